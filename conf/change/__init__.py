@@ -1,0 +1,1 @@
+"""Hydra configs. This file makes them ship inside the wheel."""

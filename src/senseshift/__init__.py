@@ -1,0 +1,10 @@
+"""Tracked experiments on word meaning over time."""
+
+import os
+
+# The libraries read these when first imported, so they are set before anything else can import them.
+os.environ.setdefault("MLFLOW_DISABLE_TELEMETRY", "true")
+os.environ.setdefault("HF_HUB_DISABLE_TELEMETRY", "1")
+os.environ.setdefault("RAY_USAGE_STATS_ENABLED", "0")
+# Otherwise transformers asks a public service to convert the weights of a model that has no safetensors file.
+os.environ.setdefault("DISABLE_SAFETENSORS_CONVERSION", "1")

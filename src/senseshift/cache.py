@@ -1,0 +1,91 @@
+"""Results on disk, keyed by the content of their inputs."""
+
+import functools
+import json
+import re
+import shutil
+from collections.abc import Callable, Iterator
+from dataclasses import dataclass
+from importlib.metadata import version
+from pathlib import Path
+
+from filelock import FileLock, Timeout
+
+from senseshift.fingerprint import file_digest, fingerprint
+from senseshift.terminal import say
+
+_MANIFEST = "manifest.json"
+_ENTRY_NAME = re.compile(r"[0-9a-f]{32}(\.partial)?")
+_NUMERIC_LIBRARIES = ("numpy", "scipy", "scikit-learn", "gensim", "torch", "pytorch-lightning", "transformers")
+
+
+@functools.cache
+def library_versions() -> dict[str, str]:
+    """Versions of the libraries whose upgrade may move a number."""
+    return {name: version(name) for name in _NUMERIC_LIBRARIES}
+
+
+@dataclass(frozen=True)
+class Cache:
+    """Entries are folders `root/stage/key`. Each appears whole or not at all, and is checked when read."""
+
+    root: Path
+
+    def entry(self, stage: str, inputs: object, build: Callable[[Path], None]) -> Path:
+        """The folder that `build` fills from `inputs`, built first if it is missing or damaged.
+
+        `inputs` must hold all that affects the result, including a class or function that stands for the
+        stage's source: see `fingerprint`. A second process that asks meanwhile waits for the first.
+        """
+        folder = self.root / stage / fingerprint(inputs, library_versions())
+        with self.lock(folder.name):
+            if not _is_whole(folder):
+                if folder.exists():
+                    say(f"Rebuilding a damaged cache entry: {folder}")
+                    shutil.rmtree(folder)
+                _build(folder, build)
+        return folder
+
+    def lock(self, name: str) -> FileLock:
+        """A lock among all processes that share this cache. It ends with its holder, even a killed one."""
+        (self.root / "locks").mkdir(parents=True, exist_ok=True)
+        return FileLock(self.root / "locks" / f"{name}.lock")
+
+    def entries(self) -> Iterator[Path]:
+        # Matching names keeps `clear` off a user's own files if the cache was pointed at their folder.
+        for folder in sorted(self.root.glob("*/*")):
+            if _ENTRY_NAME.fullmatch(folder.name) and (folder.suffix or (folder / _MANIFEST).exists()):
+                yield folder
+
+    def remove(self, folder: Path) -> bool:
+        """Delete an entry, unless a running job is building it."""
+        try:
+            with self.lock(folder.stem).acquire(timeout=0):
+                shutil.rmtree(folder)
+        except Timeout:
+            return False
+        return True
+
+
+def _build(folder: Path, build: Callable[[Path], None]) -> None:
+    partial = folder.with_suffix(".partial")
+    shutil.rmtree(partial, ignore_errors=True)
+    partial.mkdir(parents=True)
+    try:
+        build(partial)
+        (partial / _MANIFEST).write_text(json.dumps(_digests(partial)))
+        partial.rename(folder)
+    finally:
+        shutil.rmtree(partial, ignore_errors=True)
+
+
+def _digests(folder: Path) -> dict[str, str]:
+    files = (file for file in folder.rglob("*") if file.is_file() and file != folder / _MANIFEST)
+    return {file.relative_to(folder).as_posix(): file_digest(file) for file in files}
+
+
+def _is_whole(folder: Path) -> bool:
+    try:
+        return json.loads((folder / _MANIFEST).read_text()) == _digests(folder)
+    except (OSError, ValueError):
+        return False

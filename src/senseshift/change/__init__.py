@@ -1,0 +1,1 @@
+"""Semantic change detection."""

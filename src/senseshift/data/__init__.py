@@ -1,0 +1,1 @@
+"""Readers, and the types that everything else speaks."""

@@ -1,0 +1,84 @@
+"""What readers return. All words and texts in these types are in Unicode NFC."""
+
+from collections.abc import Iterable, Iterator, Mapping
+from dataclasses import dataclass, field
+from pathlib import Path
+from typing import Protocol
+
+
+@dataclass(frozen=True)
+class Document:
+    name: str
+    #: Read once, lazily, before the next document is asked for.
+    sentences: Iterable[list[str]]
+
+
+class Corpus(Protocol):
+    """The text of one period, streamed from disk.
+
+    Make it a dataclass whose fields hold its files as `Path`s and every setting that shapes its tokens:
+    the cache keys it by those fields, the files' content and the class's source.
+    """
+
+    @property
+    def name(self) -> str: ...
+
+    def documents(self) -> Iterator[Document]: ...
+
+
+@dataclass(frozen=True)
+class Usage:
+    """One use of a word, at `text[start:end]`."""
+
+    id: str
+    lemma: str
+    text: str
+    start: int
+    end: int
+    #: The right answers, any of which counts. The first is the one trained on. Empty if unlabelled.
+    senses: tuple[str, ...] = ()
+    document: str | None = None
+    year: int | None = None
+    #: "train", "dev" or "test", if the data brings its own split.
+    split: str | None = None
+
+
+@dataclass(frozen=True)
+class UsageSample:
+    """One period of a dataset that holds only sampled uses of its targets, and no running text."""
+
+    name: str
+    usages: tuple[Usage, ...]
+
+
+@dataclass(frozen=True)
+class Gold:
+    #: Whether each word changed.
+    binary: Mapping[str, bool] = field(default_factory=dict)
+    #: How much each word changed; higher is more.
+    graded: Mapping[str, float] = field(default_factory=dict)
+
+
+@dataclass(frozen=True)
+class ChangeDataset:
+    name: str
+    #: Oldest first.
+    periods: tuple[Corpus, ...] | tuple[UsageSample, ...]
+    #: Spelled as the corpus's tokens are. Includes every word of the gold. Empty means discovery.
+    targets: tuple[str, ...] = ()
+    gold: Gold = field(default_factory=Gold)
+    #: Every file that was or will be read.
+    files: tuple[Path, ...] = ()
+    #: Sentences for the user about what the reader decided or left out.
+    notes: tuple[str, ...] = ()
+
+
+@dataclass(frozen=True)
+class WsdDataset:
+    name: str
+    #: All labelled, with unique ids.
+    usages: tuple[Usage, ...]
+    #: How many examples were left out, by reason.
+    dropped: Mapping[str, int] = field(default_factory=dict)
+    files: tuple[Path, ...] = ()
+    notes: tuple[str, ...] = ()

@@ -1,0 +1,1 @@
+"""From character spans to subwords and their vectors."""

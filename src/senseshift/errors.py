@@ -1,0 +1,14 @@
+"""The error that a user can fix."""
+
+from collections.abc import Iterable
+from difflib import get_close_matches
+
+
+class InputError(Exception):
+    """A bad file or setting. The message names the cause and the fix, and is shown without a traceback."""
+
+
+def did_you_mean(typed: str, known: Iterable[str]) -> str:
+    """A sentence that suggests the closest known name, with a leading space, or nothing."""
+    close = get_close_matches(typed, list(known), n=1)
+    return f" Did you mean {close[0]}?" if close else ""

@@ -1,0 +1,114 @@
+"""Digests of data, settings and source code, which key the cache and identify jobs."""
+
+import ast
+import dataclasses
+import functools
+import hashlib
+import inspect
+import json
+import sys
+from collections.abc import Iterator, Mapping
+from pathlib import Path
+
+import numpy as np
+
+# Smaller files are hashed every time: two edits within one clock tick would look like none.
+_REMEMBER_ABOVE_BYTES = 1 << 22
+
+
+def fingerprint(*values: object) -> str:
+    """One digest for plain values, arrays, paths (by content), and objects (by class source and fields).
+
+    An object with a `fingerprint()` method is represented by what that returns.
+    """
+    return hashlib.sha256(json.dumps(_describe(values)).encode()).hexdigest()[:32]
+
+
+def path_digest(path: Path) -> str:
+    """SHA-256 of a file, or a digest of the names and content of a folder's visible files."""
+    if path.is_dir():
+        files = [file.relative_to(path) for file in sorted(path.rglob("*")) if file.is_file()]
+        visible = [file for file in files if not any(part.startswith(".") for part in file.parts)]
+        return fingerprint([(file.as_posix(), path_digest(path / file)) for file in visible])
+    stat = path.stat()
+    if stat.st_size < _REMEMBER_ABOVE_BYTES:
+        return file_digest(path)
+    return _remembered_digest(path.resolve(), stat.st_size, stat.st_mtime_ns, stat.st_ctime_ns)
+
+
+def file_digest(path: Path) -> str:
+    with path.open("rb") as file:
+        return hashlib.file_digest(file, "sha256").hexdigest()
+
+
+@functools.cache
+def _remembered_digest(path: Path, *stat: int) -> str:
+    return file_digest(path)
+
+
+def _describe(value: object) -> object:
+    if value is None or isinstance(value, str | int | float):
+        return value
+    if isinstance(value, list | tuple):
+        return [_describe(item) for item in value]
+    if isinstance(value, set | frozenset):
+        return sorted(json.dumps(_describe(item)) for item in value)
+    if isinstance(value, Mapping):
+        return sorted([str(key), _describe(item)] for key, item in value.items())
+    if isinstance(value, Path):
+        return [value.name, path_digest(value)]
+    if isinstance(value, np.ndarray | np.generic):
+        return [str(value.dtype), value.shape, hashlib.sha256(np.ascontiguousarray(value).data).hexdigest()]
+    if isinstance(value, functools.partial):
+        return _describe([value.func, value.args, value.keywords])
+    if inspect.ismethod(value):
+        return _describe([value.__self__, value.__name__])
+    if inspect.isclass(value):
+        return [value.__qualname__, [source_digest(base.__module__) for base in value.__mro__]]
+    if inspect.isfunction(value):
+        captured = [cell.cell_contents for cell in value.__closure__ or ()]
+        return [value.__qualname__, source_digest(value.__module__), _describe(captured)]
+    if hasattr(value, "fingerprint"):
+        return _describe(value.fingerprint())
+    if dataclasses.is_dataclass(value):
+        return _describe([type(value), {f.name: getattr(value, f.name) for f in dataclasses.fields(value)}])
+    if hasattr(value, "__dict__"):
+        return _describe([type(value), vars(value)])
+    return repr(value)
+
+
+@functools.cache
+def source_digest(module: str) -> str:
+    """Digest of a module's source, and of all that it imports from its own package or from beside it."""
+    file = getattr(sys.modules.get(module), "__file__", None)
+    if file is None or module.partition(".")[0] in sys.stdlib_module_names:
+        return module
+    start = Path(file)
+    root = start.parents[module.count(".") + (start.name == "__init__.py")]
+    # Beside an installed package lie all other libraries, which count by version and not by source.
+    scope = root / module.partition(".")[0] if root.name.endswith("-packages") else root
+    seen, todo = {start}, [start]
+    while todo:
+        for found in _imported_files(todo.pop(), root):
+            if found.is_relative_to(scope) and found not in seen:
+                seen.add(found)
+                todo.append(found)
+    return fingerprint(sorted(file_digest(path) for path in seen))
+
+
+@functools.cache
+def _imported_files(file: Path, root: Path) -> list[Path]:
+    stems = _imported_stems(file, root) if file.suffix == ".py" else ()
+    return [path for stem in stems for path in (stem.with_suffix(".py"), stem / "__init__.py") if path.is_file()]
+
+
+def _imported_stems(file: Path, root: Path) -> Iterator[Path]:
+    # Read from the source, since heavy modules are imported only inside the functions that need them.
+    for node in ast.walk(ast.parse(file.read_bytes())):
+        if isinstance(node, ast.Import):
+            yield from (root.joinpath(*alias.name.split(".")) for alias in node.names)
+        elif isinstance(node, ast.ImportFrom):
+            base = file.parents[node.level - 1] if node.level else root
+            stem = base.joinpath(*(node.module or "").split("."))
+            yield stem
+            yield from (stem / alias.name for alias in node.names)

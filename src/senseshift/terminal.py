@@ -1,0 +1,66 @@
+"""Messages, tables and progress bars."""
+
+import threading
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from contextlib import contextmanager
+
+from rich import box
+from rich.console import Console
+from rich.progress import BarColumn, Progress, TaskProgressColumn, TextColumn, TimeRemainingColumn
+from rich.table import Table
+
+# Markup and emoji codes are off because users' words pass through: "[b]" is a word.
+_messages = Console(stderr=True, markup=False, emoji=False, highlight=False, soft_wrap=True)
+_bars = Progress(
+    TextColumn("{task.description}", markup=False),
+    BarColumn(),
+    TaskProgressColumn(),
+    TimeRemainingColumn(),
+    console=_messages,
+    transient=True,
+    redirect_stdout=False,
+)
+_bars_lock = threading.Lock()
+
+
+def say(message: str) -> None:
+    """Report progress or trouble on stderr. Results go to stdout."""
+    _messages.print(message)
+
+
+def print_table(title: str, header: Sequence[str], rows: Iterable[Sequence[object]]) -> None:
+    table = Table(*header, box=box.SIMPLE_HEAD, show_edge=False, pad_edge=False)
+    for column in table.columns:
+        column.overflow = "fold"
+    for row in rows:
+        table.add_row(*(_cell(value) for value in row))
+    console = Console(markup=False, emoji=False, highlight=False)
+    if not console.is_terminal:
+        console.width = 1000  # a log file has no edge to fold at
+    console.print(f"\n{title}", style="bold", soft_wrap=True)
+    console.print(table)
+
+
+def _cell(value: object) -> str:
+    if value is None or value != value:
+        return ""
+    return f"{value:.4g}" if isinstance(value, float) else str(value)
+
+
+@contextmanager
+def progress(description: str, total: float | None = None) -> Iterator[Callable[[float], None]]:
+    """Show a bar, or one line when stderr is no terminal. Yields a function that advances it, from any thread."""
+    if not _messages.is_terminal:
+        say(description)
+        yield lambda amount: None
+        return
+    with _bars_lock:
+        task = _bars.add_task(description, total=total)
+        _bars.start()
+    try:
+        yield lambda amount: _bars.advance(task, amount)
+    finally:
+        with _bars_lock:
+            _bars.remove_task(task)
+            if not _bars.tasks:
+                _bars.stop()

@@ -1,0 +1,18 @@
+"""What a job lends to the stages that it runs."""
+
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass
+
+from senseshift.cache import Cache
+
+
+@dataclass(frozen=True)
+class Workspace:
+    cache: Cache
+    seed: int
+    #: This job's share of the machine's cores.
+    threads: int = 1
+    #: This job's place among those that run side by side, which picks its GPU.
+    slot: int = 0
+    #: Receives each finished training curve: its name, and one value per epoch.
+    on_curve: Callable[[str, Sequence[float]], None] = lambda name, values: None
