@@ -1,0 +1,38 @@
+"""A run's tables on disk: exact for scripts, and harmless in a spreadsheet."""
+
+import re
+from pathlib import Path
+
+import pandas as pd
+from pandas.api.types import is_float_dtype, is_numeric_dtype
+
+# A sign alone starts ordinary words ("-que"); calling a function or a program takes "(", "|" or "!".
+# A formula behind apostrophes of its own gets one more, or reading could not tell it from an escaped one.
+_FORMULA = re.compile(r"'*(?:=.|[-+@].*[(|!])", re.DOTALL)
+
+
+def write_tsv(frame: pd.DataFrame, path: Path) -> None:
+    """Write UTF-8 with standard quoting. Text that a spreadsheet would run gets a leading apostrophe."""
+    cells = frame.apply(_exact).rename(columns=_escape)
+    cells.to_csv(path, sep="\t", index=False, encoding="utf-8", lineterminator="\n")
+
+
+def read_tsv(path: Path) -> pd.DataFrame:
+    """Read what `write_tsv` wrote. Every cell is text, so that `null` and `1.2410` survive; a missing value is ""."""
+    frame = pd.read_csv(path, sep="\t", dtype=str, na_filter=False, skip_blank_lines=False, encoding="utf-8")
+    return frame.apply(lambda column: column.map(_unescape)).rename(columns=_unescape)
+
+
+def _exact(column: pd.Series) -> pd.Series:
+    if is_float_dtype(column):
+        # The shortest spelling of a float32 can read back on the other side of a threshold.
+        return column.astype("float64")
+    return column if is_numeric_dtype(column) else column.map(_escape)
+
+
+def _escape(cell: object) -> object:
+    return f"'{cell}" if isinstance(cell, str) and _FORMULA.match(cell) else cell
+
+
+def _unescape(cell: str) -> str:
+    return cell[1:] if cell.startswith("'") and _FORMULA.match(cell) else cell
