@@ -1,0 +1,20 @@
+# senseshift wsd dataset=table dataset.path=uses.tsv dataset.columns.sense=Label
+_target_: senseshift.data.table.read_table
+path: ???  # CSV, TSV, JSON Lines, Parquet or xlsx, with one example a row
+words: null  # [a,b] keeps only these lemmas
+min_examples: 1  # words with fewer are left out
+columns:  # the table's headers; null ignores an optional column
+  lemma: lemma
+  sense: sense
+  text: text
+  start: start
+  end: end
+  left: left
+  target: target
+  right: right
+  document: document
+  year: year
+  split: split
+  id: id
+sheet: null  # of an xlsx workbook that has several such tables
+encoding: utf-8

@@ -1,0 +1,138 @@
+"""Dated texts, in a folder or a table, cut into periods."""
+
+from collections import Counter
+from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import dataclass
+from itertools import islice
+from pathlib import Path
+
+from pydantic import PositiveInt
+
+from senseshift.data.corpus import FileCorpus, Layer, Layout
+from senseshift.data.files import find_files
+from senseshift.data.gold import Targets, read_answers
+from senseshift.data.layout import FormatChoice, choose_layout
+from senseshift.data.rows import Columns, Row, read_rows
+from senseshift.data.text import read_sample
+from senseshift.data.types import ChangeDataset, Corpus, Document
+from senseshift.data.years import Period, parse_periods, parse_year, years_in_name
+from senseshift.errors import InputError
+
+_COLUMNS = Columns({"text": ["text"], "date": ["date", "year"], "title": ["title", "document", "id"]}, ["text", "date"])
+_SAMPLE_CHARACTERS = 20_000
+
+
+@dataclass(frozen=True)
+class DatedTable:
+    path: Path
+    columns: Columns
+    sheet: str | None
+    encoding: str
+
+    def rows(self) -> Iterator[tuple[int, Row]]:
+        """Each row with its year."""
+        for row in read_rows(self.path, self.columns, self.encoding, self.sheet):
+            year = parse_year(row["date"])
+            if year is None:
+                raise row.error(
+                    f"no single year in the date {row['date'][:40]!r}. Write it as 1850-03-01, 1850 or -700."
+                )
+            yield year, row
+
+
+@dataclass(frozen=True)
+class TableCorpus:
+    """The rows of one period, each a document."""
+
+    table: DatedTable
+    period: Period
+    layout: Layout
+
+    @property
+    def name(self) -> str:
+        return str(self.period)
+
+    def documents(self) -> Iterator[Document]:
+        for number, (year, row) in enumerate(self.table.rows(), 1):
+            if year in self.period:
+                text = row["text"]
+                sentences = self.layout.sentences(text.splitlines(), text[:_SAMPLE_CHARACTERS])
+                yield Document(f"{year} {row['title'] or f'text {number}'}", sentences)
+
+
+def read_dated(
+    path: Path,
+    periods: list[str],
+    targets: Targets = None,
+    gold_binary: Path | None = None,
+    gold_graded: Path | None = None,
+    format: FormatChoice = "auto",
+    layer: Layer | None = None,
+    lowercase: bool | None = None,
+    language: str | None = None,
+    wrapped: bool | None = None,
+    lemma_column: PositiveInt | None = None,
+    columns: dict[str, str | None] | None = None,
+    sheet: str | None = None,
+    encoding: str = "utf-8",
+) -> ChangeDataset:
+    spans, headers = parse_periods(periods), _COLUMNS.renamed(columns)
+    settings = (encoding, layer, lowercase, language, wrapped, lemma_column)
+    corpora: Sequence[Corpus]
+    if path.is_file():
+        if format in ("vertical", "conllu"):
+            raise InputError(f"A table's cells cannot be dataset.format={format}. Use a folder of dated files.")
+        table, files = DatedTable(path, headers, sheet, encoding), [path]
+        notes = _check_years(path, Counter(year for year, _ in table.rows()), spans, "rows")
+        texts = (row["text"][:_SAMPLE_CHARACTERS] for _, row in islice(table.rows(), 100))
+        sample = [(str(path), "\n".join(texts))]
+        layout, note = choose_layout(sample, "raw" if format == "auto" else format, *settings)
+        corpora = [TableCorpus(table, period, layout) for period in spans]
+    else:
+        groups, notes = files_by_period(path, spans)
+        if sheet is not None or headers.headers != _COLUMNS.headers:
+            raise InputError(f"dataset.columns and dataset.sheet are for a table, not for {path}. Leave them out.")
+        files = [file for group in groups.values() for file in group.values()]
+        layout, note = choose_layout(((str(file), read_sample(file, encoding)) for file in files), format, *settings)
+        corpora = [FileCorpus(str(period), group, layout) for period, group in groups.items()]
+    answers = read_answers(targets, gold_binary, gold_graded, encoding, layout.spell)
+    return answers.dataset(path.resolve().name, tuple(corpora), files, note, *notes)
+
+
+def files_by_period(path: Path, periods: Sequence[Period]) -> tuple[dict[Period, dict[str, Path]], list[str]]:
+    """Each period's files by name, and notes on those in none."""
+    groups: dict[Period, dict[str, Path]] = {period: {} for period in periods}
+    years: Counter[int] = Counter()
+    for name, file in find_files(path).items():
+        found = _years_of(name)
+        if not found:
+            raise InputError(
+                f"{file} has no year in its name. Add one, or leave the file out by a glob or by moving it."
+            )
+        homes = {next((period for period in periods if year in period), None) for year in found}
+        if len(homes) > 1:
+            either = " or ".join(map(str, sorted(found)))
+            raise InputError(f"{file} may be from {either}, which are not in one period. Keep one year in its name.")
+        years[min(found)] += 1
+        if home := homes.pop():
+            groups[home][name] = file
+    return groups, _check_years(path, years, periods, "files")
+
+
+def _years_of(name: str) -> set[int]:
+    """From the file's own name or else its nearest folder's. A short number counts only if no part has more."""
+    parts = name.split("/")[::-1]
+    for short in (False, True):
+        for part in parts:
+            if years := years_in_name(part, short):
+                return years
+    return set()
+
+
+def _check_years(path: Path, years: Mapping[int, int], periods: Sequence[Period], unit: str) -> list[str]:
+    for period in periods:
+        if not any(year in period for year in years):
+            extent = f"whose years run from {min(years)} to {max(years)}" if years else "which has no rows"
+            raise InputError(f"The period {period} has no text in {path}, {extent}. Change dataset.periods.")
+    outside = sum(count for year, count in years.items() if not any(year in period for period in periods))
+    return [f"{outside} of {sum(years.values())} {unit} are in no period and are left out."] if outside else []

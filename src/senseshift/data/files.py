@@ -1,0 +1,71 @@
+"""Finding the files that a path names."""
+
+import glob
+import os
+import unicodedata
+from pathlib import Path
+
+from senseshift.errors import InputError, did_you_mean
+
+COMPRESSED = (".gz", ".bz2", ".xz")
+_SYSTEM_FILES = ("__MACOSX", "Thumbs.db", "desktop.ini")
+
+
+def require_file(path: Path) -> Path:
+    if path.is_dir():
+        raise InputError(f"{path} is a folder. Name one file.")
+    if not path.is_file():
+        raise _missing(path)
+    return path
+
+
+def require_folder(path: Path) -> Path:
+    if path.is_file():
+        raise InputError(f"{path} is a file. Name the dataset's folder; unpack it first if it is an archive.")
+    if not path.is_dir():
+        raise _missing(path)
+    return path
+
+
+def _missing(path: Path) -> InputError:
+    neighbours = [file.name for file in path.parent.glob("*")]
+    return InputError(f"{path} does not exist.{did_you_mean(path.name, neighbours) or ' Check the path.'}")
+
+
+def find_files(path: Path) -> dict[str, Path]:
+    """The visible files of a file, folder or glob, in order, by their names below it."""
+    if path.is_file():
+        root, found = path.parent, [path]
+    elif path.is_dir():
+        root, found = path, _matches(f"{glob.escape(str(path))}/**")
+    elif glob.has_magic(str(path)):
+        root = next(parent for parent in path.parents if not glob.has_magic(str(parent)))
+        found = [file for match in _matches(str(path)) for file in _below(match)]
+    else:
+        raise _missing(path)
+    named = {
+        unicodedata.normalize("NFC", Path(os.path.relpath(file, root)).as_posix()): file
+        for file in found
+        if not file.is_dir() and (file == path or _is_visible(file))
+    }
+    if not named:
+        raise InputError(f"No files in {path}. Check the path.")
+    return {name: require_file(named[name]) for name in sorted(named)}
+
+
+def _matches(pattern: str) -> list[Path]:
+    # Unlike Path.glob, this follows linked folders and passes over names that start with a dot.
+    return [Path(match) for match in glob.glob(pattern, recursive=True)]  # noqa: PTH207
+
+
+def _below(match: Path) -> list[Path]:
+    return _matches(f"{glob.escape(str(match))}/**") if match.is_dir() else [match]
+
+
+def _is_visible(file: Path) -> bool:
+    return not file.name.startswith("~$") and not any(part in _SYSTEM_FILES for part in file.parts)
+
+
+def kind_of(path: Path) -> str:
+    """The lower-case extension under any compression: `.tsv` for `uses.TSV.gz`."""
+    return (path.with_suffix("") if path.suffix.lower() in COMPRESSED else path).suffix.lower()

@@ -1,0 +1,63 @@
+"""The word splitter and the lemmatiser that come as extras."""
+
+import functools
+import threading
+from importlib.metadata import PackageNotFoundError, version
+from typing import Any
+
+from senseshift.errors import InputError
+
+# MeCab fails on very long input.
+_MECAB_CHARACTERS = 10_000
+_mecab_lock = threading.Lock()
+
+
+def tool_versions(language: str) -> tuple[str, ...]:
+    """Versions of the libraries that shape this language's words. Raises if they or the language are missing."""
+    if language == "ja":
+        return _installed("ja", "Splitting Japanese into words", "fugashi", "unidic-lite")
+    versions = _installed("lemma", "Lemmatising raw text", "simplemma")
+    from simplemma.strategies.dictionaries.dictionary_factory import SUPPORTED_LANGUAGES
+
+    if language not in SUPPORTED_LANGUAGES:
+        known = ", ".join(sorted([*SUPPORTED_LANGUAGES, "ja"]))
+        raise InputError(f"There is no lemmatiser for dataset.language={language}. Choose from {known}.")
+    return versions
+
+
+def _installed(extra: str, purpose: str, *packages: str) -> tuple[str, ...]:
+    try:
+        return tuple(map(version, packages))
+    except PackageNotFoundError:
+        raise InputError(f"{purpose} needs the {extra} extra: pip install 'senseshift[{extra}]'") from None
+
+
+@functools.cache
+def _mecab() -> Any:
+    tool_versions("ja")
+    import fugashi
+    import unidic_lite
+
+    # Named outright, or fugashi would prefer any other UniDic that happens to be installed.
+    return fugashi.Tagger(f'-d "{unidic_lite.DICDIR}" -r "{unidic_lite.DICDIR}/mecabrc"')
+
+
+def japanese_words(text: str, lemmas: bool = False) -> list[str]:
+    """UniDic's short units, without punctuation."""
+    words = []
+    # A tagger's next call overwrites the nodes of its last.
+    with _mecab_lock:
+        for start in range(0, len(text), _MECAB_CHARACTERS):
+            for node in _mecab()(text[start : start + _MECAB_CHARACTERS].replace("\0", " ")):
+                if any(map(str.isalnum, node.surface)):
+                    # UniDic glosses some lemmas after a hyphen: パン-pao, 私-代名詞.
+                    lemma = (node.feature.lemma or "").partition("-")[0] if lemmas else ""
+                    words.append(lemma or node.surface)
+    return words
+
+
+@functools.lru_cache(maxsize=1 << 18)
+def lemmatise(word: str, language: str) -> str:
+    import simplemma
+
+    return simplemma.lemmatize(word, lang=language)

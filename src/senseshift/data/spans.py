@@ -1,0 +1,109 @@
+"""Where the target word stands in its text."""
+
+from collections.abc import Sequence
+from difflib import SequenceMatcher
+from typing import NamedTuple
+
+import regex
+
+from senseshift.data.rows import Row
+from senseshift.data.text import nfc
+from senseshift.data.tokenise import UNSPACED
+from senseshift.data.types import Usage
+
+# A letter that needs a space to part it from the next word.
+_LETTER = regex.compile(rf"[^\W_{UNSPACED}]")
+_UNSPACED = regex.compile(rf"[{UNSPACED}\u3000-\u303f\uff00-\uffef]")
+
+
+class Span(NamedTuple):
+    text: str
+    start: int
+    end: int
+
+    @classmethod
+    def between(cls, left: str, target: str, right: str) -> "Span":
+        """In NFC, with the offsets moved to match."""
+        # A mark that follows the target may merge with its last letter.
+        while right and regex.match(r"\p{M}", right[0]):
+            target, right = target + right[0], right[1:]
+        text = nfc(left + target + right)
+        return cls(text, len(nfc(left)), len(nfc(left + target)))
+
+    @property
+    def word(self) -> str:
+        return self.text[self.start : self.end]
+
+    @property
+    def is_whole(self) -> bool:
+        """Whether it neither cuts a word nor takes in a space."""
+        text, start, end = self
+        if not 0 <= start < end <= len(text) or self.word != self.word.strip():
+            return False
+        return not any(0 < i < len(text) and _joined(text[i - 1], text[i]) for i in (start, end))
+
+
+def _joined(before: str, after: str) -> bool:
+    return bool(_LETTER.match(before) and _LETTER.match(after))
+
+
+def from_offsets(row: Row, text: str, start: int, end: int, expected: str) -> Span:
+    """Offsets count from 0 and leave out `end`. `expected` is the target's form, or else its lemma."""
+    # Saving may have decomposed the accents or padded the cell after the offsets were counted.
+    readings = {
+        Span.between(form[:start], form[start:end], form[end:])
+        for form in dict.fromkeys([text, nfc(text)])
+        if 0 <= start < end <= len(form)
+    }
+    if text[:1].isspace() and 0 <= start < end <= len(text.lstrip()):
+        pad = len(text) - len(text.lstrip())
+        readings.add(Span.between(text[: start + pad], text[start + pad : end + pad], text[end + pad :]))
+    readings = {span for span in readings if span.word.strip()}
+    if not readings:
+        raise row.error(
+            f"offsets {start} to {end} mark no word in a text of {len(text)} characters. "
+            "Count characters from 0, with the end just past the word."
+        )
+    if len(readings) == 1:
+        return readings.pop()
+    fit = {
+        span: (span.is_whole, SequenceMatcher(None, span.word.lower(), expected.lower()).ratio()) for span in readings
+    }
+    best, second, *_ = sorted(readings, key=lambda span: (fit[span], span), reverse=True)
+    if fit[best] == fit[second]:
+        raise row.error(
+            f"offsets {start} to {end} may mark {best.word!r} or {second.word!r}, as the text has leading spaces "
+            "or decomposed accents. Save it trimmed and in Unicode NFC, and count the offsets on that."
+        )
+    return best
+
+
+def from_concordance(left: str, target: str, right: str) -> Span:
+    """Join the columns of a concordance, putting back the spaces that its program trimmed."""
+    word = target.strip()
+    left += target[: len(target) - len(target.lstrip())]
+    right = target[len(target.rstrip()) :] + right
+    if left and not left[-1].isspace() and left[-1] not in "([“‘«'’-" and not _UNSPACED.search(left[-1] + word[0]):
+        left += " "
+    if right and (_LETTER.match(right[0]) or right[0] in "([“«") and not _UNSPACED.match(word[-1]):
+        right = " " + right
+    return Span.between(left, word, right)
+
+
+def occurrences(text: str, word: str, ignore_case: bool) -> list[Span]:
+    """Where `word` stands as a whole word in NFC text."""
+    matches = regex.finditer(regex.escape(word), text, regex.IGNORECASE if ignore_case else 0)
+    return [span for match in matches if (span := Span(text, *match.span())).is_whole]
+
+
+def broken_spans(usages: Sequence[Usage]) -> list[Usage]:
+    return [usage for usage in usages if not Span(usage.text, usage.start, usage.end).is_whole]
+
+
+def miscounting(broken: Sequence[Usage]) -> str | None:
+    """How the offsets were counted, if one other convention turns nearly all of them into whole words."""
+    conventions = {(-1, -1): "count from 1", (0, 1): "include their end", (-1, 0): "count from 1 and include their end"}
+    for (left, right), habit in conventions.items():
+        if sum(Span(u.text, u.start + left, u.end + right).is_whole for u in broken) > 0.9 * len(broken):
+            return habit
+    return None

@@ -1,0 +1,128 @@
+"""One example a row, in CSV, TSV, JSON Lines, Parquet or xlsx."""
+
+import re
+from collections import defaultdict
+from collections.abc import Iterator, Mapping, Sequence
+from pathlib import Path
+
+from pydantic import PositiveInt
+
+from senseshift.data import spans
+from senseshift.data.rows import Columns, Row, read_rows
+from senseshift.data.selection import some, wsd_dataset
+from senseshift.data.text import nfc
+from senseshift.data.types import Usage, WsdDataset
+from senseshift.data.years import parse_year
+from senseshift.errors import InputError
+
+_COLUMNS = ("lemma", "sense", "text", "start", "end", "left", "target", "right", "document", "year", "split", "id")
+_SPLITS = {
+    **dict.fromkeys(("train", "training"), "train"),
+    **dict.fromkeys(("dev", "development", "val", "valid", "validation"), "dev"),
+    **dict.fromkeys(("test", "testing"), "test"),
+}
+# A spreadsheet may add .0, but 1.000 may be a thousand.
+_OFFSET = re.compile(r"(-?\d{1,9})(?:[.,]00?)?")
+
+
+def read_table(
+    path: Path,
+    words: list[str] | None = None,
+    min_examples: PositiveInt = 1,
+    columns: dict[str, str | None] | None = None,
+    sheet: str | None = None,
+    encoding: str = "utf-8",
+) -> WsdDataset:
+    usages = list(read_usages(path, columns, sheet, encoding, required=("lemma", "sense")))
+    notes = [*_check_spans(path, usages), *_lookalike_senses(usages)]
+    return wsd_dataset(path.name, usages, words, min_examples, [path], notes=notes)
+
+
+def read_usages(
+    path: Path,
+    columns: Mapping[str, str | None] | None = None,
+    sheet: str | None = None,
+    encoding: str = "utf-8",
+    required: Sequence[str] = ("lemma",),
+) -> Iterator[Usage]:
+    """Stream every row, labelled or not. Without an id column, a usage's id is its place among the rows, from 1."""
+    headers = Columns({column: [column] for column in _COLUMNS}, required).renamed(columns)
+    lines: dict[str, int] = {}
+    for number, row in enumerate(read_rows(path, headers, encoding, sheet), 1):
+        for column in ("lemma", "id"):
+            if column in row.cells and not row[column]:
+                raise row.error(f"the {column} is empty. Fill it in, or delete the row.")
+        if "id" in row.cells and lines.setdefault(row["id"], row.line) != row.line:
+            raise row.error(
+                f"id {row['id']} was already used on line {lines[row['id']]}. "
+                "Make the ids unique, or set dataset.columns.id=null to number the rows."
+            )
+        text, start, end = _span(row)
+        senses = (row["sense"],) if row["sense"] else ()
+        document = row["document"] or None
+        yield Usage(row["id"] or str(number), row["lemma"], text, start, end, senses, document, _year(row), _split(row))
+
+
+def _span(row: Row) -> spans.Span:
+    if not row["text"] and row["target"] and row.cells.keys() >= {"left", "right"}:
+        return spans.from_concordance(row.cells["left"], row.cells["target"], row.cells["right"])
+    if "text" not in row.cells and not row.cells.keys() >= {"left", "target", "right"}:
+        raise InputError(
+            f"{row.path} needs a column text, or columns left, target and right. "
+            "Name other headers with dataset.columns.text=..."
+        )
+    if not row["text"]:
+        raise row.error(f"the {'text' if 'text' in row.cells else 'target'} is empty. Fill it in, or delete the row.")
+    word = row["target"] or row["lemma"]
+    if row["start"] or row["end"]:
+        span = spans.from_offsets(row, row.cells["text"], _offset(row, "start"), _offset(row, "end"), word)
+        if row["target"] and span.word.casefold() != word.casefold():
+            raise row.error(f"the offsets mark {span.word!r}, but the target is {word!r}. Count characters from 0.")
+        return span
+    text = nfc(row.cells["text"].strip())
+    found = (row["target"] and spans.occurrences(text, word, False)) or spans.occurrences(text, word, True)
+    if len(found) == 1:
+        return found[0]
+    if found:
+        raise row.error(f"{word} is in the text {len(found)} times. Mark the right one with columns start and end.")
+    raise row.error(f"{word} is not a word of the text. Give its form in a column target, or add start and end.")
+
+
+def _offset(row: Row, column: str) -> int:
+    if match := _OFFSET.fullmatch(row[column]):
+        return int(match[1])
+    raise row.error(f"{column} is {row[column][:40]!r}. Give both start and end as plain whole numbers.")
+
+
+def _year(row: Row) -> int | None:
+    year = parse_year(row["year"]) if row["year"] else None
+    if row["year"] and year is None:
+        raise row.error(
+            f"no single year in {row['year'][:40]!r}. Write it as 1850 or -700, or set dataset.columns.year=null."
+        )
+    return year
+
+
+def _split(row: Row) -> str | None:
+    if row["split"] and row["split"].lower() not in _SPLITS:
+        raise row.error(f"split is {row['split'][:40]!r}. Use train, dev or test, or set dataset.columns.split=null.")
+    return _SPLITS.get(row["split"].lower())
+
+
+def _check_spans(path: Path, usages: Sequence[Usage]) -> Iterator[str]:
+    broken = spans.broken_spans(usages)
+    if not broken:
+        return
+    example = f"example {broken[0].id} marks {broken[0].text[broken[0].start : broken[0].end]!r}"
+    if 2 * len(broken) > len(usages) and (habit := spans.miscounting(broken)):
+        raise InputError(f"{path}: the offsets seem to {habit} ({example}). Count from 0, with the end past the word.")
+    yield f"{len(broken)} of {len(usages)} targets start or end off a word's edge; {example}."
+
+
+def _lookalike_senses(usages: Sequence[Usage]) -> Iterator[str]:
+    spellings = defaultdict(set)
+    for usage in usages:
+        for sense in usage.senses:
+            spellings[usage.lemma, sense.casefold()].add(sense)
+    if alike := [" / ".join(sorted(forms)) for forms in spellings.values() if len(forms) > 1]:
+        yield f"These senses differ only in case, and count as different senses: {some(alike)}."

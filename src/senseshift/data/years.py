@@ -1,0 +1,92 @@
+"""Years in cells and file names, and periods made of them."""
+
+import re
+import unicodedata
+from collections.abc import Sequence
+from dataclasses import dataclass
+from itertools import pairwise
+
+from senseshift.errors import InputError
+
+_BEFORE_CHRIST = r"(?:b\.? ?c\.?(?: ?e\.?)?|v\. ?chr\.?)"
+_AFTER_CHRIST = r"(?:a\.? ?d\.?|c\.? ?e\.?|n\. ?chr\.?)"
+_ABOUT = r"(?:(?:c|ca|circa)\.? ?)?"
+# A year on its own, or at the head of an ISO date. Only here can it have fewer than four digits.
+_YEAR = re.compile(rf"{_ABOUT}(?:{_AFTER_CHRIST} ?)?([-+]?\d{{1,4}})(?:[.,]00?|年| ?{_AFTER_CHRIST})?")
+_YEAR_BC = re.compile(rf"{_ABOUT}(\d{{1,4}}) ?{_BEFORE_CHRIST}")
+_ISO_DATE = re.compile(r"(-?\d{3,4})-(?:0\d|1[0-2])(?:-\d\d(?:[t ].*)?)?")
+_COMPACT_DATE = re.compile(r"(?<!\d)(\d{4})(?:0[1-9]|1[0-2])(?:0[1-9]|[12]\d|3[01])(?!\d)")
+_TIME = re.compile(r"\d\d?:\d\d(?::\d\d(?:[.,]\d+)?)?(?: ?[-+]\d\d:?\d\d)?")
+_FOUR_DIGITS = re.compile(r"(?<!\d)\d{4}(?!\d)")
+_PERIOD = re.compile(r"(-?\d{1,4})(?: ?- ?(-?\d{1,4}))?")
+
+
+def _plain(text: str) -> str:
+    return re.sub("[−–—]", "-", " ".join(unicodedata.normalize("NFKC", text).lower().split()))
+
+
+def parse_year(text: str) -> int | None:
+    """The year of a date in any usual spelling, or None if it has no single clear one, like 3/4/50 or 1850-1860."""
+    text = _plain(text)
+    if match := _YEAR.fullmatch(text) or _ISO_DATE.fullmatch(text) or _COMPACT_DATE.fullmatch(text):
+        return int(match[1])
+    if match := _YEAR_BC.fullmatch(text):
+        return -int(match[1])
+    # Whether day or month comes first does not matter to the year.
+    years = set(_FOUR_DIGITS.findall(_TIME.sub("", text)))
+    unclear = re.search(rf"^-|\b{_BEFORE_CHRIST}(?!\w)|^\d{{4}}(?:s|[-/](?:1[3-9]|[2-9]\d))$", text)
+    return int(years.pop()) if len(years) == 1 and not unclear else None
+
+
+def years_in_name(name: str, short: bool) -> set[int]:
+    """Every year that a file's name may give: 1850_a.txt, a-18500301.txt, -0700_iliad.txt, iliad_700BC.txt.
+
+    Only with `short` is a bare number below 1000 a year, since it is more often a serial number.
+    """
+    name = _plain(name)
+    if before := re.findall(rf"(?<!\d)(\d{{1,3}}[ _-]?|\d{{4}}){_BEFORE_CHRIST}(?![a-z])", name):
+        return {-int(year.rstrip(" _-")) for year in before}
+    if signed := re.findall(r"(?:^|_)(-\d{1,4})(?!\d)", name):
+        return set(map(int, signed))
+    if after := re.findall(r"(?<!\d)(\d{1,4})(?:ad|ce)(?![a-z])", name):
+        return set(map(int, after))
+    years = {int(year) for year in _FOUR_DIGITS.findall(name) + _COMPACT_DATE.findall(name)}
+    # Beside a year, a number such as 0001 or 7016 is a serial number.
+    likely = {year for year in years if 1000 <= year <= 2100}
+    if likely or not short:
+        return likely
+    stem = re.sub(r"\.bz2$", "", name)
+    return years or {int(number) for number in re.findall(r"(?<![a-z\d])\d{1,3}(?!\d)", stem)}
+
+
+@dataclass(frozen=True)
+class Period:
+    first: int
+    last: int
+
+    def __contains__(self, year: int) -> bool:
+        return self.first <= year <= self.last
+
+    def __str__(self) -> str:
+        if self.first == self.last:
+            return str(self.first)
+        return f"{self.first} to {self.last}" if self.first < 0 else f"{self.first}-{self.last}"
+
+
+def parse_periods(spans: Sequence[str]) -> list[Period]:
+    """Two or more periods that do not overlap, oldest first."""
+    periods = []
+    for span in spans:
+        match = _PERIOD.fullmatch(_plain(span))
+        if not match or int(match[1]) > int(match[2] or match[1]):
+            raise InputError(
+                f"dataset.periods: {span} is not a period. Give its first and last year, as in 1790-1899 or -700--1."
+            )
+        periods.append(Period(int(match[1]), int(match[2] or match[1])))
+    if len(periods) < 2:
+        raise InputError("dataset.periods needs two periods or more, as in [1790-1899,1900-2026].")
+    periods.sort(key=lambda period: period.first)
+    for earlier, later in pairwise(periods):
+        if later.first <= earlier.last:
+            raise InputError(f"dataset.periods: {earlier} and {later} overlap, as both ends count. Move one end.")
+    return periods
