@@ -1,22 +1,24 @@
 """Figure 1 of Kaiser et al.: all scores as a histogram, the targets as bars, and the threshold as a line."""
 
 from pathlib import Path
+from typing import Literal
 
 import numpy as np
 import pandas as pd
 from matplotlib.axes import Axes
 from matplotlib.collections import LineCollection
 from matplotlib.ticker import MaxNLocator, NullLocator, StrMethodFormatter
+from matplotlib.transforms import BboxTransformTo, ScaledTranslation, blended_transform_factory
 from numpy.typing import NDArray
 from scipy.optimize import isotonic_regression
 
 from senseshift.change.result import ChangeResult
-from senseshift.report.figures import BLUE, GREEN, GREY, INK, RED, saved_figure, shorten
+from senseshift.report.figures import BLUE, GREEN, GREY, INK, RED, drawable, saved_figure
 
-MOST_LABELS = 60
+MOST_LABELS = 55
 _DISCOVERIES = 15
 # Line styles repeat what the colours say, for print and for readers who confuse red and green.
-_BARS = {
+_BARS: dict[str, tuple[str, Literal["solid", "dashed"]]] = {
     "target, right": (GREEN, "solid"),
     "target, wrong": (RED, "dashed"),
     "target": (BLUE, "solid"),
@@ -38,7 +40,9 @@ def draw_scores(result: ChangeResult, stem: Path) -> None:
                 span = axes.get_xaxis_transform()
                 axes.vlines(bars, 0, 1, transform=span, colors=colour, linestyles=style, linewidth=0.9, label=kind)
         axes.axvline(threshold, color=INK, linewidth=2, label=f"threshold, {threshold:.3g}")
-        _label(axes, marked.head(MOST_LABELS))
+        named = marked.head(MOST_LABELS).itertuples(index=False)
+        labels = [(score, drawable(word, 18), _BARS[kind][0]) for word, score, kind in named]
+        _label(axes, [(threshold, "THRESHOLD", INK), *labels])
         axes.set_ylabel("words")
         axes.yaxis.set_major_locator(MaxNLocator(6, integer=True))
         figure.legend(loc="outside lower center", ncols=5)
@@ -80,28 +84,19 @@ def _fit_axis(axes: Axes, values: NDArray[np.float64]) -> NDArray[np.float64]:
     return edges
 
 
-def _label(axes: Axes, marked: pd.DataFrame) -> None:
-    """Write the words above the plot, each as near its bar as its neighbours allow."""
-    if marked.empty:
-        return
-    marked = marked.iloc[::-1]
-    points = np.column_stack([marked.score.to_numpy(dtype=float), np.zeros(len(marked))])
-    bars = (axes.transScale + axes.transLimits).transform(points)[:, 0]
+def _label(axes: Axes, labels: list[tuple[float, str, str]]) -> None:
+    """Write each `(score, text, colour)` above the plot, as near its bar as its neighbours allow."""
+    scores, texts, colours = zip(*sorted(labels, key=lambda label: label[0]), strict=True)
+    bars = (axes.transScale + axes.transLimits).transform([(score, 0) for score in scores])[:, 0]
     steps = np.arange(len(bars)) / max(len(bars), 50)
     places = np.clip(isotonic_regression(bars - steps).x, 0.005, 0.995 - steps[-1]) + steps
-    colours = [_BARS[kind][0] for kind in marked.kind]
-    leaders = [[(bar, 1), (place, 1.12), (place, 1.135)] for bar, place in zip(bars, places, strict=True)]
-    lines = LineCollection(leaders, colors=colours, linewidths=0.5, transform=axes.transAxes, clip_on=False)
+    # Across, in shares of the plot's width; up, in inches from its top.
+    inches = axes.figure.dpi_scale_trans + ScaledTranslation(0, 1, BboxTransformTo(axes.bbox))
+    above = blended_transform_factory(axes.transAxes, inches)
+    leaders = [[(bar, 0), (place, 0.34), (place, 0.39)] for bar, place in zip(bars, places, strict=True)]
+    lines = LineCollection(leaders, colors=colours, linewidths=0.5, transform=above, clip_on=False)
     axes.add_collection(lines, autolim=False)
-    for word, place, colour in zip(marked.word, places, colours, strict=True):
+    for text, place, colour in zip(texts, places, colours, strict=True):
         axes.text(
-            place,
-            1.15,
-            shorten(word, 18),
-            transform=axes.transAxes,
-            color=colour,
-            fontsize=8,
-            rotation=90,
-            rotation_mode="anchor",
-            va="center",
+            place, 0.43, text, transform=above, color=colour, size=8, rotation=90, rotation_mode="anchor", va="center"
         )

@@ -1,17 +1,18 @@
 """What all figures share: fonts, colours and files."""
 
 import logging
-import warnings
 from collections.abc import Iterator
 from contextlib import contextmanager
 from functools import cache
 from importlib.metadata import distribution
+from itertools import groupby
 from pathlib import Path
 from typing import Any
 
 import matplotlib.style
+from anyascii import anyascii
 from matplotlib.figure import Figure
-from matplotlib.font_manager import fontManager
+from matplotlib.font_manager import fontManager, get_font
 
 GREEN, RED, BLUE, GREY, INK = "#1b8a5a", "#d1392b", "#2563a8", "#b4b8bd", "#22262b"
 
@@ -32,10 +33,8 @@ _STYLE: dict[str, Any] = {
 @contextmanager
 def saved_figure(stem: Path, width: float, height: float) -> Iterator[Figure]:
     """Yield a figure, sized in inches, and save it as PNG and PDF. The user's own matplotlib style is left alone."""
-    _prepare_fonts()
-    with matplotlib.style.context(_STYLE, after_reset=True), warnings.catch_warnings():
-        # A script that neither font has is drawn as boxes, which says as much as a warning for each letter.
-        warnings.filterwarnings("ignore", "Glyph .* missing from|Matplotlib currently does not support")
+    _load_fonts()
+    with matplotlib.style.context(_STYLE, after_reset=True):
         figure = Figure(figsize=(width, height), layout="constrained")
         yield figure
         figure.savefig(stem.with_suffix(".png"), dpi=150)
@@ -43,15 +42,21 @@ def saved_figure(stem: Path, width: float, height: float) -> Iterator[Figure]:
         figure.savefig(stem.with_suffix(".pdf"), metadata={"CreationDate": None})
 
 
-def shorten(label: str, length: int = 24) -> str:
-    """A label on one line, cut in the middle so that it cannot squeeze the axes."""
-    label = " ".join(label.split())
-    return label if len(label) <= length else f"{label[: length // 2]}…{label[-((length - 1) // 2) :]}"
+def drawable(text: str, length: int = 24) -> str:
+    """A user's text on one short line. Letters that the fonts lack are romanised in brackets, not drawn as boxes."""
+    known = _load_fonts()
+    runs = groupby(" ".join(text.split()), key=lambda letter: ord(letter) in known)
+    text = "".join("".join(run) if is_known else f"[{anyascii(''.join(run))}]" for is_known, run in runs)
+    return text if len(text) <= length else f"{text[: length // 2]}…{text[-((length - 1) // 2) :]}"
 
 
 @cache
-def _prepare_fonts() -> None:
+def _load_fonts() -> frozenset[int]:
+    """Make the fonts available, and return the code points that they cover."""
     # Importing the font's package would change the font of every figure in the process.
-    fontManager.addfont(str(distribution("matplotlib-fontja").locate_file("matplotlib_fontja/fonts/ipaexg.ttf")))
+    japanese = str(distribution("matplotlib-fontja").locate_file("matplotlib_fontja/fonts/ipaexg.ttf"))
+    fontManager.addfont(japanese)
     # It logs some fifty lines for each font that it embeds in a PDF.
     logging.getLogger("fontTools.subset").setLevel(logging.ERROR)
+    default = Path(matplotlib.get_data_path(), "fonts", "ttf", "DejaVuSans.ttf")
+    return frozenset(get_font(default).get_charmap()) | frozenset(get_font(japanese).get_charmap())

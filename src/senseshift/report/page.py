@@ -16,8 +16,6 @@ _TEMPLATES = Environment(
     loader=PackageLoader("senseshift.report"),
     autoescape=True,
     undefined=StrictUndefined,
-    trim_blocks=True,
-    lstrip_blocks=True,
 )
 _TEMPLATES.filters.update(embedded=_embedded, number=number, p_value=p_value, percent=percent, readable=readable)
 

@@ -15,6 +15,8 @@ class Table:
     numeric: list[bool]
     #: How many further rows there were no room for.
     left_out: int = 0
+    #: The rows that have a line above them.
+    rules: frozenset[int] = frozenset()
 
 
 def readable(frame: pd.DataFrame, *, shares: Collection[str] = (), limit: int = 200) -> Table:
@@ -31,7 +33,7 @@ def readable(frame: pd.DataFrame, *, shares: Collection[str] = (), limit: int = 
 
 def number(value: float) -> str:
     if float(value).is_integer():
-        return f"{value:,.0f}" if abs(value) >= 10_000 else f"{value:.0f}"  # a year takes no comma
+        return f"{value:,.0f}"
     return f"{value:.3f}" if abs(value) >= 0.01 else f"{value:.3g}"
 
 
@@ -40,16 +42,15 @@ def percent(share: float) -> str:
 
 
 def p_value(p: float) -> str:
-    # A resampling test cannot resolve much below this.
     return "< 0.001" if p < 0.001 else f"{p:.3f}"
 
 
 def _speller(values: pd.Series) -> Callable[[float], str]:
     """One format for a whole column, so that its digits line up."""
     if (values % 1 == 0).all():
-        return "{:,.0f}".format if (values.abs() >= 10_000).any() else "{:.0f}".format
+        return "{:,.0f}".format if (values.abs() >= 10_000).any() else "{:.0f}".format  # a year takes no comma
     return "{:.3f}".format if values[values != 0].abs().median() >= 0.01 else "{:.2e}".format
 
 
 def _any_cell(cell: object) -> str:
-    return number(cell) if isinstance(cell, float) else str(cell)
+    return number(cell) if isinstance(cell, float) and not cell.is_integer() else str(cell)

@@ -7,7 +7,7 @@ import pandas as pd
 from matplotlib.axes import Axes
 from matplotlib.ticker import PercentFormatter
 
-from senseshift.report.figures import BLUE, GREY, INK, RED, saved_figure, shorten
+from senseshift.report.figures import BLUE, GREY, INK, RED, drawable, saved_figure
 
 MOST_WORDS = 80
 
@@ -33,7 +33,7 @@ def _panel(axes: Axes, words: pd.DataFrame, height: int) -> None:
     axes.plot(words.mfs, rows, "|", color=INK, markersize=9, markeredgewidth=1.5, label="most frequent sense")
     for row, lemma in enumerate(words.lemma):
         # Plain text draws several times faster than tick labels.
-        axes.text(-0.02, row, shorten(lemma), transform=axes.get_yaxis_transform(), ha="right", va="center")
+        axes.text(-0.02, row, drawable(lemma), transform=axes.get_yaxis_transform(), ha="right", va="center")
     axes.set(xlim=(-0.02, 1.02), ylim=(height - 0.4, -0.6), yticks=[], xlabel="accuracy")
     axes.xaxis.set_major_formatter(PercentFormatter(1))
     axes.grid(axis="x")
