@@ -78,7 +78,7 @@ def read_dated(
 ) -> ChangeDataset:
     spans, headers = parse_periods(periods), _COLUMNS.renamed(columns)
     settings = (encoding, layer, lowercase, language, wrapped, lemma_column)
-    corpora: Sequence[Corpus]
+    corpora: tuple[Corpus, ...]
     if path.is_file():
         if format in ("vertical", "conllu"):
             raise InputError(f"A table's cells cannot be dataset.format={format}. Use a folder of dated files.")
@@ -87,16 +87,16 @@ def read_dated(
         texts = (row["text"][:_SAMPLE_CHARACTERS] for _, row in islice(table.rows(), 100))
         sample = [(str(path), "\n".join(texts))]
         layout, note = choose_layout(sample, "raw" if format == "auto" else format, *settings)
-        corpora = [TableCorpus(table, period, layout) for period in spans]
+        corpora = tuple(TableCorpus(table, period, layout) for period in spans)
     else:
         groups, notes = files_by_period(path, spans)
         if sheet is not None or headers.headers != _COLUMNS.headers:
             raise InputError(f"dataset.columns and dataset.sheet are for a table, not for {path}. Leave them out.")
         files = [file for group in groups.values() for file in group.values()]
         layout, note = choose_layout(((str(file), read_sample(file, encoding)) for file in files), format, *settings)
-        corpora = [FileCorpus(str(period), group, layout) for period, group in groups.items()]
+        corpora = tuple(FileCorpus(str(period), group, layout) for period, group in groups.items())
     answers = read_answers(targets, gold_binary, gold_graded, encoding, layout.spell)
-    return answers.dataset(path.resolve().name, tuple(corpora), files, note, *notes)
+    return answers.dataset(path.resolve().name, corpora, files, note, *notes)
 
 
 def files_by_period(path: Path, periods: Sequence[Period]) -> tuple[dict[Period, dict[str, Path]], list[str]]:

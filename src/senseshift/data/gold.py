@@ -103,7 +103,7 @@ def read_answers(
 
     if respelled := [word for word in dict.fromkeys([*words, *binary, *graded]) if spell(word) != word]:
         notes.append(f"Targets are spelled as the text is read: {some([f'{w} as {spell(w)}' for w in respelled], 4)}.")
-    chosen = list(_respell(dict.fromkeys(words, True), spell) or {**_respell(binary, spell), **_respell(graded, spell)})
+    chosen = list(_respell(dict.fromkeys(words or [*binary, *graded], True), spell))
     gold = Gold(
         _of_targets(_respell(binary, spell), chosen, gold_binary or "The binary gold", notes),
         _of_targets(_respell(graded, spell), chosen, gold_graded or "The graded gold", notes),

@@ -90,6 +90,17 @@ def from_concordance(left: str, target: str, right: str) -> Span:
     return Span.between(left, word, right)
 
 
+def join_tokens(tokens: Sequence[str]) -> list[Span]:
+    """Each NFC token's place in their sentence, which has spaces between them except in scripts that use none."""
+    text, places = "", []
+    for token in tokens:
+        if text and token and not _UNSPACED.search(text[-1] + token[0]):
+            text += " "
+        places.append((len(text), len(text) + len(token)))
+        text += token
+    return [Span(text, start, end) for start, end in places]
+
+
 def occurrences(text: str, word: str, ignore_case: bool) -> list[Span]:
     """Where `word` stands as a whole word in NFC text."""
     matches = regex.finditer(regex.escape(word), text, regex.IGNORECASE if ignore_case else 0)

@@ -60,7 +60,9 @@ def read_usages(
         text, start, end = _span(row)
         senses = (row["sense"],) if row["sense"] else ()
         document = row["document"] or None
-        yield Usage(row["id"] or str(number), row["lemma"], text, start, end, senses, document, _year(row), _split(row))
+        yield Usage(
+            row["id"] or str(number), row["lemma"], text, start, end, senses, document, year_of(row), split_of(row)
+        )
 
 
 def _span(row: Row) -> spans.Span:
@@ -94,7 +96,7 @@ def _offset(row: Row, column: str) -> int:
     raise row.error(f"{column} is {row[column][:40]!r}. Give both start and end as plain whole numbers.")
 
 
-def _year(row: Row) -> int | None:
+def year_of(row: Row) -> int | None:
     year = parse_year(row["year"]) if row["year"] else None
     if row["year"] and year is None:
         raise row.error(
@@ -103,7 +105,7 @@ def _year(row: Row) -> int | None:
     return year
 
 
-def _split(row: Row) -> str | None:
+def split_of(row: Row) -> str | None:
     if row["split"] and row["split"].lower() not in _SPLITS:
         raise row.error(f"split is {row['split'][:40]!r}. Use train, dev or test, or set dataset.columns.split=null.")
     return _SPLITS.get(row["split"].lower())

@@ -9,7 +9,7 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from functools import partial
 from pathlib import Path
-from typing import BinaryIO
+from typing import IO
 
 import webencodings
 
@@ -24,7 +24,7 @@ _SAMPLE_CHARACTERS = 20_000
 
 
 @contextmanager
-def open_bytes(path: Path) -> Iterator[BinaryIO]:
+def open_bytes(path: Path) -> Iterator[IO[bytes]]:
     """Open a file, unpacking gz, bz2 and xz as it is read."""
     from smart_open.compression import compression_wrapper
 

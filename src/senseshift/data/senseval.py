@@ -1,0 +1,85 @@
+"""Senseval's lexical samples: XML instances, with their answers inside or in key files."""
+
+from collections import Counter
+from collections.abc import Iterable
+from dataclasses import replace
+from pathlib import Path
+
+from pydantic import PositiveInt
+
+from senseshift.data.files import find_files, kind_of
+from senseshift.data.lexical_sample import read_instances
+from senseshift.data.selection import some, wsd_dataset
+from senseshift.data.text import nfc, read_lines
+from senseshift.data.types import Usage, WsdDataset
+from senseshift.errors import InputError
+
+_NOT_INSTANCES = (".key", ".dtd", ".sensemap", ".md", "")
+
+
+def read_senseval(
+    path: Path,
+    test: Path | None = None,
+    key: list[Path] | None = None,
+    words: list[str] | None = None,
+    min_examples: PositiveInt = 1,
+    encoding: str = "utf-8",
+) -> WsdDataset:
+    """With `test`, the instances of `path` are the training part of a given split."""
+    parts: dict[str | None, Path] = {"train": path, "test": test} if test else {None: path}
+    files = [(split, file) for split, part in parts.items() for file in _xml_files(part)]
+    keys = key or list(dict.fromkeys(found for _, file in files for found in _key_beside(file)))
+    answers = _read_keys(keys, encoding)
+    usages: dict[tuple[str, str], Usage] = {}
+    notes: list[str] = []
+    for split, file in files:
+        for usage in read_instances(file, encoding, notes):
+            name = usage.lemma, usage.id
+            if name in usages:
+                raise InputError(f"{file}: instance {usage.id} of {usage.lemma} was already read. Keep one of the two.")
+            senses = answers.pop(name, usage.senses)
+            if usage.senses and set(senses) != set(usage.senses):
+                raise InputError(f"{file}: instance {usage.id} has other answers than in the key. Mend one of them.")
+            # U (unassignable) and P (proper name) count as right, but a real sense is the better one to train on.
+            usages[name] = replace(usage, senses=tuple(sorted(senses, key=("U", "P").__contains__)), split=split)
+    for split, part in parts.items():
+        if not any(usage.senses for usage in usages.values() if usage.split == split):
+            raise InputError(f"No instance of {part} has an answer. Give its key file as dataset.key.")
+    if answers:
+        notes.append(f"{len(answers)} answers in the key have no instance: {some([id for _, id in answers], 3)}.")
+    read = [*(file for _, file in files), *keys]
+    return wsd_dataset(path.resolve().name, _unique_ids(list(usages.values())), words, min_examples, read, {}, notes)
+
+
+def _xml_files(path: Path) -> list[Path]:
+    files = [file for file in find_files(path).values() if file == path or kind_of(file) not in _NOT_INSTANCES]
+    if not files:
+        raise InputError(f"{path} holds no XML file. Give the file of instances as dataset.path.")
+    return files
+
+
+def _key_beside(file: Path) -> list[Path]:
+    """EnglishLS.test.key, for EnglishLS.test or EnglishLS.test.xml."""
+    return [key for key in (file.with_name(f"{file.name}.key"), file.with_suffix(".key")) if key.is_file()][:1]
+
+
+def _read_keys(files: Iterable[Path], encoding: str) -> dict[tuple[str, str], tuple[str, ...]]:
+    answers: dict[tuple[str, str], tuple[str, ...]] = {}
+    for file in files:
+        for number, line in enumerate(read_lines(file, encoding), 1):
+            cells = nfc(line).partition("!!")[0].split()
+            if not cells:
+                continue
+            if len(cells) < 3:
+                raise InputError(f"{file}, line {number}: expected a word, an instance's id and its senses.")
+            senses = tuple(dict.fromkeys(cells[2:]))
+            if set(answers.setdefault((cells[0], cells[1]), senses)) != set(senses):
+                raise InputError(f"{file}, line {number}: {cells[1]} already has other answers. Put all on one line.")
+    return answers
+
+
+def _unique_ids(usages: list[Usage]) -> list[Usage]:
+    """Some sets number their instances afresh for each word."""
+    if max(Counter(usage.id for usage in usages).values()) == 1:
+        return usages
+    return [replace(usage, id=f"{usage.lemma}:{usage.id}") for usage in usages]
