@@ -1,10 +1,40 @@
 """What a change job finds."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 
 import pandas as pd
 
-from senseshift.data.types import Gold
+from senseshift.data.types import Gold, Usage
+
+
+@dataclass(frozen=True)
+class Side:
+    """A word in one period."""
+
+    neighbours: list[str]
+    #: Words that stand near it in this period more than in the other.
+    collocates: list[str]
+    #: Uses that are rich in those.
+    sentences: list[Usage]
+
+
+@dataclass(frozen=True)
+class Point:
+    #: The word itself, a neighbour, or "" for one use of the word.
+    label: str
+    #: 0 for the old period and 1 for the new.
+    period: int
+    x: float
+    y: float
+
+
+@dataclass(frozen=True)
+class Evidence:
+    word: str
+    old: Side
+    new: Side
+    #: Empty for a model without vectors.
+    picture: list[Point]
 
 
 @dataclass(frozen=True)
@@ -24,3 +54,5 @@ class ChangeResult:
     #: `threshold` and `coverage`, and what the gold allows of `accuracy`, `f1`, `average_precision`, `spearman`,
     #: `unchanged_accuracy` and `majority_accuracy`.
     metrics: dict[str, float]
+    #: For the targets and the top discoveries.
+    evidence: list[Evidence] = field(default_factory=list)

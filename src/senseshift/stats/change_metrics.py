@@ -1,11 +1,16 @@
 """Predictions of change against gold, joined by word."""
 
+from collections import defaultdict
 from collections.abc import Mapping
 
-from scipy.stats import spearmanr
-from sklearn.metrics import average_precision_score, f1_score
+import numpy as np
+from numpy.typing import ArrayLike
+from scipy.stats import rankdata
 
 from senseshift.data.types import Gold
+
+_RESAMPLES = 1000
+_WITH_INTERVALS = ("accuracy", "f1", "average_precision", "spearman")
 
 
 def change_metrics(scores: Mapping[str, float], changed: Mapping[str, bool], gold: Gold) -> dict[str, float]:
@@ -13,25 +18,65 @@ def change_metrics(scores: Mapping[str, float], changed: Mapping[str, bool], gol
 
     A gold word without a prediction counts as wrong in accuracy and F1. The ranking metrics cover scored words.
     """
+    return _metrics(_joined(scores, changed, gold))
+
+
+def change_intervals(
+    scores: Mapping[str, float], changed: Mapping[str, bool], gold: Gold, seed: int
+) -> dict[str, float]:
+    """95% percentile intervals from resampling the gold words, as `<metric>_low` and `<metric>_high`."""
+    words = _joined(scores, changed, gold)
+    if len(words) < 2:
+        return {}
+    rng = np.random.default_rng(seed)
+    draws = defaultdict(list)
+    for _ in range(_RESAMPLES):
+        for name, value in _metrics(words[rng.integers(len(words), size=len(words))]).items():
+            draws[name].append(value)
+    return {
+        f"{name}_{end}": float(np.quantile(draws[name], quantile))
+        for name in _WITH_INTERVALS
+        if draws[name]
+        for end, quantile in (("low", 0.025), ("high", 0.975))
+    }
+
+
+def rank_correlation(first: ArrayLike, second: ArrayLike) -> float | None:
+    """Spearman's, or None where one side is constant."""
+    ranks = np.array([rankdata(first), rankdata(second)])
+    return float(np.corrcoef(ranks)[0, 1]) if ranks.size and np.ptp(ranks, axis=1).all() else None
+
+
+def _joined(scores: Mapping[str, float], changed: Mapping[str, bool], gold: Gold) -> np.ndarray:
+    """One row per gold word, with NaN for what it lacks."""
+    columns = (gold.binary, gold.graded, scores, changed)
+    rows = [[column.get(word, np.nan) for column in columns] for word in sorted({*gold.binary, *gold.graded})]
+    return np.array(rows, dtype=float).reshape(-1, len(columns))
+
+
+def _metrics(words: np.ndarray) -> dict[str, float]:
+    label, grade, score, prediction = words.T
+    has_label, has_grade, has_score = ~np.isnan(words.T[:3])
     metrics = {}
-    if gold.binary:
-        truth = list(gold.binary.values())
-        predicted = [changed.get(word, not label) for word, label in gold.binary.items()]
-        share_changed = sum(truth) / len(truth)
-        metrics["accuracy"] = sum(a == b for a, b in zip(truth, predicted, strict=True)) / len(truth)
-        if any(truth) or any(predicted):
-            metrics["f1"] = f1_score(truth, predicted)
-        metrics["unchanged_accuracy"] = 1 - share_changed
-        metrics["majority_accuracy"] = max(share_changed, 1 - share_changed)
-    labels, values = _joined(gold.binary, scores)
-    if any(labels):
-        metrics["average_precision"] = average_precision_score(labels, values)
-    grades, values = _joined(gold.graded, scores)
-    if len(set(grades)) > 1 and len(set(values)) > 1:
-        metrics["spearman"] = spearmanr(grades, values).statistic
+    if has_label.any():
+        truth, right = label[has_label] == 1, (label == prediction)[has_label]
+        found = (truth & right).sum()
+        metrics["accuracy"] = right.mean()
+        if found or not right.all():
+            metrics["f1"] = 2 * found / (2 * found + (~right).sum())
+        metrics["unchanged_accuracy"] = 1 - truth.mean()
+        metrics["majority_accuracy"] = max(truth.mean(), 1 - truth.mean())
+    if (label[has_score] == 1).any():
+        metrics["average_precision"] = _average_precision(
+            label[has_label & has_score] == 1, score[has_label & has_score]
+        )
+    if (correlation := rank_correlation(grade[has_grade & has_score], score[has_grade & has_score])) is not None:
+        metrics["spearman"] = correlation
     return {name: float(value) for name, value in metrics.items()}
 
 
-def _joined(gold: Mapping[str, float], scores: Mapping[str, float]) -> tuple[list[float], list[float]]:
-    words = [word for word in gold if word in scores]
-    return [gold[word] for word in words], [scores[word] for word in words]
+def _average_precision(truth: np.ndarray, scores: np.ndarray) -> float:
+    """scikit-learn's definition, ties included, without the input checks that would make the bootstrap slow."""
+    changed_as_high = truth.sum() - np.searchsorted(np.sort(scores[truth]), scores[truth])
+    all_as_high = len(scores) - np.searchsorted(np.sort(scores), scores[truth])
+    return float(np.mean(changed_as_high / all_as_high))

@@ -23,3 +23,5 @@ class WsdResult:
     #: `accuracy_micro`, `accuracy_macro`, `mfs_micro`, `mfs_macro`, the 95% interval `accuracy_micro_low` and
     #: `accuracy_micro_high`, the tests against MFS `p_vs_mfs` (paired) and `chi2_p_vs_mfs` (the paper's), and others.
     metrics: dict[str, float]
+    #: A digest of which examples trained, chose and tested. Runs can be paired only where it is the same.
+    folds: str = ""

@@ -1,0 +1,64 @@
+"""The baselines of Kaiser et al.: frequency and collocations."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+import pandas as pd
+from pydantic import PositiveInt
+
+from senseshift.change.cooccurrence import cooccurrences
+from senseshift.change.index import Index
+from senseshift.change.model import ChangeModel
+from senseshift.change.space import Space, frequent_words, own_words
+from senseshift.workspace import Workspace
+
+
+@dataclass(frozen=True)
+class Frequency(ChangeModel):
+    """The absolute difference in relative frequency, since periods differ in size."""
+
+    min_count: PositiveInt
+
+    uses = ()
+
+    def represent(
+        self, periods: Sequence[Any], targets: Sequence[str], workspace: Workspace, **groups: Any
+    ) -> list[Space]:
+        shared = _shared_words(periods, self.min_count)
+        # Unlike a vector, a frequency is known for a target that is rare in one period or absent from it.
+        seen = [word for word in targets if any(index.frequencies.get(word, 0) for index in periods)]
+        words = list(dict.fromkeys([*shared, *seen]))
+        return [
+            Space(words, index.frequencies.reindex(words, fill_value=0).to_numpy() / len(index.tokens))
+            for index in periods
+        ]
+
+    @staticmethod
+    def measure(old: np.ndarray, new: np.ndarray) -> np.ndarray:
+        return np.abs(new - old)
+
+
+@dataclass(frozen=True)
+class Collocation(ChangeModel):
+    """Bag-of-words vectors over the context words that all periods share."""
+
+    window: PositiveInt
+    min_count: PositiveInt
+
+    def represent(
+        self, periods: Sequence[Any], targets: Sequence[str], workspace: Workspace, **groups: Any
+    ) -> list[Space]:
+        shared = _shared_words(periods, self.min_count)
+        spaces = []
+        for index in periods:
+            counts = cooccurrences(index, shared.tolist(), self.window, workspace)
+            seen = counts.sum(axis=1) > 0
+            spaces.append(Space(shared[seen].tolist(), counts[seen]))
+        return spaces
+
+
+def _shared_words(indexes: Sequence[Index], min_count: int) -> pd.Index:
+    vocabulary = frequent_words(indexes, min_count).index
+    return vocabulary[np.all([own_words(index, vocabulary, min_count) for index in indexes], axis=0)]

@@ -1,0 +1,130 @@
+"""What a reader needs to judge one word's change: its neighbours, its company, and sentences."""
+
+from collections import Counter, defaultdict
+from collections.abc import Sequence
+
+import numpy as np
+import pandas as pd
+from scipy import sparse
+from sklearn.preprocessing import normalize
+
+from senseshift.change.index import Index
+from senseshift.change.result import Evidence, Point, Side
+from senseshift.change.space import Space
+from senseshift.change.uses import Period, frequencies, uses_in
+from senseshift.data.types import Usage
+
+MOST_TARGETS = 200
+DISCOVERIES = 20
+_NEIGHBOURS = 8
+_COLLOCATES = 8
+_SENTENCES = 3
+_SAMPLED_USES = 400
+_PICTURED_USES = 100
+_WINDOW = 6
+
+
+def gather_evidence(
+    rows: pd.DataFrame,
+    discoveries: pd.DataFrame,
+    periods: Sequence[Period],
+    spaces: tuple[Space, Space],
+    min_uses: int,
+    seed: int,
+) -> list[Evidence]:
+    targets = rows["word"][(rows["is_target"] == 1) & rows["score"].notna()]
+    words = list(dict.fromkeys([*targets[:MOST_TARGETS], *discoveries["word"][:DISCOVERIES]]))
+    ends = periods[0], periods[-1]
+    uses: list[dict[str, list[Usage]]] = [defaultdict(list), defaultdict(list)]
+    for by_word, period in zip(uses, ends, strict=True):
+        for usage in uses_in(period, words, _SAMPLED_USES, seed):
+            by_word[usage.lemma].append(usage)
+    rates = [_token_rates(period) for period in ends]
+    neighbours = [_neighbours(space, period, words, min_uses) for space, period in zip(spaces, ends, strict=True)]
+    evidence = []
+    for word in words:
+        company = [[_company(usage) for usage in by_word[word]] for by_word in uses]
+        sides = []
+        for this, other in ((0, 1), (1, 0)):
+            weights = _distinctive(company[this], company[other], rates[this], rates[other])
+            sentences = _typical(uses[this][word], company[this], weights)
+            sides.append(Side(neighbours[this].get(word, []), list(weights)[:_COLLOCATES], sentences))
+        evidence.append(Evidence(word, sides[0], sides[1], _picture(word, spaces, sides)))
+    return evidence
+
+
+def _neighbours(space: Space, period: Period, words: Sequence[str], min_uses: int) -> dict[str, list[str]]:
+    if space.vectors.ndim != 2 or not words:
+        return {}
+    # The nearest neighbours of anything are rare words with poor vectors, so those are left out.
+    counts = frequencies(period).reindex(space.vocabulary)
+    candidates = space.vocabulary[~(counts < min(min_uses, counts.median()))]
+    similarities = normalize(space.select(words)) @ normalize(space.select(candidates)).T
+    nearest = np.argsort(-_dense(similarities), axis=1)[:, : _NEIGHBOURS + 1]
+    return {
+        word: [near for near in candidates[row] if near != word][:_NEIGHBOURS]
+        for word, row in zip(words, nearest, strict=True)
+    }
+
+
+def _company(usage: Usage) -> set[str]:
+    near = usage.text[: usage.start].split()[-_WINDOW:] + usage.text[usage.end :].split()[:_WINDOW]
+    return {token for token in near if any(map(str.isalpha, token))} - {usage.lemma}
+
+
+def _token_rates(period: Period) -> dict[str, float]:
+    if isinstance(period, Index):
+        return ((period.frequencies + 1) / len(period.tokens)).to_dict()
+    return {}
+
+
+def _distinctive(these: list[set[str]], others: list[set[str]], *rates: dict[str, float]) -> dict[str, float]:
+    """Words that keep the target's company more in this period than in the other, by a z-score, highest first."""
+    here, there = (Counter(token for company in uses for token in company) for uses in (these, others))
+    weights = {}
+    for token, count in here.items():
+        if count < 2:
+            continue
+        # A word that grew more common everywhere says little about the target. The cap keeps new coinages in.
+        growth = min(rates[0][token] / rates[1].get(token, 1e-12), 3) if token in rates[0] else 1
+        share = len(these) * max(growth, 1) / (len(these) * max(growth, 1) + max(len(others), 1))
+        total = count + there[token]
+        weights[token] = (count - total * share) / np.sqrt(total * share * (1 - share))
+    return {token: z for token, z in sorted(weights.items(), key=lambda pair: (-pair[1], pair[0])) if z > 1}
+
+
+def _typical(uses: list[Usage], company: list[set[str]], weights: dict[str, float]) -> list[Usage]:
+    """The uses richest in distinctive company. Each pick discounts its words, so that the next shows something else."""
+    weights = dict(weights)
+    left = {usage.text: (usage, words) for usage, words in zip(uses, company, strict=True)}
+    chosen: list[Usage] = []
+    while left and len(chosen) < _SENTENCES:
+        usage, words = left.pop(max(left, key=lambda text: sum(sorted(weights.get(w, 0) for w in left[text][1])[-3:])))
+        weights |= {word: weights[word] / 3 for word in words & weights.keys()}
+        chosen.append(usage)
+    return chosen
+
+
+def _picture(word: str, spaces: tuple[Space, Space], sides: Sequence[Side]) -> list[Point]:
+    """The word among its neighbours, or its uses, on their two principal axes."""
+    labels, blocks = [], []
+    for period, (space, side) in enumerate(zip(spaces, sides, strict=True)):
+        if space.vectors.dtype == object:
+            vectors = normalize(space.select([word])[0])
+            shown = vectors[:: -(-len(vectors) // _PICTURED_USES)]
+            labels += [(period, word)] + [(period, "")] * len(shown)
+            blocks += [vectors.mean(axis=0, keepdims=True), shown]
+        elif side.neighbours:
+            labels += [(period, label) for label in [word, *side.neighbours]]
+            blocks.append(normalize(_dense(space.select([word, *side.neighbours]))))
+    if not blocks or blocks[0].shape[1] < 2:
+        return []
+    points = np.vstack(blocks)
+    points = points - points.mean(axis=0)
+    axes, lengths, _ = np.linalg.svd(points, full_matrices=False)
+    plane = axes[:, :2] * lengths[:2]
+    return [Point(label, period, float(x), float(y)) for (period, label), (x, y) in zip(labels, plane, strict=True)]
+
+
+def _dense(matrix: np.ndarray | sparse.sparray) -> np.ndarray:
+    return matrix if isinstance(matrix, np.ndarray) else matrix.toarray()

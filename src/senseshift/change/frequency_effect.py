@@ -1,0 +1,54 @@
+"""What score a word gets merely for being as rare as it is."""
+
+import numpy as np
+import pandas as pd
+
+from senseshift.errors import InputError
+
+_BANDS = 30
+MIN_WORDS = 20
+_MIN_BAND = 60
+
+
+def effective_counts(table: pd.DataFrame) -> np.ndarray:
+    """The harmonic mean of the two counts: the noise of a difference comes mostly from its rarer side."""
+    return (2 / (1 / table["count_old"].clip(lower=0.5) + 1 / table["count_new"].clip(lower=0.5))).to_numpy(dtype=float)
+
+
+class FrequencyEffect:
+    """The median and the spread of scores as smooth functions of frequency.
+
+    Both are robust, so that the words that did change hardly move them.
+    """
+
+    def __init__(self, scores: np.ndarray, counts: np.ndarray) -> None:
+        if len(scores) < MIN_WORDS or np.isnan(counts).any():
+            raise InputError(
+                f"Comparing words of like frequency needs the counts of at least {MIN_WORDS} scored words. "
+                "Give more text or targets, or use adjust=none and another threshold."
+            )
+        order = np.argsort(counts, kind="stable")
+        x, y = np.log(counts[order]), _logs(scores[order])
+        # Bands are equally wide in log frequency, and merged where the most frequent words are too few.
+        ends = [len(x)]
+        for cut in np.searchsorted(x, np.linspace(x[-1], x[0], _BANDS + 1)[1:-1]):
+            if ends[-1] - cut >= _MIN_BAND and cut >= _MIN_BAND:
+                ends.append(int(cut))
+        cuts = ends[:0:-1]
+        self._x = np.array([np.median(band) for band in np.split(x, cuts)])
+        self._centres = np.array([np.median(band) for band in np.split(y, cuts)])
+        residuals = np.abs(y - self._centre(x))
+        # 1.4826 makes the median absolute deviation a standard deviation.
+        self._spreads = np.array([max(1.4826 * np.median(band), 1e-6) for band in np.split(residuals, cuts)])
+
+    def standardise(self, scores: np.ndarray, counts: np.ndarray) -> np.ndarray:
+        """How many standard deviations each log score lies above those of words of like frequency."""
+        x = np.log(counts)
+        return (_logs(scores) - self._centre(x)) / np.interp(x, self._x, self._spreads)
+
+    def _centre(self, x: np.ndarray) -> np.ndarray:
+        return np.interp(x, self._x, self._centres)
+
+
+def _logs(scores: np.ndarray) -> np.ndarray:
+    return np.log(np.maximum(scores, 1e-12))

@@ -1,0 +1,58 @@
+"""Distances between the periods. Row i of `old` and of `new` is the same word; each gives one score a row."""
+
+from collections.abc import Callable
+from typing import Any, TypeVar
+
+import numpy as np
+from pydantic import PositiveInt
+from sklearn.metrics.pairwise import cosine_distances, paired_cosine_distances, paired_euclidean_distances
+from sklearn.preprocessing import normalize
+from sklearn.utils.extmath import safe_sparse_dot
+
+Measure = Callable[[Any, Any], np.ndarray]
+Marked = TypeVar("Marked")
+
+_ROWS_AT_ONCE = 500
+
+
+def by_use(measure: Marked) -> Marked:
+    """Mark a measure whose rows are matrices, with one vector for each use of the word."""
+    measure.by_use = True  # type: ignore[attr-defined]
+    return measure
+
+
+def cosine(old: Any, new: Any) -> np.ndarray:
+    return paired_cosine_distances(old.astype(float), new.astype(float))
+
+
+def euclidean(old: Any, new: Any) -> np.ndarray:
+    return paired_euclidean_distances(old.astype(float), new.astype(float))
+
+
+def neighbourhood(old: Any, new: Any, *, k: PositiveInt) -> np.ndarray:
+    """Compare a word's similarities to its k nearest neighbours of either period (Hamilton et al. 2016)."""
+    units = [normalize(vectors.astype(np.float32)) for vectors in (old, new)]
+    size = old.shape[0]
+    k = min(k, size - 1)
+    scores = []
+    for start in range(0, size, _ROWS_AT_ONCE):
+        rows = np.arange(start, min(start + _ROWS_AT_ONCE, size))
+        similarities = [safe_sparse_dot(unit[rows], unit.T, dense_output=True) for unit in units]
+        near = np.zeros((len(rows), size), dtype=bool)
+        for similarity in similarities:
+            similarity[np.arange(len(rows)), rows] = -2  # a word is not its own neighbour
+            np.put_along_axis(near, np.argpartition(-similarity, k - 1, axis=1)[:, :k], True, axis=1)
+        scores.append(cosine(*(similarity * near for similarity in similarities)))
+    return np.concatenate(scores)
+
+
+@by_use
+def apd(old: Any, new: Any) -> np.ndarray:
+    """Average pairwise distance between the two periods' uses."""
+    return np.array([cosine_distances(a, b).mean(dtype=float) for a, b in zip(old, new, strict=True)])
+
+
+@by_use
+def prt(old: Any, new: Any) -> np.ndarray:
+    """Distance between the periods' prototypes, which are the means of their uses."""
+    return cosine(*(np.array([uses.mean(axis=0) for uses in period]) for period in (old, new)))

@@ -1,0 +1,101 @@
+"""From periods to a score for each word."""
+
+import itertools
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+from typing import Any, Literal
+
+import numpy as np
+import pandas as pd
+
+from senseshift.change.alignment import Alignment
+from senseshift.change.frequency_effect import FrequencyEffect, effective_counts
+from senseshift.change.measures import Measure
+from senseshift.change.model import ChangeModel
+from senseshift.change.space import Space
+from senseshift.change.uses import Period, frequencies
+from senseshift.encoder.device import Hardware
+from senseshift.errors import InputError
+from senseshift.fingerprint import fingerprint
+from senseshift.workspace import Workspace
+
+
+@dataclass(frozen=True)
+class Scored:
+    #: By word, the first period against the last: `distance`, `score` (the distance, adjusted if asked for),
+    #: `count_old` and `count_new`. With several repeats also the distance's `spread`; with more periods also a
+    #: `step_N` for each period N against the one before.
+    table: pd.DataFrame
+    #: The first and the last period, aligned, from the first repeat.
+    spaces: tuple[Space, Space]
+
+
+@dataclass(frozen=True)
+class Scorer:
+    """A model with the groups that it uses; the others are None."""
+
+    model: ChangeModel
+    alignment: Alignment | None = None
+    measure: Measure | None = None
+    trainer: Hardware | None = None
+    adjust: Literal["none", "frequency"] = "none"
+
+    def score(self, periods: Sequence[Period], targets: Sequence[str], workspace: Workspace) -> Scored:
+        pairs = {"score": (0, len(periods) - 1)}
+        if len(periods) > 2:
+            pairs |= {f"step_{new + 1}": (old, new) for old, new in itertools.pairwise(range(len(periods)))}
+        tables, shown = [], None
+        for repeat in range(getattr(self.model, "repeats", 1)):
+            spaces = self.model.represent(periods, targets, _for_repeat(workspace, repeat), **self._groups())
+            columns = {}
+            for name, (old, new) in pairs.items():
+                aligned = self._align(spaces[old], spaces[new], f"{periods[old].name} and {periods[new].name}")
+                shown = shown or aligned
+                columns[name] = self._distances(*aligned)
+            tables.append(pd.DataFrame(columns, index=columns["score"].index))
+        assert shown is not None
+        table = sum(tables[1:], tables[0]) / len(tables)
+        if len(tables) > 1:
+            table["spread"] = np.std([one["score"] for one in tables], axis=0, ddof=1)
+        table["distance"] = table["score"]
+        if self.adjust == "frequency":
+            for name, (old, new) in pairs.items():
+                known = with_counts(table.dropna(subset=name), [periods[old], periods[new]])
+                distances, counts = known[name].to_numpy(), effective_counts(known)
+                table.loc[known.index, name] = FrequencyEffect(distances, counts).standardise(distances, counts)
+        return Scored(with_counts(table, periods), shown)
+
+    def _groups(self) -> dict[str, Any]:
+        return {group: getattr(self, group) for group in ("alignment", "trainer") if group in self.model.uses}
+
+    def _align(self, old: Space, new: Space, names: str) -> tuple[Space, Space]:
+        if not old.shared_with(new):
+            raise InputError(f"{names} share no word that the model can score. Look at the data with dry_run=true.")
+        return self.alignment.align(old, new) if self.alignment else (old, new)
+
+    def _distances(self, old: Space, new: Space) -> pd.Series:
+        words = old.shared_with(new)
+        measure = self.measure or self.model.measure  # type: ignore[attr-defined]
+        scores = pd.Series(measure(old.select(words), new.select(words)), pd.Index(words, dtype=object), dtype=float)
+        if not np.isfinite(scores).all():
+            raise InputError(f"The measure gave no finite score for {scores.index[~np.isfinite(scores)][0]!r}.")
+        return scores
+
+
+def with_counts(table: pd.DataFrame, periods: Sequence[Period]) -> pd.DataFrame:
+    """Add each word's uses in the first and the last period. They stay missing where no text was given."""
+    counts = {"count_old": frequencies(periods[0]), "count_new": frequencies(periods[-1])}
+    return table.assign(
+        **{name: uses.reindex(table.index, fill_value=0) if len(uses) else np.nan for name, uses in counts.items()}
+    )
+
+
+def _for_repeat(workspace: Workspace, repeat: int) -> Workspace:
+    if repeat == 0:
+        return workspace
+    # Not seed + repeat, or the runs of a sweep over seeds would share most of their repeats.
+    return replace(
+        workspace,
+        seed=int(fingerprint(workspace.seed, repeat)[:7], 16),
+        on_curve=lambda name, values: workspace.on_curve(f"{name}/repeat{repeat + 1}", values),
+    )

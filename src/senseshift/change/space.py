@@ -1,0 +1,62 @@
+"""One period's words and what stands for each of them."""
+
+import json
+from collections.abc import Sequence
+from dataclasses import dataclass
+from functools import cached_property
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from senseshift.change.index import Index
+from senseshift.errors import InputError
+
+
+@dataclass(frozen=True)
+class Space:
+    words: Sequence[str]
+    #: One row per word: a dense or sparse matrix, or an object array of uses × dimensions matrices.
+    vectors: Any
+    #: SGNS's context vectors, from which a later period can go on training.
+    contexts: np.ndarray | None = None
+
+    @cached_property
+    def vocabulary(self) -> pd.Index:
+        return pd.Index(self.words, dtype=object)
+
+    def select(self, words: Sequence[str]) -> Any:
+        return self.vectors[self.vocabulary.get_indexer(words)]
+
+    def shared_with(self, other: "Space") -> list[str]:
+        """In this space's order."""
+        return self.vocabulary[self.vocabulary.isin(other.vocabulary)].tolist()
+
+    def save(self, folder: Path) -> None:
+        folder.mkdir(exist_ok=True)
+        (folder / "words.json").write_text(json.dumps(list(self.words)))
+        np.save(folder / "vectors.npy", self.vectors)
+        if self.contexts is not None:
+            np.save(folder / "contexts.npy", self.contexts)
+
+    @classmethod
+    def load(cls, folder: Path) -> "Space":
+        contexts = np.load(folder / "contexts.npy", mmap_mode="r") if (folder / "contexts.npy").exists() else None
+        return cls(json.loads((folder / "words.json").read_text()), np.load(folder / "vectors.npy"), contexts)
+
+
+def frequent_words(indexes: Sequence[Index], min_count: int) -> pd.Series:
+    """Pooled counts of the words with `min_count` uses in at least one of the periods, most frequent first."""
+    for index in indexes:
+        if (index.counts >= min_count).sum() < 2:
+            raise InputError(
+                f"Fewer than two words occur {min_count} times in {index.name}. Lower model.min_count, or add text."
+            )
+    counts = pd.concat([index.frequencies for index in indexes], axis=1).fillna(0).astype(int)
+    return counts[counts.max(axis=1) >= min_count].sum(axis=1).sort_index().sort_values(ascending=False, kind="stable")
+
+
+def own_words(index: Index, vocabulary: pd.Index, min_count: int) -> np.ndarray:
+    """Which words of a pooled vocabulary have enough uses in one period to get a vector there."""
+    return index.frequencies.reindex(vocabulary, fill_value=0).to_numpy() >= min_count

@@ -1,0 +1,47 @@
+"""Replace characters that a tokenizer does not know by the nearest ones that it does."""
+
+import unicodedata
+from collections.abc import Iterator
+from itertools import combinations
+from typing import Any
+
+from anyascii import anyascii
+
+
+class Folding:
+    """One unknown character turns a whole WordPiece word into [UNK], which loses a third of Greek targets."""
+
+    def __init__(self, tokenizer: Any) -> None:
+        self._tokenizer = tokenizer
+        self._folded: dict[str, str] = {}
+
+    def apply(self, text: str, start: int, end: int) -> tuple[str, int, int]:
+        """The folded text, and where the span lies in it."""
+        left, target, right = ("".join(map(self._fold, part)) for part in (text[:start], text[start:end], text[end:]))
+        target = target or text[start:end]
+        return left + target + right, len(left), len(left) + len(target)
+
+    def _fold(self, character: str) -> str:
+        if character not in self._folded:
+            self._folded[character] = next(filter(self._is_known, _alternatives(character)), character)
+        return self._folded[character]
+
+    def _is_known(self, text: str) -> bool:
+        # Doubled, because a vocabulary may hold a letter at the start of a word and not inside one.
+        ids = self._tokenizer(f"{text} {text}{text}", add_special_tokens=False)["input_ids"]
+        return self._tokenizer.unk_token_id not in ids
+
+
+def _alternatives(character: str) -> Iterator[str]:
+    """From the character itself, through fewer and fewer marks, to a transliteration."""
+    yield character
+    for variant in (character, character.lower()):
+        parts = unicodedata.normalize("NFKD", variant)
+        base = "".join(part for part in parts if not unicodedata.combining(part))
+        marks = [part for part in parts if unicodedata.combining(part)]
+        for kept in range(len(marks), -1, -1):
+            for subset in combinations(marks, kept):
+                yield unicodedata.normalize("NFC", base + "".join(subset))
+    # Kanji and kana stand as tokens of their own, so an unknown one harms no neighbour; romaji would mislead.
+    if unicodedata.east_asian_width(character) != "W" and anyascii(character):
+        yield anyascii(character)

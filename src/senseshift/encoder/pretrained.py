@@ -1,0 +1,90 @@
+"""A pretrained encoder, named by a hub id or a folder."""
+
+import functools
+from collections.abc import Iterator
+from contextlib import contextmanager
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any
+
+from senseshift.errors import InputError
+from senseshift.fingerprint import path_digest
+
+
+@dataclass(frozen=True)
+class Encoder:
+    """transformers takes seconds to import, so it is imported only when the cache lacks something."""
+
+    name: str
+
+    def fingerprint(self) -> str:
+        """The content of a folder, or the commit that a hub id names today."""
+        return path_digest(self._folder) if self._folder.is_dir() else f"{self.name}@{_hub_commit(self.name)}"
+
+    def tokenizer(self) -> Any:
+        with self._loading() as transformers:
+            tokenizer = transformers.AutoTokenizer.from_pretrained(**self._source())
+        if len(tokenizer) <= len(tokenizer.all_special_ids):
+            raise InputError(f"The encoder {self.name} has no vocabulary. Save its tokenizer beside its weights.")
+        return tokenizer
+
+    def config(self) -> Any:
+        with self._loading() as transformers:
+            return transformers.AutoConfig.from_pretrained(**self._source())
+
+    def model(self) -> Any:
+        """In float32 and in eval mode."""
+        with self._loading() as transformers:
+            model, loading = transformers.AutoModel.from_pretrained(
+                **self._source(), dtype="float32", output_loading_info=True
+            )
+        # transformers fills absent weights at random, and only logs it. The pooler is never used here.
+        absent = sorted(key for key in loading["missing_keys"] if not key.startswith("pooler."))
+        if absent or model.config.is_encoder_decoder:
+            cause = f"lacks weights such as {absent[0]}" if absent else "is an encoder-decoder"
+            raise InputError(f"The encoder {self.name} {cause}. Set model.encoder to a whole BERT-like model.")
+        return model
+
+    @property
+    def _folder(self) -> Path:
+        return Path(self.name).expanduser()
+
+    def _source(self) -> dict[str, Any]:
+        source = self._folder if self._folder.is_dir() else self.name
+        return {"pretrained_model_name_or_path": source, "trust_remote_code": False}
+
+    @contextmanager
+    def _loading(self) -> Iterator[Any]:
+        self.fingerprint()  # fails fast, and in plain words, on a name that is neither a folder nor on the hub
+        import transformers
+        from safetensors import SafetensorError
+
+        transformers.logging.set_verbosity_error()
+        transformers.logging.disable_progress_bar()
+        try:
+            yield transformers
+        except ModuleNotFoundError as error:
+            raise InputError(
+                f"The encoder {self.name} needs a package: {_first_line(error)}\n"
+                "For Japanese tokenizers, install senseshift's `ja` extra."
+            ) from error
+        except (OSError, ValueError, SafetensorError) as error:
+            raise InputError(f"Cannot load the encoder {self.name}: {_first_line(error)}") from error
+
+
+@functools.cache
+def _hub_commit(name: str) -> str:
+    from huggingface_hub import hf_hub_download
+    from huggingface_hub.errors import HfHubHTTPError
+
+    try:
+        return Path(hf_hub_download(name, "config.json")).parent.name
+    except (OSError, ValueError, HfHubHTTPError) as error:
+        raise InputError(
+            f"model.encoder={name} is no folder, and the Hugging Face hub did not serve it ({type(error).__name__}).\n"
+            "Check the name and the connection, or give the folder of a saved model."
+        ) from error
+
+
+def _first_line(error: Exception) -> str:
+    return str(error).strip().partition("\n")[0]

@@ -1,0 +1,86 @@
+"""Which of a sentence's tokens cover a span of its characters."""
+
+import unicodedata
+from dataclasses import dataclass
+from typing import Any
+
+from senseshift.errors import InputError
+
+_WORD_MARKS = ("▁", "Ġ")
+
+
+@dataclass(frozen=True)
+class Tokens:
+    """A sentence without special tokens. The target is `ids[first:last]`, which is never empty."""
+
+    ids: list[int]
+    #: Whether each token continues a word, as WordPiece's "##" tokens do.
+    continues: list[bool]
+    first: int
+    last: int
+
+
+def tokenise(tokenizer: Any, text: str, start: int, end: int) -> Tokens:
+    """Tokenise the whole sentence, since a target tokenised alone may fall into other pieces."""
+    text = text.replace("\0", " ")  # MeCab stops at a NUL
+    if tokenizer.is_fast:
+        ids, continues, offsets = _fast_offsets(tokenizer, text)
+    elif getattr(tokenizer, "subword_tokenizer_type", None) in ("wordpiece", "character"):
+        ids, continues, offsets = _japanese_offsets(tokenizer, text)
+        end = len(_as_split(tokenizer, text[:end]))
+        start = min(len(_as_split(tokenizer, text[:start])), end - 1)
+    else:
+        raise InputError(
+            f"{type(tokenizer).__name__} gives no character offsets, so targets cannot be found among its tokens. "
+            "Use an encoder with a fast tokenizer or a BertJapaneseTokenizer."
+        )
+    inside = [i for i, (left, right) in enumerate(offsets) if left < end and right > start]
+    # SentencePiece gives a bare word mark the offsets of the character after it.
+    while len(inside) > 1 and tokenizer.convert_ids_to_tokens(ids[inside[0]]) in _WORD_MARKS:
+        del inside[0]
+    if inside:
+        return Tokens(ids, continues, inside[0], inside[-1] + 1)
+    # The tokenizer discarded every character of the target, so it counts as unknown.
+    at = sum(right <= start for _, right in offsets)
+    return Tokens([*ids[:at], tokenizer.unk_token_id, *ids[at:]], [*continues[:at], False, *continues[at:]], at, at + 1)
+
+
+def _fast_offsets(tokenizer: Any, text: str) -> tuple[list[int], list[bool], list[tuple[int, int]]]:
+    # A "[SEP]" or "</s>" in a user's sentence is text.
+    encoded = tokenizer(text, add_special_tokens=False, return_offsets_mapping=True, split_special_tokens=True)
+    words = encoded.word_ids()
+    continues = [i > 0 and word == words[i - 1] for i, word in enumerate(words)]
+    return encoded["input_ids"], continues, encoded["offset_mapping"]
+
+
+def _japanese_offsets(tokenizer: Any, text: str) -> tuple[list[int], list[bool], list[tuple[int, int]]]:
+    """BertJapaneseTokenizer ignores a request for offsets: find its words in order, then walk their pieces."""
+    normal = _as_split(tokenizer, text)
+    ids, continues, offsets, position = [], [], [], 0
+    for word in " ".join(tokenizer.word_tokenizer.tokenize(text)).split():
+        position = normal.find(word.replace("ς", "σ"), position)
+        if position < 0:
+            raise InputError(
+                f"The encoder's word splitter turned part of {text[:40]!r} into {word!r}: offsets are lost."
+            )
+        pieces = tokenizer.subword_tokenizer.tokenize(word)
+        for i, piece in enumerate(pieces):
+            if len(pieces) == 1:
+                width = len(word)
+            elif piece == tokenizer.unk_token:
+                width = 1
+            else:
+                width = len(piece.removeprefix("##") if i else piece)
+            ids.append(tokenizer.convert_tokens_to_ids(piece))
+            continues.append(i > 0)
+            offsets.append((position, position + width))
+            position += width
+    return ids, continues, offsets
+
+
+def _as_split(tokenizer: Any, text: str) -> str:
+    """The text as the word splitter sees it, which may be longer or shorter."""
+    if getattr(tokenizer.word_tokenizer, "normalize_text", False):
+        text = unicodedata.normalize("NFKC", text)
+    # How Σ is lower-cased depends on where the splitter cut.
+    return (text.lower() if tokenizer.do_lower_case else text).replace("ς", "σ")

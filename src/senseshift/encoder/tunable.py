@@ -1,0 +1,103 @@
+"""An encoder to fine-tune, with the work left out that cannot affect the targets' vectors."""
+
+import copy
+from collections.abc import Iterable, Sequence
+from typing import Any
+
+import numpy as np
+import torch
+from torch import Tensor, nn
+from torch.nn.utils.rnn import pad_sequence
+
+from senseshift.encoder.inputs import Input
+from senseshift.errors import InputError
+
+_BERT_LAYERS = ("BertLayer", "RobertaLayer", "XLMRobertaLayer", "CamembertLayer")
+
+
+class TunableEncoder(nn.Module):
+    """Maps a batch to one vector per use.
+
+    With `top_layers` it holds only those, and reads the cached output of the layers below in place of token ids.
+    It takes `model` apart.
+    """
+
+    def __init__(self, model: Any, top_layers: int | None) -> None:
+        super().__init__()
+        self.reads_states = top_layers is not None
+        self.padding = 0 if self.reads_states else model.config.pad_token_id or 0
+        probe = Input(tuple(range(3, 8)), 1, 3)
+        with torch.no_grad():
+            expected = model(input_ids=torch.tensor([probe.ids]), output_hidden_states=True)
+        depth = model.config.num_hidden_layers
+        layers = next((m for m in model.modules() if isinstance(m, nn.ModuleList) and len(m) == depth), nn.ModuleList())
+        if top_layers is not None:
+            del layers[: depth - top_layers]
+            model.embeddings = _AlreadyEmbedded()
+        self.last_layer = layers.pop(-1) if layers and type(layers[-1]).__name__ in _BERT_LAYERS else None
+        self.model = model
+        states = None if top_layers is None else [expected.hidden_states[depth - top_layers][0].numpy()]
+        with torch.no_grad():
+            found = self(**self.collate([probe], states))
+        if not torch.allclose(found, expected.last_hidden_state[:, probe.first : probe.last].mean(dim=1), atol=1e-3):
+            raise InputError(f"A {type(model).__name__} cannot be run in parts. Use model.trainable_layers=all.")
+
+    def fresh_copy(self, inputs: Iterable[Input]) -> "TunableEncoder":
+        """A copy for one fit. It has only the embedding rows that `inputs` use, often under a tenth of them."""
+        if self.reads_states:
+            return copy.deepcopy(self)
+        embedding = self.model.get_input_embeddings()
+        used = sorted({self.padding, *(token for use in inputs for token in use.ids)})
+        return copy.deepcopy(self, {id(embedding): _UsedRows(embedding, torch.tensor(used))})
+
+    def collate(self, inputs: Sequence[Input], states: Sequence[np.ndarray] | None) -> dict[str, Tensor]:
+        rows = [torch.tensor(row) for row in states or [use.ids for use in inputs]]
+        return {
+            "tokens": pad_sequence(rows, batch_first=True, padding_value=self.padding),
+            "lengths": torch.tensor([len(row) for row in rows]),
+            "targets": pad_sequence([torch.arange(use.first, use.last) for use in inputs], True, -1),
+        }
+
+    def forward(self, tokens: Tensor, lengths: Tensor, targets: Tensor) -> Tensor:
+        mask = torch.arange(tokens.shape[1], device=tokens.device) < lengths[:, None]
+        given = "inputs_embeds" if self.reads_states else "input_ids"
+        hidden = self.model(**{given: tokens}, attention_mask=mask).last_hidden_state
+        vectors = hidden[torch.arange(len(hidden), device=hidden.device)[:, None], targets]
+        if self.last_layer is not None:
+            vectors = _layer_at_targets(self.last_layer, hidden, mask, vectors)
+        real = (targets >= 0)[..., None]
+        return (vectors * real).sum(dim=1) / real.sum(dim=1)
+
+
+def _layer_at_targets(layer: Any, hidden: Tensor, mask: Tensor, at_targets: Tensor) -> Tensor:
+    """A BERT layer's output at the targets alone.
+
+    With so few queries it is far cheaper to carry them back through the key matrix, and to apply the value matrix
+    after the weighted sum, than to project every token. The key bias shifts all scores alike, so it drops out.
+    """
+    attention = layer.attention.self
+    heads = (attention.num_attention_heads, attention.attention_head_size)
+    queries = attention.query(at_targets).unflatten(-1, heads) / heads[1] ** 0.5
+    probes = torch.einsum("bqhd,hdm->bqhm", queries, attention.key.weight.unflatten(0, heads))
+    scores = torch.einsum("bqhm,btm->bqht", probes, hidden).masked_fill(~mask[:, None, None], -torch.inf)
+    weights = attention.dropout(scores.softmax(dim=-1))
+    mixed = torch.einsum("bqht,btm->bqhm", weights, hidden)
+    values = torch.einsum("bqhm,hdm->bqhd", mixed, attention.value.weight.unflatten(0, heads))
+    values = values + weights.sum(dim=-1, keepdim=True) * attention.value.bias.view(heads)
+    attended = layer.attention.output(values.flatten(-2), at_targets)
+    return layer.output(layer.intermediate(attended), attended)
+
+
+class _AlreadyEmbedded(nn.Module):
+    def forward(self, *ids: Tensor, inputs_embeds: Tensor, **others: Any) -> Tensor:
+        return inputs_embeds
+
+
+class _UsedRows(nn.Module):
+    def __init__(self, embedding: nn.Embedding, used: Tensor) -> None:
+        super().__init__()
+        self.weight = nn.Parameter(embedding.weight.detach()[used])
+        self.used = nn.Buffer(used)
+
+    def forward(self, ids: Tensor) -> Tensor:
+        return nn.functional.embedding(torch.searchsorted(self.used, ids), self.weight)

@@ -1,0 +1,120 @@
+"""From guesses to a WSD job's predictions, metrics and tables."""
+
+from collections.abc import Sequence
+
+import pandas as pd
+
+from senseshift.data.types import Usage
+from senseshift.fingerprint import fingerprint
+from senseshift.stats.intervals import accuracy_interval
+from senseshift.stats.paired import chi_square_p, paired_p
+from senseshift.wsd.counting import MostFrequentSense, most_frequent_document
+from senseshift.wsd.model import Guess, Outcome, Study
+from senseshift.wsd.splits import Protocol, UnseenDocuments
+
+_NO_GUESS = Guess("")
+# A sense with fewer examples than this is absent from the training part of some folds, or nearly so.
+_RARE = 5
+
+
+def predictions_of(outcome: Outcome, study: Study, protocol: Protocol) -> pd.DataFrame:
+    mfs, mfs_by_document = (MostFrequentSense(per_document).predict(study).guesses for per_document in (False, True))
+    commonest = {(part.fold, part.word): most_frequent_document(study.at(part.train)) for part in study.parts()}
+    by_document = isinstance(protocol, UnseenDocuments)
+    has_documents = not by_document and any(usage.document for usage in study.usages)
+    guesses_documents = has_documents and any(guess.document for guess in outcome.guesses.values())
+    rows = []
+    for fold, split in enumerate(study.splits):
+        for row in split.test.tolist():
+            usage = study.usages[row]
+            guess, baseline = outcome.guesses.get((fold, row), _NO_GUESS), mfs.get((fold, row), _NO_GUESS)
+            cells = {
+                "id": usage.id,
+                "lemma": usage.lemma,
+                "fold": fold,
+                "gold": "|".join(usage.senses),
+                "predicted": guess.sense,
+                "mfs": baseline.sense,
+                "document": usage.document or "",
+                "correct": int(guess.sense in usage.senses),
+                "mfs_correct": int(baseline.sense in usage.senses),
+                "probability": guess.probability,
+                "unit": protocol.unit(usage) if by_document else fingerprint(protocol.unit(usage))[:12],
+            }
+            if has_documents:
+                cells["mfs_document_correct"] = int(mfs_by_document.get((fold, row), _NO_GUESS).sense in usage.senses)
+            if guesses_documents:
+                cells["predicted_document"] = guess.document
+                cells["document_correct"] = int(guess.document == usage.document)
+                cells["most_frequent_document_correct"] = int(commonest.get((fold, usage.lemma)) == usage.document)
+            rows.append(cells)
+    return pd.DataFrame(rows).astype({"probability": float})
+
+
+def metrics_of(predictions: pd.DataFrame, trials: int, seed: int) -> dict[str, float]:
+    metrics = {}
+    for name, column in _columns(predictions).items():
+        metrics[f"{name}_micro"] = predictions[column].mean()
+        metrics[f"{name}_macro"] = predictions.groupby("lemma")[column].mean().mean()
+    correct, baseline, units = predictions["correct"], predictions["mfs_correct"], predictions["unit"]
+    if interval := accuracy_interval(correct, units, seed):
+        metrics["accuracy_micro_low"], metrics["accuracy_micro_high"] = interval
+    metrics["p_vs_mfs"] = paired_p(correct, baseline, units)
+    # Trials test the same examples again, so the table has the size of one of them.
+    metrics["chi2_p_vs_mfs"] = chi_square_p(*(round(n / trials) for n in (correct.sum(), baseline.sum(), len(correct))))
+    metrics["coverage"] = (predictions["predicted"] != "").mean()
+    return {name: float(value) for name, value in metrics.items()}
+
+
+def tables_of(predictions: pd.DataFrame, study: Study) -> dict[str, pd.DataFrame]:
+    """Results per word and per document, and the counts of Komiya et al.'s Tables 3, 4, 9 and 10."""
+    columns = _columns(predictions)
+
+    def accuracies(by: str) -> pd.DataFrame:
+        return predictions.groupby(by)[list(columns.values())].mean().set_axis(list(columns), axis=1)
+
+    words = describe_words(study.usages).drop(columns="mfs").join(accuracies("lemma"), on="lemma")
+    sizes = pd.DataFrame([{"train": len(p.train), "dev": len(p.dev), "test": len(p.test)} for p in study.parts()])
+    per_word = {"examples per word": words["examples"]} | {f"{name} examples per fit": sizes[name] for name in sizes}
+    counts = [{"count": name, "max": n.max(), "min": n.min(), "mean": n.mean()} for name, n in per_word.items()]
+    tables = {"words": words, "sizes": pd.DataFrame(counts)}
+    if any(usage.document for usage in study.usages):
+        documents = pd.Series([usage.document or "" for usage in study.usages]).value_counts().sort_index()
+        tested = predictions["document"].value_counts().reindex(documents.index, fill_value=0)
+        table = pd.DataFrame(
+            {"examples": documents, "test_examples": tested, "test_per_fold": tested / len(study.splits)}
+        )
+        tables["documents"] = table.join(accuracies("document")).rename_axis("document").reset_index()
+    if "document_accuracy" in columns:
+        tables["document_accuracy"] = pd.DataFrame(
+            {"model": name, "micro": predictions[columns[name]].mean(), "macro": words[name].mean()}
+            for name in ("document_accuracy", "most_frequent_document")
+        ).assign(model=["document head", "most frequent document"])
+    return tables
+
+
+def describe_words(usages: Sequence[Usage]) -> pd.DataFrame:
+    """`mfs` here is the commonest sense's share of all examples, not a result on test data."""
+    examples = pd.DataFrame({"lemma": u.lemma, "sense": u.senses[0], "document": u.document} for u in usages)
+    by_word, by_sense = examples.groupby("lemma"), examples.groupby(["lemma", "sense"]).size()
+    return pd.DataFrame(
+        {
+            "examples": by_word.size(),
+            "senses": by_word["sense"].nunique(),
+            "rare_senses": (by_sense < _RARE).groupby("lemma").sum(),
+            "documents": by_word["document"].nunique(),
+            "mfs": by_sense.groupby("lemma").max() / by_word.size(),
+        }
+    ).reset_index()
+
+
+def _columns(predictions: pd.DataFrame) -> dict[str, str]:
+    """The 0-or-1 columns that are present, by the name of their mean."""
+    names = {
+        "accuracy": "correct",
+        "mfs": "mfs_correct",
+        "mfs_document": "mfs_document_correct",
+        "document_accuracy": "document_correct",
+        "most_frequent_document": "most_frequent_document_correct",
+    }
+    return {name: column for name, column in names.items() if column in predictions}

@@ -1,0 +1,108 @@
+"""What the pipeline asks of a WSD model, and the loop over words and folds that the models share."""
+
+import json
+from collections import defaultdict
+from collections.abc import Callable, Iterator, Sequence
+from dataclasses import astuple, dataclass, field
+from functools import cached_property
+from pathlib import Path
+from typing import Any, ClassVar, NamedTuple
+
+import numpy as np
+import pandas as pd
+
+from senseshift.data.types import Usage
+from senseshift.encoder.device import Hardware
+from senseshift.encoder.inputs import Tokenised
+from senseshift.fingerprint import fingerprint
+from senseshift.workspace import Workspace
+from senseshift.wsd.splits import Split
+
+
+class Guess(NamedTuple):
+    sense: str
+    probability: float | None = None
+    document: str | None = None
+
+
+@dataclass(frozen=True)
+class Part(Split):
+    """The share of a split that one fit sees."""
+
+    #: Empty if one model serves all words.
+    word: str
+    fold: int
+
+
+@dataclass(frozen=True)
+class Study:
+    """Everything that a model is given."""
+
+    usages: Sequence[Usage]
+    splits: Sequence[Split]
+    workspace: Workspace
+    hardware: Hardware
+
+    def parts(self, joint: bool = False) -> Iterator[Part]:
+        """Word by word, then fold by fold. Those with nothing to train on or to test are left out."""
+        words = np.array(["" if joint else usage.lemma for usage in self.usages], dtype=object)
+        for word in sorted(set(words)):
+            own = words == word
+            for fold, split in enumerate(self.splits):
+                train, dev, test = (rows[own[rows]] for rows in (split.train, split.dev, split.test))
+                if len(train) and len(test):
+                    yield Part(train, dev, test, word, fold)
+
+    def at(self, rows: np.ndarray) -> list[Usage]:
+        return [self.usages[row] for row in rows]
+
+    def cached_fit(self, inputs: object, part: Part, fit: Callable[[], Any]) -> Any:
+        """What `fit` returns, as JSON. This is what lets an interrupted job go on from its last finished fit."""
+        key = (inputs, part, self._digest, self.hardware, self.workspace.seed)
+        folder = self.workspace.cache.entry("fits", key, lambda folder: _save(folder / "fit.json", fit()))
+        return json.loads((folder / "fit.json").read_text())
+
+    def seed_for(self, part: Part) -> int:
+        """A fit's own seed, so that its result does not depend on which fits ran before it."""
+        return int(fingerprint(self.workspace.seed, part.word, part.fold)[:7], 16)
+
+    @cached_property
+    def _digest(self) -> str:
+        return fingerprint([astuple(usage) for usage in self.usages])
+
+
+@dataclass
+class Outcome:
+    #: By fold and by position among the usages. A test example without one counts as wrong.
+    guesses: dict[tuple[int, int], Guess] = field(default_factory=dict)
+    #: Rows of further tables, by the table's name.
+    rows: dict[str, list[dict[str, Any]]] = field(default_factory=lambda: defaultdict(list))
+
+    def add(self, part: Part, guesses: Sequence[Sequence[Any] | None]) -> None:
+        for row, guess in zip(part.test.tolist(), guesses, strict=True):
+            if guess:
+                self.guesses[part.fold, row] = Guess(*guess)
+
+    def tables(self) -> dict[str, pd.DataFrame]:
+        return {name: pd.DataFrame(rows) for name, rows in self.rows.items()}
+
+
+class WsdModel:
+    #: The config groups that the model uses besides its own. The others are dropped from its jobs.
+    uses: ClassVar[tuple[str, ...]] = ()
+
+    def tokenise(self, usages: Sequence[Usage], workspace: Workspace) -> Tokenised | None:
+        """The encoder's view of the examples, for a model that has one."""
+        return None
+
+    def check(self, study: Study) -> int:
+        """Refuse data that the model cannot learn from. Returns the number of fits ahead."""
+        return sum(1 for _ in study.parts())
+
+    def predict(self, study: Study) -> Outcome:
+        """Guess every split's test examples, from its training and dev examples alone."""
+        raise NotImplementedError
+
+
+def _save(path: Path, value: object) -> None:
+    path.write_text(json.dumps(value))

@@ -1,0 +1,79 @@
+"""A WSD job: split, encode, fit, evaluate."""
+
+import itertools
+from dataclasses import dataclass
+
+import numpy as np
+import pandas as pd
+
+from senseshift.data.checks import Checks
+from senseshift.data.types import WsdDataset
+from senseshift.encoder.device import Hardware
+from senseshift.errors import InputError
+from senseshift.fingerprint import fingerprint
+from senseshift.workspace import Workspace
+from senseshift.wsd.checks import look_at
+from senseshift.wsd.evaluation import metrics_of, predictions_of, tables_of
+from senseshift.wsd.model import Study, WsdModel
+from senseshift.wsd.result import WsdResult
+from senseshift.wsd.splits import Protocol, Split, sentence_of, without_leaks
+
+
+@dataclass(frozen=True)
+class _Prepared:
+    study: Study
+    dropped: dict[str, int]
+    rates: dict[str, float]
+    notes: list[str]
+    folds: str
+
+
+@dataclass(frozen=True)
+class WsdJob:
+    dataset: WsdDataset
+    model: WsdModel
+    protocol: Protocol
+    trainer: Hardware | None = None
+
+    def check(self, workspace: Workspace) -> Checks:
+        ready = self._prepare(workspace)
+        return look_at(ready.study, ready.dropped, ready.rates, self.model.check(ready.study), ready.notes)
+
+    def run(self, workspace: Workspace) -> WsdResult:
+        ready = self._prepare(workspace)
+        study = ready.study
+        outcome = self.model.predict(study)
+        predictions = predictions_of(outcome, study, self.protocol)
+        metrics = metrics_of(predictions, self.protocol.trials, workspace.seed) | ready.rates
+        metrics |= {"examples": float(len(study.usages)), "dropped": float(sum(ready.dropped.values()))}
+        tables = tables_of(predictions, study) | outcome.tables()
+        if ready.rates:
+            tables["tokens"] = pd.DataFrame([ready.rates])
+        usages = {usage.id: usage for usage in study.usages}
+        return WsdResult(self.dataset.name, usages, predictions, tables, metrics, ready.folds)
+
+    def _prepare(self, workspace: Workspace) -> _Prepared:
+        usages, dropped, notes = self.dataset.usages, dict(self.dataset.dropped), list(self.dataset.notes)
+        # Split before the model drops anything, so that all models meet the same folds.
+        drawn = self.protocol.splits(usages, workspace.seed)
+        sentences = pd.factorize(np.array([sentence_of(usage) for usage in usages], dtype=object))[0]
+        splits = [without_leaks(split, sentences) for split in drawn]
+        if leaks := sum(
+            len(a.train) + len(a.dev) - len(b.train) - len(b.dev) for a, b in zip(drawn, splits, strict=True)
+        ):
+            notes.append(f"{leaks} training or dev examples are set aside, because their sentence is also held out.")
+        folds = fingerprint([[sorted(usages[row].id for row in rows) for rows in _sides(split)] for split in splits])
+        tokenised = self.model.tokenise(usages, workspace)
+        if tokenised and None in tokenised.inputs:
+            kept = np.array([use is not None for use in tokenised.inputs])
+            dropped["the target lies past model.max_length"] = int((~kept).sum())
+            usages, renumbered = tuple(itertools.compress(usages, kept)), np.cumsum(kept) - 1
+            splits = [Split(*(renumbered[rows[kept[rows]]] for rows in _sides(split))) for split in splits]
+        study = Study(usages, splits, workspace, self.trainer or Hardware())
+        if next(study.parts(), None) is None:
+            raise InputError("No word has both training and test examples under this protocol. Check the data's split.")
+        return _Prepared(study, dropped, tokenised.rates if tokenised else {}, notes, folds)
+
+
+def _sides(split: Split) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
+    return split.train, split.dev, split.test

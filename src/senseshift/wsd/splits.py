@@ -1,0 +1,135 @@
+"""Protocols: which examples train, choose and test. They look at sentences, words and documents, never at senses."""
+
+from collections import Counter, defaultdict
+from collections.abc import Sequence
+from dataclasses import dataclass
+from typing import Annotated
+
+import numpy as np
+from pydantic import Field, PositiveInt
+
+from senseshift.data.types import Usage
+from senseshift.errors import InputError
+
+_DEV_SHARE = 0.2
+
+
+@dataclass(frozen=True)
+class Split:
+    """Positions among the dataset's usages. `dev` may be empty."""
+
+    train: np.ndarray
+    dev: np.ndarray
+    test: np.ndarray
+
+
+def sentence_of(usage: Usage) -> str:
+    """Repeats of a sentence count as one, whichever word they are about."""
+    return "".join(usage.text.casefold().split())
+
+
+class Protocol:
+    #: How often each example could be tested.
+    trials: int
+
+    def unit(self, usage: Usage) -> str:
+        """What is held out whole."""
+        return sentence_of(usage)
+
+    def splits(self, usages: Sequence[Usage], seed: int) -> list[Split]:
+        raise NotImplementedError
+
+
+@dataclass(frozen=True)
+class CrossValidation(Protocol):
+    folds: Annotated[int, Field(ge=2)]
+    trials: PositiveInt
+    dev: bool
+
+    def splits(self, usages: Sequence[Usage], seed: int) -> list[Split]:
+        units = [self.unit(usage) for usage in usages]
+        if len(set(units)) < self.folds:
+            raise InputError(
+                f"protocol.folds={self.folds}, but only {len(set(units))} parts can be held out. Lower it."
+            )
+        splits = []
+        for trial in range(self.trials):
+            fold = _assign(usages, units, [1] * self.folds, [seed, trial])
+            for test in range(self.folds):
+                dev = (fold == (test + 1) % self.folds) & (self.dev and self.folds > 2)
+                split = Split(*map(np.flatnonzero, ((fold != test) & ~dev, dev, fold == test)))
+                splits.append(with_dev(split, usages, seed) if self.dev else split)
+        return splits
+
+
+@dataclass(frozen=True)
+class UnseenDocuments(CrossValidation):
+    def unit(self, usage: Usage) -> str:
+        if usage.document is None:
+            raise InputError(
+                f"protocol=unseen_documents needs each example's document, and {usage.id} has none. "
+                "Name the column with dataset.columns.document."
+            )
+        return usage.document
+
+
+@dataclass(frozen=True)
+class RandomSplit(Protocol):
+    test_share: Annotated[float, Field(gt=0, lt=1)]
+    trials: PositiveInt
+
+    def splits(self, usages: Sequence[Usage], seed: int) -> list[Split]:
+        units, shares = [self.unit(usage) for usage in usages], [1 - self.test_share, self.test_share]
+        sides = (_assign(usages, units, shares, [seed, trial]) for trial in range(self.trials))
+        return [Split(*map(np.flatnonzero, (side == 0, [], side == 1))) for side in sides]
+
+
+@dataclass(frozen=True)
+class GivenSplit(Protocol):
+    trials = 1
+
+    def splits(self, usages: Sequence[Usage], seed: int) -> list[Split]:
+        if unplaced := next((usage for usage in usages if usage.split is None), None):
+            raise InputError(
+                f"protocol=given_split needs train, dev or test for each example, and {unplaced.id} has none. "
+                "Name the column with dataset.columns.split, or use protocol=cross_validation."
+            )
+        side = np.array([usage.split for usage in usages])
+        return [Split(*(np.flatnonzero(side == name) for name in ("train", "dev", "test")))]
+
+
+def with_dev(split: Split, usages: Sequence[Usage], seed: int) -> Split:
+    """The split itself if it has a dev part; otherwise a fifth of its training sentences become one."""
+    if len(split.dev):
+        return split
+    train = [usages[row] for row in split.train]
+    side = _assign(train, [sentence_of(usage) for usage in train], [1 - _DEV_SHARE, _DEV_SHARE], [seed])
+    return Split(split.train[side == 0], split.train[side == 1], split.test)
+
+
+def without_leaks(split: Split, sentences: np.ndarray) -> Split:
+    """Leave out of training what is also tested: a given split, or two documents, may share a sentence."""
+    dev = split.dev[~np.isin(sentences[split.dev], sentences[split.test])]
+    held_out = sentences[np.concatenate([dev, split.test])]
+    return Split(split.train[~np.isin(sentences[split.train], held_out)], dev, split.test)
+
+
+def _assign(usages: Sequence[Usage], units: Sequence[str], shares: Sequence[float], seed: list[int]) -> np.ndarray:
+    """Each example's part. Units go in random order to the part that most lacks their words."""
+    rng = np.random.default_rng(seed)
+    totals = Counter(usage.lemma for usage in usages)
+    contents: dict[str, Counter[str]] = defaultdict(Counter)
+    for usage, unit in zip(usages, units, strict=True):
+        contents[unit][usage.lemma] += 1
+    # Sorted first, so that the order of a file's rows does not matter. Large units tend to go first.
+    urgency = {unit: contents[unit].total() * rng.uniform(0.5, 1.5) for unit in sorted(contents)}
+    loads = {lemma: np.zeros(len(shares)) for lemma in totals}
+    sizes, part = np.zeros(len(shares)), {}
+    for unit in sorted(urgency, key=urgency.__getitem__, reverse=True):
+        words = sorted(contents[unit].items())
+        fullness = sum(count * (loads[lemma] + count / 2) / totals[lemma] for lemma, count in words) / np.array(shares)
+        part[unit] = chosen = np.lexsort((rng.random(len(shares)), sizes / shares, fullness.round(12)))[0]
+        for lemma, count in words:
+            loads[lemma][chosen] += count
+            sizes[chosen] += count
+    return np.array([part[unit] for unit in units])
