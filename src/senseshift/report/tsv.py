@@ -1,5 +1,6 @@
 """A run's tables on disk: exact for scripts, and harmless in a spreadsheet."""
 
+import csv
 import re
 from pathlib import Path
 
@@ -14,7 +15,10 @@ _FORMULA = re.compile(r"'*(?:=.|[-+@].*[(|!])", re.DOTALL)
 def write_tsv(frame: pd.DataFrame, path: Path) -> None:
     """Write UTF-8 with standard quoting. Text that a spreadsheet would run gets a leading apostrophe."""
     cells = frame.apply(_exact).rename(columns=_escape)
-    cells.to_csv(path, sep="\t", index=False, encoding="utf-8", lineterminator="\n")
+    text = cells.to_csv(sep="\t", index=False, lineterminator="\n")
+    if "\r" in text:  # minimal quoting can leave it bare, and it would end the row
+        text = cells.to_csv(sep="\t", index=False, lineterminator="\n", quoting=csv.QUOTE_NONNUMERIC)
+    path.write_text(text, encoding="utf-8", newline="")
 
 
 def read_tsv(path: Path) -> pd.DataFrame:
