@@ -9,8 +9,14 @@ from scipy.stats import binomtest
 from senseshift.errors import InputError
 from senseshift.report import comparison_notes
 from senseshift.report.comparison import compare
-from senseshift.report.pairing import sign_flip_p
+from senseshift.stats.paired import paired_p
 from tests.report.runs import change_run, wsd_run
+
+
+def sign_flip_p(differences):
+    """From each unit's wins less its losses."""
+    signs, units = (np.repeat(values, np.abs(differences)) for values in (differences, range(len(differences))))
+    return paired_p(signs > 0, signs < 0, units)
 
 
 def first_test(*runs):
@@ -27,6 +33,23 @@ def test_the_p_value_is_the_share_of_all_sign_flips_that_are_as_extreme(seed):
 def test_single_answers_give_mcnemars_exact_test():
     assert sign_flip_p(np.repeat([1, -1, 0], [2200, 2000, 70_000])) == pytest.approx(binomtest(2200, 4200).pvalue)
     assert sign_flip_p(np.zeros(5, dtype=int)) == 1
+
+
+@pytest.mark.parametrize(
+    "differences", [[1] * 600 + [-1] * 100, [3] * 200, [1], [900, 40, 7, -1] + [2] * 70 + [-2] * 5]
+)
+def test_tiny_p_values_keep_their_digits(differences):
+    ways = np.zeros(np.abs(differences).sum() + 1, dtype=object)
+    ways[0] = 1
+    for size in np.abs(differences):
+        ways = ways + np.roll(ways, size)
+    losses = -sum(difference for difference in differences if difference < 0)
+    assert sign_flip_p(differences) == pytest.approx(2 * ways[: losses + 1].sum() / ways.sum(), rel=1e-8, abs=0)
+
+
+def test_fractional_scores_are_refused():
+    with pytest.raises(ValueError, match="whole-number"):
+        paired_p([0.5, 1], [0, 1])
 
 
 def test_answers_are_joined_by_name_and_not_by_position():

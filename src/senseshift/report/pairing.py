@@ -6,11 +6,9 @@ from dataclasses import dataclass
 import numpy as np
 import pandas as pd
 from numpy.typing import NDArray
-from scipy.signal import fftconvolve
-from scipy.stats import binom
 
 from senseshift.errors import InputError
-from senseshift.stats.paired import chi_square_p
+from senseshift.stats.paired import chi_square_p, paired_p
 
 
 @dataclass(frozen=True)
@@ -62,40 +60,24 @@ def paired_test(first: Sequence[Answers], second: Sequence[Answers]) -> PairedTe
     pairs = [(a, b) for a, b in same_seed if a.folds == b.folds]
     if not pairs:
         return "their folds differ"
-    differences, units, counts = [], [], []
+    firsts, seconds, units, counts = [], [], [], []
     for a, b in pairs:
         shared, in_a, in_b = np.intersect1d(a.items, b.items, assume_unique=True, return_indices=True)
         if len(shared):
-            differences.append(a.correct[in_a] - b.correct[in_b])
+            firsts.append(a.correct[in_a])
+            seconds.append(b.correct[in_b])
             units.append(a.units[in_a])
             unshared = len(a.items) + len(b.items) - 2 * len(shared)
             counts.append((a.correct[in_a].sum(), b.correct[in_b].sum(), len(shared), unshared))
     if not counts:
         return "they have no test example in common"
     # More seeds bring no more examples: a unit's differences are pooled, and the chi-square test sees one mean seed.
-    by_unit = np.bincount(pd.factorize(np.concatenate(units))[0], weights=np.concatenate(differences))
     right_first, right_second, total, unshared = np.mean(counts, axis=0)
     return PairedTest(
-        difference=float(np.mean([seed.mean() for seed in differences])),
+        difference=float(np.mean([(one - other).mean() for one, other in zip(firsts, seconds, strict=True)])),
         seeds=len(counts),
         shared=round(total),
         unshared=int(np.ceil(unshared)),
-        p=sign_flip_p(by_unit.astype(np.int64)),
+        p=paired_p(np.concatenate(firsts), np.concatenate(seconds), np.concatenate(units)),
         chi_square_p=chi_square_p(round(right_first), round(right_second), round(total)),
     )
-
-
-def sign_flip_p(differences: NDArray[np.int64]) -> float:
-    """The exact two-sided p-value that `stats.paired.paired_p` estimates by resampling, for whole-number differences.
-
-    Resampling takes seconds for each pair of large runs, and its smallest p-value, once corrected for a few hundred
-    pairs, is above 0.05.
-    """
-    smaller_side = min(differences[differences > 0].sum(), -differences[differences < 0].sum())
-    # The chance of each total of the positive differences under random signs, up to the one observed.
-    chances = np.ones(1)
-    for size, count in zip(*np.unique(np.abs(differences[differences != 0]), return_counts=True), strict=True):
-        of_size = np.zeros(size * count + 1)
-        of_size[::size] = binom.pmf(np.arange(count + 1), count, 0.5)
-        chances = fftconvolve(chances, of_size[: smaller_side + 1])[: smaller_side + 1]
-    return float(np.clip(2 * chances.sum(), 0, 1))

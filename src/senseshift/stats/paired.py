@@ -4,34 +4,40 @@ from collections.abc import Sequence
 
 import numpy as np
 from numpy.typing import ArrayLike
-from scipy import stats
-
-_RESAMPLES = 9999
+from scipy import optimize, special, stats
 
 
 def paired_p(first: ArrayLike, second: ArrayLike, units: ArrayLike | None = None) -> float:
-    """Two-sided p-value for equal accuracy, from each item's score under each system.
+    """The exact two-sided p-value for equal accuracy, from whether each item is right under each system.
 
     Items of one unit (a sentence, a document, an example tested in several trials) are not independent, so a
-    unit's differences change sign together. With one 0-or-1 item per unit, this is McNemar's exact test.
+    unit's differences change sign together. With one item per unit, this is McNemar's exact test.
     """
     differences = np.asarray(first, dtype=float) - np.asarray(second, dtype=float)
+    if (differences % 1 != 0).any():
+        raise ValueError("The exact paired test needs whole-number scores, such as 0 for wrong and 1 for right.")
     if units is not None:
         differences = np.bincount(np.unique(np.asarray(units), return_inverse=True)[1], weights=differences)
-    differences = differences[np.abs(differences) > 1e-12]
-    if len(differences) == 0:
+    gains, losses = differences[differences > 0].sum(), -differences[differences < 0].sum()
+    if gains == losses:
         return 1.0
-    if np.allclose(np.abs(differences), abs(differences[0])):
-        return float(stats.binomtest(int((differences > 0).sum()), len(differences)).pvalue)
-    test = stats.permutation_test(
-        (differences,),
-        np.sum,
-        permutation_type="samples",
-        n_resamples=_RESAMPLES,
-        batch=200,
-        random_state=np.random.default_rng(0),
-    )
-    return float(test.pvalue)
+    sizes, counts = np.unique(np.abs(differences[differences != 0]).astype(int), return_counts=True)
+    return min(2 * _chance_of_at_most(int(min(gains, losses)), sizes, counts), 1.0)
+
+
+def _chance_of_at_most(total: int, sizes: np.ndarray, counts: np.ndarray) -> float:
+    """That fair coins, `counts[i]` of them worth `sizes[i]`, give at most `total`, which is below their mean."""
+    # An FFT loses chances below 1e-16. So bias the coins until `total` is typical, and undo the bias afterwards.
+    bias = optimize.brentq(lambda b: (counts * sizes) @ special.expit(b * sizes) - max(total, 0.25), -50, 0)
+    length = 1 << (2 * total + 1).bit_length()
+    chances = np.ones(1)
+    for size, count in zip(sizes, counts, strict=True):
+        heads = np.arange(min(count, total // size) + 1)
+        of_size = np.zeros(total + 1)
+        of_size[heads * size] = np.exp(stats.binom.logpmf(heads, count, special.expit(bias * size)))
+        chances = np.fft.irfft(np.fft.rfft(chances, length) * np.fft.rfft(of_size, length))[: total + 1]
+    scale = np.exp(counts @ (np.logaddexp(0, bias * sizes) - np.log(2)) - bias * total)
+    return float(scale * (chances @ np.exp(bias * np.arange(total, -1, -1))))
 
 
 def chi_square_p(right_first: int, right_second: int, total: int) -> float:
