@@ -13,6 +13,8 @@ import matplotlib.style
 from anyascii import anyascii
 from matplotlib.figure import Figure
 from matplotlib.font_manager import fontManager, get_font
+from matplotlib.layout_engine import ConstrainedLayoutEngine
+from matplotlib.text import Text
 
 GREEN, RED, BLUE, GREY, INK = "#1b8a5a", "#d1392b", "#2563a8", "#b4b8bd", "#22262b"
 
@@ -35,10 +37,18 @@ def saved_figure(stem: Path, width: float, height: float) -> Iterator[Figure]:
     """Yield a figure, sized in inches, and save it as PNG and PDF. The user's own matplotlib style is left alone."""
     _load_fonts()
     with matplotlib.style.context(_STYLE, after_reset=True):
-        figure = Figure(figsize=(width, height), layout="constrained")
+        layout = ConstrainedLayoutEngine()
+        figure = Figure(figsize=(width, height), dpi=150, layout=layout)
         yield figure
-        figure.savefig(stem.with_suffix(".png"), dpi=150)
-        figure.set_layout_engine("none")  # laying out again would double the PDF's cost
+        for text in figure.findobj(Text):
+            # From matplotlib 3.11, one "fi" ligature makes a PDF embed its font twice.
+            if "f" in text.get_text() and hasattr(text, "set_fontfeatures"):
+                text.set_fontfeatures(["-liga"])
+        # With any layout engine, even "none", each save would draw the figure twice.
+        if figure.axes:
+            layout.execute(figure)
+        figure.set_layout_engine(None)
+        figure.savefig(stem.with_suffix(".png"), pil_kwargs={"compress_level": 3})
         figure.savefig(stem.with_suffix(".pdf"), metadata={"CreationDate": None})
 
 

@@ -24,18 +24,25 @@ def write_tsv(frame: pd.DataFrame, path: Path) -> None:
 def read_tsv(path: Path) -> pd.DataFrame:
     """Read what `write_tsv` wrote. Every cell is text, so that `null` and `1.2410` survive; a missing value is ""."""
     frame = pd.read_csv(path, sep="\t", dtype=str, na_filter=False, skip_blank_lines=False, encoding="utf-8")
-    return frame.apply(lambda column: column.map(_unescape)).rename(columns=_unescape)
+    frame = frame.apply(lambda column: column.map(_unescape) if column.str.startswith("'").any() else column)
+    return frame.rename(columns=_unescape)
 
 
 def _exact(column: pd.Series) -> pd.Series:
     if is_float_dtype(column):
         # The shortest spelling of a float32 can read back on the other side of a threshold.
         return column.astype("float64")
-    return column if is_numeric_dtype(column) else column.map(_escape)
+    if is_numeric_dtype(column) or not any(map(_is_formula, column.unique().tolist())):
+        return column
+    return column.map(_escape)
+
+
+def _is_formula(cell: object) -> bool:
+    return isinstance(cell, str) and bool(_FORMULA.match(cell))
 
 
 def _escape(cell: object) -> object:
-    return f"'{cell}" if isinstance(cell, str) and _FORMULA.match(cell) else cell
+    return f"'{cell}" if _is_formula(cell) else cell
 
 
 def _unescape(cell: str) -> str:
