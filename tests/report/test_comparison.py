@@ -32,6 +32,20 @@ def test_the_majority_has_its_own_row_when_most_words_changed():
     ]
 
 
+def test_controls_and_calibrated_thresholds_are_explained():
+    planted = {"threshold": 0.05, "recall": 0.5, "false_discovery_rate": 0.1}
+    runs = [change_run(threshold="calibrated", metrics=planted)]
+    header, row, _ = table(runs)
+    assert list(zip(header, row, strict=True))[-3:] == [
+        ("Recall", "0.500"),
+        ("FDR", "0.100"),
+        ("Threshold value", "0.050"),
+    ]
+    notes = " ".join(results_notes(compare(runs)))
+    assert "no score" in notes
+    assert "synthetic" in notes
+
+
 def test_a_repeated_run_counts_once():
     comparison = compare([change_run("1111"), change_run("0000")])
     assert comparison.rows[0].metrics["accuracy"] == [1.0]

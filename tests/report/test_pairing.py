@@ -119,6 +119,13 @@ def test_a_pair_that_cannot_be_tested_says_why(other, reason):
     assert f"Not tested, because {reason}: rows 1" in " ".join(comparison_notes.tests_notes(comparison))
 
 
+def test_gold_that_is_drawn_by_the_seed_has_its_own_baseline():
+    comparison = compare([change_run("1111", "1000", seed=1), change_run("1111", "1100", seed=2)])
+    assert comparison.rows[1].metrics["accuracy"] == [0.75, 0.5]
+    assert comparison.tests[0, 1].difference == (0.25 + 0.5) / 2
+    assert compare([change_run(), change_run(gold="0100", model="z")]).untested[0, 2] == "their gold differs"
+
+
 def test_repeated_items_are_refused():
     run = wsd_run("10")
     with pytest.raises(InputError, match="repeat the same id and fold"):

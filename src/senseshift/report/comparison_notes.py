@@ -19,9 +19,17 @@ def results_notes(comparison: Comparison) -> list[str]:
     if any(key not in row.settings for row in models for key in comparison.columns):
         notes.append(f"{ABSENT} marks a setting that the row does not use.")
     if models[-1].block > 0 and len(models) < len(comparison.rows):
-        notes.append("The rows differ in data or folds. Each baseline stands under the rows that met the same ones.")
+        notes.append(
+            "The rows differ in data, gold or folds. Each baseline stands under the rows that met the same ones."
+        )
     if "coverage" in metrics and "average_precision" in metrics:
         notes.append("An unscored target is wrong in accuracy and F1. A model's AP and Spearman leave it out.")
+    if any(row.settings.get("threshold") == "calibrated" for row in models):
+        notes.append("A calibrated threshold's value is the false discovery rate that was asked for, and no score.")
+    if "recall" in metrics:
+        notes.append("Rows with a recall are on synthetic change. FDR is the share of flagged words not planted.")
+    if "false_alarm_rate" in metrics:
+        notes.append("Rows with false alarms are on shuffled text: that share of words passes the real threshold.")
     if "dropped" in metrics:
         notes.append("A row's accuracy is on the examples that it kept, and a baseline's on the largest such set.")
     if "source" not in comparison.columns and len({row.settings["source"] for row in models}) > 1:

@@ -9,7 +9,15 @@ from senseshift.report.tables import Table, p_value
 
 #: The metrics of a paper's table, and their headings.
 HEADLINES = {
-    "change": {"accuracy": "Accuracy", "f1": "F1", "average_precision": "AP", "spearman": "Spearman"},
+    "change": {
+        "accuracy": "Accuracy",
+        "f1": "F1",
+        "average_precision": "AP",
+        "spearman": "Spearman",
+        "recall": "Recall",
+        "false_discovery_rate": "FDR",
+        "false_alarm_rate": "False alarms",
+    },
     "wsd": {
         "accuracy_micro": "Micro (%)",
         "accuracy_macro": "Macro (%)",

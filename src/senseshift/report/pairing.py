@@ -49,7 +49,7 @@ def read_answers(outcomes: pd.DataFrame, seed: str | None, data: str, folds: str
     return Answers(seed, data, folds, items[order], units[order], correct[order])
 
 
-def paired_test(first: Sequence[Answers], second: Sequence[Answers]) -> PairedTest | str:
+def paired_test(first: Sequence[Answers], second: Sequence[Answers], task: str) -> PairedTest | str:
     """Test two rows seed by seed, or give the reason why they cannot be tested."""
     pairs = [(a, b) for a in first for b in second if a.data == b.data]
     if not pairs:
@@ -59,7 +59,7 @@ def paired_test(first: Sequence[Answers], second: Sequence[Answers]) -> PairedTe
         return "they have no seed in common"
     pairs = [(a, b) for a, b in same_seed if a.folds == b.folds]
     if not pairs:
-        return "their folds differ"
+        return "their folds differ" if task == "wsd" else "their gold differs"
     firsts, seconds, units, counts = [], [], [], []
     for a, b in pairs:
         shared, in_a, in_b = np.intersect1d(a.items, b.items, assume_unique=True, return_indices=True)
