@@ -1,5 +1,5 @@
 import re
-from dataclasses import replace
+from dataclasses import astuple, replace
 
 import pandas as pd
 import pytest
@@ -83,4 +83,4 @@ def test_a_long_context_is_cut_around_the_target():
     result = result_of(ANSWERS[-1:])
     usage = replace(result.usages["d"], text="あ" * 500 + "心" + "い" * 500, start=500, end=501)
     (mistake,) = confident_mistakes(replace(result, usages={"d": usage}))
-    assert (mistake.before, mistake.target, mistake.after) == ("…" + "あ" * 110, "心", "い" * 110 + "…")
+    assert astuple(mistake.context) == ("…" + "あ" * 110, "心", "い" * 110 + "…")

@@ -17,32 +17,49 @@ from senseshift.report.figures import BLUE, GREEN, GREY, INK, RED, drawable, sav
 
 MOST_LABELS = 55
 _DISCOVERIES = 15
+_CONTROLS = {"shuffled": ["shuffled text"], "planted": ["synthetic change"]}
 # Line styles repeat what the colours say, for print and for readers who confuse red and green.
 _BARS: dict[str, tuple[str, Literal["solid", "dashed"]]] = {
     "target, right": (GREEN, "solid"),
     "target, wrong": (RED, "dashed"),
     "target": (BLUE, "solid"),
-    "top discovery": (BLUE, "solid"),
+    "top score": (BLUE, "solid"),
 }
 
 
-def draw_scores(result: ChangeResult, stem: Path) -> None:
+def is_calibrated(result: ChangeResult) -> bool:
+    """Whether q-values decide the labels, so that the metric `threshold` is a false discovery rate and no score."""
+    return "q_value" in result.scores
+
+
+def draw_scores(result: ChangeResult, stem: Path, control: str = "") -> None:
     scores = result.scores.score.dropna().to_numpy(dtype=float)
     threshold = result.metrics["threshold"]
     marked = marked_words(result)
     with saved_figure(stem, 8.5, 4.6) as figure:
         axes = figure.subplots()
-        edges = _fit_axis(axes, np.append(scores, threshold))
+        edges = _fit_axis(axes, scores if is_calibrated(result) else np.append(scores, threshold))
+        # A figure travels without its page, so it says itself what its scores are.
+        remarks = ["adjusted for frequency"] * ("distance" in result.scores) + _CONTROLS.get(control, [])
+        remarks += ["logarithmic scale"] * (axes.get_xscale() != "linear")
+        axes.set_xlabel(f"change score ({'; '.join(remarks)})" if remarks else "change score")
         counts = np.histogram(scores, edges)[0]
         axes.stairs(counts, edges, fill=True, color=GREY, label=f"all {len(scores):,} scored words")
         for kind, (colour, style) in _BARS.items():
             if len(bars := marked.score[marked.kind == kind]):
                 span = axes.get_xaxis_transform()
                 axes.vlines(bars, 0, 1, transform=span, colors=colour, linestyles=style, linewidth=0.9, label=kind)
-        axes.axvline(threshold, color=INK, linewidth=2, label=f"threshold, {threshold:.3g}")
         named = marked.head(MOST_LABELS).itertuples(index=False)
         labels = [(score, drawable(word, 18), _BARS[kind][0]) for word, score, kind in named]
-        _label(axes, [(threshold, "THRESHOLD", INK), *labels])
+        if is_calibrated(result):
+            changed = result.scores.score[result.scores.changed == 1].to_numpy(dtype=float)
+            label = f"{len(changed):,} changed, at q ≤ {threshold:g}"
+            axes.stairs(np.histogram(changed, edges)[0], edges, fill=True, color=INK, label=label)
+        else:
+            axes.axvline(threshold, color=INK, linewidth=2, label=f"threshold, {threshold:.3g}")
+            labels.append((threshold, "THRESHOLD", INK))
+        if labels:
+            _label(axes, labels)
         axes.set_ylabel("words")
         axes.yaxis.set_major_locator(MaxNLocator(6, integer=True))
         figure.legend(loc="outside lower center", ncols=5)
@@ -52,9 +69,7 @@ def marked_words(result: ChangeResult) -> pd.DataFrame:
     """`word score kind` of the scored targets, or else of the top discoveries, highest score first."""
     targets = result.scores[result.scores.is_target == 1]
     if targets.empty:
-        return (
-            result.discoveries.dropna(subset="score").head(_DISCOVERIES)[["word", "score"]].assign(kind="top discovery")
-        )
+        return result.discoveries.dropna(subset="score").head(_DISCOVERIES)[["word", "score"]].assign(kind="top score")
     targets = targets.dropna(subset="score")
     gold = result.gold.binary
     kinds = [
@@ -71,9 +86,6 @@ def _fit_axis(axes: Axes, values: NDArray[np.float64]) -> NDArray[np.float64]:
     if values.min() >= 0 and len(positive) and positive.max() > 50 * np.median(positive):
         axes.set_xscale("symlog", linthresh=10 ** np.floor(np.log10(np.quantile(positive, 0.05))))
         axes.xaxis.set_minor_locator(NullLocator())
-        axes.set_xlabel("change score (logarithmic scale)")
-    else:
-        axes.set_xlabel("change score")
     axes.xaxis.set_major_formatter(StrMethodFormatter("{x:g}"))
     scale = axes.xaxis.get_transform()
     low, high = scale.transform(np.array([values.min(), values.max()]))

@@ -5,6 +5,7 @@ from pathlib import Path
 
 from jinja2 import Environment, PackageLoader, StrictUndefined
 
+from senseshift.report.excerpts import excerpt
 from senseshift.report.tables import number, p_value, percent, readable
 
 
@@ -17,7 +18,9 @@ _TEMPLATES = Environment(
     autoescape=True,
     undefined=StrictUndefined,
 )
-_TEMPLATES.filters.update(embedded=_embedded, number=number, p_value=p_value, percent=percent, readable=readable)
+_TEMPLATES.filters.update(
+    embedded=_embedded, excerpt=excerpt, number=number, p_value=p_value, percent=percent, readable=readable
+)
 
 
 def write_page(template: str, path: Path, **values: object) -> None:

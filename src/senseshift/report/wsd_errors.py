@@ -3,12 +3,12 @@
 from collections import Counter, defaultdict
 from dataclasses import dataclass
 
+from senseshift.report.excerpts import Excerpt, excerpt
 from senseshift.wsd.result import WsdResult
 
 _MOST_WORDS = 100
 _MOST_SENSES = 12
 _MOST_ERRORS = 30
-_CONTEXT = 110
 
 
 @dataclass(frozen=True)
@@ -27,9 +27,7 @@ class Mistake:
     id: str
     lemma: str
     document: str | None
-    before: str
-    target: str
-    after: str
+    context: Excerpt
     gold: tuple[str, ...]
     predicted: str
     probability: float | None
@@ -67,15 +65,12 @@ def confident_mistakes(result: WsdResult) -> list[Mistake]:
     mistakes = []
     for row in wrong.drop_duplicates("id").head(_MOST_ERRORS).itertuples():
         usage = result.usages[row.id]
-        before, after = usage.text[: usage.start], usage.text[usage.end :]
         mistakes.append(
             Mistake(
                 id=usage.id,
                 lemma=usage.lemma,
                 document=usage.document,
-                before=before if len(before) <= _CONTEXT else f"…{before[-_CONTEXT:]}",
-                target=usage.text[usage.start : usage.end],
-                after=after if len(after) <= _CONTEXT else f"{after[:_CONTEXT]}…",
+                context=excerpt(usage),
                 gold=usage.senses,
                 predicted=row.predicted,
                 probability=row.probability if row.probability == row.probability else None,

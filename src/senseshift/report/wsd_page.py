@@ -19,12 +19,14 @@ _SENSE_ROWS = {
 }
 _DOCUMENT_ROWS = {"document_accuracy": "This model", "most_frequent_document": "Most frequent work"}
 _RATES = {
+    "coverage": "Tests that the model answered; the others count as wrong",
     "unk_rate": "Tokens that the encoder does not know",
     "unk_rate_unfolded": "The same, before unknown characters were folded",
     "target_unk_rate": "Targets that the encoder does not know",
     "target_unk_rate_unfolded": "The same, before unknown characters were folded",
     "subword_rate": "Tokens that continue a word",
 }
+_SHARES = {*_SENSE_ROWS, *_DOCUMENT_ROWS, *_RATES, "micro", "macro"}
 _COUNTS = {"examples": "Examples", "dropped": "Examples left out"}
 _IN_PROSE = {"accuracy_micro_low", "accuracy_micro_high", "p_vs_mfs", "chi2_p_vs_mfs"}
 
@@ -52,7 +54,7 @@ def write_wsd_report(
         figure=folder / "accuracy_by_word.png",
         most_words=MOST_WORDS,
         tables={
-            stem: readable(table, shares=[name for name in table if name == "mfs" or str(name).endswith("accuracy")])
+            stem: readable(table, shares=[name for name in table if name in _SHARES or str(name).endswith("accuracy")])
             for stem, table in result.tables.items()
         },
         confusions=confusions(result),
