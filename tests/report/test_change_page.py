@@ -120,13 +120,29 @@ def test_the_page_is_self_contained_and_escaped(folder):
 
 def test_a_word_links_to_its_evidence(folder):
     html, text = (folder / "report.html").read_text(encoding="utf-8"), page_text(folder)
-    assert re.findall('<a href="#(.*?)">(.*?)</a>', html) == [("word-1", "&lt;script&gt;")]
-    assert html.count('id="word-1"') == 1
+    assert re.findall("<td><a .*?</a>", html) == [
+        '<td><a href="#word-1"><label for="to-word-1">&lt;script&gt;</label></a>'
+    ]
+    assert re.findall(' id="(.*?)"', html) == ["words", "to-words", "word-1", "to-word-1"]
     assert "changed · score 0.900, rank 1 of 5" in text
     assert "Uses 50 60 Neighbours <old>, both both, code Collocates quill run" in text
     assert "○ BC a <script> & <old> (<note>) ● AD run <script>s (1999)" in text
     assert "run <mark>&lt;script&gt;s</mark>" in html
     assert (html.count("<circle"), html.count("<text"), html.count("<polyline")) == (4, 3, 1)
+
+
+@pytest.mark.parametrize(
+    ("side", "shown", "absent"),
+    [
+        (Side([], [], EVIDENCE.old.sentences), "Sentences", "Neighbours"),
+        (Side(["near"], [], []), "Neighbours", "Sentences"),
+        (Side([], [], []), "Targets", "Evidence"),
+    ],
+)
+def test_only_the_evidence_that_the_model_has_is_explained(side, shown, absent, tmp_path, figures):
+    write_change_report(replace(RESULT, evidence=[Evidence("$x$", side, side, [])]), CHECKS, {}, "", tmp_path)
+    assert shown in page_text(tmp_path)
+    assert not re.search(f"{absent}|picture", page_text(tmp_path))
 
 
 def test_a_ranking_that_follows_frequency_gets_a_warning(folder, page):

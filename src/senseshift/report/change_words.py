@@ -11,7 +11,8 @@ from senseshift.report.sparkline import sparklines
 from senseshift.report.tables import Table, p_value, readable
 
 _LABELS = {1: "changed", 0: "unchanged"}
-_LINK = Markup('<a href="#{}">{}</a>')
+# Chromium follows no link in MLflow's sandboxed frame. A label still scrolls to its hidden field in the evidence.
+_LINK = Markup('<a href="#{0}"><label for="to-{0}">{1}</label></a>')
 
 
 def against_gold(result: ChangeResult) -> pd.DataFrame:
