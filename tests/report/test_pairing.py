@@ -120,10 +120,11 @@ def test_a_pair_that_cannot_be_tested_says_why(other, reason):
 
 
 def test_gold_that_is_drawn_by_the_seed_has_its_own_baseline():
-    comparison = compare([change_run("1111", "1000", seed=1), change_run("1111", "1100", seed=2)])
+    runs = [replace(change_run("1111", gold, seed=gold), folds=gold) for gold in ("1000", "1100")]
+    comparison = compare(runs)
     assert comparison.rows[1].metrics["accuracy"] == [0.75, 0.5]
     assert comparison.tests[0, 1].difference == (0.25 + 0.5) / 2
-    assert compare([change_run(), change_run(gold="0100", model="z")]).untested[0, 2] == "their gold differs"
+    assert compare([runs[0], change_run(model="z", seed="1000")]).untested[0, 2] == "their controls differ"
 
 
 def test_repeated_items_are_refused():

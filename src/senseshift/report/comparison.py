@@ -2,7 +2,7 @@
 
 from collections import defaultdict
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from itertools import combinations
 from math import isfinite
 
@@ -31,7 +31,7 @@ class RunRecord:
     params: Mapping[str, str]
     metrics: Mapping[str, float]
     #: Fingerprints: of the data's content, gold included; of the assignment of examples to train, dev and test
-    #: ("" for change); and of the code that ran.
+    #: (for change, of a control's text and gold); and of the code that ran.
     data: str
     folds: str
     source: str
@@ -76,7 +76,7 @@ def compare(runs: Sequence[RunRecord]) -> Comparison:
             f"{runs[0].name} is a {runs[0].task} run and {other.name} is a {other.task} run, and one table holds "
             "one task. Choose runs of one task with sweep=NAME or runs=[ID,ID]."
         )
-    groups, repeats = _by_settings([_with_gold_as_folds(run) for run in runs])
+    groups, repeats = _by_settings(runs)
     columns = _columns([settings for settings, _ in groups])
     groups.sort(key=lambda group: [natural_order(group[0].get(key)) for key in columns])
     blocks = defaultdict(list)
@@ -93,14 +93,6 @@ def compare(runs: Sequence[RunRecord]) -> Comparison:
     untested = {pair: result for pair, result in results.items() if isinstance(result, str)}
     corrected = dict(zip(tests, holm([test.p for test in tests.values()]), strict=True)) if tests else {}
     return Comparison(runs[0].task, columns, rows, tests, corrected, untested, repeats)
-
-
-def _with_gold_as_folds(run: RunRecord) -> RunRecord:
-    """Planted change draws its gold by the seed. Like folds, it then decides which runs share baselines and pair."""
-    if run.task != "change" or run.outcomes is None:
-        return run
-    gold = run.outcomes.filter(["word", "gold_binary", "gold_graded"])
-    return replace(run, folds=f"{run.folds}:{pd.util.hash_pandas_object(gold, index=False).sum()}")
 
 
 def _by_settings(runs: Sequence[RunRecord]) -> tuple[list[tuple[dict[str, str], list[RunRecord]]], list[RunRecord]]:

@@ -20,7 +20,7 @@ def results_notes(comparison: Comparison) -> list[str]:
         notes.append(f"{ABSENT} marks a setting that the row does not use.")
     if models[-1].block > 0 and len(models) < len(comparison.rows):
         notes.append(
-            "The rows differ in data, gold or folds. Each baseline stands under the rows that met the same ones."
+            "The rows differ in data, control or folds. Each baseline stands under the rows that met the same ones."
         )
     if "coverage" in metrics and "average_precision" in metrics:
         notes.append("An unscored target is wrong in accuracy and F1. A model's AP and Spearman leave it out.")

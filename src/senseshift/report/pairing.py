@@ -59,7 +59,7 @@ def paired_test(first: Sequence[Answers], second: Sequence[Answers], task: str) 
         return "they have no seed in common"
     pairs = [(a, b) for a, b in same_seed if a.folds == b.folds]
     if not pairs:
-        return "their folds differ" if task == "wsd" else "their gold differs"
+        return "their folds differ" if task == "wsd" else "their controls differ"
     firsts, seconds, units, counts = [], [], [], []
     for a, b in pairs:
         shared, in_a, in_b = np.intersect1d(a.items, b.items, assume_unique=True, return_indices=True)
