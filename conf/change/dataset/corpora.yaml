@@ -10,5 +10,5 @@ layer: null  # token or lemma; null takes the lemmas of vertical and CoNLL-U fil
 lowercase: null  # null lowers raw text and keeps the case of the other formats
 language: null  # of raw text: ja to split Japanese, or a code such as en for layer=lemma
 wrapped: null  # whether raw text breaks its lines at a margin; null decides for each document
-lemma_column: null  # of a vertical file, from 1; null is 3
+lemma_column: null  # of a vertical file, from 1; null finds it
 encoding: utf-8

@@ -3,6 +3,7 @@
 import json
 import re
 import zipfile
+import zlib
 from collections.abc import Iterator
 from contextlib import contextmanager
 from datetime import date
@@ -19,6 +20,11 @@ Cells = tuple[int, list[str]]
 
 WORKBOOKS = (".xlsx", ".xlsm")
 JSON_LINES = (".jsonl", ".ndjson", ".json")
+#: Stands for a value that is not text, such as a list. No text file can hold it.
+NOT_TEXT = "\0"
+_SURROGATE = re.compile("[\ud800-\udfff]")
+# How Excel writes control characters, a carriage return above all.
+_ESCAPED_CONTROL = re.compile(r"_x(00[01][0-9A-F])_")
 _PADDED_NUMBER = re.compile(r"(0+)(?:\.(0+))?")
 
 
@@ -32,7 +38,7 @@ def open_sheets(path: Path) -> Iterator[dict[str, Any]]:
             if sum(member.file_size for member in archive.infolist()) > limits.WORKBOOK:
                 raise InputError(f"{path} unpacks to over {limits.WORKBOOK >> 30} GB, the limit. Save it as CSV.")
         book = openpyxl.load_workbook(path, read_only=True, data_only=True)
-    except (zipfile.BadZipFile, KeyError, OSError, ValueError, SyntaxError) as error:
+    except (zipfile.BadZipFile, KeyError, OSError, TypeError, ValueError, SyntaxError, zlib.error) as error:
         raise InputError(f"{path} is not a readable xlsx workbook. Save it again as xlsx or CSV.") from error
     try:
         yield {sheet.title: sheet for sheet in book.worksheets if sheet.sheet_state == "visible"}
@@ -45,7 +51,7 @@ def sheet_cells(path: Path, sheet: Any) -> Iterator[Cells]:
     try:
         for number, row in enumerate(sheet.iter_rows(), 1):
             yield number, [_shown(cell) for cell in row]
-    except (zipfile.BadZipFile, ValueError, SyntaxError) as error:
+    except (zipfile.BadZipFile, IndexError, ValueError, SyntaxError, zlib.error) as error:
         raise InputError(f"{path}: sheet {sheet.title} is damaged. Save it again as xlsx or CSV.") from error
 
 
@@ -55,12 +61,16 @@ def _shown(cell: Any) -> str:
         shown = f"{cell.value:0{len(padded[0])}.{len(padded[2] or '')}f}"
         if float(shown) == cell.value:
             return shown
+    if isinstance(cell.value, str):
+        return _ESCAPED_CONTROL.sub(lambda match: chr(int(match[1], 16)), cell.value)
     return _text(cell.value)
 
 
 def _text(value: object) -> str:
     if value is None or value != value:
         return ""
+    if isinstance(value, list | dict) or (isinstance(value, str) and _SURROGATE.search(value)):
+        return NOT_TEXT
     if isinstance(value, float) and value.is_integer():
         return str(int(value))
     if isinstance(value, date):
@@ -78,10 +88,10 @@ def parquet_cells(path: Path) -> Iterator[Cells]:
     try:
         with pyarrow.parquet.ParquetFile(require_file(path)) as file:
             yield 0, file.schema_arrow.names
-            rows = (row for batch in file.iter_batches(batch_size=256) for row in batch.to_pylist())
-            for number, row in enumerate(rows, 1):
-                yield number, [_text(value) for value in row.values()]
-    except (pyarrow.ArrowException, OSError, UnicodeError) as error:
+            batches = ([column.to_pylist() for column in batch.columns] for batch in file.iter_batches(batch_size=256))
+            for number, row in enumerate((row for batch in batches for row in zip(*batch, strict=True)), 1):
+                yield number, [_text(value) for value in row]
+    except (pyarrow.ArrowException, OSError, OverflowError, ValueError) as error:
         raise InputError(f"{path} is not a readable Parquet file of text. Write it again.") from error
 
 

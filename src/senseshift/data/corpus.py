@@ -7,7 +7,7 @@ from operator import itemgetter
 from pathlib import Path
 from typing import Literal
 
-from senseshift.data import tokenise
+from senseshift.data import gutenberg, tokenise
 from senseshift.data.languages import japanese_words, lemmatise
 from senseshift.data.tagged import read_conllu, read_vertical
 from senseshift.data.text import nfc, read_passages, read_sample
@@ -42,7 +42,10 @@ class Layout:
         """The sentences of raw or tokenised NFC lines, of which `sample` is the beginning."""
         if self.format == "tokenised":
             return filter(None, map(str.split, map(_lower, lines) if self.lowercase else lines))
-        if tokenise.is_wrapped(sample.split("\n")) if self.wrapped is None else self.wrapped:
+        beginning: Iterable[str] = sample.split("\n")
+        if gutenberg.has_frame(sample):
+            lines, beginning = gutenberg.books(lines), gutenberg.books(beginning)
+        if tokenise.is_wrapped(beginning) if self.wrapped is None else self.wrapped:
             lines = tokenise.unwrap(lines)
         return filter(None, (self._words(sentence) for line in lines for sentence in tokenise.split_sentences(line)))
 

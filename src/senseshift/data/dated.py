@@ -3,7 +3,6 @@
 from collections import Counter
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
-from itertools import islice
 from pathlib import Path
 
 from pydantic import PositiveInt
@@ -11,9 +10,9 @@ from pydantic import PositiveInt
 from senseshift.data.corpus import FileCorpus, Layer, Layout
 from senseshift.data.files import find_files
 from senseshift.data.gold import Targets, read_answers
-from senseshift.data.layout import FormatChoice, choose_layout
+from senseshift.data.layout import FormatChoice, choose_layout, file_samples
 from senseshift.data.rows import Columns, Row, read_rows
-from senseshift.data.text import read_sample
+from senseshift.data.selection import some
 from senseshift.data.types import ChangeDataset, Corpus, Document
 from senseshift.data.years import Period, parse_periods, parse_year, years_in_name
 from senseshift.errors import InputError
@@ -35,7 +34,8 @@ class DatedTable:
             year = parse_year(row["date"])
             if year is None:
                 raise row.error(
-                    f"no single year in the date {row['date'][:40]!r}. Write it as 1850-03-01, 1850 or -700."
+                    f"no single year in the date {row['date'][:40]!r}. Write it as 1850-03-01, 1850 or -700; "
+                    "in a spreadsheet, show it as a date with a four-digit year."
                 )
             yield year, row
 
@@ -83,20 +83,37 @@ def read_dated(
         if format in ("vertical", "conllu"):
             raise InputError(f"A table's cells cannot be dataset.format={format}. Use a folder of dated files.")
         table, files = DatedTable(path, headers, sheet, encoding), [path]
-        notes = _check_years(path, Counter(year for year, _ in table.rows()), spans, "rows")
-        texts = (row["text"][:_SAMPLE_CHARACTERS] for _, row in islice(table.rows(), 100))
-        sample = [(str(path), "\n".join(texts))]
-        layout, note = choose_layout(sample, "raw" if format == "auto" else format, *settings)
+        sample, notes = _survey(table, spans)
+        layout, told = choose_layout(sample, "raw" if format == "auto" else format, *settings)
         corpora = tuple(TableCorpus(table, period, layout) for period in spans)
     else:
         groups, notes = files_by_period(path, spans)
         if sheet is not None or headers.headers != _COLUMNS.headers:
             raise InputError(f"dataset.columns and dataset.sheet are for a table, not for {path}. Leave them out.")
         files = [file for group in groups.values() for file in group.values()]
-        layout, note = choose_layout(((str(file), read_sample(file, encoding)) for file in files), format, *settings)
+        layout, told = choose_layout(file_samples(files, format, encoding), format, *settings)
         corpora = tuple(FileCorpus(str(period), group, layout) for period, group in groups.items())
     answers = read_answers(targets, gold_binary, gold_graded, encoding, layout.spell)
-    return answers.dataset(path.resolve().name, corpora, files, note, *notes)
+    return answers.dataset(path.resolve().name, corpora, files, *told, *notes)
+
+
+def _survey(table: DatedTable, periods: Sequence[Period]) -> tuple[list[tuple[str, str]], list[str]]:
+    """The beginning of each period's text, and notes on the rows that give none."""
+    years: Counter[int] = Counter()
+    beginnings = dict.fromkeys(periods, "")
+    empty = []
+    for year, row in table.rows():
+        if not row.cells["text"].strip():
+            empty.append(str(row.line))
+            continue
+        years[year] += 1
+        for period in periods:
+            if year in period and len(beginnings[period]) < 10 * _SAMPLE_CHARACTERS:
+                beginnings[period] += row["text"][:_SAMPLE_CHARACTERS] + "\n"
+    notes = _check_years(table.path, years, periods, "rows")
+    if empty:
+        notes.append(f"{len(empty)} rows have no text: {some(empty)}.")
+    return [(str(table.path), text) for text in beginnings.values()], notes
 
 
 def files_by_period(path: Path, periods: Sequence[Period]) -> tuple[dict[Period, dict[str, Path]], list[str]]:
@@ -112,7 +129,7 @@ def files_by_period(path: Path, periods: Sequence[Period]) -> tuple[dict[Period,
         homes = {next((period for period in periods if year in period), None) for year in found}
         if len(homes) > 1:
             either = " or ".join(map(str, sorted(found)))
-            raise InputError(f"{file} may be from {either}, which are not in one period. Keep one year in its name.")
+            raise InputError(f"{file} may be from {either}, which are not in one period. Keep one year in its path.")
         years[min(found)] += 1
         if home := homes.pop():
             groups[home][name] = file
@@ -123,16 +140,26 @@ def _years_of(name: str) -> set[int]:
     """From the file's own name or else its nearest folder's. A short number counts only if no part has more."""
     parts = name.split("/")[::-1]
     for short in (False, True):
-        for part in parts:
-            if years := years_in_name(part, short):
-                return years
+        found = [years for part in parts if (years := years_in_name(part, short))]
+        if found:
+            # In 1850/scan_1952.txt, either number may be the year.
+            rivals = [years for years in found[1:] if not short and not _may_hold(years, found[0])]
+            return found[0].union(*rivals)
     return set()
+
+
+def _may_hold(folder: set[int], years: set[int]) -> bool:
+    """Whether a folder named for a span, a decade or a century may hold these years."""
+    first, last = min(folder), max(folder)
+    if first == last and first % 10 == 0:
+        last += 99 if first % 100 == 0 else 9
+    return all(first <= year <= last for year in years)
 
 
 def _check_years(path: Path, years: Mapping[int, int], periods: Sequence[Period], unit: str) -> list[str]:
     for period in periods:
         if not any(year in period for year in years):
-            extent = f"whose years run from {min(years)} to {max(years)}" if years else "which has no rows"
+            extent = f"whose years run from {min(years)} to {max(years)}" if years else "which has none at all"
             raise InputError(f"The period {period} has no text in {path}, {extent}. Change dataset.periods.")
     outside = sum(count for year, count in years.items() if not any(year in period for period in periods))
     return [f"{outside} of {sum(years.values())} {unit} are in no period and are left out."] if outside else []

@@ -77,8 +77,13 @@ def _uses_quoting(lines: Iterator[str]) -> bool:
             cells = next(csv.reader(chain([line], lines), delimiter="\t", strict=True))
         except csv.Error:
             return False
-        if any("\t" in cell and "\n" in cell for cell in cells):
+        tabs = header.count("\t")
+        # A row such as the token " with the lemma " is whole only if read without quoting.
+        if len(cells) <= tabs == line.count("\t"):
             return False
+        # Two stray quotation marks may have joined rows, unless the first line is no row by itself.
+        if any("\t" in cell and "\n" in cell for cell in cells):
+            return line.count("\t") < tabs == len(cells) - 1
         for cell in cells:
             enclosed = '"' + cell.replace('"', '""') + '"' in line
             if "\n" in cell or "\t" in cell:

@@ -35,7 +35,7 @@ def _download(address: str, folder: Path) -> None:
         with tempfile.TemporaryFile(dir=folder) as file:
             _fetch(address, file)
             _unpack(file, folder / "data")
-    except (OSError, HTTPException, zipfile.BadZipFile, zlib.error, EOFError, ValueError) as error:
+    except (OSError, HTTPException, zipfile.BadZipFile, zlib.error, EOFError, ValueError, RuntimeError) as error:
         raise InputError(
             f"Cannot download {address}: {error}.\nFetch and unpack it yourself, and give its folder as dataset.path."
         ) from error
@@ -52,7 +52,8 @@ def _fetch(address: str, file: IO[bytes]) -> None:
 
 def _unpack(file: IO[bytes], folder: Path) -> None:
     folder.mkdir()
-    with zipfile.ZipFile(file) as archive:
+    # Many archivers write UTF-8 names without saying so, and a word's folder must match its gold.
+    with zipfile.ZipFile(file, metadata_encoding="utf-8") as archive:
         members = archive.infolist()
         # zipfile reads no more than a member's declared size, so the sum can be trusted.
         if len(members) > limits.ARCHIVE_FILES or sum(member.file_size for member in members) > limits.ARCHIVE:

@@ -50,6 +50,9 @@ def find_files(path: Path) -> dict[str, Path]:
     }
     if not named:
         raise InputError(f"No files in {path}. Check the path.")
+    for name in named:
+        if Path(name).suffix.lower() in COMPRESSED and (unpacked := name.rpartition(".")[0]) in named:
+            raise InputError(f"{path} holds both {name} and {unpacked}, so their text would count twice. Keep one.")
     return {name: require_file(named[name]) for name in sorted(named)}
 
 
@@ -63,7 +66,8 @@ def _below(match: Path) -> list[Path]:
 
 
 def _is_visible(file: Path) -> bool:
-    return not file.name.startswith("~$") and not any(part in _SYSTEM_FILES for part in file.parts)
+    is_backup = file.name.startswith("~$") or file.name.endswith("~")
+    return not is_backup and not any(part in _SYSTEM_FILES for part in file.parts)
 
 
 def kind_of(path: Path) -> str:

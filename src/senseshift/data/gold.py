@@ -1,74 +1,17 @@
 """Targets and gold, joined by word."""
 
-import math
-from collections.abc import Callable, Iterable, Mapping, Sequence
+from collections.abc import Callable, Iterable, Mapping
 from dataclasses import dataclass, field
 from pathlib import Path
-from typing import TypeVar
 
-from senseshift.data.cells import Cells
+from senseshift.data.gold_file import Value, parse_binary, parse_graded, read_gold
 from senseshift.data.selection import requested, some
 from senseshift.data.types import ChangeDataset, Corpus, Gold, UsageSample
-from senseshift.data.word_lists import WORD_HEADERS, read_list, read_word_list
+from senseshift.data.word_lists import read_word_list
 from senseshift.errors import InputError
 
 #: A file with one word a line, or the words themselves.
 Targets = Path | list[str] | None
-Value = TypeVar("Value", bool, float)
-
-_LABELS = {"true": True, "yes": True, "false": False, "no": False}
-
-
-def parse_graded(text: str) -> float | None:
-    try:
-        value = float(text.replace(",", ".").replace("−", "-").replace("_", "?"))
-    except ValueError:
-        return None
-    return value if math.isfinite(value) else None
-
-
-def parse_binary(text: str) -> bool | None:
-    value = parse_graded(text)
-    return bool(value) if value in (0, 1) else _LABELS.get(text.lower())
-
-
-def read_gold(
-    path: Path, encoding: str, parse: Callable[[str], Value | None], notes: list[str], targets: Iterable[str] = ()
-) -> dict[str, Value]:
-    """A word and its value on each line, below any title and header."""
-    rows = read_list(path, encoding, "\t;| ,")
-    # A space before the value comes before a decimal comma, but "word, 1" is separated by its comma.
-    if rows and all(cells[0].endswith(",") for _, cells in rows[-2:]):
-        rows = read_list(path, encoding, ",")
-    first = _first_entry(rows, parse, set(targets))
-    if first:
-        notes.append(f"{path.name}: taken as a header, not as gold: {some([' '.join(c) for _, c in rows[:first]], 3)}.")
-    values: dict[str, Value] = {}
-    for number, cells in rows[first:]:
-        value = parse(cells[1]) if len(cells) == 2 else None
-        if value is None:
-            expected = "0 or 1" if parse is parse_binary else "a number"
-            raise InputError(f"{path}, line {number}: expected a word and {expected}, not {' '.join(cells)[:80]!r}.")
-        if values.setdefault(cells[0], value) != value:
-            raise InputError(f"{path}, line {number}: {cells[0]} already has another value. Keep one of them.")
-    if not values:
-        raise InputError(f"{path} holds no gold. Put a word and its value on each line.")
-    return values
-
-
-def _first_entry(rows: Sequence[Cells], parse: Callable[[str], object], targets: set[str]) -> int:
-    """Where the title and header end. A row that looks like a faulty entry is kept, to be refused."""
-    for index, (_, cells) in enumerate(rows[:10]):
-        if len(cells) == 2 and cells[0].lower() in WORD_HEADERS - targets and not _is_value(cells[1], parse):
-            return index + 1
-    for index, (_, cells) in enumerate(rows):
-        if cells[0] in targets or (len(cells) == 2 and _is_value(cells[1], parse)):
-            return index
-    return 0
-
-
-def _is_value(cell: str, parse: Callable[[str], object]) -> bool:
-    return parse(cell) is not None or cell.lstrip("+-.")[:1].isdigit() or cell.lower() in ("nan", "na", "inf", "?")
 
 
 @dataclass(frozen=True)

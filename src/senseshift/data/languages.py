@@ -29,7 +29,7 @@ def _installed(extra: str, purpose: str, *packages: str) -> tuple[str, ...]:
     try:
         return tuple(map(version, packages))
     except PackageNotFoundError:
-        raise InputError(f"{purpose} needs the {extra} extra: pip install 'senseshift[{extra}]'") from None
+        raise InputError(f"{purpose} needs an extra. In senseshift's checkout, run: pip install '.[{extra}]'") from None
 
 
 @functools.cache

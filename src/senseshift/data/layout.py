@@ -1,26 +1,72 @@
 """Settle how a user's text is to be read, from their settings and the text's first lines."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
+from dataclasses import dataclass, field
+from pathlib import Path
 from typing import Literal
 
 import regex
 
+from senseshift.data import gutenberg, samples
 from senseshift.data.corpus import Format, Layer, Layout
+from senseshift.data.files import kind_of
 from senseshift.data.languages import tool_versions
-from senseshift.data.tagged import TAG
-from senseshift.data.tokenise import UNSPACED
+from senseshift.data.text import read_sample
 from senseshift.errors import InputError
 
 FormatChoice = Literal["auto", "raw", "tokenised", "vertical", "conllu"]
 
-_UNSPACED = regex.compile(f"[{UNSPACED}]+")
 _KANA = regex.compile(r"[\p{Hiragana}\p{Katakana}]")
-_CONLLU = regex.compile(r"\d[\d.-]*(\t[^\t]*){9}")
 _NAMES = {"raw": "raw text", "tokenised": "tokenised text", "vertical": "vertical text", "conllu": "CoNLL-U"}
+_NOT_TEXT = (".doc", ".docx", ".epub", ".odt", ".pdf", ".tar", ".tgz", ".zip")
+_TABLES = (".csv", ".parquet", ".xlsx")
+
+
+def file_samples(files: Iterable[Path], format: FormatChoice, encoding: str) -> Iterator[tuple[str, str]]:
+    """The name and the beginning of each file."""
+    for file in files:
+        if kind_of(file) in _NOT_TEXT:
+            raise InputError(f"{file} is not plain text. Unpack it or export its text, or leave it out by a glob.")
+        if kind_of(file) in _TABLES and format == "auto":
+            raise InputError(
+                f"{file} is a table, whose other columns would count as words. Give it as the path of dataset=dated, "
+                "leave it out by a glob, or set dataset.format to read it as it is."
+            )
+        yield str(file), read_sample(file, encoding)
+
+
+@dataclass
+class _Findings:
+    """Each with the first document that showed it."""
+
+    formats: dict[Format, str] = field(default_factory=dict)
+    lemma_columns: dict[int | None, str] = field(default_factory=dict)
+    #: Text that needs a word splitter, by whether it holds kana.
+    unspaced: dict[bool, str] = field(default_factory=dict)
+    notes: dict[str, str] = field(default_factory=dict)
+
+    def add(self, name: str, sample: str, format: FormatChoice, layer: Layer | None, lemma_column: int | None) -> None:
+        kind = samples.format_of(name, sample) if format == "auto" else format
+        self.formats.setdefault(kind, name)
+        if kind == "vertical" and lemma_column is None and samples.is_numbered(sample):
+            raise InputError(
+                f"{name} has numbers in its first column, where vertical text has its tokens. Name the column to "
+                "read with dataset.lemma_column, or set dataset.format=raw if its lines are sentences."
+            )
+        if kind in ("vertical", "conllu") and layer != "token" and lemma_column is None:
+            self.lemma_columns.setdefault(samples.lemma_column_of(name, sample, kind), name)
+        if kind != "raw":
+            return
+        if samples.is_unspaced(sample):
+            self.unspaced.setdefault(bool(_KANA.search(sample)), name)
+        if gutenberg.has_frame(sample):
+            self.notes["frame"] = "Text outside Project Gutenberg's START and END marks is left out."
+        if markup := samples.markup_in(sample):
+            self.notes.setdefault("markup", f"{name} holds markup such as {markup}, whose letters count as words.")
 
 
 def choose_layout(
-    samples: Iterable[tuple[str, str]],
+    documents: Iterable[tuple[str, str]],
     format: FormatChoice,
     encoding: str,
     layer: Layer | None,
@@ -28,38 +74,38 @@ def choose_layout(
     language: str | None,
     wrapped: bool | None,
     lemma_column: int | None,
-) -> tuple[Layout, str]:
-    """The layout and a note that tells it. `samples` holds the name and the beginning of each document."""
-    formats: dict[Format, str] = {}
-    unspaced: dict[bool, str] = {}
-    for name, sample in samples:
+) -> tuple[Layout, list[str]]:
+    """The layout and notes that tell it. `documents` holds the name and the beginning of each."""
+    found = _Findings()
+    for name, sample in documents:
         if sample.strip():
-            formats.setdefault(_format_of(sample) if format == "auto" else format, name)
-            if _is_unspaced(sample):
-                unspaced.setdefault(bool(_KANA.search(sample)), name)
-    if len(formats) > 1:
-        found = ", but ".join(f"{name} looks like {_NAMES[kind]}" for kind, name in formats.items())
-        raise InputError(f"{found}. Choose the files with a glob, or set dataset.format.")
-    chosen = next(iter(formats), "raw" if format == "auto" else format)
+            found.add(name, sample, format, layer, lemma_column)
+    if len(found.formats) > 1:
+        kinds = ", but ".join(f"{name} looks like {_NAMES[kind]}" for kind, name in found.formats.items())
+        raise InputError(f"{kinds}. Choose the files with a glob, or set dataset.format.")
+    chosen = next(iter(found.formats), "raw" if format == "auto" else format)
     tagged = chosen in ("vertical", "conllu")
 
     if chosen != "raw":
         _refuse(f"on {_NAMES[chosen]}", language=language, wrapped=wrapped)
     if chosen == "tokenised":
         _refuse("on tokenised text, which has one layer", layer=layer)
-    layer = layer or ("lemma" if tagged else "token")
-    if (chosen, layer) != ("vertical", "lemma"):
+    if chosen != "vertical" or layer == "token":
         _refuse("unless lemmas are read from a vertical file", lemma_column=lemma_column)
+    column = lemma_column or _lemma_column(found.lemma_columns, layer)
+    layer = layer or ("lemma" if column else "token")
     if chosen == "raw":
-        language = _language(language, layer, unspaced)
+        language = _language(language, layer, found.unspaced)
 
     lowercase = chosen == "raw" if lowercase is None else lowercase
     versions = tool_versions(language) if language else ()
     note = f"Read as {_NAMES[chosen]}"
     note += ", split by MeCab" if language == "ja" else ""
     note += f", taking {layer}s" if tagged or layer == "lemma" else ""
+    note += f" from column {column}" if chosen == "vertical" and column else ""
     note += ", in lower case (dataset.lowercase=false keeps case)." if lowercase else ", keeping case."
-    return Layout(chosen, encoding, layer, lowercase, language, wrapped, lemma_column or 3, versions), note
+    layout = Layout(chosen, encoding, layer, lowercase, language, wrapped, column or 3, versions)
+    return layout, [note, *found.notes.values()]
 
 
 def _refuse(when: str, **settings: object) -> None:
@@ -68,8 +114,17 @@ def _refuse(when: str, **settings: object) -> None:
             raise InputError(f"dataset.{key} has no effect {when}. Leave it out, or set dataset.format.")
 
 
+def _lemma_column(columns: dict[int | None, str], layer: Layer | None) -> int | None:
+    # Lemmas in one period and tokens in the other would look like change.
+    if None in columns and (layer == "lemma" or len(columns) > 1):
+        raise InputError(f"{columns[None]} has no lemmas. Set dataset.layer=token, or leave the file out.")
+    if len(columns) > 1:
+        places = ", but ".join(f"{name} has its lemmas in column {column}" for column, name in columns.items())
+        raise InputError(f"{places}. Give all files one order of columns, or set dataset.lemma_column.")
+    return next(iter(columns), None)
+
+
 def _language(language: str | None, layer: Layer, unspaced: dict[bool, str]) -> str | None:
-    """`unspaced` names a document that needs a word splitter, by whether it holds kana."""
     if language is None and True in unspaced:
         return "ja"
     if unspaced and language != "ja":
@@ -82,22 +137,3 @@ def _language(language: str | None, layer: Layer, unspaced: dict[bool, str]) -> 
     if layer == "token" and language not in (None, "ja"):
         raise InputError(f"dataset.language={language} has no effect without dataset.layer=lemma. Add that.")
     return language
-
-
-def _format_of(sample: str) -> Format:
-    lines = [line for line in sample.split("\n") if line.strip() and line[0] != "#" and not TAG.fullmatch(line)]
-    lines = lines[:-1] or lines  # the sample may stop inside its last line
-    if lines and _CONLLU.fullmatch(lines[0].rstrip()):
-        return "conllu"
-    if not lines:
-        return "raw"
-    tokens = [line.strip().split("\t") for line in lines]
-    short = [cells for cells in tokens if all(cell.count(" ") < 3 for cell in cells)]
-    in_columns = sum(len(cells) > 1 for cells in short) > 0.8 * len(lines)
-    one_a_line = len(lines) >= 20 and all(len(line.split()) == 1 for line in lines) and not _UNSPACED.search(sample)
-    return "vertical" if in_columns or one_a_line else "raw"
-
-
-def _is_unspaced(sample: str) -> bool:
-    size = sum(map(len, _UNSPACED.findall(sample)))
-    return size > len(sample) / 2 and size > 6 * sample.count(" ")

@@ -6,7 +6,16 @@ from itertools import islice
 from pathlib import Path
 
 from senseshift.data import limits
-from senseshift.data.cells import JSON_LINES, WORKBOOKS, Cells, json_cells, open_sheets, parquet_cells, sheet_cells
+from senseshift.data.cells import (
+    JSON_LINES,
+    NOT_TEXT,
+    WORKBOOKS,
+    Cells,
+    json_cells,
+    open_sheets,
+    parquet_cells,
+    sheet_cells,
+)
 from senseshift.data.delimited import DELIMITERS, delimited_cells, split_line
 from senseshift.data.files import kind_of
 from senseshift.data.text import nfc, read_lines
@@ -145,4 +154,9 @@ def _rows(path: Path, columns: Columns, table: Iterable[Cells]) -> Iterator[Row]
             raise row.error(f"{len(cells)} cells under {len(header)} headers. Quote any cell that holds the separator.")
         if not _EXCEL_ERRORS.isdisjoint(row.cells.values()):
             raise row.error("a cell holds a spreadsheet's error, such as #NAME?, in place of its text. Restore it.")
+        for column, cell in row.cells.items():
+            if cell == NOT_TEXT:
+                raise row.error(f"the {column} is a list, an object or broken Unicode. Make it one string.")
+            if len(cell) > limits.FIELD:
+                raise row.error(f"a cell is over the limit of {limits.FIELD:,} characters. Split it.")
         yield row

@@ -20,7 +20,7 @@ _NOT_INSTANCES = (".key", ".dtd", ".sensemap", ".md", "")
 def read_senseval(
     path: Path,
     test: Path | None = None,
-    key: list[Path] | None = None,
+    key: Path | list[Path] | None = None,
     words: list[str] | None = None,
     min_examples: PositiveInt = 1,
     encoding: str = "utf-8",
@@ -28,7 +28,8 @@ def read_senseval(
     """With `test`, the instances of `path` are the training part of a given split."""
     parts: dict[str | None, Path] = {"train": path, "test": test} if test else {None: path}
     files = [(split, file) for split, part in parts.items() for file in _xml_files(part)]
-    keys = key or list(dict.fromkeys(found for _, file in files for found in _key_beside(file)))
+    keys = [key] if isinstance(key, Path) else key
+    keys = keys or list(dict.fromkeys(found for _, file in files for found in _key_beside(file)))
     answers = _read_keys(keys, encoding)
     usages: dict[tuple[str, str], Usage] = {}
     notes: list[str] = []

@@ -14,6 +14,9 @@ from senseshift.data.types import Usage
 # A letter that needs a space to part it from the next word.
 _LETTER = regex.compile(rf"[^\W_{UNSPACED}]")
 _UNSPACED = regex.compile(rf"[{UNSPACED}\u3000-\u303f\uff00-\uffef]")
+_CONVENTIONS = {(-1, -1): "count from 1", (0, 1): "include their end", (-1, 0): "count from 1 and include their end"}
+# What takes no space after it: a bracket, an opening quotation mark, well- and l'. Not the dogs'.
+_OPENS = regex.compile(r"""(?:[(\[“‘«„]|\w-|(?:^|\s)["']|[^s\s]['’]|(?:^|\s)s['’])$""")
 
 
 class Span(NamedTuple):
@@ -83,7 +86,7 @@ def from_concordance(left: str, target: str, right: str) -> Span:
     word = target.strip()
     left += target[: len(target) - len(target.lstrip())]
     right = target[len(target.rstrip()) :] + right
-    if left and not left[-1].isspace() and left[-1] not in "([“‘«'’-" and not _UNSPACED.search(left[-1] + word[0]):
+    if left and not left[-1].isspace() and not _OPENS.search(left[-3:]) and not _UNSPACED.search(left[-1] + word[0]):
         left += " "
     if right and (_LETTER.match(right[0]) or right[0] in "([“«") and not _UNSPACED.match(word[-1]):
         right = " " + right
@@ -111,10 +114,19 @@ def broken_spans(usages: Sequence[Usage]) -> list[Usage]:
     return [usage for usage in usages if not Span(usage.text, usage.start, usage.end).is_whole]
 
 
-def miscounting(broken: Sequence[Usage]) -> str | None:
-    """How the offsets were counted, if one other convention turns nearly all of them into whole words."""
-    conventions = {(-1, -1): "count from 1", (0, 1): "include their end", (-1, 0): "count from 1 and include their end"}
-    for (left, right), habit in conventions.items():
-        if sum(Span(u.text, u.start + left, u.end + right).is_whole for u in broken) > 0.9 * len(broken):
+def miscounting(usages: Sequence[Usage]) -> str | None:
+    """How the offsets were counted, if another convention fits them far better."""
+    broken = broken_spans(usages)
+    for (left, right), habit in _CONVENTIONS.items():
+        mended = sum(Span(u.text, u.start + left, u.end + right).is_whole for u in broken)
+        if 2 * len(broken) > len(usages) and mended > 0.9 * len(broken):
+            return habit
+    # In a script without spaces every span is whole, so only the lemma shows a shift.
+    for (left, right), habit in _CONVENTIONS.items():
+        if left and _lemma_share(usages, left, right) > 0.5 and _lemma_share(usages, 0, 0) < 0.1:
             return habit
     return None
+
+
+def _lemma_share(usages: Sequence[Usage], left: int, right: int) -> float:
+    return sum(u.text[u.start + left : u.end + right] == u.lemma for u in usages) / max(len(usages), 1)

@@ -1,6 +1,7 @@
 """One example a row, in CSV, TSV, JSON Lines, Parquet or xlsx."""
 
 import re
+import unicodedata
 from collections import defaultdict
 from collections.abc import Iterator, Mapping, Sequence
 from pathlib import Path
@@ -16,6 +17,12 @@ from senseshift.data.years import parse_year
 from senseshift.errors import InputError
 
 _COLUMNS = ("lemma", "sense", "text", "start", "end", "left", "target", "right", "document", "year", "split", "id")
+# As Sketch Engine, AntConc and CQPweb head their concordances.
+_ALIASES = {
+    "left": ["left context", "context before"],
+    "target": ["kwic", "query item", "hit"],
+    "right": ["right context", "context after"],
+}
 _SPLITS = {
     **dict.fromkeys(("train", "training"), "train"),
     **dict.fromkeys(("dev", "development", "val", "valid", "validation"), "dev"),
@@ -34,7 +41,7 @@ def read_table(
     encoding: str = "utf-8",
 ) -> WsdDataset:
     usages = list(read_usages(path, columns, sheet, encoding, required=("lemma", "sense")))
-    notes = [*_check_spans(path, usages), *_lookalike_senses(usages)]
+    notes = [*_check_spans(path, usages), *_doubts(usages)]
     return wsd_dataset(path.name, usages, words, min_examples, [path], notes=notes)
 
 
@@ -46,7 +53,7 @@ def read_usages(
     required: Sequence[str] = ("lemma",),
 ) -> Iterator[Usage]:
     """Stream every row, labelled or not. Without an id column, a usage's id is its place among the rows, from 1."""
-    headers = Columns({column: [column] for column in _COLUMNS}, required).renamed(columns)
+    headers = Columns({column: [column, *_ALIASES.get(column, ())] for column in _COLUMNS}, required).renamed(columns)
     lines: dict[str, int] = {}
     for number, row in enumerate(read_rows(path, headers, encoding, sheet), 1):
         for column in ("lemma", "id"):
@@ -66,7 +73,8 @@ def read_usages(
 
 
 def _span(row: Row) -> spans.Span:
-    if not row["text"] and row["target"] and row.cells.keys() >= {"left", "right"}:
+    is_concordance = bool(row["target"]) and row.cells.keys() >= {"left", "right"}
+    if is_concordance and not row["text"]:
         return spans.from_concordance(row.cells["left"], row.cells["target"], row.cells["right"])
     if "text" not in row.cells and not row.cells.keys() >= {"left", "target", "right"}:
         raise InputError(
@@ -85,6 +93,8 @@ def _span(row: Row) -> spans.Span:
     found = (row["target"] and spans.occurrences(text, word, False)) or spans.occurrences(text, word, True)
     if len(found) == 1:
         return found[0]
+    if is_concordance and (row["left"] or row["right"]):
+        return spans.from_concordance(row.cells["left"], row.cells["target"], row.cells["right"])
     if found:
         raise row.error(f"{word} is in the text {len(found)} times. Mark the right one with columns start and end.")
     raise row.error(f"{word} is not a word of the text. Give its form in a column target, or add start and end.")
@@ -113,18 +123,27 @@ def split_of(row: Row) -> str | None:
 
 def _check_spans(path: Path, usages: Sequence[Usage]) -> Iterator[str]:
     broken = spans.broken_spans(usages)
-    if not broken:
-        return
-    example = f"example {broken[0].id} marks {broken[0].text[broken[0].start : broken[0].end]!r}"
-    if 2 * len(broken) > len(usages) and (habit := spans.miscounting(broken)):
+    if habit := spans.miscounting(usages):
+        example = _marked((broken or usages)[0])
         raise InputError(f"{path}: the offsets seem to {habit} ({example}). Count from 0, with the end past the word.")
-    yield f"{len(broken)} of {len(usages)} targets start or end off a word's edge; {example}."
+    if broken:
+        yield f"{len(broken)} of {len(usages)} targets start or end off a word's edge; {_marked(broken[0])}."
 
 
-def _lookalike_senses(usages: Sequence[Usage]) -> Iterator[str]:
-    spellings = defaultdict(set)
-    for usage in usages:
-        for sense in usage.senses:
-            spellings[usage.lemma, sense.casefold()].add(sense)
-    if alike := [" / ".join(sorted(forms)) for forms in spellings.values() if len(forms) > 1]:
-        yield f"These senses differ only in case, and count as different senses: {some(alike)}."
+def _marked(usage: Usage) -> str:
+    return f"example {usage.id} marks {usage.text[usage.start : usage.end]!r}"
+
+
+def _doubts(usages: Sequence[Usage]) -> Iterator[str]:
+    """What is read as written, but may be a slip."""
+    senses = {(usage.lemma, sense) for usage in usages for sense in usage.senses}
+    for kind, labels in (("lemmas", {("", usage.lemma) for usage in usages}), ("senses", senses)):
+        spellings = defaultdict(set)
+        for group, label in sorted(labels):
+            spellings[group, unicodedata.normalize("NFKC", label).casefold().rstrip(".")].add(label)
+        if alike := [" / ".join(sorted(forms)) for forms in spellings.values() if len(forms) > 1]:
+            yield f"These {kind} differ only in case, width or a full stop, and count as different: {some(alike)}."
+    if missing := sorted({sense for _, sense in senses if sense.lower() in ("na", "n/a", "nan", "null", "?", "-")}):
+        yield f"{some(missing)} counts as a sense. If it means that there is none, empty those cells."
+    if 0 < (lacking := sum(usage.document is None for usage in usages)) < len(usages):
+        yield f"{lacking} of {len(usages)} rows have no document. A merged cell fills only its first row."

@@ -13,7 +13,7 @@ Located = tuple[tuple[int, str], list[str]]
 TAG = re.compile(r"<([/?!]?[A-Za-z][\w:.-]*)(?:\s[^\t]*)?/?>\s*")
 _ATTRIBUTE = re.compile(r"""\b(id|title|year|date)=(["'])(.*?)\2""")
 _NEW_DOCUMENT = re.compile(r"#\s*newdoc\b(?:\s+id\s*=(.*))?")
-_NO_LEMMA = ("", "_", "<unknown>")
+NO_LEMMA = ("", "_", "<unknown>")
 _LONGEST_SENTENCE = 10_000
 
 
@@ -21,6 +21,8 @@ def read_vertical(path: Path, encoding: str, name: str, column: int) -> Iterator
     """Words from `column`, counted from 0. A blank line, <s> or <p> ends a sentence; <doc> or <text> a document."""
     document, words = (0, name), list[str]()
     for number, line in enumerate(read_lines(path, encoding), 1):
+        if line.startswith("# ") and "\t" not in line:
+            continue
         tag = TAG.fullmatch(line) if line.startswith("<") else None
         if tag is None and line.strip():
             cells = line.split("\t")
@@ -70,4 +72,4 @@ def read_conllu(path: Path, encoding: str, name: str, lemmas: bool) -> Iterator[
 
 def _word(token: str, lemma: str) -> str:
     lemma = lemma.strip()
-    return nfc(token.strip() if lemma in _NO_LEMMA else lemma)
+    return nfc(token.strip() if lemma in NO_LEMMA else lemma)

@@ -40,7 +40,7 @@ def read_blocks(path: Path, encoding: str) -> Iterator[str]:
     """The text in blocks of any length, with \\n for every line end. A byte-order mark overrules `encoding`."""
     decoder = webencodings.IncrementalDecoder(_encoding(encoding), errors="strict")
     newlines = io.IncrementalNewlineDecoder(None, translate=True)
-    line, ended = 1, False
+    line, ended, at_line_start = 1, False, True
     with open_bytes(path) as file:
         while not ended:
             data = file.read(_BLOCK_BYTES)
@@ -61,7 +61,10 @@ def read_blocks(path: Path, encoding: str) -> Iterator[str]:
                     "If it is UTF-16 with no byte-order mark, set dataset.encoding=utf-16le."
                 )
             line += block.count("\n")
-            yield block
+            # Files that were joined end to end keep their byte-order marks, each of which would stick to a word.
+            block = block.removeprefix("\ufeff") if at_line_start else block
+            at_line_start = block.endswith("\n")
+            yield block.replace("\n\ufeff", "\n")
 
 
 def _encoding(name: str) -> webencodings.Encoding:

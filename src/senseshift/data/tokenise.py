@@ -12,7 +12,7 @@ from senseshift.data.text import nfc
 UNSPACED = r"\p{Han}\p{Hiragana}\p{Katakana}ー\p{Thai}\p{Lao}\p{Khmer}\p{Myanmar}"
 
 # One mark between letters joins them, which keeps attack_nn, dico#2, l'unità and well-known whole.
-_WORD = regex.compile(r"[^\W_]+(?:(?:[-_'#]|[.,](?<=\d.)(?=\d))[^\W_]+)*")
+_WORD = regex.compile(r"(?![\p{M}\u200c\u200d])[^\W_]+(?:(?:[-_'#]|[.,](?<=\d.)(?=\d))[^\W_]+)*")
 _JAPANESE = regex.compile(r"[\p{Han}\p{Hiragana}\p{Katakana}]")
 _CLOSERS = r"""["'”’»«)\]」』）]*"""
 _SENTENCE_END = regex.compile(
@@ -23,7 +23,11 @@ _SENTENCE_END = regex.compile(
     regex.VERBOSE,
 )
 _CLOSED_LINE = regex.compile(rf"(?r)[.!?…。！？।॥؟۔።։]{_CLOSERS}\s*$")
-_BROKEN_WORD = regex.compile(rf"(?<=\p{{L}})-\n(?=\p{{Ll}})|(?<=[{UNSPACED}、])\n(?=[{UNSPACED}])")
+_BROKEN_WORD = regex.compile(
+    rf"(?<=\p{{L}}\p{{M}}*)[-\xad\u2010¬⸗]\n(?=\p{{Ll}})|(?<=[{UNSPACED}、])\n(?=[{UNSPACED}])"
+)
+_TYPESET = {"’": "'", "\u2010": "-", "\u2011": "-", "\xad": "", "ſ": "s"}
+_TYPESET |= {"ﬀ": "ff", "ﬁ": "fi", "ﬂ": "fl", "ﬃ": "ffi", "ﬄ": "ffl", "ﬅ": "st", "ﬆ": "st"}
 
 
 def split_words(text: str) -> list[str]:
@@ -37,8 +41,12 @@ def spaced_words(text: str) -> list[str]:
 
 
 def plain_marks(text: str) -> str:
-    """Typeset apostrophes and hyphens as typed ones, so that editions do not differ by them."""
-    return text.replace("’", "'").replace("\u2010", "-").replace("\u2011", "-").replace("\xad", "")
+    """Typeset apostrophes, hyphens, ligatures and the long s as typed ones, so that editions do not differ by them."""
+    if text.isascii():
+        return text
+    for typeset, typed in _TYPESET.items():
+        text = text.replace(typeset, typed)
+    return nfc(text)
 
 
 def split_sentences(paragraph: str) -> Iterator[str]:

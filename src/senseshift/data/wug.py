@@ -10,7 +10,8 @@ from typing import Literal
 from senseshift.cache import Cache
 from senseshift.data import spans
 from senseshift.data.downloads import dataset_folder
-from senseshift.data.gold import Targets, parse_binary, parse_graded, read_answers
+from senseshift.data.gold import Targets, read_answers
+from senseshift.data.gold_file import parse_binary, parse_graded
 from senseshift.data.rows import Columns, read_rows
 from senseshift.data.selection import some
 from senseshift.data.text import nfc

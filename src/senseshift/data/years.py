@@ -18,6 +18,7 @@ _ISO_DATE = re.compile(r"(-?\d{3,4})-(?:0\d|1[0-2])(?:-\d\d(?:[t ].*)?)?")
 _COMPACT_DATE = re.compile(r"(?<!\d)(\d{4})(?:0[1-9]|1[0-2])(?:0[1-9]|[12]\d|3[01])(?!\d)")
 _TIME = re.compile(r"\d\d?:\d\d(?::\d\d(?:[.,]\d+)?)?(?: ?[-+]\d\d:?\d\d)?")
 _FOUR_DIGITS = re.compile(r"(?<!\d)\d{4}(?!\d)")
+_LAST_YEAR = 2100
 _PERIOD = re.compile(r"(-?\d{1,4})(?: ?- ?(-?\d{1,4}))?")
 
 
@@ -29,7 +30,8 @@ def parse_year(text: str) -> int | None:
     """The year of a date in any usual spelling, or None if it has no single clear one, like 3/4/50 or 1850-1860."""
     text = _plain(text)
     if match := _YEAR.fullmatch(text) or _ISO_DATE.fullmatch(text) or _COMPACT_DATE.fullmatch(text):
-        return int(match[1])
+        # A larger one is a spreadsheet's count of days: 3654 is New Year 1910.
+        return int(match[1]) if int(match[1]) <= _LAST_YEAR else None
     if match := _YEAR_BC.fullmatch(text):
         return -int(match[1])
     # Whether day or month comes first does not matter to the year.
@@ -43,16 +45,16 @@ def years_in_name(name: str, short: bool) -> set[int]:
 
     Only with `short` is a bare number below 1000 a year, since it is more often a serial number.
     """
-    name = _plain(name)
-    if before := re.findall(rf"(?<!\d)(\d{{1,3}}[ _-]?|\d{{4}}){_BEFORE_CHRIST}(?![a-z])", name):
+    name = re.sub(r"\bpg\d+", "", _plain(name))  # Project Gutenberg's serial number
+    if before := re.findall(rf"(?<!\d)(\d{{1,3}}[ _-]?|\d{{4}}){_BEFORE_CHRIST}(?![a-z\d])", name):
         return {-int(year.rstrip(" _-")) for year in before}
     if signed := re.findall(r"(?:^|_)(-\d{1,4})(?!\d)", name):
         return set(map(int, signed))
-    if after := re.findall(r"(?<!\d)(\d{1,4})(?:ad|ce)(?![a-z])", name):
+    if after := re.findall(r"(?<!\d)(\d{1,4})(?:ad|ce)(?![a-z\d])", name):
         return set(map(int, after))
     years = {int(year) for year in _FOUR_DIGITS.findall(name) + _COMPACT_DATE.findall(name)}
     # Beside a year, a number such as 0001 or 7016 is a serial number.
-    likely = {year for year in years if 1000 <= year <= 2100}
+    likely = {year for year in years if 1000 <= year <= _LAST_YEAR}
     if likely or not short:
         return likely
     stem = re.sub(r"\.bz2$", "", name)
