@@ -63,7 +63,12 @@ def is_wrapped(lines: Iterable[str]) -> bool:
     filled = [line for line in lines if line.strip()]
     closed = sum(bool(_CLOSED_LINE.match(line)) for line in filled)
     ends_inside = sum(len(list(split_sentences(line))) - 1 for line in filled)
-    return 2 * closed < len(filled) and 2 * ends_inside > max(closed, len(filled) / 10)
+    if 2 * closed >= len(filled):
+        return False
+    # Old prose may have one long sentence to a paragraph. There, only the first line of each starts with a capital.
+    lower, upper = (sum(case(line.lstrip()[0]) for line in filled) for case in (str.islower, str.isupper))
+    runs_on = 2 * lower > len(filled) and min(closed + ends_inside, upper) > len(filled) / 50
+    return runs_on or 2 * ends_inside > max(closed, len(filled) / 10)
 
 
 def unwrap(lines: Iterable[str]) -> Iterator[str]:
