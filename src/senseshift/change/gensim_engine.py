@@ -26,6 +26,9 @@ class GensimEngine:
         self._model.build_vocab_from_freq(dict(zip(objective.words, objective.counts.tolist(), strict=True)))
         self._model.lifecycle_events = None
 
+    def hold(self, matrix: np.ndarray) -> np.ndarray:
+        return matrix.copy()
+
     def train(
         self,
         tokens: np.ndarray,

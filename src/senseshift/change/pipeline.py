@@ -28,6 +28,7 @@ from senseshift.data.checks import Checks
 from senseshift.data.types import ChangeDataset, Gold, UsageSample
 from senseshift.encoder.device import Hardware
 from senseshift.errors import InputError
+from senseshift.fingerprint import fingerprint
 from senseshift.workspace import Workspace
 
 _COLUMNS = ["score", "changed", "is_target", "count_old", "count_new"]
@@ -96,6 +97,7 @@ class ChangeJob:
             gold=gold,
             metrics=metrics,
             evidence=gather_evidence(rows, discoveries, periods, scored.spaces, self.min_uses, workspace.seed),
+            folds="" if periods is real else fingerprint(periods, vars(gold)),
         )
 
     @property

@@ -56,3 +56,5 @@ class ChangeResult:
     metrics: dict[str, float]
     #: For the targets and the top discoveries.
     evidence: list[Evidence] = field(default_factory=list)
+    #: A digest of the control's text and gold, or "" for the real periods. Runs are paired only where it is the same.
+    folds: str = ""

@@ -79,7 +79,8 @@ class Sgns(Embedding):
                 earlier.vectors[known[known >= 0]],
                 earlier.contexts[known[known >= 0]],
             )
-        periods = [_Period(index, objective, start.copy(), seed) for index in indexes]
+        contexts = engine.hold(contexts)
+        periods = [_Period(index, objective, engine.hold(start), seed) for index in indexes]
         longest = max(len(index.tokens) for index in indexes)
         turns = max(-(-longest // _CHUNK_TOKENS), _MIN_TURNS if len(indexes) > 1 else 1)
         rates = self.learning_rate * np.linspace(1, _LAST_RATE_SHARE, self.epochs * turns + 1)

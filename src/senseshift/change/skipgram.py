@@ -28,6 +28,9 @@ class Objective:
 
 
 class Engine(Protocol):
+    def hold(self, matrix: np.ndarray) -> np.ndarray:
+        """A copy in the layout that `train` needs."""
+
     def train(
         self,
         tokens: np.ndarray,

@@ -16,9 +16,7 @@ from torch.utils.data import DataLoader
 from senseshift.wsd.batches import Features, Labels
 from senseshift.wsd.classifier import Optimisation, SenseClassifier
 from senseshift.wsd.model import Guess, Part, Study
-
-# Added to each dimension's variance, as a share of the typical one, so that a tiny sample cannot blow one up.
-_VARIANCE_FLOOR = 0.05
+from senseshift.wsd.scaling import centre_and_scale
 
 
 def fit(
@@ -53,7 +51,10 @@ def fit(
 
     centre, scale = torch.zeros(len(labels.words), features.width), None
     if standardise:
-        centre, scale = _statistics(features.vectors[train], [labels.words[study.usages[row].lemma] for row in train])
+        means, spread = centre_and_scale(
+            features.vectors[train], [labels.words[study.usages[row].lemma] for row in train]
+        )
+        centre, scale = torch.tensor(means), torch.tensor(spread, dtype=torch.float32).repeat(len(means), 1)
     encoder = features.fresh_encoder(np.concatenate([part.train, part.dev, part.test]))
     module = SenseClassifier(encoder, labels.senses_of(), len(labels.documents), centre, scale, how)
     batches = loader(train, shuffle=True)
@@ -72,14 +73,6 @@ def fit(
         "history": module.history,
         "guesses": None if by_row is None else [by_row.get(row) for row in part.test.tolist()],
     }
-
-
-def _statistics(vectors: np.ndarray, words: list[int]) -> tuple[torch.Tensor, torch.Tensor]:
-    """Each word's mean vector, and the spread around those means."""
-    centre = np.array([vectors[np.equal(words, word)].mean(axis=0) for word in range(max(words) + 1)])
-    variance = (vectors - centre[words]).var(axis=0)
-    scale = np.sqrt(variance + (_VARIANCE_FLOOR * np.median(variance) or 1))
-    return torch.tensor(centre), torch.tensor(np.tile(scale, (len(centre), 1)), dtype=torch.float32)
 
 
 def _guesses(outputs: list[Any], labels: Labels) -> list[Guess] | None:

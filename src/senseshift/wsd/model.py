@@ -56,6 +56,9 @@ class Study:
     def at(self, rows: np.ndarray) -> list[Usage]:
         return [self.usages[row] for row in rows]
 
+    def rows_of(self, word: str) -> np.ndarray:
+        return np.flatnonzero([usage.lemma == word for usage in self.usages])
+
     def cached_fit(self, inputs: object, part: Part, fit: Callable[[], Any]) -> Any:
         """What `fit` returns, as JSON. This is what lets an interrupted job go on from its last finished fit."""
         key = (inputs, part, self._digest, self.hardware, self.workspace.seed)

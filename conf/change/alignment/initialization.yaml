@@ -1,0 +1,2 @@
+# senseshift change alignment=initialization
+_target_: senseshift.change.alignment.Initialization

@@ -1,0 +1,25 @@
+# senseshift change
+defaults:
+  - job
+  - _self_
+  - dataset: sotu
+  - alignment: procrustes
+  - measure: cosine
+  - threshold: mean_std
+  - control: none
+  - trainer: default
+  # A model may choose among the groups above, and an experiment among all.
+  - model: sgns
+  - experiment: null
+  - override hydra/job_logging: none
+  - override hydra/hydra_logging: none
+
+min_uses: 30  # words with fewer uses in either period are scored, but not listed as discoveries
+adjust: none  # frequency judges each distance among words of like frequency
+
+tracking:
+  experiment: change
+
+hydra:
+  help:
+    header: Find the words whose meaning changed between periods.

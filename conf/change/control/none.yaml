@@ -1,0 +1,2 @@
+# senseshift change control=none
+_target_: senseshift.change.controls.NoControl

@@ -1,0 +1,2 @@
+# senseshift change control=shuffled
+_target_: senseshift.change.controls.Shuffled

@@ -1,0 +1,2 @@
+# senseshift change measure=cosine
+_target_: senseshift.change.measures.cosine

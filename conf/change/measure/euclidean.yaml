@@ -1,0 +1,2 @@
+# senseshift change measure=euclidean
+_target_: senseshift.change.measures.euclidean

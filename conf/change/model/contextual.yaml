@@ -1,0 +1,14 @@
+# @package _global_
+# senseshift change dataset=wug dataset.path=dwug_en model=contextual
+defaults:
+  - override /measure: apd
+
+model:
+  _target_: senseshift.change.contextual.Contextual
+  encoder: FacebookAI/xlm-roberta-base  # a Hugging Face name or a folder
+  layer: auto  # two thirds of the way up; or a layer, or [8,9,10] to average; -1 is the last
+  standardise: true  # scale each dimension over the uses of all targets
+  max_uses: 200  # of each target in each period, drawn by the seed
+  max_length: 128  # tokens around the target
+  fold_unknown: true  # replace characters that the tokenizer does not know
+  markers: null  # [<t>,</t>] for a word-in-context encoder such as XL-LEXEME

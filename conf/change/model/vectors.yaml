@@ -1,0 +1,10 @@
+# @package _global_
+# senseshift change model=vectors model.old=1900.vec model.new=2000.vec
+defaults:
+  - override /dataset: none
+
+model:
+  _target_: senseshift.change.pretrained_vectors.Vectors
+  old: ???  # word2vec's text or binary format
+  new: ???
+  encoding: utf-8

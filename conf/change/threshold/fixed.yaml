@@ -1,0 +1,3 @@
+# senseshift change threshold=fixed threshold.value=0.6
+_target_: senseshift.change.thresholds.fixed
+value: ???

@@ -1,0 +1,32 @@
+# senseshift change seed=2 tracking.experiment=thesis
+# What every task shares.
+seed: 1
+dry_run: false  # read and check the data, and train nothing
+force: false  # run a finished job again
+cache_dir: .senseshift_cache
+tracking:
+  uri: null  # null is MLFLOW_TRACKING_URI, or else mlflow.db in the working folder
+  experiment: ???
+  sweep: null  # a name for the sweep's parent run
+
+hydra:
+  # With microseconds, two commands started in one second keep apart.
+  run:
+    dir: outputs/${now:%Y-%m-%d}/${now:%H-%M-%S-%f}
+  sweep:
+    dir: multirun/${now:%Y-%m-%d}/${now:%H-%M-%S-%f}
+    subdir: ${hydra.job.num}
+  help:
+    template: |
+      ${hydra.help.header}
+      usage: senseshift ${hydra.help.app_name} [-m] [group=option ...] [key=value ...]
+
+      -m sweeps over values with commas. --cfg job shows the config. --config-dir adds your own options.
+
+      == Groups ==
+
+      $APP_CONFIG_GROUPS
+
+      == Settings, as composed by this command ==
+
+      $CONFIG

@@ -1,0 +1,15 @@
+# senseshift wsd model=bert_simple model.trainable_layers=2
+_target_: senseshift.wsd.neural.Simple
+encoder: FacebookAI/xlm-roberta-base  # a Hugging Face name or a folder
+max_length: 256  # tokens
+long_sentences: window  # around the target; cut keeps the start, and drops the example if its target is lost
+fold_unknown: true  # replace characters that the tokenizer does not know
+trainable_layers: all  # or the top N, over cached lower ones
+standardise: true  # scale the target's vector by the training part's mean and spread
+optimizer: adamw  # or sgd
+schedule: linear  # warm up, then fall to 0; or constant
+epochs: 8
+learning_rates: [0.00003]  # with several, the dev part chooses
+head_rate_factor: 30  # the heads learn this many times faster than the encoder
+weight_decay: 0.01
+batch_size: 8

@@ -1,0 +1,4 @@
+# senseshift wsd protocol=random_split protocol.trials=3
+_target_: senseshift.wsd.splits.RandomSplit
+test_share: 0.2
+trials: 3

@@ -1,0 +1,5 @@
+# senseshift wsd protocol=unseen_documents protocol.folds=4
+_target_: senseshift.wsd.splits.UnseenDocuments
+folds: 5  # each holds out whole documents
+trials: 1
+dev: true

@@ -1,0 +1,18 @@
+# senseshift wsd
+defaults:
+  - job
+  - _self_
+  - dataset: sotu_pseudowords
+  - protocol: cross_validation
+  - trainer: default
+  - model: bert_frozen
+  - experiment: null
+  - override hydra/job_logging: none
+  - override hydra/hydra_logging: none
+
+tracking:
+  experiment: wsd
+
+hydra:
+  help:
+    header: Train and test word sense disambiguation.

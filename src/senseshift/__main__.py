@@ -1,0 +1,5 @@
+import sys
+
+from senseshift.cli import main
+
+sys.exit(main())

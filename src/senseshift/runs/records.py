@@ -1,0 +1,82 @@
+"""Finding stored runs by what users call them, and reading them back."""
+
+import tempfile
+from collections.abc import Sequence
+from pathlib import Path
+from typing import Any
+
+import pandas as pd
+
+from senseshift.errors import InputError, did_you_mean
+from senseshift.report.comparison import RunRecord
+from senseshift.report.tsv import read_tsv
+from senseshift.runs.run_files import MANIFEST, read_manifest
+from senseshift.runs.store import Store
+from senseshift.runs.sweep_run import FOLDER, STARTED, SWEEP
+from senseshift.runs.tracking import DATA, FOLDS, MEMBER, SOURCE, TASK
+
+_SHORTEST_ID = 6
+
+
+def job_runs(store: Store) -> list[Any]:
+    """Newest first. Names are matched here and not in a query, where a quote in one would be syntax."""
+    return store.search(None, f"tags.`{TASK}` != ''")
+
+
+def find_run(runs: Sequence[Any], name: str) -> Any:
+    """By id, by the start of one, or the newest finished run of that name."""
+    by_id = [run for run in runs if len(name) >= _SHORTEST_ID and run.info.run_id.startswith(name)]
+    if len(by_id) > 1:
+        raise InputError(f"Several runs have an id that starts with {name}. Give more of it.")
+    found = by_id or [run for run in runs if run.info.run_name == name]
+    if not found:
+        hint = did_you_mean(name, (run.info.run_name for run in runs))
+        raise InputError(f"There is no run {name}.{hint or ' `senseshift ui` shows their ids and names.'}")
+    return next((run for run in found if run.info.status == "FINISHED"), found[0])
+
+
+def find_sweep(store: Store, name: str | None) -> Any:
+    """The latest sweep, or the latest with this name, id or folder."""
+    sweeps = sorted(store.search(None, f"tags.`{SWEEP}` != ''"), key=lambda run: -int(run.data.tags.get(STARTED, 0)))
+    if not sweeps:
+        raise InputError("There is no sweep yet. Run one with -m, or name runs with experiment=NAME or runs=[ID,ID].")
+    for run in sweeps:
+        by_id = name and len(name) >= _SHORTEST_ID and run.info.run_id.startswith(name)
+        if not name or by_id or name == run.info.run_name or str(Path(name).resolve()) == run.data.tags.get(FOLDER):
+            return run
+    names = list(dict.fromkeys(run.info.run_name for run in sweeps))
+    raise InputError(f"There is no sweep {name}. The latest are: {'; '.join(names[:5])}.")
+
+
+def members(sweep: Any) -> list[str]:
+    """The id of each job's run, or "" for a job that has none."""
+    return [run_id for key, run_id in sweep.data.tags.items() if key.startswith(MEMBER)]
+
+
+def in_experiment(store: Store, runs: Sequence[Any], name: str) -> list[Any]:
+    """Those of an MLflow experiment, or else those that were started with `experiment=name`."""
+    with store.guarded():
+        names = {one.name: one.experiment_id for one in store.client.search_experiments()}
+    found = [run for run in runs if run.info.experiment_id == names.get(name)]
+    found = found or [run for run in runs if run.data.params.get("experiment") == name]
+    if not found:
+        raise InputError(f"There are no runs in an experiment {name}.{did_you_mean(name, names.keys() - {name})}")
+    return found
+
+
+def read_table(store: Store, run: Any, *names: str) -> pd.DataFrame | None:
+    """The first of these files that a finished run has, with every cell as text."""
+    with store.guarded(), tempfile.TemporaryDirectory() as folder:
+        store.client.download_artifacts(run.info.run_id, MANIFEST, folder)
+        name = next((name for name in names if name in read_manifest(Path(folder))["files"]), None)
+        return read_tsv(Path(store.client.download_artifacts(run.info.run_id, name, folder))) if name else None
+
+
+def read_record(store: Store, run: Any) -> RunRecord:
+    tags, outcomes = run.data.tags, read_table(store, run, "predictions.tsv", "gold.tsv")
+    names = run.info.run_id, run.info.run_name, tags[TASK]
+    return RunRecord(*names, run.data.params, final_metrics(run), tags[DATA], tags[FOLDS], tags[SOURCE], outcomes)
+
+
+def final_metrics(run: Any) -> dict[str, float]:
+    return {name: value for name, value in run.data.metrics.items() if not name.startswith("curve/")}

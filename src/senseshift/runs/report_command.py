@@ -1,0 +1,53 @@
+"""`senseshift report`."""
+
+import re
+import shutil
+import tempfile
+from pathlib import Path
+
+from senseshift.errors import InputError
+from senseshift.report.comparison import compare
+from senseshift.report.comparison_files import print_comparison, write_comparison
+from senseshift.runs.overrides import read_list
+from senseshift.runs.records import find_run, find_sweep, in_experiment, job_runs, members, read_record
+from senseshift.runs.store import Store, tracking_uri
+from senseshift.terminal import say
+
+
+def report(
+    sweep: str | None = None,
+    experiment: str | None = None,
+    runs: str | None = None,
+    output: str | None = None,
+    uri: str | None = None,
+) -> None:
+    if sum(choice is not None for choice in (sweep, experiment, runs)) > 1:
+        raise InputError("Give only one of sweep, experiment and runs.")
+    store = Store(tracking_uri(uri), create=False)
+    known, parent = job_runs(store), None
+    if runs is not None:
+        chosen, name = [find_run(known, one) for one in read_list(runs)], "runs"
+        jobs = len(chosen)
+    elif experiment is not None:
+        chosen, name = in_experiment(store, known, experiment), experiment
+        jobs = len(chosen)
+    else:
+        parent = find_sweep(store, sweep)
+        ids, name = members(parent), f"{parent.info.run_name} {parent.info.run_id[:6]}"
+        chosen, jobs = [run for run in known if run.info.run_id in ids], len(ids)
+    finished = [run for run in chosen if run.info.status == "FINISHED"]
+    comparison = compare([read_record(store, run) for run in finished])
+    print_comparison(comparison)
+    if len(finished) < jobs:
+        say(f"Left out: {jobs - len(finished)} of {jobs} jobs, which did not finish or were deleted.")
+    folder = Path(output).expanduser() if output else Path("reports", re.sub(r"\W+", "-", name).strip("-"))
+    # Written aside, so that other files in the output folder are not uploaded.
+    with tempfile.TemporaryDirectory() as staging:
+        write_comparison(comparison, Path(staging))
+        folder.mkdir(parents=True, exist_ok=True)
+        for file in Path(staging).iterdir():
+            shutil.copyfile(file, folder / file.name)
+        if parent:
+            with store.guarded():
+                store.client.log_artifacts(parent.info.run_id, staging)
+    say(f"\nWrote {folder}/table.md, .tex, .csv and .html, with the tests and the ablation plot.")

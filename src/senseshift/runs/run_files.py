@@ -1,0 +1,84 @@
+"""The files that say what a run was, and their way into the job's folder."""
+
+import json
+import platform
+import shutil
+from collections.abc import Mapping
+from contextlib import suppress
+from importlib.metadata import PackageNotFoundError, requires, version
+from pathlib import Path
+from typing import Any
+
+import yaml
+from packaging.requirements import Requirement
+
+from senseshift.data.checks import Checks
+from senseshift.errors import InputError
+from senseshift.fingerprint import path_digest
+from senseshift.runs.plan import Job
+
+#: Of a run's files. Raise it, and migrate in `read_manifest`, when a reader of the old ones would go wrong.
+FORMAT = 1
+MANIFEST = "run.json"
+
+
+def write_provenance(folder: Path, job: Job, dataset: Any, digest: str, checks: Checks) -> None:
+    """What is known before training."""
+    config = yaml.safe_dump(dict(job.settings.values), allow_unicode=True, sort_keys=False)
+    files = {str(file): path_digest(file) for file in dataset.files}
+    tables = (f"{title}\n{table.to_string(index=False)}" for title, table in checks.tables.items())
+    (folder / "config.yaml").write_text(config, encoding="utf-8")
+    (folder / "command.txt").write_text(job.command + "\n", encoding="utf-8")
+    (folder / "checks.txt").write_text("\n\n".join([*tables, *checks.notes]) + "\n", encoding="utf-8")
+    write_json(folder / "data.json", {"name": dataset.name, "fingerprint": digest, "sha256": files})
+    write_json(folder / "versions.json", _versions())
+
+
+def write_manifest(folder: Path, task: str) -> None:
+    names = sorted(file.name for file in folder.iterdir() if file.is_file())
+    write_json(folder / MANIFEST, {"format": FORMAT, "task": task, "files": names})
+
+
+def read_manifest(folder: Path) -> dict[str, Any]:
+    manifest = json.loads((folder / MANIFEST).read_text(encoding="utf-8"))
+    if manifest["format"] > FORMAT:
+        raise InputError(f"This run has format {manifest['format']}, from a newer senseshift. Upgrade to read it.")
+    return manifest
+
+
+def fetch_files(client: Any, run_id: str, folder: Path) -> bool:
+    """Copy a finished run's files. False if some are gone, and the job must then run again."""
+    from mlflow.exceptions import MlflowException
+
+    try:
+        client.download_artifacts(run_id, MANIFEST, str(folder))
+        for name in read_manifest(folder)["files"]:
+            client.download_artifacts(run_id, name, str(folder))
+    except (OSError, ValueError, MlflowException):
+        for file in folder.iterdir():
+            file.unlink()
+        return False
+    return True
+
+
+def publish(staging: Path, folder: Path) -> None:
+    """Replace an earlier run's files in a folder that is used again, and touch nothing else there."""
+    with suppress(OSError, ValueError, KeyError):
+        for name in ("error.txt", *read_manifest(folder)["files"]):
+            (folder / Path(name).name).unlink(missing_ok=True)
+    (folder / "error.txt").unlink(missing_ok=True)
+    for file in staging.iterdir():
+        if file.is_file():
+            shutil.copyfile(file, folder / file.name)
+
+
+def write_json(path: Path, value: Mapping[str, Any]) -> None:
+    path.write_text(json.dumps(value, indent=2, ensure_ascii=False, allow_nan=False) + "\n", encoding="utf-8")
+
+
+def _versions() -> dict[str, str]:
+    found = {"python": platform.python_version(), "senseshift": version("senseshift")}
+    for name in sorted({Requirement(line).name for line in requires("senseshift") or ()}):
+        with suppress(PackageNotFoundError):
+            found[name] = version(name)
+    return found

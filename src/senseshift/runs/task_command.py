@@ -1,0 +1,74 @@
+"""`senseshift change`, `wsd` and `timeline` at the command line, with Hydra's own flags."""
+
+import os
+from argparse import Namespace
+from collections.abc import Sequence
+
+from hydra._internal.utils import get_args_parser
+
+from senseshift.errors import InputError
+from senseshift.runs import password
+from senseshift.runs.composer import Composer
+from senseshift.runs.interrupts import interruptible
+from senseshift.terminal import say
+
+
+def run_task(task: str, arguments: Sequence[str]) -> int:
+    parser = get_args_parser()
+    parser.prog = f"senseshift {task}"
+    # Hydra alone rejects `x=1 -m y=2`.
+    flags, unknown = parser.parse_known_intermixed_args(arguments)
+    if unknown or flags.config_path or flags.experimental_rerun or flags.shell_completion:
+        flag = unknown[0] if unknown else "That flag"
+        raise InputError(f"{flag} is not supported. Settings are key=value: see `senseshift {task} --help`.")
+    composer = Composer(task, flags.config_dir, flags.config_name)
+    if flags.help or flags.hydra_help or flags.cfg or flags.info:
+        _show(composer, flags, parser)
+        return 0
+    with interruptible():
+        return _run(composer, flags)
+
+
+def _show(composer: Composer, flags: Namespace, parser: object) -> None:
+    overrides = [values[0] for values in composer.read(flags.overrides)]
+    overrides += composer.hidden_password(composer.compose(overrides))
+    flags.overrides = [one.for_hydra for one in overrides]
+    os.environ[password.VARIABLE] = "***"
+    hydra, name = composer.hydra, composer.config_name
+    if flags.cfg:
+        hydra.show_cfg(name, flags.overrides, flags.cfg, flags.package, flags.resolve)
+    elif flags.info:
+        hydra.show_info(flags.info, name, flags.overrides)
+    else:
+        (hydra.app_help if flags.help else hydra.hydra_help)(name, parser, flags)  # type: ignore[arg-type]
+
+
+def _run(composer: Composer, flags: Namespace) -> int:
+    # Imported late, so that --help and --cfg answer at once.
+    from senseshift.runs.execution import check_only, execute
+    from senseshift.runs.plan import make_plan
+    from senseshift.runs.summary import print_checks, print_job, print_sweep
+
+    plan = make_plan(composer, flags.overrides, flags.multirun)
+    if plan.options.dry_run:
+        failures = 0
+        for job in plan.jobs:
+            try:
+                checks = check_only(job, plan)
+            except InputError as error:
+                failures += 1
+                say(f"Error{f' in {job.label}' if plan.is_sweep else ''}: {error}")
+                continue
+            print(f"\nDry run of {job.name}. Nothing was trained.")
+            print_checks(checks)
+        return int(failures > 0)
+    outcomes, stop = execute(composer, plan)
+    if plan.is_sweep:
+        print_sweep(plan, outcomes)
+    elif outcomes[0].succeeded:
+        print_job(plan.jobs[0], outcomes[0])
+    else:
+        say(f"Error: {outcomes[0].error}")
+    if stop:
+        raise stop
+    return int(not all(outcome.succeeded for outcome in outcomes))

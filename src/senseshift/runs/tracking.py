@@ -1,0 +1,137 @@
+"""One job's MLflow run. A store that drops out stops the logging, and never the job."""
+
+import functools
+import getpass
+import json
+import math
+import re
+import time
+from collections.abc import Callable, Mapping, Sequence
+from contextlib import suppress
+from pathlib import Path
+from typing import Any
+
+from senseshift.fingerprint import fingerprint
+from senseshift.runs.plan import Job
+from senseshift.runs.store import Store, TrackingError
+
+TASK, SETTINGS, IDENTITY = "senseshift.task", "senseshift.settings", "senseshift.identity"
+DATA, FOLDS, SOURCE = "senseshift.data", "senseshift.folds", "senseshift.source"
+#: On a sweep's parent, this and a job's settings key name the job's run.
+MEMBER = "senseshift.job."
+_PARENT = "mlflow.parentRunId"
+_LONGEST_PARAM = 6000
+
+
+def _unless_lost(method: Callable[..., Any]) -> Callable[..., Any]:
+    @functools.wraps(method)
+    def guarded(self: "Tracker", *arguments: Any) -> Any:
+        if self.lost is None:
+            try:
+                with self.store.guarded():
+                    return method(self, *arguments)
+            except TrackingError as error:
+                self.lost = str(error)
+        return None
+
+    return guarded
+
+
+class Tracker:
+    def __init__(self, uri: str, experiment_id: str, parent_id: str | None, job: Job) -> None:
+        self._uri, self._experiment, self._parent, self._job = uri, experiment_id, parent_id, job
+        self.run_id: str | None = None
+        #: Why the run is incomplete, once a call has failed.
+        self.lost: str | None = None
+
+    @functools.cached_property
+    def store(self) -> Store:
+        return Store(self._uri)
+
+    @_unless_lost
+    def close_abandoned(self, status: str = "KILLED") -> None:
+        """Call with the job's lock held: no live process then has a run with these settings."""
+        condition = f"tags.`{SETTINGS}` = '{self._job.settings.key}' and status = 'RUNNING'"
+        for run in self.store.search([self._experiment], condition):
+            self.store.client.set_terminated(run.info.run_id, status)
+
+    @_unless_lost
+    def finished(self, identity: str) -> str | None:
+        runs = self.store.search([self._experiment], f"tags.`{IDENTITY}` = '{identity}' and status = 'FINISHED'")
+        return runs[0].info.run_id if runs else None
+
+    @_unless_lost
+    def adopt(self, run_id: str) -> None:
+        """A reused run joins the latest sweep that asked for it. Earlier sweeps still list it as a member."""
+        self.run_id = run_id
+        if self._parent:
+            self.store.client.set_tag(run_id, _PARENT, self._parent)
+            self.store.client.set_tag(self._parent, MEMBER + self._job.settings.key, run_id)
+
+    @_unless_lost
+    def start(self) -> None:
+        from mlflow.entities import Param
+
+        if self.run_id:
+            return
+        job, settings = self._job, self._job.settings
+        tags = {TASK: settings.task, SETTINGS: settings.key, "mlflow.source.name": f"senseshift {settings.task}"}
+        with suppress(KeyError, OSError):  # a container's user may have no name
+            tags["mlflow.user"] = getpass.getuser()
+        self.adopt(self.store.client.create_run(self._experiment, tags=tags, run_name=job.name).info.run_id)
+        params = [Param(safe_key(key), _fitted(value)) for key, value in settings.params.items()]
+        self.store.client.log_batch(self.run_id, params=params)
+
+    @_unless_lost
+    def tag(self, tags: Mapping[str, str]) -> None:
+        from mlflow.entities import RunTag
+
+        self.store.client.log_batch(self.run_id, tags=[RunTag(key, value) for key, value in tags.items()])
+
+    @_unless_lost
+    def log_dataset(self, name: str, digest: str, files: Sequence[Path]) -> None:
+        from mlflow.entities import Dataset, DatasetInput
+
+        source = json.dumps(
+            {"uri": str(files[0].resolve().parent if len(files) > 1 else files[0].resolve()) if files else ""}
+        )
+        self.store.client.log_inputs(self.run_id, [DatasetInput(Dataset(name[:500], digest, "local", source), [])])
+
+    def log_curve(self, name: str, values: Sequence[float]) -> None:
+        self._log([(f"curve/{name}", value, epoch) for epoch, value in enumerate(values, start=1)])
+
+    def log_metrics(self, metrics: Mapping[str, float]) -> None:
+        self._log([(name, value, 0) for name, value in metrics.items()])
+
+    @_unless_lost
+    def _log(self, points: Sequence[tuple[str, float, int]]) -> None:
+        from mlflow.entities import Metric
+
+        now = int(time.time() * 1000)
+        metrics = [Metric(safe_key(name), value, now, step) for name, value, step in points if math.isfinite(value)]
+        self.store.client.log_batch(self.run_id, metrics=metrics)
+
+    @_unless_lost
+    def log_files(self, folder: Path) -> None:
+        self.store.client.log_artifacts(self.run_id, str(folder))
+
+    def end(self, status: str) -> None:
+        """A run that missed part of its record is never FINISHED."""
+        if self.run_id:
+            try:
+                with self.store.guarded():
+                    self.store.client.set_terminated(self.run_id, "FAILED" if self.lost else status)
+            except TrackingError as error:
+                self.lost = self.lost or str(error)
+
+
+def safe_key(name: str) -> str:
+    """MLflow loses a whole batch over one key with an apostrophe. A changed key gets a mark that keeps it unique."""
+    parts = (re.sub(r"[^\w.\- ]|^\.+|^$", "_", part) for part in name.split("/"))
+    safe = "/".join(parts)[:240]
+    return safe if safe == name else f"{safe} {fingerprint(name)[:4]}"
+
+
+def _fitted(value: str) -> str:
+    """Two long values that MLflow would cut to the same text must stay different."""
+    return value if len(value) <= _LONGEST_PARAM else f"{value[: _LONGEST_PARAM - 40]}… {fingerprint(value)}"

@@ -1,0 +1,79 @@
+"""The models that are a logistic regression for each word: `ngram` and `hybrid`."""
+
+import functools
+import itertools
+from collections.abc import Callable
+from dataclasses import dataclass
+
+import numpy as np
+from pydantic import NonNegativeFloat, PositiveFloat
+
+from senseshift.encoder.pretrained import Encoder
+from senseshift.encoder.vectors import check_layers
+from senseshift.terminal import progress
+from senseshift.wsd.encoded import Encoded
+from senseshift.wsd.model import Guess, Outcome, Part, Study, WsdModel
+from senseshift.wsd.ngrams import NgramCounts
+from senseshift.wsd.regression import Examples, Regression
+
+
+@dataclass(frozen=True)
+class Ngram(WsdModel):
+    #: scikit-learn's inverse strength of regularisation.
+    c: PositiveFloat
+    #: The dev part has nothing to choose here, so it may train. Off, the model sees what a neural one does.
+    train_on_dev: bool
+
+    def predict(self, study: Study) -> Outcome:
+        outcome, parts = Outcome(), list(study.parts())
+        vectors = functools.cache(lambda: self._vectors(study))
+        with progress(f"Training: {len(parts):,} fits", len(parts)) as advance:
+            for word, own_parts in itertools.groupby(parts, key=lambda part: part.word):
+                rows = study.rows_of(word)
+                examples = functools.cache(functools.partial(_examples, study, rows, vectors))
+                for part in own_parts:
+                    guess = functools.partial(self._guess, examples, rows, part)
+                    outcome.add(part, study.cached_fit(self._key(), part, guess))
+                    advance(1)
+        return outcome
+
+    def _guess(self, examples: Callable[[], Examples], rows: np.ndarray, part: Part) -> list[Guess]:
+        train = np.union1d(part.train, part.dev) if self.train_on_dev else part.train
+        return self._fit(examples(), rows.searchsorted(train)).guess(examples(), rows.searchsorted(part.test))
+
+    def _fit(self, examples: Examples, rows: np.ndarray) -> Regression:
+        return Regression.fit(examples, rows, self.c, 0, 0)
+
+    def _vectors(self, study: Study) -> np.ndarray:
+        return np.zeros((len(study.usages), 0))
+
+    def _key(self) -> object:
+        return self
+
+
+@dataclass(frozen=True)
+class Hybrid(Encoded, Ngram):
+    layer: list[int]
+    #: The squared lengths of the standardised vector and of the document's indicator. The sentence's n-grams have 1.
+    encoder_share: PositiveFloat
+    document_share: NonNegativeFloat
+
+    def check(self, study: Study) -> int:
+        check_layers(self.layer, self.tokenise(study.usages, study.workspace).depth)
+        return super().check(study)
+
+    def _fit(self, examples: Examples, rows: np.ndarray) -> Regression:
+        return Regression.fit(examples, rows, self.c, self.encoder_share, self.document_share)
+
+    def _vectors(self, study: Study) -> np.ndarray:
+        return self.encoding(study).target_vectors(self.layer, study.workspace)
+
+    def _key(self) -> object:
+        return self, Encoder(self.encoder)
+
+
+def _examples(
+    study: Study, rows: np.ndarray, vectors: Callable[[], np.ndarray], ngrams: list[list[str]] | None = None
+) -> Examples:
+    usages = study.at(rows)
+    return Examples(usages, NgramCounts.of(usages, ngrams), vectors()[rows])

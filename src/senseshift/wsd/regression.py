@@ -1,0 +1,85 @@
+"""One word's logistic regression on n-grams and, if given, the encoder's vector and the document."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+import numpy as np
+from scipy import sparse
+from scipy.special import softmax
+from sklearn.linear_model import LogisticRegression
+
+from senseshift.data.types import Usage
+from senseshift.wsd.model import Guess
+from senseshift.wsd.ngrams import NgramCounts
+from senseshift.wsd.scaling import centre_and_scale
+
+# Up to here, it is quicker to solve in the span of the examples, which gives the same weights.
+_MOST_FOR_SPAN = 2500
+
+
+@dataclass(frozen=True)
+class Examples:
+    """One word's uses. `vectors` has no columns for a model without an encoder."""
+
+    usages: Sequence[Usage]
+    ngrams: NgramCounts
+    vectors: np.ndarray
+
+
+@dataclass(frozen=True)
+class Regression:
+    senses: list[str]
+    documents: list[str]
+    #: `idf`, `centre`, `scale`, `document_scale`, and once fitted `weights` and `bias`.
+    arrays: dict[str, np.ndarray]
+
+    @classmethod
+    def fit(
+        cls, examples: Examples, rows: np.ndarray, c: float, encoder_share: float, document_share: float
+    ) -> "Regression":
+        train = [examples.usages[row] for row in rows]
+        senses, labels = np.unique(np.array([usage.senses[0] for usage in train], dtype=object), return_inverse=True)
+        documents = sorted({usage.document for usage in train if usage.document and document_share})
+        width = examples.vectors.shape[1]
+        centre, scale = (
+            centre_and_scale(examples.vectors[rows], [0] * len(rows)) if width else (np.zeros((1, 0)), np.ones(0))
+        )
+        arrays = {
+            "idf": examples.ngrams.idf(rows),
+            "centre": centre[0],
+            "scale": scale * np.sqrt(width / encoder_share) if width else scale,
+            "document_scale": np.array([document_share**0.5]),
+        }
+        regression = cls(senses.tolist(), documents, arrays)
+        arrays["weights"], arrays["bias"] = _solve(*regression._features(examples, rows), labels, c)
+        return regression
+
+    def guess(self, examples: Examples, rows: np.ndarray) -> list[Guess]:
+        ngrams, others = self._features(examples, rows)
+        weights = self.arrays["weights"]
+        scores = ngrams @ weights[: ngrams.shape[1]] + others @ weights[ngrams.shape[1] :] + self.arrays["bias"]
+        return [Guess(self.senses[row.argmax()], float(row.max())) for row in softmax(scores, axis=1)]
+
+    def _features(self, examples: Examples, rows: np.ndarray) -> tuple[sparse.csr_array, np.ndarray]:
+        arrays = self.arrays
+        own = np.array([examples.usages[row].document for row in rows], dtype=object)
+        documents = (own[:, None] == np.array(self.documents, dtype=object)) * arrays["document_scale"]
+        vectors = (examples.vectors[rows] - arrays["centre"]) / arrays["scale"]
+        return examples.ngrams.tf_idf(rows, arrays["idf"]), np.hstack([vectors, documents])
+
+
+def _solve(ngrams: sparse.csr_array, others: np.ndarray, labels: np.ndarray, c: float) -> tuple[np.ndarray, np.ndarray]:
+    """Features × senses, and each sense's bias."""
+    if not labels.any():
+        return np.zeros((ngrams.shape[1] + others.shape[1], 1)), np.zeros(1)
+    solver = LogisticRegression(C=c, max_iter=2000, tol=1e-5)
+    if len(labels) > _MOST_FOR_SPAN:
+        weights = solver.fit(sparse.hstack([ngrams, sparse.csr_array(others)], format="csr"), labels).coef_.T
+    else:
+        gram = (ngrams @ ngrams.T).toarray() + others @ others.T
+        root = np.linalg.cholesky(gram + 1e-8 * np.eye(len(gram)))
+        per_example = np.linalg.solve(root.T, solver.fit(root, labels).coef_.T)
+        weights = np.vstack([ngrams.T @ per_example, others.T @ per_example])
+    if weights.shape[1] > 1:
+        return weights, solver.intercept_
+    return np.hstack([np.zeros_like(weights), weights]), np.array([0, *solver.intercept_])
