@@ -5,6 +5,8 @@ import itertools
 from collections.abc import Callable
 from dataclasses import dataclass
 
+from typing import Literal
+
 import numpy as np
 from pydantic import NonNegativeFloat, PositiveFloat
 
@@ -53,20 +55,27 @@ class Ngram(WsdModel):
 
 @dataclass(frozen=True)
 class Hybrid(Encoded, Ngram):
-    layer: list[int]
+    #: The layers to average, or "auto" for the top third.
+    layer: list[int] | Literal["auto"]
     #: The squared lengths of the standardised vector and of the document's indicator. The sentence's n-grams have 1.
     encoder_share: PositiveFloat
     document_share: NonNegativeFloat
 
     def check(self, study: Study) -> int:
-        check_layers(self.layer, self.tokenise(study.usages, study.workspace).depth)
+        self._layers(study)
         return super().check(study)
+
+    def _layers(self, study: Study) -> list[int]:
+        depth = self.tokenise(study.usages, study.workspace).depth
+        layers = list(range(depth * 2 // 3 + 1, depth + 1)) if self.layer == "auto" else self.layer
+        check_layers(layers, depth)
+        return layers
 
     def _fit(self, examples: Examples, rows: np.ndarray) -> Regression:
         return Regression.fit(examples, rows, self.c, self.encoder_share, self.document_share)
 
     def _vectors(self, study: Study) -> np.ndarray:
-        return self.encoding(study).target_vectors(self.layer, study.workspace)
+        return self.encoding(study).target_vectors(self._layers(study), study.workspace)
 
     def _key(self) -> object:
         return self, Encoder(self.encoder)

@@ -12,7 +12,7 @@ from sklearn.preprocessing import normalize
 from senseshift.data.types import Usage
 
 # Characters on each side of the target, and each view's share of the squared length. The widest is "the sentence".
-VIEWS = {2: 0.3, 4: 0.3, 12: 0.3, 40: 0.5, 1000: 1.0}
+VIEWS = {1: 0.4, 2: 0.4, 4: 0.2, 12: 0.3, 40: 0.5, 1000: 1.0}
 _LENGTHS = (1, 5)
 
 
