@@ -10,6 +10,8 @@ defaults:
   - override hydra/job_logging: none
   - override hydra/hydra_logging: none
 
+save_model: false  # refit on all labelled data, and log a model for `senseshift predict`
+
 tracking:
   experiment: wsd
 

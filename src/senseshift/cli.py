@@ -1,7 +1,5 @@
 """The `senseshift` command: subcommands and exit codes."""
 
-import importlib
-import inspect
 import os
 import sys
 from collections.abc import Sequence
@@ -10,30 +8,14 @@ from senseshift.errors import InputError, did_you_mean
 from senseshift.runs.interrupts import INTERRUPTS
 from senseshift.runs.password import without_password
 from senseshift.runs.tasks import TASKS
-
-#: The commands that are not Hydra's. Each is the function of its name in `runs/<name>_command.py`.
-TOOLS = {
-    "report": """[sweep=NAME | experiment=NAME | runs=[ID,ID]] [output=FOLDER] [tracking.uri=URI]
-
-Makes one table of the latest sweep, or of the runs named, with baselines and paired tests.""",
-    "ui": """[port=5000] [tracking.uri=URI]
-
-Serves MLflow on this folder's runs, to this machine only.""",
-    "cache": """[clear=all | clear=STAGE,STAGE] [cache_dir=FOLDER]
-
-Shows what the cache holds, and clears it.""",
-}
+from senseshift.runs.tools import TOOLS, run_tool
 
 _HELP = """\
 senseshift: tracked experiments on word meaning over time
 
 usage: senseshift COMMAND [key=value ...]
 
-  change      find the words whose meaning changed between periods
-  wsd         train and test word sense disambiguation
-  report      turn a sweep into a table for a paper
-  ui          browse and compare runs in MLflow
-  cache       show or clear cached embeddings, vectors and fits
+{}
 
 examples:
   senseshift change
@@ -64,33 +46,18 @@ def _dispatch(command: str, arguments: list[str]) -> int:
         from senseshift.runs.task_command import run_task
 
         return run_task(command, arguments)
-    if command in ("--help", "-h", "help"):
-        print(_HELP)
+    summaries = {name: task.summary for name, task in TASKS.items()} | {
+        name: tool.summary for name, tool in TOOLS.items()
+    }
+    if command in TOOLS:
+        run_tool(command, arguments)
+    elif command in ("--help", "-h", "help"):
+        print(_HELP.format("\n".join(f"  {name:<12}{summary}" for name, summary in summaries.items())))
     elif command == "--version":
         from importlib.metadata import version
 
         print(f"senseshift {version('senseshift')}")
-    elif command not in TOOLS:
-        hint = did_you_mean(command, [*TASKS, *TOOLS]) or " `senseshift --help` lists them."
-        raise InputError(f"There is no command {command}.{hint}")
-    elif "--help" in arguments or "-h" in arguments:
-        print(f"usage: senseshift {command} {TOOLS[command]}")
     else:
-        _run_tool(command, arguments)
+        hint = did_you_mean(command, summaries) or " `senseshift --help` lists them."
+        raise InputError(f"There is no command {command}.{hint}")
     return 0
-
-
-def _run_tool(command: str, arguments: list[str]) -> None:
-    tool = getattr(importlib.import_module(f"senseshift.runs.{command}_command"), command)
-    names = {
-        {"uri": "tracking.uri"}.get(name, name.replace("__", ".")): name for name in inspect.signature(tool).parameters
-    }
-    values = {}
-    for key, equals, value in (argument.partition("=") for argument in arguments):
-        if key not in names or not equals:
-            hint = did_you_mean(key, names.keys() - {key}) or f" See `senseshift {command} --help`."
-            raise InputError(
-                f"`senseshift {command}` takes key=value, and has no setting {key + equals + value}.{hint}"
-            )
-        values[names[key]] = value
-    tool(**values)

@@ -8,6 +8,7 @@ from collections.abc import Sequence
 import pandas as pd
 
 from senseshift.change.index import Index
+from senseshift.change.space import Space
 from senseshift.change.uses import Period, frequencies
 from senseshift.data.checks import Checks
 from senseshift.data.types import ChangeDataset
@@ -55,6 +56,19 @@ def look_at(dataset: ChangeDataset, periods: Sequence[Period], min_count: int, m
         }
         tables["Gold"] = pd.DataFrame([row])
     return Checks(tables, tuple(notes))
+
+
+def look_at_vectors(spaces: tuple[Space, Space], targets: Sequence[str]) -> dict[str, pd.DataFrame]:
+    old, new = spaces
+    sizes = {"old words": len(old.words), "new words": len(new.words), "shared": len(old.shared_with(new))}
+    tables = {"Vectors": pd.DataFrame([sizes | {"dimensions": old.vectors.shape[1]}])}
+    if lacking := [word for word in targets if word not in old.vocabulary or word not in new.vocabulary]:
+        near = _near_misses(lacking, pd.Series(1, old.vocabulary.union(new.vocabulary)))
+        rows = [
+            (word, word in old.vocabulary, word in new.vocabulary, near[word].replace(" ×1", "")) for word in lacking
+        ]
+        tables["Targets without a vector"] = pd.DataFrame(rows, columns=["target", "in old", "in new", "near misses"])
+    return tables
 
 
 def _describe(period: Period) -> dict[str, object]:

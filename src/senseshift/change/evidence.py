@@ -22,6 +22,7 @@ _SENTENCES = 3
 _SAMPLED_USES = 400
 _PICTURED_USES = 100
 _WINDOW = 6
+_FUNCTION_WORDS = 120
 
 
 def gather_evidence(
@@ -41,9 +42,10 @@ def gather_evidence(
             by_word[usage.lemma].append(usage)
     rates = [_token_rates(period) for period in ends]
     neighbours = [_neighbours(space, period, words, min_uses) for space, period in zip(spaces, ends, strict=True)]
+    commonest = _commonest(ends, uses)
     evidence = []
     for word in words:
-        company = [[_company(usage) for usage in by_word[word]] for by_word in uses]
+        company = [[_company(usage) - commonest for usage in by_word[word]] for by_word in uses]
         sides = []
         for this, other in ((0, 1), (1, 0)):
             weights = _distinctive(company[this], company[other], rates[this], rates[other])
@@ -70,6 +72,21 @@ def _neighbours(space: Space, period: Period, words: Sequence[str], min_uses: in
 def _company(usage: Usage) -> set[str]:
     near = usage.text[: usage.start].split()[-_WINDOW:] + usage.text[usage.end :].split()[:_WINDOW]
     return {token for token in near if any(map(str.isalpha, token))} - {usage.lemma}
+
+
+def _commonest(periods: Sequence[Period], uses: Sequence[dict[str, list[Usage]]]) -> set[str]:
+    """Function words, in any language: those among the most frequent in both periods."""
+    tops = []
+    for period, by_word in zip(periods, uses, strict=True):
+        if isinstance(period, Index):
+            counts = period.frequencies
+        else:
+            # In how many targets' company a word stands, since one target's own collocates are frequent here too.
+            counts = pd.Series(
+                Counter(w for own in by_word.values() for w in set().union(*map(_company, own))), dtype=int
+            )
+        tops.append(set(counts.nlargest(min(_FUNCTION_WORDS, len(counts) // 20)).index))
+    return tops[0] & tops[1]
 
 
 def _token_rates(period: Period) -> dict[str, float]:

@@ -3,6 +3,7 @@
 from collections.abc import Sequence
 from typing import Any
 
+from senseshift.change.baselines import Frequency
 from senseshift.change.controls import Control, NoControl, Planted
 from senseshift.change.index import Index
 from senseshift.change.pretrained_vectors import Vectors
@@ -18,32 +19,36 @@ def refuse_mixed_parts(scorer: Scorer, threshold: Any, control: Control) -> None
         raise InputError(f"This measure does not fit the model. Use measure={fits}.")
     if needs and not hasattr(model, needs):
         raise InputError("This alignment changes a training that the model does not have. Use alignment=procrustes.")
+    if scorer.trainer:
+        scorer.trainer.check()
     if model.by_use and _flag(threshold, "needs_vocabulary"):
         raise InputError("This threshold needs the whole vocabulary, and the model scores only targets. Use median.")
     if isinstance(model, Vectors) and (not isinstance(control, NoControl) or _flag(threshold, "retrains")):
         raise InputError("Controls and threshold=calibrated train on shuffled text, which model=vectors cannot do.")
 
 
-def refuse_unfit_data(scorer: Scorer, control: Control, periods: Sequence[Period], targets: Sequence[str]) -> None:
+def data_misfit(scorer: Scorer, control: Control, periods: Sequence[Period], targets: Sequence[str]) -> str | None:
+    """Returned and not raised, because a dry run still has the data's counts to show."""
     model, has_text = scorer.model, isinstance(periods[0], Index)
     counts = [frequencies(period) for period in (periods[0], periods[-1])]
     if isinstance(model, Vectors):
-        if len(periods) != 2:
-            raise InputError(f"model=vectors compares two periods, and the dataset has {len(periods)}.")
-        return
+        return None if len(periods) == 2 else f"model=vectors compares two periods, and the dataset has {len(periods)}."
     if counts[0].empty:
-        raise InputError("This dataset has no text, so it fits only model=vectors.")
+        return "This dataset has no text, so it fits only model=vectors."
     if not has_text and not model.by_use:
-        raise InputError("This dataset holds sampled uses and no running text to train on. Use model=contextual.")
+        return "This dataset holds sampled uses and no running text to train on. Use model=contextual."
     if isinstance(control, Planted):
-        if not has_text:
-            raise InputError("control=planted needs running text, and this dataset holds only sampled uses.")
-    elif model.by_use and not targets:
-        raise InputError("This model scores only targets. Name some with dataset.targets.")
-    elif targets and not any(uses.get(word, 0) for word in targets for uses in counts):
-        raise InputError(
-            f"None of the targets, such as {targets[0]}, occurs in the text. dry_run=true lists near misses."
+        return None if has_text else "control=planted needs running text, and this dataset holds only sampled uses."
+    if model.by_use and not targets:
+        return "This model scores only targets. Name some with dataset.targets."
+    least = 1 if isinstance(model, Frequency) else getattr(model, "min_count", 1)
+    scorable = any if isinstance(model, Frequency) else all
+    if targets and not any(scorable(uses.get(word, 0) >= least for uses in counts) for word in targets):
+        return (
+            f"None of the targets, such as {targets[0]}, has {least} or more uses in both periods. "
+            "dry_run=true lists their counts and near misses."
         )
+    return None
 
 
 def _flag(part: Any, name: str) -> bool:

@@ -10,20 +10,21 @@ import pandas as pd
 from pydantic import NonNegativeInt
 
 from senseshift.change.alignment import Alignment
-from senseshift.change.checks import look_at
+from senseshift.change.checks import look_at, look_at_vectors
 from senseshift.change.controls import CONTROL_DEAL, Control, NoControl, Planted, Shuffled
 from senseshift.change.evaluation import evaluate
 from senseshift.change.evidence import gather_evidence
 from senseshift.change.index import Index, index_corpus
 from senseshift.change.measures import Measure
-from senseshift.change.misfits import refuse_mixed_parts, refuse_unfit_data
+from senseshift.change.misfits import data_misfit, refuse_mixed_parts
 from senseshift.change.model import ChangeModel
+from senseshift.change.pretrained_vectors import Vectors
 from senseshift.change.result import ChangeResult
 from senseshift.change.scoring import Scored, Scorer, with_counts
 from senseshift.change.shuffling import has_documents, shuffled
 from senseshift.change.thresholds import Scores, Threshold
 from senseshift.change.trajectories import with_trajectories
-from senseshift.change.uses import Period, frequencies
+from senseshift.change.uses import Period
 from senseshift.data.checks import Checks
 from senseshift.data.types import ChangeDataset, Gold, UsageSample
 from senseshift.encoder.device import Hardware
@@ -52,15 +53,20 @@ class ChangeJob:
         periods = self._periods(workspace)
         checks = look_at(self.dataset, periods, getattr(self.model, "min_count", 1), self.min_uses)
         notes = list(checks.notes)
+        if misfit := data_misfit(self._scorer, self.control, periods, self.dataset.targets):
+            return replace(checks, fault=misfit)
+        if isinstance(self.model, Vectors):
+            checks = replace(
+                checks, tables={**checks.tables, **look_at_vectors(self.model.spaces(), self.dataset.targets)}
+            )
         indexes = [period for period in periods if isinstance(period, Index)]
         if indexes and not isinstance(self.control, NoControl) and not has_documents(indexes):
             notes.append("A period has too few documents to shuffle, so the control deals out long passages instead.")
         return replace(checks, notes=tuple(notes))
 
-    def run(self, workspace: Workspace) -> ChangeResult:
+    def execute(self, workspace: Workspace) -> ChangeResult:
         real = periods = self._periods(workspace)
         targets, gold, scorer = self.dataset.targets, self.dataset.gold, self._scorer
-        refuse_unfit_data(scorer, self.control, real, targets)
         if isinstance(self.control, Planted):
             periods, gold = self.control.plant(real, workspace)
             targets = tuple(gold.binary)
@@ -81,7 +87,8 @@ class ChangeJob:
         if not np.isfinite(threshold.value):
             raise InputError(f"The threshold came out as {threshold.value}. Choose another rule.")
         if isinstance(self.control, Shuffled):
-            periods, scored, gold = shuffled(real, CONTROL_DEAL, workspace), score_deal(CONTROL_DEAL), Gold()
+            periods, gold = shuffled(real, CONTROL_DEAL, workspace), Gold()
+            scored = score_deal(CONTROL_DEAL).on_scale_of(scored)
         table = threshold.decide(self._flagged(scored.table, targets))
         table = with_trajectories(table, periods, adjusted=self.adjust != "none")
         metrics = {"threshold": float(threshold.value)} | evaluate(table, targets, gold, self.control, workspace.seed)

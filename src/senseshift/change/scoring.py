@@ -28,6 +28,15 @@ class Scored:
     table: pd.DataFrame
     #: The first and the last period, aligned, from the first repeat.
     spaces: tuple[Space, Space]
+    #: What turned distances into scores, if they were adjusted.
+    effect: FrequencyEffect | None
+
+    def on_scale_of(self, real: "Scored") -> "Scored":
+        """Adjusted among themselves, a shuffle's words would pass the real run's threshold as often as its own."""
+        if real.effect is None:
+            return self
+        scores = real.effect.standardise(self.table["distance"].to_numpy(), effective_counts(self.table))
+        return replace(self, table=self.table.assign(score=scores))
 
 
 @dataclass(frozen=True)
@@ -58,12 +67,14 @@ class Scorer:
         if len(tables) > 1:
             table["spread"] = np.std([one["score"] for one in tables], axis=0, ddof=1)
         table["distance"] = table["score"]
+        effects = {}
         if self.adjust == "frequency":
             for name, (old, new) in pairs.items():
                 known = with_counts(table.dropna(subset=name), [periods[old], periods[new]])
                 distances, counts = known[name].to_numpy(), effective_counts(known)
-                table.loc[known.index, name] = FrequencyEffect(distances, counts).standardise(distances, counts)
-        return Scored(with_counts(table, periods), shown)
+                effects[name] = FrequencyEffect(distances, counts)
+                table.loc[known.index, name] = effects[name].standardise(distances, counts)
+        return Scored(with_counts(table, periods), shown, effects.get("score"))
 
     def _groups(self) -> dict[str, Any]:
         return {group: getattr(self, group) for group in ("alignment", "trainer") if group in self.model.uses}

@@ -11,3 +11,5 @@ class Checks:
     #: By title.
     tables: Mapping[str, pd.DataFrame]
     notes: tuple[str, ...]
+    #: Why the job cannot run on this data.
+    fault: str | None = None

@@ -42,12 +42,15 @@ class Layout:
         """The sentences of raw or tokenised NFC lines, of which `sample` is the beginning."""
         if self.format == "tokenised":
             return filter(None, map(str.split, map(_lower, lines) if self.lowercase else lines))
+        return filter(None, map(self._words, self.raw_sentences(lines, sample)))
+
+    def raw_sentences(self, lines: Iterable[str], sample: str) -> Iterator[str]:
         beginning: Iterable[str] = sample.split("\n")
         if gutenberg.has_frame(sample):
             lines, beginning = gutenberg.books(lines), gutenberg.books(beginning)
         if tokenise.is_wrapped(beginning) if self.wrapped is None else self.wrapped:
             lines = tokenise.unwrap(lines)
-        return filter(None, (self._words(sentence) for line in lines for sentence in tokenise.split_sentences(line)))
+        return (sentence for line in lines for sentence in tokenise.split_sentences(line))
 
     def _words(self, sentence: str) -> list[str]:
         if self.language == "ja":

@@ -121,7 +121,7 @@ def files_by_period(path: Path, periods: Sequence[Period]) -> tuple[dict[Period,
     groups: dict[Period, dict[str, Path]] = {period: {} for period in periods}
     years: Counter[int] = Counter()
     for name, file in find_files(path).items():
-        found = _years_of(name)
+        found = years_of(name)
         if not found:
             raise InputError(
                 f"{file} has no year in its name. Add one, or leave the file out by a glob or by moving it."
@@ -136,14 +136,14 @@ def files_by_period(path: Path, periods: Sequence[Period]) -> tuple[dict[Period,
     return groups, _check_years(path, years, periods, "files")
 
 
-def _years_of(name: str) -> set[int]:
+def years_of(name: str, short: bool = True) -> set[int]:
     """From the file's own name or else its nearest folder's. A short number counts only if no part has more."""
     parts = name.split("/")[::-1]
-    for short in (False, True):
-        found = [years for part in parts if (years := years_in_name(part, short))]
+    for bare in (False, short):
+        found = [years for part in parts if (years := years_in_name(part, bare))]
         if found:
             # In 1850/scan_1952.txt, either number may be the year.
-            rivals = [years for years in found[1:] if not short and not _may_hold(years, found[0])]
+            rivals = [years for years in found[1:] if not bare and not _may_hold(years, found[0])]
             return found[0].union(*rivals)
     return set()
 

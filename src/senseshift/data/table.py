@@ -53,7 +53,7 @@ def read_usages(
     required: Sequence[str] = ("lemma",),
 ) -> Iterator[Usage]:
     """Stream every row, labelled or not. Without an id column, a usage's id is its place among the rows, from 1."""
-    headers = Columns({column: [column, *_ALIASES.get(column, ())] for column in _COLUMNS}, required).renamed(columns)
+    headers = table_columns(columns, required)
     lines: dict[str, int] = {}
     for number, row in enumerate(read_rows(path, headers, encoding, sheet), 1):
         for column in ("lemma", "id"):
@@ -64,7 +64,7 @@ def read_usages(
                 f"id {row['id']} was already used on line {lines[row['id']]}. "
                 "Make the ids unique, or set dataset.columns.id=null to number the rows."
             )
-        text, start, end = _span(row)
+        text, start, end = span_of(row)
         senses = (row["sense"],) if row["sense"] else ()
         document = row["document"] or None
         yield Usage(
@@ -72,7 +72,11 @@ def read_usages(
         )
 
 
-def _span(row: Row) -> spans.Span:
+def table_columns(columns: Mapping[str, str | None] | None, required: Sequence[str]) -> Columns:
+    return Columns({column: [column, *_ALIASES.get(column, ())] for column in _COLUMNS}, required).renamed(columns)
+
+
+def span_of(row: Row) -> spans.Span:
     is_concordance = bool(row["target"]) and row.cells.keys() >= {"left", "right"}
     if is_concordance and not row["text"]:
         return spans.from_concordance(row.cells["left"], row.cells["target"], row.cells["right"])

@@ -75,20 +75,20 @@ class Period:
         return f"{self.first} to {self.last}" if self.first < 0 else f"{self.first}-{self.last}"
 
 
-def parse_periods(spans: Sequence[str]) -> list[Period]:
+def parse_periods(spans: Sequence[str], key: str = "dataset.periods") -> list[Period]:
     """Two or more periods that do not overlap, oldest first."""
     periods = []
     for span in spans:
         match = _PERIOD.fullmatch(_plain(span))
         if not match or int(match[1]) > int(match[2] or match[1]):
             raise InputError(
-                f"dataset.periods: {span} is not a period. Give its first and last year, as in 1790-1899 or -700--1."
+                f"{key}: {span} is not a period. Give its first and last year, as in 1790-1899 or -700--1."
             )
         periods.append(Period(int(match[1]), int(match[2] or match[1])))
     if len(periods) < 2:
-        raise InputError("dataset.periods needs two periods or more, as in [1790-1899,1900-2026].")
+        raise InputError(f"{key} needs two periods or more, as in [1790-1899,1900-2026].")
     periods.sort(key=lambda period: period.first)
     for earlier, later in pairwise(periods):
         if later.first <= earlier.last:
-            raise InputError(f"dataset.periods: {earlier} and {later} overlap, as both ends count. Move one end.")
+            raise InputError(f"{key}: {earlier} and {later} overlap, as both ends count. Move one end.")
     return periods

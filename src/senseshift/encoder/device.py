@@ -22,6 +22,11 @@ class Hardware:
         # Which device ran a stage moves only the last digits, so results may be shared between them.
         return self.lightning_precision
 
+    def check(self) -> None:
+        """Refuse a device that is not there. The defaults always fit, which spares importing torch."""
+        if self != Hardware():
+            self.device(0)
+
     def device(self, slot: int) -> Any:
         import torch
 

@@ -15,11 +15,18 @@ from senseshift.fingerprint import path_digest
 class Encoder:
     """transformers takes seconds to import, so it is imported only when the cache lacks something."""
 
+    #: A folder, a hub id, or a hub id and a revision as `id@revision`.
     name: str
 
     def fingerprint(self) -> str:
         """The content of a folder, or the commit that a hub id names today."""
-        return path_digest(self._folder) if self._folder.is_dir() else f"{self.name}@{_hub_commit(self.name)}"
+        return path_digest(self._folder) if self._folder.is_dir() else self.pinned()
+
+    def pinned(self) -> str:
+        """A name that will mean the same encoder later, and from another working folder."""
+        if self._folder.is_dir():
+            return str(self._folder.resolve())
+        return f"{self.name.partition('@')[0]}@{_hub_commit(self.name)}"
 
     def tokenizer(self) -> Any:
         with self._loading() as transformers:
@@ -50,8 +57,8 @@ class Encoder:
         return Path(self.name).expanduser()
 
     def _source(self) -> dict[str, Any]:
-        source = self._folder if self._folder.is_dir() else self.name
-        return {"pretrained_model_name_or_path": source, "trust_remote_code": False}
+        source, _, revision = (self._folder, "", "") if self._folder.is_dir() else self.name.partition("@")
+        return {"pretrained_model_name_or_path": source, "revision": revision or "main", "trust_remote_code": False}
 
     @contextmanager
     def _loading(self) -> Iterator[Any]:
@@ -78,7 +85,8 @@ def _hub_commit(name: str) -> str:
     from huggingface_hub.errors import HfHubHTTPError
 
     try:
-        return Path(hf_hub_download(name, "config.json")).parent.name
+        repository, _, revision = name.partition("@")
+        return Path(hf_hub_download(repository, "config.json", revision=revision or None)).parent.name
     except (OSError, ValueError, HfHubHTTPError) as error:
         raise InputError(
             f"model.encoder={name} is no folder, and the Hugging Face hub did not serve it ({type(error).__name__}).\n"

@@ -9,10 +9,9 @@ import torch
 from torch import Tensor, nn
 from torch.nn.utils.rnn import pad_sequence
 
+from senseshift.encoder.bert_layers import BERT_LAYERS, layer_at_targets, without_padding
 from senseshift.encoder.inputs import Input
 from senseshift.errors import InputError
-
-_BERT_LAYERS = ("BertLayer", "RobertaLayer", "XLMRobertaLayer", "CamembertLayer")
 
 
 class TunableEncoder(nn.Module):
@@ -34,7 +33,7 @@ class TunableEncoder(nn.Module):
         if top_layers is not None:
             del layers[: depth - top_layers]
             model.embeddings = _AlreadyEmbedded()
-        self.last_layer = layers.pop(-1) if layers and type(layers[-1]).__name__ in _BERT_LAYERS else None
+        self.last_layer = layers.pop(-1) if layers and type(layers[-1]).__name__ in BERT_LAYERS else None
         self.model = model
         states = None if top_layers is None else [expected.hidden_states[depth - top_layers][0].numpy()]
         with torch.no_grad():
@@ -50,6 +49,16 @@ class TunableEncoder(nn.Module):
         used = sorted({self.padding, *(token for use in inputs for token in use.ids)})
         return copy.deepcopy(self, {id(embedding): _UsedRows(embedding, torch.tensor(used))})
 
+    def completed(self, trained: dict[str, Tensor]) -> dict[str, Tensor]:
+        """A whole state from another copy's trained one. Embedding rows that it never used stay as pretrained."""
+        state = self.state_dict()
+        for name in (name.removesuffix("used") for name in trained if name.endswith(".used")):
+            own, other = state[f"{name}used"], trained[f"{name}used"]
+            rows = state[f"{name}weight"].clone()
+            rows[torch.isin(own, other)] = trained[f"{name}weight"][torch.isin(other, own)]
+            trained = trained | {f"{name}used": own, f"{name}weight": rows}
+        return state | trained
+
     def collate(self, inputs: Sequence[Input], states: Sequence[np.ndarray] | None) -> dict[str, Tensor]:
         rows = [torch.tensor(row) for row in states or [use.ids for use in inputs]]
         return {
@@ -61,31 +70,16 @@ class TunableEncoder(nn.Module):
     def forward(self, tokens: Tensor, lengths: Tensor, targets: Tensor) -> Tensor:
         mask = torch.arange(tokens.shape[1], device=tokens.device) < lengths[:, None]
         given = "inputs_embeds" if self.reads_states else "input_ids"
-        hidden = self.model(**{given: tokens}, attention_mask=mask).last_hidden_state
+        # On a GPU padding costs little, and a loop over sentences much.
+        if self.last_layer is not None and tokens.device.type == "cpu":
+            hidden = without_padding(self.model.encoder.layer, self.model.embeddings(**{given: tokens}), mask)
+        else:
+            hidden = self.model(**{given: tokens}, attention_mask=mask).last_hidden_state
         vectors = hidden[torch.arange(len(hidden), device=hidden.device)[:, None], targets]
         if self.last_layer is not None:
-            vectors = _layer_at_targets(self.last_layer, hidden, mask, vectors)
+            vectors = layer_at_targets(self.last_layer, hidden, mask, vectors)
         real = (targets >= 0)[..., None]
         return (vectors * real).sum(dim=1) / real.sum(dim=1)
-
-
-def _layer_at_targets(layer: Any, hidden: Tensor, mask: Tensor, at_targets: Tensor) -> Tensor:
-    """A BERT layer's output at the targets alone.
-
-    With so few queries it is far cheaper to carry them back through the key matrix, and to apply the value matrix
-    after the weighted sum, than to project every token. The key bias shifts all scores alike, so it drops out.
-    """
-    attention = layer.attention.self
-    heads = (attention.num_attention_heads, attention.attention_head_size)
-    queries = attention.query(at_targets).unflatten(-1, heads) / heads[1] ** 0.5
-    probes = torch.einsum("bqhd,hdm->bqhm", queries, attention.key.weight.unflatten(0, heads))
-    scores = torch.einsum("bqhm,btm->bqht", probes, hidden).masked_fill(~mask[:, None, None], -torch.inf)
-    weights = attention.dropout(scores.softmax(dim=-1))
-    mixed = torch.einsum("bqht,btm->bqhm", weights, hidden)
-    values = torch.einsum("bqhm,hdm->bqhd", mixed, attention.value.weight.unflatten(0, heads))
-    values = values + weights.sum(dim=-1, keepdim=True) * attention.value.bias.view(heads)
-    attended = layer.attention.output(values.flatten(-2), at_targets)
-    return layer.output(layer.intermediate(attended), attended)
 
 
 class _AlreadyEmbedded(nn.Module):

@@ -13,12 +13,16 @@ _FORMULA = re.compile(r"'*(?:=.|[-+@].*[(|!])", re.DOTALL)
 
 
 def write_tsv(frame: pd.DataFrame, path: Path) -> None:
-    """Write UTF-8 with standard quoting. Text that a spreadsheet would run gets a leading apostrophe."""
+    path.write_text(as_tsv(frame), encoding="utf-8", newline="")
+
+
+def as_tsv(frame: pd.DataFrame, header: bool = True) -> str:
+    """With standard quoting. Text that a spreadsheet would run gets a leading apostrophe."""
     cells = frame.apply(_exact).rename(columns=_escape)
-    text = cells.to_csv(sep="\t", index=False, lineterminator="\n")
+    text = cells.to_csv(sep="\t", index=False, header=header, lineterminator="\n")
     if "\r" in text:  # minimal quoting can leave it bare, and it would end the row
-        text = cells.to_csv(sep="\t", index=False, lineterminator="\n", quoting=csv.QUOTE_NONNUMERIC)
-    path.write_text(text, encoding="utf-8", newline="")
+        text = cells.to_csv(sep="\t", index=False, header=header, lineterminator="\n", quoting=csv.QUOTE_NONNUMERIC)
+    return text
 
 
 def read_tsv(path: Path) -> pd.DataFrame:

@@ -66,7 +66,8 @@ class Composer:
             return f"{group}={option} needs the {extra[0]} extra. In the checkout, run pip install '.[{extra[0]}]'."
         if not error.options:
             return f"There is no config file {error.missing_cfg_file}.yaml. Check the name and --config-dir."
-        return f"There is no {group}={option}.{did_you_mean(option, error.options)}\nChoose from {', '.join(error.options)}."
+        hint = did_you_mean(option, error.options)
+        return f"There is no {group}={option}.{hint}\nChoose from {', '.join(error.options)}."
 
 
 @functools.cache

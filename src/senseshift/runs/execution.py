@@ -46,4 +46,4 @@ def execute(composer: Composer, plan: Plan) -> tuple[list[Outcome], BaseExceptio
 def check_only(job: Job, plan: Plan) -> Checks:
     """A dry run, which leaves no run and no folder."""
     cache = Cache(plan.options.cache_dir.resolve())
-    return job.settings.job(cache).check(Workspace(cache, job.settings.seed))
+    return job.settings.job(cache, tracking_uri(plan.config.tracking.uri)).check(Workspace(cache, job.settings.seed))

@@ -3,6 +3,7 @@
 import json
 import math
 import os
+import shutil
 import tempfile
 import traceback
 from contextlib import suppress
@@ -15,6 +16,7 @@ from threadpoolctl import threadpool_limits
 from senseshift.errors import InputError
 from senseshift.runs.identity import data_digest, job_identity
 from senseshift.runs.interrupts import INTERRUPTS
+from senseshift.runs.models import NAME, write_mlflow_model
 from senseshift.runs.password import without_password
 from senseshift.runs.plan import Job
 from senseshift.runs.run_files import fetch_files, publish, write_json, write_manifest, write_provenance
@@ -65,7 +67,7 @@ def run_job(job: Job, tracker: Tracker, workspace: Workspace, folder: Path, forc
 def _reuse_or_run(job: Job, tracker: Tracker, workspace: Workspace, staging: Path, force: bool) -> Status:
     settings = job.settings
     workspace = replace(workspace, seed=settings.seed, on_curve=tracker.log_curve)
-    pipeline = settings.job(workspace.cache)
+    pipeline = settings.job(workspace.cache, tracker.uri)
     identity = job_identity(settings, pipeline)
     earlier = None if force else tracker.finished(identity)
     if earlier and fetch_files(tracker.store.client, earlier, staging):
@@ -81,8 +83,10 @@ def _reuse_or_run(job: Job, tracker: Tracker, workspace: Workspace, staging: Pat
         checks = pipeline.check(workspace)
         for note in checks.notes:
             say(f"Note: {note}")
+        if checks.fault:
+            raise InputError(checks.fault)
         write_provenance(staging, job, pipeline.dataset, digest, checks)
-        result = pipeline.run(workspace)
+        result = pipeline.execute(workspace)
     metrics = {name: value for name, value in result.metrics.items() if math.isfinite(value)}
     locate(TASKS[settings.task].writer)(result, checks, settings.params, job.command, staging)
     write_json(staging / "metrics.json", metrics)
@@ -91,6 +95,11 @@ def _reuse_or_run(job: Job, tracker: Tracker, workspace: Workspace, staging: Pat
     tracker.tag({FOLDS: result.folds, **_remarks(result)})
     tracker.log_metrics(metrics)
     tracker.log_files(staging)
+    if save := getattr(result, "save", None):
+        write_mlflow_model(save, staging / NAME)
+        tracker.log_model(staging / NAME)
+        if tracker.lost:
+            shutil.copytree(staging / NAME, staging.parent / NAME, dirs_exist_ok=True)
     tracker.end("FINISHED")
     return "finished"
 

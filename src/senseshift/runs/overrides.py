@@ -16,7 +16,9 @@ from senseshift.runs.password import hide_password
 
 _OVERRIDE = re.compile(r"(\+\+|\+|~)?([A-Za-z_][\w./@-]*)(?:=(.*))?", re.DOTALL)
 # Words and paths, in which 1.2410, 007 and a listed null must stay as they were typed.
-_TEXT_KEY = re.compile(r"(dataset|tracking)\..*|model\.(encoder|old|new|vectors|markers)|.*(dir|path|_list)|run")
+_TEXT_KEY = re.compile(
+    r"(dataset|tracking)\..*|model\.(encoder|old|new|vectors|markers)|.*(dir|path|_list)|run|periods"
+)
 _SWEEP_FUNCTION = re.compile(r"(range|choice|sort|shuffle|glob|int|float|str|interval|tag)\(.*\)")
 # A quote opens only at the start of an item: the one in l'unità is a letter.
 _QUOTED = re.compile(r"""\s*('(?:\\.|[^'\\])*'|"(?:\\.|[^"\\])*")\s*(?=[,\]]|$)""")

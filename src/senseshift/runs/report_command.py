@@ -11,6 +11,7 @@ from senseshift.report.comparison_files import print_comparison, write_compariso
 from senseshift.runs.overrides import read_list
 from senseshift.runs.records import find_run, find_sweep, in_experiment, job_runs, members, read_record
 from senseshift.runs.store import Store, tracking_uri
+from senseshift.runs.tracking import TASK
 from senseshift.terminal import say
 
 
@@ -36,6 +37,8 @@ def report(
         ids, name = members(parent), f"{parent.info.run_name} {parent.info.run_id[:6]}"
         chosen, jobs = [run for run in known if run.info.run_id in ids], len(ids)
     finished = [run for run in chosen if run.info.status == "FINISHED"]
+    if any(run.data.tags[TASK] == "timeline" for run in finished):
+        raise InputError("Timelines have no table to compare. Read each one's report.html, or name other runs.")
     comparison = compare([read_record(store, run) for run in finished])
     print_comparison(comparison)
     if len(finished) < jobs:

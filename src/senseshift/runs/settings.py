@@ -55,20 +55,22 @@ class Settings:
         own = [source_digest(module) for module in sorted(modules) if not module.startswith("senseshift.")]
         return fingerprint(_package_digest(), own)
 
-    def job(self, cache: Cache) -> Any:
+    def job(self, cache: Cache, uri: str) -> Any:
         """The task's job, with its data read."""
         if missing := [key for key, value in self.params.items() if value == "???"]:
             group = missing[0].partition(".")[0]
             raise InputError(f"{group}={self.choices.get(group)} needs {' and '.join(missing)}. Add {missing[0]}=…")
         kind = locate(TASKS[self.task].job)
         parts = checked(
-            kind, {key: value for key, value in self.values.items() if key not in (*self._groups(), "seed")}
+            kind, {key: value for key, value in self.values.items() if key not in (*self._groups(), "seed", "run")}
         )
         for group in self._groups():
             own = {key: value for key, value in self.values[group].items() if key != "_target_"}
             parts[group] = build(self._target(group), own, group)
         if isinstance(read := parts["dataset"], functools.partial):
             parts["dataset"] = read(cache=cache) if "cache" in inspect.signature(read).parameters else read()
+        if "run" in self.values:
+            parts["run"] = _labeller(self.values["run"], uri, parts["dataset"])
         return kind(**parts)
 
     def _groups(self) -> list[str]:
@@ -76,6 +78,13 @@ class Settings:
 
     def _target(self, group: str) -> Callable[..., Any]:
         return locate(self.values[group]["_target_"], self.folders)
+
+
+def _labeller(run: Any, uri: str, dataset: Any) -> Any:
+    if run is None:
+        return None
+    # By name, because the store's modules build on this one.
+    return locate("senseshift.runs.labeller.RunLabeller")(uri, as_text(run), dataset.files)
 
 
 @dataclass

@@ -139,6 +139,6 @@ def _follow_move(file: Path) -> None:
             if any((here / run).is_dir() for (run,) in runs):
                 values = {"old": old, "new": here.as_uri(), "id": experiment}
                 database.execute("UPDATE experiments SET artifact_location = :new WHERE experiment_id = :id", values)
-                database.execute(
-                    "UPDATE runs SET artifact_uri = replace(artifact_uri, :old, :new) WHERE experiment_id = :id", values
-                )
+                for table, column in (("runs", "artifact_uri"), ("logged_models", "artifact_location")):
+                    change = f"{column} = replace({column}, :old, :new)"
+                    database.execute(f"UPDATE {table} SET {change} WHERE experiment_id = :id", values)

@@ -20,12 +20,18 @@ def print_checks(checks: Checks) -> None:
         print_table(title, [str(name) for name in table.columns], table.itertuples(index=False))
     for note in checks.notes:
         print(f"Note: {note}")
+    if checks.fault:
+        print(f"A real run would stop here: {checks.fault}")
 
 
 def print_job(job: Job, outcome: Outcome) -> None:
     folder, metrics = Path(outcome.folder), outcome.metrics
     if job.settings.task == "change":
         _print_words(folder, int(job.settings.params["min_uses"]))
+    if job.settings.task == "timeline":
+        scores = read_tsv(folder / "scores.tsv").head(_WORDS)
+        moves = ([row.word, float(row.score or "nan"), row.old, row.new] for row in scores.itertuples())
+        print_table("Jensen-Shannon distance, first period to last", ["word", "score", "from", "to"], moves)
     rows = []
     for name in (name for name in (*TASKS[job.settings.task].headline, *_ALSO) if name in metrics):
         low, high = metrics.get(f"{name}_low"), metrics.get(f"{name}_high")

@@ -5,6 +5,7 @@ import getpass
 import json
 import math
 import re
+import threading
 import time
 from collections.abc import Callable, Mapping, Sequence
 from contextlib import suppress
@@ -12,6 +13,7 @@ from pathlib import Path
 from typing import Any
 
 from senseshift.fingerprint import fingerprint
+from senseshift.runs.models import log_model
 from senseshift.runs.plan import Job
 from senseshift.runs.store import Store, TrackingError
 
@@ -21,6 +23,7 @@ DATA, FOLDS, SOURCE = "senseshift.data", "senseshift.folds", "senseshift.source"
 MEMBER = "senseshift.job."
 _PARENT = "mlflow.parentRunId"
 _LONGEST_PARAM = 6000
+_SECONDS_BETWEEN_CURVES = 5
 
 
 def _unless_lost(method: Callable[..., Any]) -> Callable[..., Any]:
@@ -39,14 +42,18 @@ def _unless_lost(method: Callable[..., Any]) -> Callable[..., Any]:
 
 class Tracker:
     def __init__(self, uri: str, experiment_id: str, parent_id: str | None, job: Job) -> None:
-        self._uri, self._experiment, self._parent, self._job = uri, experiment_id, parent_id, job
+        self.uri, self._experiment, self._parent, self._job = uri, experiment_id, parent_id, job
         self.run_id: str | None = None
         #: Why the run is incomplete, once a call has failed.
         self.lost: str | None = None
+        # Periods train in threads, and each reports its curve.
+        self._waiting_lock = threading.Lock()
+        self._waiting: list[tuple[str, float, int]] = []
+        self._sent = 0.0
 
     @functools.cached_property
     def store(self) -> Store:
-        return Store(self._uri)
+        return Store(self.uri)
 
     @_unless_lost
     def close_abandoned(self, status: str = "KILLED") -> None:
@@ -98,10 +105,16 @@ class Tracker:
         self.store.client.log_inputs(self.run_id, [DatasetInput(Dataset(name[:500], digest, "local", source), [])])
 
     def log_curve(self, name: str, values: Sequence[float]) -> None:
-        self._log([(f"curve/{name}", value, epoch) for epoch, value in enumerate(values, start=1)])
+        """Curves that come in a rush are sent together: each call costs as much as twenty points."""
+        with self._waiting_lock:
+            self._waiting += [(f"curve/{name}", value, epoch) for epoch, value in enumerate(values, start=1)]
+        if time.monotonic() - self._sent > _SECONDS_BETWEEN_CURVES:
+            self.log_metrics({})
 
     def log_metrics(self, metrics: Mapping[str, float]) -> None:
-        self._log([(name, value, 0) for name, value in metrics.items()])
+        with self._waiting_lock:
+            self._log([*self._waiting, *((name, value, 0) for name, value in metrics.items())])
+            self._waiting, self._sent = [], time.monotonic()
 
     @_unless_lost
     def _log(self, points: Sequence[tuple[str, float, int]]) -> None:
@@ -114,6 +127,10 @@ class Tracker:
     @_unless_lost
     def log_files(self, folder: Path) -> None:
         self.store.client.log_artifacts(self.run_id, str(folder))
+
+    @_unless_lost
+    def log_model(self, folder: Path) -> None:
+        log_model(self.store.client, self._experiment, str(self.run_id), folder)
 
     def end(self, status: str) -> None:
         """A run that missed part of its record is never FINISHED."""

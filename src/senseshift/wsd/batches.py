@@ -1,6 +1,6 @@
 """From the rows of one fit to tensors."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Iterable, Sequence
 from functools import cached_property
 from typing import Any
 
@@ -17,24 +17,28 @@ from senseshift.workspace import Workspace
 class Labels:
     """The words, senses and documents of a training part, numbered."""
 
-    def __init__(self, train: Sequence[Usage]) -> None:
-        self.words = _numbered({usage.lemma for usage in train})
-        self.senses = _numbered({(usage.lemma, usage.senses[0]) for usage in train})
-        self.documents = _numbered({usage.document or "" for usage in train})
+    def __init__(self, senses: Iterable[tuple[str, str]], documents: Iterable[str]) -> None:
+        self.senses, self.documents = _numbered(senses), _numbered(documents)
+        self.words = _numbered(word for word, _ in self.senses)
+
+    @classmethod
+    def learned_from(cls, train: Sequence[Usage]) -> "Labels":
+        return cls(((usage.lemma, usage.senses[0]) for usage in train), (usage.document or "" for usage in train))
 
     def senses_of(self) -> Tensor:
         return torch.tensor([[lemma == word for lemma, _ in self.senses] for word in self.words])
 
     def of(self, usages: Sequence[Usage]) -> dict[str, Tensor]:
         """A label that training never saw is -1, and is accepted nowhere."""
-        accepted = torch.zeros(len(usages), len(self.senses), dtype=torch.bool)
+        accepted = np.zeros((len(usages), len(self.senses)), dtype=bool)
         for row, usage in enumerate(usages):
             accepted[row, [self.senses[key] for s in usage.senses if (key := (usage.lemma, s)) in self.senses]] = True
-        return {
-            "sense": torch.tensor([self.senses.get((usage.lemma, usage.senses[0]), -1) for usage in usages]),
-            "document": torch.tensor([self.documents.get(usage.document or "", -1) for usage in usages]),
-            "accepted": accepted,
+        numbers = {
+            "word": [self.words[usage.lemma] for usage in usages],
+            "sense": [self.senses.get((usage.lemma, "".join(usage.senses[:1])), -1) for usage in usages],
+            "document": [self.documents.get(usage.document or "", -1) for usage in usages],
         }
+        return {name: torch.tensor(values) for name, values in numbers.items()} | {"accepted": torch.tensor(accepted)}
 
 
 class Features:
@@ -55,7 +59,7 @@ class Features:
     def width(self) -> int:
         return self._pretrained.model.config.hidden_size if self._pretrained else self.vectors.shape[1]
 
-    def fresh_encoder(self, rows: np.ndarray) -> nn.Module:
+    def fresh_encoder(self, rows: np.ndarray) -> "TunableEncoder | _AlreadyEncoded":
         if self._pretrained is None:
             return _AlreadyEncoded()
         return self._pretrained.fresh_copy(self._encoding.inputs[row] for row in rows)
@@ -71,6 +75,9 @@ class _AlreadyEncoded(nn.Module):
     def forward(self, vectors: Tensor) -> Tensor:
         return vectors
 
+    def completed(self, trained: dict[str, Tensor]) -> dict[str, Tensor]:
+        return {}
 
-def _numbered(labels: set[Any]) -> dict[Any, int]:
-    return {label: number for number, label in enumerate(sorted(labels))}
+
+def _numbered(labels: Iterable[Any]) -> dict[Any, int]:
+    return {label: number for number, label in enumerate(sorted(set(labels)))}

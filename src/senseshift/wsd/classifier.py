@@ -1,9 +1,8 @@
-"""The Lightning module behind every neural WSD model."""
+"""The Lightning module behind the fine-tuned WSD models."""
 
 import copy
 import math
 from collections import defaultdict
-from dataclasses import dataclass
 from typing import Any
 
 import pytorch_lightning as pl
@@ -11,24 +10,13 @@ import torch
 from torch import Tensor, nn
 from torch.nn.functional import cross_entropy
 
-_WARM_UP = 0.1
-
-
-@dataclass(frozen=True)
-class Optimisation:
-    optimizer: str
-    schedule: str
-    learning_rate: float
-    head_rate_factor: float
-    weight_decay: float
-    #: 0 for no document head.
-    document_weight: float
+from senseshift.wsd.optimisation import HEAD_SPREAD, Optimisation
 
 
 class SenseClassifier(pl.LightningModule):
     """Linear heads on the target's vector: one for its sense, and perhaps one for its document.
 
-    A batch has `inputs` for the encoder and `word`, and with labels also `sense`, `accepted` and `document`.
+    A batch has `inputs` for the encoder and the labels `word`, `sense`, `accepted` and `document`.
     The sense head covers the senses of all words, and `senses_of` limits each word to its own. After a fit with a
     dev part, the module holds the weights of the epoch that did best on it.
     """
@@ -46,8 +34,7 @@ class SenseClassifier(pl.LightningModule):
         self.encoder, self.how = encoder, how
         self.senses_of, self.centre = nn.Buffer(senses_of), nn.Buffer(centre)
         self.scale = nn.Buffer(torch.ones_like(centre) if scale is None else scale)
-        # Standardised vectors are long enough for a random head to add noise that a small sample never unlearns.
-        spread = 0.02 if scale is None else 0.0
+        spread = HEAD_SPREAD if scale is None else 0.0
         self.sense_head = _head(centre.shape[1], senses_of.shape[1], spread)
         # Drawn aside, so that fits with and without this head meet the same dropout.
         with torch.random.fork_rng(devices=[]):
@@ -107,22 +94,8 @@ class SenseClassifier(pl.LightningModule):
         return senses.softmax(dim=1), None if documents is None else documents.argmax(dim=1)
 
     def configure_optimizers(self) -> Any:
-        how = self.how
         heads = [weight for name, weight in self.named_parameters() if not name.startswith("encoder.")]
-        groups = [
-            {"params": list(self.encoder.parameters())},
-            {"params": heads, "lr": how.learning_rate * how.head_rate_factor},
-        ]
-        kind = torch.optim.AdamW if how.optimizer == "adamw" else torch.optim.SGD
-        optimizer = kind(groups, lr=how.learning_rate, weight_decay=how.weight_decay, fused=True)
-        if how.schedule == "constant":
-            return optimizer
-        steps = self.trainer.estimated_stepping_batches
-        rising = max(int(steps * _WARM_UP), 1)
-        schedule = torch.optim.lr_scheduler.LambdaLR(
-            optimizer, lambda step: min((step + 1) / rising, (steps - step) / max(steps - rising, 1))
-        )
-        return {"optimizer": optimizer, "lr_scheduler": {"scheduler": schedule, "interval": "step"}}
+        return self.how.configure(list(self.encoder.parameters()), heads, int(self.trainer.estimated_stepping_batches))
 
 
 def _head(inputs: int, outputs: int, spread: float) -> nn.Linear:

@@ -1,12 +1,16 @@
 """Baselines that only count, always on the training part."""
 
+import json
 from collections import Counter, defaultdict
-from collections.abc import Iterable, Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
+from pathlib import Path
 
 from senseshift.data.types import Usage
 from senseshift.errors import InputError
 from senseshift.wsd.model import Guess, Outcome, Study, WsdModel
+
+Counts = Mapping[str, int]
 
 
 @dataclass(frozen=True)
@@ -22,14 +26,33 @@ class MostFrequentSense(WsdModel):
     def predict(self, study: Study) -> Outcome:
         outcome = Outcome()
         for part in study.parts():
-            train = study.at(part.train)
-            overall = Counter(usage.senses[0] for usage in train)
-            by_document: dict[str | None, Counter[str]] = defaultdict(Counter)
-            for usage in train if self.per_document else ():
-                by_document[usage.document][usage.senses[0]] += 1
-            counts = (by_document.get(usage.document, overall) for usage in study.at(part.test))
-            outcome.add(part, [Guess(_commonest(own, overall)) for own in counts])
+            counts = self._count(study.at(part.train))
+            outcome.add(part, [_guess(*counts, usage) for usage in study.at(part.test)])
         return outcome
+
+    def kept_bytes(self, study: Study) -> int:
+        return 50 * len({(usage.lemma, usage.document, usage.senses[0]) for usage in study.usages})
+
+    def keep(self, study: Study, outcome: Outcome, folder: Path) -> None:
+        counts = {part.word: self._count(study.at(part.train)) for part in study.wholes()}
+        (folder / "counts.json").write_text(json.dumps(counts))
+
+    def tag(self, study: Study, folder: Path) -> dict[int, Guess | None]:
+        counts = json.loads((folder / "counts.json").read_text())
+        return {row: _guess(*counts[usage.lemma], usage) for row, usage in enumerate(study.usages)}
+
+    def _count(self, train: Sequence[Usage]) -> tuple[Counts, Mapping[str, Counts]]:
+        """Overall, and in each document."""
+        by_document: dict[str, Counter[str]] = defaultdict(Counter)
+        for usage in train if self.per_document else ():
+            by_document[usage.document or ""][usage.senses[0]] += 1
+        return Counter(usage.senses[0] for usage in train), by_document
+
+
+def _guess(overall: Counts, by_document: Mapping[str, Counts], usage: Usage) -> Guess:
+    own = by_document.get(usage.document or "", overall)
+    sense = _commonest(own, overall)
+    return Guess(sense, own[sense] / sum(own.values()))
 
 
 def most_frequent_document(train: Sequence[Usage]) -> str:
@@ -37,6 +60,6 @@ def most_frequent_document(train: Sequence[Usage]) -> str:
     return _commonest(counts, counts)
 
 
-def _commonest(counts: Counter[str], overall: Counter[str]) -> str:
+def _commonest(counts: Counts, overall: Counts) -> str:
     """Ties go to the label that is commoner overall, then to the first in the alphabet: never by the order of rows."""
     return min(counts, key=lambda label: (-counts[label], -overall[label], label))

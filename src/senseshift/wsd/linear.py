@@ -4,7 +4,7 @@ import functools
 import itertools
 from collections.abc import Callable
 from dataclasses import dataclass
-
+from pathlib import Path
 from typing import Literal
 
 import numpy as np
@@ -14,7 +14,7 @@ from senseshift.encoder.pretrained import Encoder
 from senseshift.encoder.vectors import check_layers
 from senseshift.terminal import progress
 from senseshift.wsd.encoded import Encoded
-from senseshift.wsd.model import Guess, Outcome, Part, Study, WsdModel
+from senseshift.wsd.model import Guess, Outcome, Part, Study, WsdModel, weights_file
 from senseshift.wsd.ngrams import NgramCounts
 from senseshift.wsd.regression import Examples, Regression
 
@@ -39,6 +39,30 @@ class Ngram(WsdModel):
                     advance(1)
         return outcome
 
+    def kept_bytes(self, study: Study) -> int:
+        total = 0
+        for usages in (study.at(part.train) for part in study.wholes()):
+            senses = len({usage.senses[0] for usage in usages})
+            total += NgramCounts.of(usages).counts.shape[1] * (4 * senses + 16)
+        return total
+
+    def keep(self, study: Study, outcome: Outcome, folder: Path) -> None:
+        vectors = functools.cache(lambda: self._vectors(study))
+        for part in study.wholes():
+            examples = _examples(study, part.train, vectors)
+            self._fit(examples, np.arange(len(part.train))).save(
+                weights_file(folder, part.word), examples.ngrams.ngrams
+            )
+
+    def tag(self, study: Study, folder: Path) -> dict[int, Guess | None]:
+        vectors = functools.cache(lambda: self._vectors(study))
+        guesses: dict[int, Guess | None] = {}
+        for part in study.wholes():
+            regression, ngrams = Regression.load(weights_file(folder, part.word))
+            found = regression.guess(_examples(study, part.train, vectors, ngrams), np.arange(len(part.train)))
+            guesses |= dict(zip(part.train.tolist(), found, strict=True))
+        return guesses
+
     def _guess(self, examples: Callable[[], Examples], rows: np.ndarray, part: Part) -> list[Guess]:
         train = np.union1d(part.train, part.dev) if self.train_on_dev else part.train
         return self._fit(examples(), rows.searchsorted(train)).guess(examples(), rows.searchsorted(part.test))
@@ -62,6 +86,7 @@ class Hybrid(Encoded, Ngram):
     document_share: NonNegativeFloat
 
     def check(self, study: Study) -> int:
+        study.hardware.check()
         self._layers(study)
         return super().check(study)
 

@@ -1,5 +1,6 @@
 """What the pipeline asks of a WSD model, and the loop over words and folds that the models share."""
 
+import hashlib
 import json
 from collections import defaultdict
 from collections.abc import Callable, Iterator, Sequence
@@ -14,6 +15,7 @@ import pandas as pd
 from senseshift.data.types import Usage
 from senseshift.encoder.device import Hardware
 from senseshift.encoder.inputs import Tokenised
+from senseshift.errors import InputError
 from senseshift.fingerprint import fingerprint
 from senseshift.workspace import Workspace
 from senseshift.wsd.splits import Split
@@ -53,13 +55,19 @@ class Study:
                 if len(train) and len(test):
                     yield Part(train, dev, test, word, fold)
 
+    def wholes(self, joint: bool = False) -> list[Part]:
+        """For each word, or for all together, every example as training data."""
+        everything, nothing = np.arange(len(self.usages)), np.arange(0)
+        words = [""] if joint else sorted({usage.lemma for usage in self.usages})
+        return [Part(everything if joint else self.rows_of(word), nothing, nothing, word, -1) for word in words]
+
     def at(self, rows: np.ndarray) -> list[Usage]:
         return [self.usages[row] for row in rows]
 
     def rows_of(self, word: str) -> np.ndarray:
         return np.flatnonzero([usage.lemma == word for usage in self.usages])
 
-    def cached_fit(self, inputs: object, part: Part, fit: Callable[[], Any]) -> Any:
+    def cached_fit(self, inputs: object, part: Part | list[Part], fit: Callable[[], Any]) -> Any:
         """What `fit` returns, as JSON. This is what lets an interrupted job go on from its last finished fit."""
         key = (inputs, part, self._digest, self.hardware, self.workspace.seed)
         folder = self.workspace.cache.entry("fits", key, lambda folder: _save(folder / "fit.json", fit()))
@@ -105,6 +113,23 @@ class WsdModel:
     def predict(self, study: Study) -> Outcome:
         """Guess every split's test examples, from its training and dev examples alone."""
         raise NotImplementedError
+
+    def kept_bytes(self, study: Study) -> int:
+        """About how much disk `keep` takes."""
+        raise InputError("This model cannot be saved. Leave out save_model, or use ngram, hybrid or a bert_ model.")
+
+    def keep(self, study: Study, outcome: Outcome, folder: Path) -> None:
+        """Refit on all examples, with what the dev parts chose in `outcome`, and write the trained weights."""
+        raise NotImplementedError
+
+    def tag(self, study: Study, folder: Path) -> dict[int, Guess | None]:
+        """Guess each example, by its position, with the weights that `keep` wrote."""
+        raise NotImplementedError
+
+
+def weights_file(folder: Path, word: str) -> Path:
+    """Named by a digest, since a word may hold a slash, or differ from another only in case."""
+    return folder / f"{hashlib.sha256(word.encode()).hexdigest()[:16]}.safetensors"
 
 
 def _save(path: Path, value: object) -> None:

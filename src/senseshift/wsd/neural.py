@@ -1,20 +1,28 @@
-"""Models that Lightning trains: heads on a frozen encoder, and the three fine-tuned ones."""
+"""Models that Lightning trains. torch is imported late, so that a job whose fits are all cached need not wait."""
 
 import functools
 import itertools
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass, replace
+from pathlib import Path
 from typing import Annotated, Any, ClassVar, Literal
 
-import pandas as pd
+import numpy as np
 from pydantic import Field, NonNegativeFloat, NonNegativeInt, PositiveFloat, PositiveInt
 
 from senseshift.encoder.pretrained import Encoder
 from senseshift.encoder.vectors import check_layers
 from senseshift.errors import InputError
 from senseshift.terminal import progress
+from senseshift.wsd.choices import Fit, choose, curve_rows, report_curves, usual_choice
 from senseshift.wsd.encoded import Encoded
-from senseshift.wsd.model import Outcome, Part, Study
+from senseshift.wsd.model import Guess, Outcome, Part, Study, weights_file
+from senseshift.wsd.optimisation import Optimisation
 from senseshift.wsd.splits import with_dev
+
+Advance = Callable[[float], None]
+# Bounds the memory of one fit of many heads.
+_EXAMPLES_AT_ONCE = 50_000
 
 
 @dataclass(frozen=True)
@@ -31,24 +39,54 @@ class Neural(Encoded):
     joint: ClassVar[bool] = False
 
     def check(self, study: Study) -> int:
+        study.hardware.check()
         return len(self._parts(study)) * len(self.learning_rates)
 
     def predict(self, study: Study) -> Outcome:
         outcome, parts = Outcome(), self._parts(study)
-        features = functools.cache(lambda: self._features(study))
-        fits = len(parts) * len(self.learning_rates)
-        with progress(f"Training: {fits:,} {'fit' if fits == 1 else 'fits'}", fits) as advance:
-            for word, own_parts in itertools.groupby(parts, key=lambda part: part.word):
+        count = len(parts) * len(self.learning_rates)
+        with progress(f"Training: {count:,} {'fit' if count == 1 else 'fits'}", count) as advance:
+            fits = zip(parts, self._fits(study, parts, advance), strict=True)
+            for word, own in itertools.groupby(fits, key=lambda pair: pair[0].word):
                 curves = []
-                for part in own_parts:
-                    by_rate = {rate: self._fit(study, part, rate, features, advance) for rate in self.learning_rates}
-                    _choose(by_rate, part, outcome)
-                    curves += [row for rate, fit in by_rate.items() for row in _curve_rows(part, rate, fit)]
+                for part, by_rate in own:
+                    choose(by_rate, part, outcome)
+                    curves += [row for rate, fit in by_rate.items() for row in curve_rows(part, rate, fit)]
                 outcome.rows["curves"] += curves
                 if word:
-                    _report_curves(curves, f"/{word}", study)
-        _report_curves(outcome.rows["curves"], "", study)
+                    report_curves(curves, f"/{word}", study.workspace)
+        report_curves(outcome.rows["curves"], "", study.workspace)
         return outcome
+
+    def kept_bytes(self, study: Study) -> int:
+        width, (top_layers, _) = Encoder(self.encoder).config().hidden_size, self._tuning()
+        tokenised, weights = self.tokenise(study.usages, study.workspace), 0
+        for part in study.wholes(self.joint):
+            senses = {(usage.lemma, usage.senses[0]) for usage in study.at(part.train)}
+            weights += width * (len(senses) + 2 * len({word for word, _ in senses}))
+            weights += 12 * width**2 * (tokenised.depth if top_layers is None else top_layers)
+            if top_layers is None:
+                inputs = filter(None, (tokenised.inputs[row] for row in part.train))
+                weights += width * (512 + len({token for use in inputs for token in use.ids}))
+        return 4 * weights
+
+    def keep(self, study: Study, outcome: Outcome, folder: Path) -> None:
+        from senseshift.wsd.fitting import fit_and_save
+
+        features, parts = self._features(study), study.wholes(self.joint)
+        with progress("Refitting on all labelled data", len(parts)) as advance:
+            for part in parts:
+                rate, epoch = usual_choice(outcome, part.word)
+                fit_and_save(study, part, features, self._how(rate), advance, epoch, weights_file(folder, part.word))
+
+    def tag(self, study: Study, folder: Path) -> dict[int, Guess | None]:
+        from senseshift.wsd.fitting import guess_with_saved
+
+        features, how, guesses = self._features(study), self._how(self.learning_rates[0]), {}
+        for part in study.wholes(self.joint):
+            found = guess_with_saved(study, part.train, features, how, weights_file(folder, part.word))
+            guesses |= dict(zip(part.train.tolist(), found, strict=True))
+        return guesses
 
     def _parts(self, study: Study) -> list[Part]:
         if len(self.learning_rates) > 1:
@@ -57,28 +95,43 @@ class Neural(Encoded):
             )
         return list(study.parts(self.joint))
 
-    def _features(self, study: Study) -> Any:
+    def _tuning(self) -> tuple[int | None, list[int]]:
+        """How many top layers train (None for all), and the layers whose frozen vectors are averaged."""
         raise NotImplementedError
 
-    def _fit(self, study: Study, part: Part, rate: float, features: Any, advance: Any) -> dict[str, Any]:
-        left = 1.0
+    def _features(self, study: Study) -> Any:
+        from senseshift.wsd.batches import Features
+
+        return Features(self.encoding(study), *self._tuning(), study.workspace)
+
+    def _how(self, rate: float) -> Optimisation:
+        extras = getattr(self, "head_rate_factor", 1), self.weight_decay, getattr(self, "document_weight", 0)
+        return Optimisation(
+            self.optimizer, self.schedule, self.epochs, self.batch_size, self.standardise, rate, *extras
+        )
+
+    def _fits(self, study: Study, parts: Sequence[Part], advance: Advance) -> Iterator[dict[float, Fit]]:
+        """Each part's fits, by rate."""
+        features = functools.cache(lambda: self._features(study))
+
+        def train(part: Part, how: Optimisation, on_step: Advance) -> Fit:
+            from senseshift.wsd.fitting import fit
+
+            return fit(study, part, features(), how, on_step)
+
+        for part in parts:
+            yield {rate: self._cached(study, part, rate, train, advance) for rate in self.learning_rates}
+
+    def _cached(self, study: Study, parts: Any, rate: float, train: Callable[..., Any], advance: Advance) -> Any:
+        size = left = len(parts) if isinstance(parts, list) else 1.0
 
         def on_step(share: float) -> None:
             nonlocal left
-            left -= share
-            advance(share)
+            left -= share * size
+            advance(share * size)
 
-        def train() -> dict[str, Any]:
-            # Imported here, since a job whose fits are all cached should not wait for torch.
-            from senseshift.wsd.classifier import Optimisation
-            from senseshift.wsd.fitting import fit
-
-            head_factor, document_weight = getattr(self, "head_rate_factor", 1), getattr(self, "document_weight", 0)
-            how = Optimisation(self.optimizer, self.schedule, rate, head_factor, self.weight_decay, document_weight)
-            sizes = {"epochs": self.epochs, "batch_size": self.batch_size}
-            return fit(study, part, features(), how, **sizes, standardise=self.standardise, on_step=on_step)
-
-        result = study.cached_fit((replace(self, learning_rates=[rate]), Encoder(self.encoder)), part, train)
+        key = replace(self, learning_rates=[rate]), Encoder(self.encoder)
+        result = study.cached_fit(key, parts, lambda: train(parts, self._how(rate), on_step))
         advance(left)
         return result
 
@@ -92,10 +145,30 @@ class Frozen(Neural):
         check_layers(self.layer, self.tokenise(study.usages, study.workspace).depth)
         return super().check(study)
 
-    def _features(self, study: Study) -> Any:
-        from senseshift.wsd.batches import Features
+    def _tuning(self) -> tuple[int | None, list[int]]:
+        return 0, self.layer
 
-        return Features(self.encoding(study), 0, self.layer, study.workspace)
+    def _fits(self, study: Study, parts: Sequence[Part], advance: Advance) -> Iterator[dict[float, Fit]]:
+        vectors = functools.cache(lambda: self.encoding(study).target_vectors(self.layer, study.workspace))
+
+        def train(group: list[Part], how: Optimisation, on_step: Advance) -> list[dict[str, Any]]:
+            from senseshift.wsd.heads import fit_heads
+
+            return fit_heads(study, group, vectors(), how, on_step)
+
+        fits: list[dict[float, Fit]] = [{} for _ in parts]
+        steps = np.array([-(-len(part.train) // self.batch_size) for part in parts])
+        for count in np.unique(steps):
+            alike = np.flatnonzero(steps == count)
+            groups = np.array_split(
+                alike, min(-(-len(alike) * count * self.batch_size // _EXAMPLES_AT_ONCE), len(alike))
+            )
+            for group, rate in itertools.product(groups, self.learning_rates):
+                for number, fit in zip(
+                    group, self._cached(study, [parts[i] for i in group], rate, train, advance), strict=True
+                ):
+                    fits[number][rate] = fit
+        return iter(fits)
 
 
 @dataclass(frozen=True)
@@ -111,11 +184,8 @@ class Simple(Neural):
             raise InputError(f"model.trainable_layers={self.trainable_layers}, but the encoder has {depth}. Lower it.")
         return super().check(study)
 
-    def _features(self, study: Study) -> Any:
-        from senseshift.wsd.batches import Features
-
-        top_layers = None if self.trainable_layers == "all" else self.trainable_layers
-        return Features(self.encoding(study), top_layers, [-1], study.workspace)
+    def _tuning(self) -> tuple[int | None, list[int]]:
+        return None if self.trainable_layers == "all" else self.trainable_layers, [-1]
 
 
 @dataclass(frozen=True)
@@ -144,30 +214,3 @@ class Joint(Multitask):
     """One encoder for all words, each limited to its own senses."""
 
     joint = True
-
-
-def _choose(by_rate: dict[float, dict[str, Any]], part: Part, outcome: Outcome) -> None:
-    finite = {rate: fit for rate, fit in by_rate.items() if fit["guesses"] is not None}
-    if not finite:
-        raise InputError(f"Training diverged on {part.word or 'all words'} at every rate. Lower model.learning_rates.")
-    rate = max(finite, key=lambda rate: finite[rate]["dev_score"])
-    outcome.add(part, finite[rate]["guesses"])
-    dev_accuracy = finite[rate]["dev_score"][0] if len(part.dev) else None
-    choice = {"learning_rate": rate, "epoch": finite[rate]["epoch"], "dev_accuracy": dev_accuracy}
-    outcome.rows["choices"].append({"lemma": part.word, "fold": part.fold, **choice})
-
-
-def _curve_rows(part: Part, rate: float, fit: dict[str, Any]) -> list[dict[str, Any]]:
-    epochs = enumerate(pd.DataFrame(fit["history"]).to_dict("records"), start=1)
-    return [
-        {"lemma": part.word, "fold": part.fold, "learning_rate": rate, "epoch": n, **values} for n, values in epochs
-    ]
-
-
-def _report_curves(rows: list[dict[str, Any]], suffix: str, study: Study) -> None:
-    """Means over fits. The fits' own curves would be thousands, so they go in a table."""
-    curves = pd.DataFrame(rows).drop(columns=["lemma", "fold"]).groupby(["learning_rate", "epoch"]).mean()
-    rates = curves.index.unique("learning_rate")
-    for rate, name in itertools.product(rates, curves):
-        label = f"{name}/rate {rate:g}" if len(rates) > 1 else name
-        study.workspace.on_curve(label + suffix, curves.loc[rate, name].tolist())

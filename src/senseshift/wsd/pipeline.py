@@ -2,9 +2,11 @@
 
 import itertools
 from dataclasses import dataclass
+from functools import partial
 
 import numpy as np
 import pandas as pd
+from rich.filesize import decimal
 
 from senseshift.data.checks import Checks
 from senseshift.data.types import WsdDataset
@@ -16,6 +18,7 @@ from senseshift.wsd.checks import look_at
 from senseshift.wsd.evaluation import metrics_of, predictions_of, tables_of
 from senseshift.wsd.model import Study, WsdModel
 from senseshift.wsd.result import WsdResult
+from senseshift.wsd.saved import save_model
 from senseshift.wsd.splits import Protocol, Split, sentence_of, without_leaks
 
 
@@ -33,13 +36,19 @@ class WsdJob:
     dataset: WsdDataset
     model: WsdModel
     protocol: Protocol
+    save_model: bool
     trainer: Hardware | None = None
 
     def check(self, workspace: Workspace) -> Checks:
         ready = self._prepare(workspace)
-        return look_at(ready.study, ready.dropped, ready.rates, self.model.check(ready.study), ready.notes)
+        fits = self.model.check(ready.study)
+        if self.save_model:
+            ready.notes.append(
+                f"The saved model will take about {decimal(self.model.kept_bytes(ready.study))} of disk."
+            )
+        return look_at(ready.study, ready.dropped, ready.rates, fits, ready.notes)
 
-    def run(self, workspace: Workspace) -> WsdResult:
+    def execute(self, workspace: Workspace) -> WsdResult:
         ready = self._prepare(workspace)
         study = ready.study
         outcome = self.model.predict(study)
@@ -50,7 +59,8 @@ class WsdJob:
         if ready.rates:
             tables["tokens"] = pd.DataFrame([ready.rates])
         usages = {usage.id: usage for usage in study.usages}
-        return WsdResult(self.dataset.name, usages, predictions, tables, metrics, ready.folds)
+        save = partial(save_model, self.model, study, outcome) if self.save_model else None
+        return WsdResult(self.dataset.name, usages, predictions, tables, metrics, ready.folds, save)
 
     def _prepare(self, workspace: Workspace) -> _Prepared:
         usages, dropped, notes = self.dataset.usages, dict(self.dataset.dropped), list(self.dataset.notes)

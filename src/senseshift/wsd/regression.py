@@ -1,9 +1,12 @@
 """One word's logistic regression on n-grams and, if given, the encoder's vector and the document."""
 
+import json
 from collections.abc import Sequence
 from dataclasses import dataclass
+from pathlib import Path
 
 import numpy as np
+from safetensors.numpy import load_file, save_file
 from scipy import sparse
 from scipy.special import softmax
 from sklearn.linear_model import LogisticRegression
@@ -59,6 +62,20 @@ class Regression:
         weights = self.arrays["weights"]
         scores = ngrams @ weights[: ngrams.shape[1]] + others @ weights[ngrams.shape[1] :] + self.arrays["bias"]
         return [Guess(self.senses[row.argmax()], float(row.max())) for row in softmax(scores, axis=1)]
+
+    def save(self, file: Path, ngrams: list[list[str]]) -> None:
+        # As a tensor, because the header of a safetensors file has a size limit.
+        labels = np.frombuffer(json.dumps([self.senses, self.documents, ngrams], ensure_ascii=False).encode(), np.uint8)
+        save_file(
+            {name: np.ascontiguousarray(array, np.float32) for name, array in self.arrays.items()} | {"labels": labels},
+            file,
+        )
+
+    @classmethod
+    def load(cls, file: Path) -> tuple["Regression", list[list[str]]]:
+        arrays = load_file(file)
+        senses, documents, ngrams = json.loads(arrays.pop("labels").tobytes())
+        return cls(senses, documents, arrays), ngrams
 
     def _features(self, examples: Examples, rows: np.ndarray) -> tuple[sparse.csr_array, np.ndarray]:
         arrays = self.arrays

@@ -1,7 +1,8 @@
 """What a WSD job finds."""
 
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
 from dataclasses import dataclass
+from pathlib import Path
 
 import pandas as pd
 
@@ -25,3 +26,5 @@ class WsdResult:
     metrics: dict[str, float]
     #: A digest of which examples trained, chose and tested. Runs can be paired only where it is the same.
     folds: str = ""
+    #: With `save_model`: refits on all examples, and writes the model into a folder.
+    save: Callable[[Path], None] | None = None

@@ -1,0 +1,18 @@
+# senseshift timeline dataset=table dataset.path=senses.tsv
+_target_: senseshift.data.dated_uses.read_dated_uses
+path: ???  # one use a row, with its lemma and year, and its sense or, for run=, its text
+words: null  # [a,b] keeps only these lemmas
+columns:  # the table's headers; null ignores an optional column
+  lemma: lemma
+  sense: sense
+  text: text
+  start: start
+  end: end
+  left: left
+  target: target
+  right: right
+  document: document
+  year: year
+  id: id
+sheet: null  # of an xlsx workbook that has several such tables
+encoding: utf-8

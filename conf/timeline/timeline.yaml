@@ -1,0 +1,18 @@
+# senseshift timeline dataset=table dataset.path=senses.tsv periods=[1800-1899,1900-1999]
+defaults:
+  - job
+  - _self_
+  - dataset: sotu_pseudowords
+  - override hydra/job_logging: none
+  - override hydra/hydra_logging: none
+
+periods: null  # both ends count, and years may be negative: [-700--1,0-500]; null cuts up to eight round ones
+min_uses: 10  # a word's periods with fewer are marked, and left out of its distances
+run: null  # a wsd run that labels the uses: its own data by its held-out predictions, other data by its saved model
+
+tracking:
+  experiment: timeline
+
+hydra:
+  help:
+    header: Trace each sense's share of a word's uses through time.

@@ -1,0 +1,163 @@
+"""senseshift from Python: the same jobs as the command line, tracked in the same store."""
+
+import re
+from collections.abc import Mapping
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any
+
+import pandas as pd
+
+from senseshift.errors import InputError
+from senseshift.report.tsv import read_tsv
+from senseshift.runs import predict_command
+from senseshift.runs.composer import Composer
+from senseshift.runs.execution import check_only, execute
+from senseshift.runs.interrupts import Interrupted, interruptible
+from senseshift.runs.overrides import quoted
+from senseshift.runs.plan import make_plan
+from senseshift.runs.records import final_metrics, find_run, in_experiment, job_runs, read_table
+from senseshift.runs.store import Store, tracking_uri
+from senseshift.runs.targets import as_text
+from senseshift.runs.tasks import TASKS
+from senseshift.runs.tracking import TASK
+
+__all__ = ["InputError", "Run", "check", "load_runs", "load_table", "predict", "run", "sweep"]
+
+Overrides = str | Mapping[str, Any]
+# Columns of words and labels, where 1.2410 and null are text.
+_TEXT = re.compile(r"word|id|lemma|sense|gold|predicted(_document)?|mfs|document|unit|period|old|new|moved_in|model")
+
+
+@dataclass(frozen=True)
+class Run:
+    id: str
+    name: str
+    params: Mapping[str, str]
+    metrics: Mapping[str, float]
+    folder: Path
+
+    def table(self, name: str) -> pd.DataFrame:
+        """One of the run's tables, such as "scores" or "predictions"."""
+        file = self.folder / f"{name.removesuffix('.tsv')}.tsv"
+        if not file.exists():
+            raise InputError(
+                f"The run has no table {name}, only {', '.join(f.stem for f in self.folder.glob('*.tsv'))}."
+            )
+        return _typed(read_tsv(file))
+
+
+def run(task: str, *overrides: Overrides, config_dir: str | Path | None = None) -> Run:
+    """Run one job of "change", "wsd" or "timeline". Overrides are "key=value" strings, or dicts of values."""
+    return _execute(task, overrides, config_dir, multirun=False)[0]
+
+
+def sweep(task: str, *overrides: Overrides, config_dir: str | Path | None = None) -> list[Run]:
+    """As with -m: "model.dim=50,100" is two jobs. Raises after all have run, if any failed."""
+    return _execute(task, overrides, config_dir, multirun=True)
+
+
+def check(task: str, *overrides: Overrides, config_dir: str | Path | None = None) -> dict[str, pd.DataFrame]:
+    """The tables of `dry_run=true`, by title."""
+    plan = make_plan(_composer(task, config_dir), _arguments(overrides), False)
+    checks = check_only(plan.jobs[0], plan)
+    return {**checks.tables, "Notes": pd.DataFrame({"note": [*checks.notes, *filter(None, [checks.fault])]})}
+
+
+def load_runs(experiment: str | None = None, *, uri: str | None = None) -> pd.DataFrame:
+    """One row for each finished run, newest first: `id`, `name`, `task`, its settings as text, and its metrics."""
+    store = Store(tracking_uri(uri), create=False)
+    runs = in_experiment(store, job_runs(store), experiment) if experiment else job_runs(store)
+    rows = []
+    for one in (one for one in runs if one.info.status == "FINISHED"):
+        # `threshold` is both a setting and a metric.
+        metrics = {
+            f"{name}_value" if name in one.data.params else name: value for name, value in final_metrics(one).items()
+        }
+        rows.append(
+            {
+                "id": one.info.run_id,
+                "name": one.info.run_name,
+                "task": one.data.tags[TASK],
+                **one.data.params,
+                **metrics,
+            }
+        )
+    return pd.DataFrame(rows)
+
+
+def load_table(run: str | Run, name: str, *, uri: str | None = None) -> pd.DataFrame:
+    """A stored run's table. The run is given by its id or name."""
+    store = Store(tracking_uri(uri), create=False)
+    table = read_table(store, find_run(job_runs(store), _id(run)), f"{name.removesuffix('.tsv')}.tsv")
+    if table is None:
+        raise InputError(f"The run {_id(run)} has no table {name}.")
+    return _typed(table)
+
+
+def predict(
+    run: str | Run, text: str | None = None, *, path: str | Path | None = None, uri: str | None = None
+) -> pd.DataFrame:
+    """Tag a text, or the table or corpus at `path`, with a run's saved model."""
+    if (text is None) == (path is None):
+        raise InputError("Give either a text or a path.")
+    with predict_command.tag(_id(run), path, text, uri=uri) as chunks:
+        return pd.concat(chunks, ignore_index=True)
+
+
+def _execute(task: str, overrides: tuple[Overrides, ...], config_dir: str | Path | None, multirun: bool) -> list[Run]:
+    composer = _composer(task, config_dir)
+    plan = make_plan(composer, _arguments(overrides), multirun)
+    if plan.options.dry_run:
+        raise InputError("A dry run gives no Run. Call check() instead.")
+    try:
+        with interruptible():
+            outcomes, stop = execute(composer, plan)
+            if stop:
+                raise stop
+    except Interrupted:
+        raise KeyboardInterrupt from None
+    pairs = list(zip(plan.jobs, outcomes, strict=True))
+    if failures := [f"{job.label}: {outcome.error}" for job, outcome in pairs if not outcome.succeeded]:
+        raise InputError("\n".join(failures))
+    return [Run(str(out.run_id), job.name, job.settings.params, out.metrics, Path(out.folder)) for job, out in pairs]
+
+
+def _composer(task: str, config_dir: str | Path | None) -> Composer:
+    if task not in TASKS:
+        raise InputError(f"There is no task {task}. Choose from {', '.join(TASKS)}.")
+    return Composer(task, str(config_dir) if config_dir else None)
+
+
+def _arguments(overrides: tuple[Overrides, ...]) -> list[str]:
+    arguments = []
+    for one in overrides:
+        arguments += [one] if isinstance(one, str) else [f"{key}={_literal(value)}" for key, value in one.items()]
+    return arguments
+
+
+def _literal(value: Any) -> str:
+    if isinstance(value, list | tuple):
+        return f"[{','.join(map(_literal, value))}]"
+    if not isinstance(value, str | Path):
+        return as_text(value)
+    return (
+        value
+        if isinstance(value, str) and value.isidentifier() and value not in ("null", "true", "false")
+        else quoted(str(value))
+    )
+
+
+def _id(run: str | Run) -> str:
+    return run.id if isinstance(run, Run) else run
+
+
+def _typed(table: pd.DataFrame) -> pd.DataFrame:
+    # `mfs` and `gold` are labels beside predictions, and numbers elsewhere.
+    labels = [name for name in table if _TEXT.fullmatch(name) and (name not in ("mfs", "gold") or "predicted" in table)]
+    for name in table.columns.drop(labels):
+        numbers = pd.to_numeric(table[name].replace("", None), errors="coerce")
+        if numbers.notna().equals(table[name] != ""):
+            # pandas' own parser may miss the last digit.
+            table[name] = numbers if numbers.dtype.kind == "i" else table[name].replace("", "nan").map(float)
+    return table

@@ -1,0 +1,1 @@
+"""Each sense's share of a word's uses through time."""

@@ -1,0 +1,99 @@
+"""A timeline job: date, label, count."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass
+from typing import Protocol
+
+import pandas as pd
+from pydantic import PositiveInt
+
+from senseshift.data.checks import Checks
+from senseshift.data.dated_uses import DatedUses
+from senseshift.data.types import WsdDataset
+from senseshift.errors import InputError
+from senseshift.stats.change_metrics import rank_correlation
+from senseshift.timeline.periods import periods_of
+from senseshift.timeline.shares import agreement_of, distances_of, events_of, shares_of
+from senseshift.workspace import Workspace
+
+
+class Labeller(Protocol):
+    #: Where the senses come from, for the reader.
+    source: str
+
+    def senses(self, dataset: DatedUses) -> Mapping[str, str]:
+        """By the id of each use that it can label."""
+
+
+@dataclass(frozen=True)
+class TimelineResult:
+    dataset: str
+    source: str
+    min_uses: int
+    #: By file stem: `shares`, `scores`, `steps` and `events`. Where a model labelled uses that the data labels too,
+    #: also `annotated_shares` and `agreement`.
+    tables: Mapping[str, pd.DataFrame]
+    metrics: dict[str, float]
+    folds: str = ""
+
+
+@dataclass(frozen=True)
+class TimelineJob:
+    dataset: DatedUses | WsdDataset
+    periods: list[str] | None
+    #: A word's periods with fewer uses are marked, and left out of its distances.
+    min_uses: PositiveInt
+    #: The run whose model labels the uses. None takes the data's own senses.
+    run: Labeller | None
+
+    def check(self, workspace: Workspace) -> Checks:
+        uses, notes = self._uses(), list(self.dataset.notes)
+        if undated := int(uses["period"].isna().sum()):
+            notes.append(f"{undated} of {len(uses)} uses have no year or are in no period, and are left out.")
+        if not self.run and (unlabelled := int(uses["sense"].isna().sum())):
+            notes.append(f"{unlabelled} of {len(uses)} uses have no sense, and are left out.")
+        fault = None
+        if not self.run and uses.dropna(subset=["sense", "period"]).empty:
+            fault = "No dated use has a sense. Name the column with dataset.columns.sense, or give a model with run=ID."
+        counts = uses.groupby(["lemma", "period"], observed=False).size().unstack().rename(columns=str)
+        return Checks({"Uses": counts.set_axis(list(counts.columns), axis=1).reset_index()}, tuple(notes), fault)
+
+    def execute(self, workspace: Workspace) -> TimelineResult:
+        annotated = self._uses().dropna(subset="period")
+        uses = annotated.assign(sense=annotated["id"].map(self.run.senses(self._dated))) if self.run else annotated
+        metrics = {"coverage": uses["sense"].notna().mean()}
+        if (uses := uses.dropna(subset="sense")).empty:
+            raise InputError("The run labels none of these uses. Check that it knows their words.")
+        scores, steps = distances_of(uses, self.min_uses)
+        tables = {
+            "shares": shares_of(uses, self.min_uses),
+            "scores": scores,
+            "steps": steps,
+            "events": events_of(uses, self.min_uses),
+        }
+        metrics |= {"uses": len(uses), "words": len(scores), "score_mean": scores["score"].mean()}
+        metrics |= {f"senses_{event}": (tables["events"]["event"] == event).sum() for event in ("gained", "lost")}
+        if (graded := self._dated.gold.graded) and not self.periods:
+            scores["gold"] = scores["word"].map(graded)
+            both = scores.dropna(subset=["score", "gold"])
+            metrics["gold_difference_max"] = (both["score"] - both["gold"]).abs().max()
+            if (correlation := rank_correlation(both["score"], both["gold"])) is not None:
+                metrics["spearman"] = correlation
+        if self.run and len(annotated := annotated.loc[uses.index].dropna(subset="sense")):
+            tables["annotated_shares"] = shares_of(annotated, self.min_uses)
+            tables["agreement"] = agreement_of(uses.loc[annotated.index], annotated, self.min_uses)
+            metrics["distance_to_annotated"] = tables["agreement"]["distance"].mean()
+        source = self.run.source if self.run else "the data's own labels"
+        return TimelineResult(
+            self.dataset.name, source, self.min_uses, tables, {k: float(v) for k, v in metrics.items()}
+        )
+
+    @property
+    def _dated(self) -> DatedUses:
+        data = self.dataset
+        return data if isinstance(data, DatedUses) else DatedUses(data.name, data.usages, data.files, data.notes)
+
+    def _uses(self) -> pd.DataFrame:
+        rows = [(use.id, use.lemma, use.senses[0] if use.senses else None, use.document) for use in self.dataset.usages]
+        uses = pd.DataFrame(rows, columns=["id", "lemma", "sense", "document"])
+        return uses.assign(period=periods_of(self._dated, self.periods))

@@ -1,0 +1,91 @@
+"""The uses to tag in a sentence, a table or a raw corpus, streamed."""
+
+from collections import Counter
+from collections.abc import Iterator, Mapping
+from itertools import chain, islice
+from pathlib import Path
+
+from senseshift.data.corpus import Layout
+from senseshift.data.dated import years_of
+from senseshift.data.files import find_files, kind_of
+from senseshift.data.layout import file_samples
+from senseshift.data.rows import Row, read_rows
+from senseshift.data.spans import Span, occurrences
+from senseshift.data.table import span_of, table_columns, year_of
+from senseshift.data.text import nfc, read_passages
+from senseshift.data.tokenise import split_sentences
+from senseshift.data.types import Usage
+from senseshift.errors import InputError
+from senseshift.wsd.finding import Finder
+
+_TABLES = (".csv", ".tsv", ".jsonl", ".ndjson", ".parquet", ".xlsx", ".xlsm", ".xls", ".ods")
+# A cell longer than this is a document, of which a use gets its own sentence.
+_LONGEST_SENTENCE = 1000
+
+
+class NewText:
+    def __init__(self, finder: Finder) -> None:
+        self._finder = finder
+        #: Rows that gave no use, by reason.
+        self.passed_over: Counter[str] = Counter()
+
+    def in_sentence(self, text: str) -> Iterator[Usage]:
+        return self._uses("1", self._found(nfc(text.strip())))
+
+    def in_files(
+        self, path: Path, columns: Mapping[str, str | None], sheet: str | None, encoding: str
+    ) -> Iterator[Usage]:
+        files = find_files(path)
+        for name, file in files.items():
+            if kind_of(file) in _TABLES:
+                yield from self._in_table(file, f"{name}:" if len(files) > 1 else "", columns, sheet, encoding)
+            else:
+                yield from self._in_raw(file, name, encoding)
+
+    def _in_raw(self, file: Path, name: str, encoding: str) -> Iterator[Usage]:
+        _, sample = next(file_samples([file], "auto", encoding))
+        years = years_of(name, short=False)
+        year = years.pop() if len(years) == 1 else None
+        for number, sentence in enumerate(Layout("raw").raw_sentences(read_passages(file, encoding), sample), 1):
+            yield from self._uses(f"{name}:{number}", self._finder.find(sentence), name, year)
+
+    def _in_table(
+        self, file: Path, prefix: str, columns: Mapping[str, str | None], sheet: str | None, encoding: str
+    ) -> Iterator[Usage]:
+        try:
+            rows = read_rows(file, table_columns(columns, ["text"]), encoding, sheet)
+            first = list(islice(rows, 1))
+        except InputError as no_text:
+            try:
+                rows = read_rows(file, table_columns(columns, ["left", "target", "right"]), encoding, sheet)
+                first = list(islice(rows, 1))
+            except InputError:
+                raise no_text from None
+        for number, row in enumerate(chain(first, rows), 1):
+            found = self._in_row(row)
+            if not found:
+                self.passed_over[f"no use of {row['lemma']}" if row["lemma"] else "none of the model's words"] += 1
+            yield from self._uses(prefix + (row["id"] or str(number)), found, row["document"] or None, year_of(row))
+
+    def _in_row(self, row: Row) -> list[tuple[str, Span]]:
+        lemma = row["lemma"] or None
+        if row["start"] or row["end"] or (row["target"] and (row["left"] or row["right"] or not row["text"])):
+            span = span_of(row)
+            return [(lemma or self._finder.lemma_of(span.word) or span.word, span)]
+        if row["target"]:
+            lemma = lemma or self._finder.lemma_of(row["target"]) or row["target"]
+            return [(lemma, span) for span in occurrences(row["text"], row["target"], ignore_case=True)]
+        found = self._found(row["text"], lemma)
+        # A word that the model lacks keeps its row, without a sense.
+        return found if found or not lemma else [(lemma, span) for span in occurrences(row["text"], lemma, True)]
+
+    def _found(self, text: str, lemma: str | None = None) -> list[tuple[str, Span]]:
+        sentences = split_sentences(text) if len(text) > _LONGEST_SENTENCE else [text]
+        return [use for sentence in sentences for use in self._finder.find(sentence, lemma)]
+
+    @staticmethod
+    def _uses(
+        place: str, found: list[tuple[str, Span]], document: str | None = None, year: int | None = None
+    ) -> Iterator[Usage]:
+        for number, (lemma, span) in enumerate(found, 1):
+            yield Usage(place if len(found) == 1 else f"{place}#{number}", lemma, *span, (), document, year)

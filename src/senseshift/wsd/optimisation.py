@@ -1,0 +1,38 @@
+"""How a Lightning module trains."""
+
+from dataclasses import dataclass
+from typing import Any
+
+_WARM_UP = 0.1
+#: The standard deviation of a new head's weights. On standardised vectors a head starts at zero: they are long
+#: enough for a random one to add noise that a small sample never unlearns.
+HEAD_SPREAD = 0.02
+
+
+@dataclass(frozen=True)
+class Optimisation:
+    optimizer: str
+    schedule: str
+    epochs: int
+    batch_size: int
+    standardise: bool
+    learning_rate: float
+    head_rate_factor: float
+    weight_decay: float
+    #: 0 for no document head.
+    document_weight: float
+
+    def configure(self, encoder: list[Any], heads: list[Any], steps: int) -> Any:
+        """What Lightning's `configure_optimizers` returns."""
+        import torch
+
+        groups = [{"params": encoder}, {"params": heads, "lr": self.learning_rate * self.head_rate_factor}]
+        kind = torch.optim.AdamW if self.optimizer == "adamw" else torch.optim.SGD
+        optimizer = kind(groups, lr=self.learning_rate, weight_decay=self.weight_decay, fused=True)
+        if self.schedule == "constant":
+            return optimizer
+        rising = max(int(steps * _WARM_UP), 1)
+        schedule = torch.optim.lr_scheduler.LambdaLR(
+            optimizer, lambda step: min((step + 1) / rising, (steps - step) / max(steps - rising, 1))
+        )
+        return {"optimizer": optimizer, "lr_scheduler": {"scheduler": schedule, "interval": "step"}}

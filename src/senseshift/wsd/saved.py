@@ -1,0 +1,88 @@
+"""A model that was refitted on all labelled data, on disk as JSON and safetensors."""
+
+import dataclasses
+import importlib
+import json
+import tempfile
+from collections import Counter, defaultdict
+from collections.abc import Sequence
+from pathlib import Path
+
+from senseshift.cache import Cache
+from senseshift.data.types import Usage
+from senseshift.encoder.device import Hardware
+from senseshift.encoder.pretrained import Encoder
+from senseshift.errors import InputError
+from senseshift.workspace import Workspace
+from senseshift.wsd.model import Guess, Outcome, Study, WsdModel
+
+#: Raise it, and migrate in `SavedModel`, when a change to a model's fields or features would misread older files.
+FORMAT = 1
+_DESCRIPTION = "model.json"
+
+
+def save_model(model: WsdModel, study: Study, outcome: Outcome, folder: Path) -> None:
+    model.keep(study, outcome, folder)
+    settings = dataclasses.asdict(model)  # type: ignore[call-overload]
+    description = {"format": FORMAT, "class": [type(model).__module__, type(model).__name__], "settings": settings}
+    if "encoder" in settings:
+        encoder = Encoder(settings["encoder"])
+        # A new sentence is never dropped for its length.
+        settings |= {"encoder": encoder.pinned(), "long_sentences": "window"}
+        description["encoder_fingerprint"] = encoder.fingerprint()
+    forms: dict[str, Counter[str]] = defaultdict(Counter)
+    for usage in study.usages:
+        forms[usage.lemma][usage.text[usage.start : usage.end]] += 1
+    description["forms"] = forms
+    (folder / _DESCRIPTION).write_text(json.dumps(description, ensure_ascii=False, indent=1), encoding="utf-8")
+
+
+class SavedModel:
+    def __init__(
+        self, folder: Path, encoder: str | None = None, hardware: Hardware | None = None, threads: int = 1
+    ) -> None:
+        """`encoder` is for a local one that has moved since."""
+        description = json.loads((folder / _DESCRIPTION).read_text(encoding="utf-8"))
+        if description["format"] > FORMAT:
+            raise InputError(
+                f"This model has format {description['format']}, from a newer senseshift. Upgrade to load it."
+            )
+        module, name = description["class"]
+        kind = getattr(importlib.import_module(module), name)
+        if not (isinstance(kind, type) and issubclass(kind, WsdModel)):
+            raise InputError(f"{folder / _DESCRIPTION} names {name}, which is no WSD model. Train it again.")
+        settings = description["settings"]
+        if "encoder" in settings:
+            settings["encoder"] = encoder or settings["encoder"]
+            _require_encoder(settings["encoder"], description["encoder_fingerprint"])
+        elif encoder:
+            raise InputError("This model has no encoder. Leave out encoder=.")
+        self._model, self._folder, self._hardware, self._threads = (
+            kind(**settings),
+            folder,
+            hardware or Hardware(),
+            threads,
+        )
+        #: For each word, how often training saw it in each form.
+        self.forms: dict[str, dict[str, int]] = description["forms"]
+
+    def tag(self, usages: Sequence[Usage]) -> list[Guess | None]:
+        """None for a word that the model does not know."""
+        known = [row for row, usage in enumerate(usages) if usage.lemma in self.forms]
+        if not known:
+            return [None] * len(usages)
+        # New text is seen once, so its vectors are not kept.
+        with tempfile.TemporaryDirectory() as scratch:
+            workspace = Workspace(Cache(Path(scratch)), 0, self._threads)
+            guesses = self._model.tag(
+                Study([usages[row] for row in known], [], workspace, self._hardware), self._folder
+            )
+        by_row = {row: guesses[number] for number, row in enumerate(known)}
+        return [by_row.get(row) for row in range(len(usages))]
+
+
+def _require_encoder(name: str, expected: str) -> None:
+    gone = Path(name).is_absolute() and not Path(name).is_dir()
+    if gone or Encoder(name).fingerprint() != expected:
+        state = "is gone" if gone else "is not the one that the model was trained on"
+        raise InputError(f"The encoder {name} {state}. Restore it, or say where it is with encoder=FOLDER.")
