@@ -7,7 +7,7 @@ cache_dir: .senseshift_cache
 tracking:
   uri: null  # null is MLFLOW_TRACKING_URI, or else mlflow.db in the working folder
   experiment: ???
-  sweep: null  # a name for the sweep's parent run
+  name: null  # of the run, or with -m of the sweep; null makes one from the settings
 
 hydra:
   # With microseconds, two commands started in one second keep apart.

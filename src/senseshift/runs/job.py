@@ -18,7 +18,7 @@ from senseshift.runs.identity import data_digest, job_identity
 from senseshift.runs.interrupts import INTERRUPTS
 from senseshift.runs.models import NAME, write_mlflow_model
 from senseshift.runs.password import without_password
-from senseshift.runs.plan import Job
+from senseshift.runs.plan import Job, Options
 from senseshift.runs.run_files import fetch_files, publish, write_json, write_manifest, write_provenance
 from senseshift.runs.targets import locate
 from senseshift.runs.tasks import TASKS
@@ -42,14 +42,14 @@ class Outcome:
         return self.status in ("finished", "reused")
 
 
-def run_job(job: Job, tracker: Tracker, workspace: Workspace, folder: Path, force: bool) -> Outcome:
+def run_job(job: Job, tracker: Tracker, workspace: Workspace, folder: Path, options: Options) -> Outcome:
     """Raises only when interrupted. A second process with the same settings waits here, then reuses the run."""
     try:
         with workspace.cache.lock(f"job-{job.settings.key}"):
             tracker.close_abandoned()
             try:
                 with tempfile.TemporaryDirectory(prefix=".partial-", dir=folder) as staging:
-                    status = _reuse_or_run(job, tracker, workspace, Path(staging), force)
+                    status = _reuse_or_run(job, tracker, workspace, Path(staging), options)
             except INTERRUPTS:
                 tracker.end("KILLED")
                 raise
@@ -64,15 +64,17 @@ def run_job(job: Job, tracker: Tracker, workspace: Workspace, folder: Path, forc
     return Outcome(status, str(folder), tracker.run_id, metrics)
 
 
-def _reuse_or_run(job: Job, tracker: Tracker, workspace: Workspace, staging: Path, force: bool) -> Status:
+def _reuse_or_run(job: Job, tracker: Tracker, workspace: Workspace, staging: Path, options: Options) -> Status:
     settings = job.settings
     workspace = replace(workspace, seed=settings.seed, on_curve=tracker.log_curve)
     pipeline = settings.job(workspace.cache, tracker.uri)
     identity = job_identity(settings, pipeline)
-    earlier = None if force else tracker.finished(identity)
+    earlier = None if options.force else tracker.finished(identity)
     if earlier and fetch_files(tracker.store.client, earlier, staging):
         say(f"Reused the finished run {earlier[:8]}, with the same settings, data and code. force=true runs it again.")
         tracker.adopt(earlier)
+        if options.name and not tracker.parent_id:
+            tracker.tag({"mlflow.runName": options.name})
         publish(staging, staging.parent)
         return "reused"
     tracker.start()

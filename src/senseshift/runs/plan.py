@@ -3,7 +3,7 @@
 import itertools
 import shlex
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path, PurePath
 
 from hydra.core.hydra_config import HydraConfig
@@ -35,7 +35,7 @@ class Options:
     force: bool
     cache_dir: Path
     experiment: str
-    sweep: str | None
+    name: str | None
 
 
 @dataclass(frozen=True)
@@ -70,10 +70,12 @@ def make_plan(composer: Composer, arguments: Sequence[str], multirun: bool) -> P
         OmegaConf.set_readonly(config.hydra, None)  # which that call set
         every.append(settings := used_settings(composer, config, keys))
         jobs.setdefault(settings.key, _job(composer, settings, overrides, varied))
-    _refuse_unused(composer, [values[0] for values in typed], every, multirun)
+    _refuse_unused(composer, [values[0] for values in typed], every)
     config = combinations[0][1]
-    tracking = {key: config.tracking.get(key) for key in ("experiment", "sweep")}
+    tracking = {key: config.tracking.get(key) for key in ("experiment", "name")}
     options = Options(**checked(Options, {key: config.get(key) for key in PLUMBING[:3]} | tracking))
+    if options.name and not multirun:
+        jobs = {key: replace(job, name=options.name) for key, job in jobs.items()}
     return Plan(list(jobs.values()), varied, len(combinations) - len(jobs), multirun, options, config)
 
 
@@ -118,7 +120,7 @@ def _job(composer: Composer, settings: Settings, overrides: list[Override], vari
         command += ["--config-dir", str(composer.config_dir)]
     if composer.config_name != composer.task:
         command += ["--config-name", composer.config_name]
-    command += [one.typed for one in kept if not one.key.startswith(("hydra", "force", "tracking.sweep"))]
+    command += [one.typed for one in kept if not one.key.startswith(("hydra", "force", "tracking.name"))]
     return Job(settings, label or name, name, tuple(one.for_hydra for one in kept), shlex.join(command))
 
 
@@ -129,11 +131,9 @@ def _shortened(override: Override, settings: Settings) -> str:
     return f"{override.key}={'…/' + '/'.join(parts[-2:]) if len(parts) > 3 else value}"
 
 
-def _refuse_unused(composer: Composer, typed: list[Override], jobs: list[Settings], multirun: bool) -> None:
+def _refuse_unused(composer: Composer, typed: list[Override], jobs: list[Settings]) -> None:
     """An ablation that changes nothing must not look like a result."""
     for key in (one.key for one in typed if not one.typed.startswith("~") and one.typed != "experiment=null"):
-        if key == "tracking.sweep" and not multirun:
-            raise InputError("tracking.sweep names a sweep, and this is a single run. Add -m, or leave it out.")
         if _is_plumbing(key) or any(job.uses(key) for job in jobs):
             continue
         group, _, name = key.partition(".")

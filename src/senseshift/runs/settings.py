@@ -20,7 +20,7 @@ from senseshift.runs.targets import accepts, as_text, build, checked, locate
 from senseshift.runs.tasks import TASKS
 
 #: They say where and whether a job runs, and never change its result.
-PLUMBING = ("dry_run", "force", "cache_dir", "tracking.uri", "tracking.experiment", "tracking.sweep")
+PLUMBING = ("dry_run", "force", "cache_dir", "tracking.uri", "tracking.experiment", "tracking.name")
 
 
 @dataclass(frozen=True)

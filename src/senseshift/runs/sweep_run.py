@@ -16,8 +16,8 @@ def open_sweep(store: Store, experiment_id: str, plan: Plan, folder: Path) -> st
     from mlflow.entities import RunTag
 
     keys = sorted(job.settings.key for job in plan.jobs)
-    key = fingerprint(keys, plan.options.sweep)
-    name = plan.options.sweep or f"sweep of {' × '.join(plan.varied) or plan.jobs[0].name}"
+    key = fingerprint(keys, plan.options.name)
+    name = plan.options.name or f"sweep of {' × '.join(plan.varied) or plan.jobs[0].name}"
     earlier = store.search([experiment_id], f"tags.`{SWEEP}` = '{key}'")
     with store.guarded():
         run = earlier[0] if earlier else store.client.create_run(experiment_id, tags={SWEEP: key}, run_name=name)

@@ -42,7 +42,7 @@ def _unless_lost(method: Callable[..., Any]) -> Callable[..., Any]:
 
 class Tracker:
     def __init__(self, uri: str, experiment_id: str, parent_id: str | None, job: Job) -> None:
-        self.uri, self._experiment, self._parent, self._job = uri, experiment_id, parent_id, job
+        self.uri, self._experiment, self.parent_id, self._job = uri, experiment_id, parent_id, job
         self.run_id: str | None = None
         #: Why the run is incomplete, once a call has failed.
         self.lost: str | None = None
@@ -71,9 +71,9 @@ class Tracker:
     def adopt(self, run_id: str) -> None:
         """A reused run joins the latest sweep that asked for it. Earlier sweeps still list it as a member."""
         self.run_id = run_id
-        if self._parent:
-            self.store.client.set_tag(run_id, _PARENT, self._parent)
-            self.store.client.set_tag(self._parent, MEMBER + self._job.settings.key, run_id)
+        if self.parent_id:
+            self.store.client.set_tag(run_id, _PARENT, self.parent_id)
+            self.store.client.set_tag(self.parent_id, MEMBER + self._job.settings.key, run_id)
 
     @_unless_lost
     def start(self) -> None:

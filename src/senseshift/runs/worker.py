@@ -42,7 +42,7 @@ class Worker:
             self.record(number, Outcome("interrupted", str(folder)))
             tracker = Tracker(tracking_uri(config.tracking.uri), self.experiment_id, self.parent_id, job)
             workspace = Workspace(Cache(self.options.cache_dir.resolve()), 0, threads, slot)
-            outcome = run_job(job, tracker, workspace, folder, self.options.force)
+            outcome = run_job(job, tracker, workspace, folder, self.options)
         self.record(number, outcome)
         return outcome
 
