@@ -1,0 +1,79 @@
+"""Small synthetic inputs whose right answers are known."""
+
+import string
+from pathlib import Path
+
+import numpy as np
+import pandas as pd
+
+from senseshift.data.types import Usage
+
+SHARED = Path(__file__).resolve().parents[2] / "shared" / "data"
+
+TOPICS = {
+    "river": ["water", "fish", "boat", "reed", "mud", "swim", "shore", "flood"],
+    "money": ["loan", "coin", "debt", "cash", "rate", "clerk", "vault", "pay"],
+    "farm": ["cow", "barn", "wheat", "plough", "hay", "sheep", "field", "cart"],
+    "office": ["screen", "click", "desk", "cable", "file", "mail", "print", "key"],
+}
+#: Each target's topic in the old and in the new period.
+TARGETS = {
+    "bank": ("river", "money"),
+    "mouse": ("farm", "office"),
+    "otter": ("river", "river"),
+    "purse": ("money", "money"),
+    "goat": ("farm", "farm"),
+    "stapler": ("office", "office"),
+}
+#: Overrides for a change job, and for a WSD job, on the files of `write_project`.
+CHANGE = ("dataset=corpora", "dataset.old=old.txt", "dataset.new=new.txt", "dataset.gold_binary=gold.txt")
+WSD = ("dataset=table", "dataset.path=uses.tsv", "protocol.folds=3")
+
+
+def sentences(period, count=600, seed=0):
+    """Each keeps to one topic, and may hold a target of that topic."""
+    rng = np.random.default_rng([seed, period])
+    for topic in rng.choice(list(TOPICS), count):
+        words = TOPICS[topic] + [word for word, topics in TARGETS.items() if topics[period] == topic]
+        yield " ".join(rng.choice(words, 8))
+
+
+def usages(per_word=45, seed=0):
+    """Two words with two senses each, which the neighbours give away. `bank` turns to money in 1900."""
+    rng = np.random.default_rng(seed)
+    found = []
+    for word in ("bank", "mouse"):
+        for number in range(per_word):
+            year = 1800 + 200 * number // per_word
+            sense = TARGETS[word][year >= 1900 if word == "bank" else int(rng.random() < 0.4)]
+            left, right = (" ".join(rng.choice(TOPICS[sense], rng.integers(2, 6))) for _ in range(2))
+            form = word + "s" * (number % 5 == 0)
+            span = len(left) + 1, len(left) + 1 + len(form)
+            text = f"{left} {form} {right}"
+            found.append(Usage(f"{word}{number}", word, text, *span, (sense,), f"book{number % 6}", year))
+    return tuple(found)
+
+
+def write_project(folder):
+    for period, name in enumerate(("old.txt", "new.txt")):
+        (folder / name).write_text("".join(f"{line}.\n" for line in sentences(period)))
+    (folder / "gold.txt").write_text("".join(f"{word}\t{int(old != new)}\n" for word, (old, new) in TARGETS.items()))
+    table = pd.DataFrame(vars(usage) | {"sense": usage.senses[0]} for usage in usages())
+    table.drop(columns=["senses", "split"]).to_csv(folder / "uses.tsv", sep="\t", index=False)
+
+
+def write_bert(folder, seed=0):
+    import torch
+    from transformers import BertConfig, BertModel, BertTokenizer
+
+    letters = string.ascii_lowercase + "αεικμνορσςόά"
+    words = [*TARGETS, *(word for topic in TOPICS.values() for word in topic)]
+    vocabulary = ["[PAD]", "[UNK]", "[CLS]", "[SEP]", "[MASK]", *".,<>/", *letters, *(f"##{x}" for x in letters), *words]
+    numbered = {token: number for number, token in enumerate(vocabulary)}
+    BertTokenizer(vocab=numbered, do_lower_case=False).save_pretrained(folder)
+    sizes = {"hidden_size": 32, "num_hidden_layers": 3, "num_attention_heads": 2, "intermediate_size": 64}
+    torch.manual_seed(seed)
+    # Larger weights than usual, so that a target's vector depends on its neighbours without any pretraining.
+    config = BertConfig(vocab_size=len(vocabulary), max_position_embeddings=64, initializer_range=0.15, **sizes)
+    BertModel(config).save_pretrained(folder)
+    return folder
