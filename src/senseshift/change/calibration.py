@@ -10,6 +10,8 @@ from senseshift.change.frequency_effect import FrequencyEffect, effective_counts
 from senseshift.change.thresholds import Scores, Share, Threshold
 from senseshift.terminal import say
 
+_TAIL = 50
+
 
 @dataclass(frozen=True)
 class Calibrated(Threshold):
@@ -23,10 +25,19 @@ class Calibrated(Threshold):
         from scipy.stats import false_discovery_control
 
         standardised = self.effect.standardise(table["distance"].to_numpy(), effective_counts(table))
-        as_high = len(self.null) - np.searchsorted(self.null, standardised)
-        p_values = (as_high + 1) / (len(self.null) + 1)
+        p_values = self._p_values(standardised)
         q_values = false_discovery_control(p_values)
         return table.assign(changed=q_values <= self.value, p_value=p_values, q_value=q_values)
+
+    def _p_values(self, standardised: np.ndarray) -> np.ndarray:
+        """The share of null scores as high. Past the highest, an exponential tail fitted to the top ones goes on.
+
+        Without it the smallest p-value would be too large for a few changed words ever to pass, however far out.
+        """
+        null = self.null
+        top = null[-min(_TAIL, len(null)) :]
+        beyond = np.maximum(standardised - null[-1], 0) / max(np.mean(top[1:] - top[0]), 1e-6)
+        return (len(null) - np.searchsorted(null, standardised) + 1) / (len(null) + 1) * np.exp(-beyond)
 
 
 def calibrated(scores: Scores, *, value: Share, shuffles: PositiveInt) -> Calibrated:

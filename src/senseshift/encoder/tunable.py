@@ -83,7 +83,7 @@ class TunableEncoder(nn.Module):
 
 
 class _AlreadyEmbedded(nn.Module):
-    def forward(self, *ids: Tensor, inputs_embeds: Tensor, **others: Any) -> Tensor:
+    def forward(self, input_ids: Any = None, inputs_embeds: Any = None, *positions: Any, **others: Any) -> Tensor:
         return inputs_embeds
 
 

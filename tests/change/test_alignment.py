@@ -1,0 +1,56 @@
+import numpy as np
+import pytest
+from scipy.linalg import orthogonal_procrustes
+from scipy.spatial.distance import cdist, cosine
+from scipy.stats import ortho_group
+
+from senseshift.change import measures
+from senseshift.change.alignment import Procrustes
+from senseshift.change.space import Space
+
+
+def normalised(vectors, centre):
+    unit = vectors / np.linalg.norm(vectors, axis=1, keepdims=True)
+    return unit - unit.mean(axis=0) if centre else unit
+
+
+@pytest.mark.parametrize("centre", [True, False])
+def test_agrees_with_scipy_on_vocabularies_that_differ(centre):
+    rng = np.random.default_rng(0)
+    old = Space([f"w{n}" for n in range(80)], rng.normal(1, 1, (80, 12)))
+    new = Space([f"w{n}" for n in rng.permutation(np.arange(30, 130))], rng.normal(-1, 2, (100, 12)))
+    shared = [f"w{n}" for n in range(30, 80)]
+    a = normalised(old.vectors, centre)[30:]
+    b = normalised(new.vectors, centre)[[new.words.index(word) for word in shared]]
+    expected = [cosine(*pair) for pair in zip(a, b @ orthogonal_procrustes(b, a)[0], strict=True)]
+    aligned = Procrustes(centre, None).align(old, new)
+    assert measures.cosine(*(space.select(shared) for space in aligned)) == pytest.approx(expected)
+
+
+def test_anchors_are_the_frequent_words():
+    rng = np.random.default_rng(0)
+    words, vectors = [f"w{n}" for n in range(100)], rng.normal(size=(100, 8))
+    moved = np.vstack([vectors[:20], rng.normal(size=(80, 8))]) @ ortho_group.rvs(8, random_state=0)
+
+    def drift(anchors):
+        old, new = Procrustes(False, anchors).align(Space(words, vectors), Space(words, moved))
+        return measures.cosine(old.vectors, new.vectors)[:20].max()
+
+    assert drift(20) < 1e-9 < 0.05 < drift(None)
+
+
+def test_neighbourhood_compares_similarities_to_the_neighbours_of_both_periods():
+    old, new = np.random.default_rng(0).normal(size=(2, 30, 6))
+    similar = [1 - cdist(vectors, vectors, "cosine")[0] for vectors in (old, new)]
+    near = sorted({*np.argsort(-similar[0])[1:5], *np.argsort(-similar[1])[1:5]})
+    assert measures.neighbourhood(old, new, k=4)[0] == pytest.approx(
+        cosine(similar[0][near], similar[1][near]), abs=1e-5
+    )
+
+
+def test_euclidean_apd_and_prt():
+    assert measures.euclidean(np.array([[0, 0]]), np.array([[3, 4]])) == pytest.approx([5])
+    uses = [np.array([[1.0, 0], [0, 1]])]
+    assert measures.apd(uses, uses) == pytest.approx([0.5])
+    assert measures.prt(uses, uses) == pytest.approx([0])
+    assert measures.prt(uses, [np.array([[1.0, 0]])]) == pytest.approx([1 - 0.5**0.5])

@@ -1,0 +1,135 @@
+import numpy as np
+import pandas as pd
+import pytest
+
+from senseshift.errors import InputError
+from tests import samples
+from tests.jobs import job, result
+
+pytestmark = pytest.mark.usefixtures("project")
+SGNS = ("model.dim=16", "model.sample=0", "model.epochs=10")
+
+
+@pytest.mark.parametrize(
+    "settings",
+    [
+        SGNS,
+        (*SGNS, "model.engine=fast", "measure=euclidean"),
+        (*SGNS, "model.engine=fast", "alignment=initialization"),
+        (*SGNS, "model.engine=fast", "alignment=temporal_referencing"),
+        (*SGNS, "model.engine=fast", "measure=neighbourhood", "measure.k=5"),
+        ("model=ppmi_svd", "model.dim=4"),
+        ("model=ppmi_svd", "model.dim=4", "alignment=temporal_referencing"),
+        ("model=collocation",),
+    ],
+    ids=" ".join,
+)
+def test_the_words_that_changed_topic_lead(settings, workspace):
+    found = result("change", workspace, *samples.CHANGE, *settings)
+    assert set(found.scores["word"][:2]) == {"bank", "mouse"}
+    assert list(found.scores.columns[:6]) == ["word", "score", "changed", "is_target", "count_old", "count_new"]
+    assert (found.metrics["average_precision"], found.metrics["accuracy"], found.metrics["coverage"]) == (1, 1, 1)
+
+
+@pytest.mark.parametrize("measure", ["apd", "prt"])
+def test_contextual_scores_only_the_targets(measure, workspace, tiny_bert):
+    found = result(
+        "change", workspace, *samples.CHANGE, "model=contextual", f"model.encoder={tiny_bert}", f"measure={measure}"
+    )
+    assert set(found.scores["word"]) == set(samples.TARGETS)
+    assert found.population == "targets"
+    if measure == "prt":
+        assert set(found.scores["word"][:2]) == {"bank", "mouse"}
+
+
+def test_frequency_is_relative(workspace, project):
+    (project / "old.txt").write_text("a a a b " * 10)
+    (project / "new.txt").write_text("a b " * 100)
+    scores = result("change", workspace, *samples.CHANGE[:3], "model=frequency").scores.set_index("word")
+    assert scores.loc["a", ["score", "count_old", "count_new"]].tolist() == [0.25, 30, 100]
+
+
+def test_an_absent_target_keeps_its_row_and_counts_as_wrong(workspace, project):
+    with (project / "gold.txt").open("a") as gold:
+        gold.write("otter_nn\t0\nnull\t0\n")
+    built = job("change", workspace, *samples.CHANGE, "model=collocation")
+    assert "otter_nn (near misses: otter ×" in " ".join(built.check(workspace).notes)
+    found = built.execute(workspace)
+    assert found.scores[found.scores["score"].isna()]["word"].tolist() == ["otter_nn", "null"]
+    assert (found.metrics["coverage"], found.metrics["accuracy"]) == (0.75, 0.75)
+
+
+def test_discoveries_need_enough_uses_and_scores_keep_every_word(workspace, project):
+    for name, topic in (("old.txt", "cow barn"), ("new.txt", "loan coin")):
+        with (project / name).open("a") as corpus:
+            corpus.write(f"Rare {topic}.\n" * 6)
+    found = result("change", workspace, *samples.CHANGE[:3], "model=collocation")
+    assert found.scores["word"][0] == "rare"
+    assert set(found.discoveries["word"][:2]) == {"bank", "mouse"}
+
+
+def test_evidence_shows_each_periods_topic(workspace):
+    found = result("change", workspace, *samples.CHANGE, *SGNS, "model.engine=fast")
+    bank = next(one for one in found.evidence if one.word == "bank")
+    for side, topic in (
+        (bank.old, [*samples.TOPICS["river"], "otter"]),
+        (bank.new, [*samples.TOPICS["money"], "purse"]),
+    ):
+        assert len(side.collocates) > 3
+        assert {*side.neighbours[:5], *side.collocates} <= set(topic)
+        assert {usage.text[usage.start : usage.end] for usage in side.sentences} == {"bank"}
+
+
+def test_repeats_average_seeds_and_give_their_spread(workspace):
+    settings = (*samples.CHANGE, *SGNS, "model.engine=fast")
+    one, two = (result("change", workspace, *settings, f"model.repeats={n}").scores.set_index("word") for n in (1, 2))
+    # Of two values, the deviation follows from the mean and either one.
+    assert two["spread"].to_dict() == pytest.approx(((two["score"] - one["score"]).abs() * 2**0.5).to_dict())
+    assert two["spread"].min() > 0
+
+
+def test_three_periods_show_when_a_word_moved(workspace, project):
+    (project / "dated").mkdir()
+    for seed, (year, period) in enumerate(((1800, 0), (1850, 0), (1900, 1))):
+        (project / "dated" / f"{year}.txt").write_text("\n".join(samples.sentences(period, seed=seed)))
+    periods = "dataset.periods=[1800-1849,1850-1899,1900-1949]"
+    found = result("change", workspace, "dataset=dated", "dataset.path=dated", periods, "model=collocation")
+    bank = found.scores.set_index("word").loc["bank"]
+    assert bank["moved_in"] == "1900-1949"
+    assert bank["step_to_1850-1899"] < 0.1 < 0.8 < bank["step_to_1900-1949"]
+
+
+def test_own_vectors_need_no_text(workspace, project):
+    rng = np.random.default_rng(0)
+    old = pd.DataFrame(rng.normal(size=(60, 5)), [f"w{n}" for n in range(60)])
+    new = old[[4, 3, 2, 1, 0]].mul(np.where(old.index == "w7", -1, 1), axis=0)
+    for name, vectors in (("old.vec", old), ("new.vec", new)):
+        (project / name).write_text("60 5\n" + vectors.to_csv(sep=" ", header=False))
+    built = job(
+        "change", workspace, "model=vectors", "model.old=old.vec", "model.new=new.vec", "dataset.targets=[w7,W8]"
+    )
+    assert built.check(workspace).tables["Targets without a vector"].iloc[0].tolist() == ["W8", False, False, "w8"]
+    scores = built.execute(workspace).scores
+    assert scores["word"][0] == "w7"
+    assert scores["score"][0] > 1.9 > 0.05 > scores["score"][1]
+
+
+@pytest.mark.parametrize(
+    ("settings", "cause"),
+    [
+        (("measure=apd",), "Use measure=cosine"),
+        (("model=contextual", "measure=cosine"), "Use measure=apd or prt"),
+        (("model=contextual", "threshold=random_words"), "scores only targets"),
+        (("model=ppmi_svd", "alignment=initialization"), "Use alignment=procrustes"),
+    ],
+)
+def test_parts_that_do_not_fit_are_refused(settings, cause, workspace):
+    with pytest.raises(InputError, match=cause):
+        job("change", workspace, *samples.CHANGE, *settings).check(workspace)
+
+
+def test_targets_too_rare_to_score_are_found_before_training(workspace):
+    assert (
+        "None of the targets"
+        in job("change", workspace, *samples.CHANGE, "model.min_count=5000").check(workspace).fault
+    )

@@ -1,0 +1,72 @@
+import numpy as np
+import pytest
+import torch
+
+from senseshift.encoder.device import Hardware
+from senseshift.encoder.inputs import Input
+from senseshift.encoder.pretrained import Encoder
+from senseshift.encoder.tunable import TunableEncoder
+from senseshift.encoder.vectors import Encoding
+from senseshift.errors import InputError
+
+INPUTS = [Input((2, 20, 21, 22, 23, 24, 25, 3), 2, 5), Input((2, 30, 3), 1, 2), Input((2, 40, 20, 41, 3), 3, 4)]
+
+
+@pytest.fixture(scope="module", params=["bert", "xlm-roberta", "distilbert"])
+def encoder(request, tiny_bert, tmp_path_factory):
+    from transformers import AutoConfig, AutoModel
+
+    if request.param == "bert":
+        return Encoder(tiny_bert)
+    sizes = {"hidden_size": 32, "num_hidden_layers": 3, "num_attention_heads": 2, "vocab_size": 50}
+    inner = {"hidden_dim" if request.param == "distilbert" else "intermediate_size": 64}
+    torch.manual_seed(0)
+    folder = tmp_path_factory.mktemp("encoder")
+    AutoModel.from_config(
+        AutoConfig.for_model(request.param, initializer_range=0.15, **sizes, **inner)
+    ).save_pretrained(folder)
+    return Encoder(str(folder))
+
+
+def one_by_one(model, layer=-1):
+    outputs = (model(input_ids=torch.tensor([use.ids]), output_hidden_states=True) for use in INPUTS)
+    return torch.stack(
+        [out.hidden_states[layer][0, use.first : use.last].mean(0) for out, use in zip(outputs, INPUTS, strict=True)]
+    )
+
+
+def test_a_vector_is_the_mean_of_the_targets_subwords(encoder, workspace):
+    with torch.no_grad():
+        expected = (one_by_one(encoder.model(), 1) + one_by_one(encoder.model())).numpy() / 2
+    assert Encoding(encoder, INPUTS, Hardware()).target_vectors([1, -1], workspace) == pytest.approx(expected, abs=1e-5)
+
+
+@pytest.mark.parametrize("top_layers", [None, 1, 2, 3])
+def test_the_shortcuts_give_the_plain_models_vectors_and_gradients(encoder, top_layers, workspace):
+    plain = encoder.model()
+    states = top_layers and Encoding(encoder, INPUTS, Hardware()).token_states(-top_layers - 1, workspace)
+    tunable = TunableEncoder(encoder.model(), top_layers).fresh_copy(INPUTS)
+    expected, found = one_by_one(plain), tunable(**tunable.collate(INPUTS, states))
+    assert torch.allclose(found, expected, atol=1e-4)
+    direction = torch.randn(expected.shape, generator=torch.Generator().manual_seed(0))
+    for vectors in (expected, found):
+        (vectors * direction).sum().backward()
+    theirs = np.array([weight.grad.norm() for weight in plain.parameters() if weight.grad is not None])
+    ours = [weight.grad.norm().item() for weight in tunable.parameters() if weight.grad is not None]
+    assert len(ours) >= 15 * (top_layers or 3)
+    assert all(np.isclose(theirs, norm, rtol=1e-3, atol=1e-4).any() for norm in ours)
+
+
+def test_an_encoder_that_lacks_weights_is_refused(tiny_bert, tmp_path):
+    model = Encoder(tiny_bert).model()
+    model.config.num_hidden_layers = 4
+    model.save_pretrained(tmp_path)
+    with pytest.raises(InputError, match="lacks weights"):
+        Encoder(str(tmp_path)).model()
+
+
+@pytest.mark.skipif(torch.cuda.is_available() or torch.backends.mps.is_available(), reason="there is a GPU")
+def test_asking_for_an_absent_gpu_is_an_error():
+    assert Hardware().device(0).type == "cpu"
+    with pytest.raises(InputError, match="no such device"):
+        Hardware("gpu").check()

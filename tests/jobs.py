@@ -1,0 +1,14 @@
+"""Jobs built from the shipped configs, without tracking."""
+
+from senseshift.runs.composer import Composer
+from senseshift.runs.plan import make_plan
+
+
+def job(task, workspace, *overrides):
+    return make_plan(Composer(task), overrides, False).jobs[0].settings.job(workspace.cache, "")
+
+
+def result(task, workspace, *overrides):
+    built = job(task, workspace, *overrides)
+    assert built.check(workspace).fault is None
+    return built.execute(workspace)

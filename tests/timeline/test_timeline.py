@@ -1,0 +1,72 @@
+import pandas as pd
+import pytest
+
+from senseshift.errors import InputError
+from tests.jobs import job, result
+from tests.samples import SHARED
+
+TABLE = ("dataset=table", "dataset.path=dated.csv")
+
+
+@pytest.fixture(autouse=True)
+def table(project):
+    """No text is needed where people gave the senses."""
+    counts = {-50: {"a": 20}, 150: {"a": 1, "b": 2}, 250: {"a": 10, "b": 10}, 350: {"b": 30}}
+    rows = [("null", sense, year) for year, own in counts.items() for sense, count in own.items() for _ in range(count)]
+    rows += [("null", "", 350), ("null", "a", ""), *[("still", "1.10", year) for year in (-50, 350) for _ in range(10)]]
+    pd.DataFrame(rows, columns=["lemma", "sense", "year"]).to_csv(project / "dated.csv", index=False)
+
+
+def test_shares_distances_and_events(workspace):
+    found = result("timeline", workspace, *TABLE, "periods=[-100--1,0-99,100-199,200-299,300-399]")
+    shares = found.tables["shares"].query("lemma == 'null' and sense == 'b'")
+    assert shares["share"].tolist() == pytest.approx([0, float("nan"), 2 / 3, 0.5, 1], nan_ok=True)
+    assert shares["too_few"].tolist() == [0, 1, 1, 0, 0]
+    assert shares.iloc[3][["low", "high"]].tolist() == pytest.approx([0.299, 0.701], abs=1e-3)
+    assert found.tables["scores"].values.tolist() == [
+        ["null", 1, "-100 to -1", "300-399"],
+        ["still", 0, "-100 to -1", "300-399"],
+    ]
+    # Between (1, 0) and (1/2, 1/2), the divergence is H(3/4, 1/4) - 1/2.
+    assert found.tables["steps"]["distance"].tolist() == pytest.approx([0.3113**0.5, 0.3113**0.5, 0], abs=1e-4)
+    assert found.tables["events"].iloc[:, 1:8].values.tolist() == [
+        ["a", "lost", "300-399", 30, 40, 0, 30],
+        ["b", "gained", "200-299", 0, 20, 40, 50],
+    ]
+
+
+def test_a_small_period_that_lacks_a_rare_sense_is_no_gain(workspace, project):
+    rows = ["w,a,1800"] * 10 + ["w,a,1900"] * 190 + ["w,b,1900"] * 10
+    (project / "dated.csv").write_text("\n".join(["lemma,sense,year", *rows]))
+    assert result("timeline", workspace, *TABLE).tables["events"].empty
+
+
+def test_periods_default_to_round_ones_and_what_is_left_out_is_counted(workspace):
+    checks = job("timeline", workspace, *TABLE).check(workspace)
+    assert list(checks.tables["Uses"])[1:] == ["-100 to -1", "0-99", "100-199", "200-299", "300-399"]
+    assert [note.split(",")[0] for note in checks.notes] == [
+        "1 of 95 uses have no year or are in no period",
+        "1 of 95 uses have no sense",
+    ]
+
+
+def test_periods_that_miss_the_data_are_refused(workspace):
+    with pytest.raises(InputError, match="from -50 to 350"):
+        job("timeline", workspace, *TABLE, "periods=[1800-1899,1900-1999]").check(workspace)
+
+
+def test_a_graphs_clusters_are_its_senses(workspace, project):
+    (project / "wug/data/w").mkdir(parents=True)
+    (project / "wug/clusters/opt").mkdir(parents=True)
+    uses = [(f"u{n}", 1 + n // 3, "a w", "2:3", cluster) for n, cluster in enumerate([0, 0, -1, 1, 1, -1])]
+    frame = pd.DataFrame(uses, columns=["identifier", "grouping", "context", "indexes_target_token", "cluster"])
+    frame.drop(columns="cluster").to_csv(project / "wug/data/w/uses.csv", sep="\t", index=False)
+    frame[["identifier", "cluster"]].to_csv(project / "wug/clusters/opt/w.csv", sep="\t", index=False)
+    assert result("timeline", workspace, "dataset=wug", "dataset.path=wug", "min_uses=2").metrics["score_mean"] == 1
+
+
+@pytest.mark.skipif(not SHARED.exists(), reason="needs DWUG EN")
+def test_dwug_en_gives_its_published_graded_change(workspace):
+    scores = result("timeline", workspace, "dataset=wug", f"dataset.path={SHARED / 'dwug_en'}").tables["scores"]
+    assert len(scores) == 46
+    assert scores["score"].tolist() == pytest.approx(scores["gold"].tolist(), abs=1e-12)

@@ -1,0 +1,124 @@
+import json
+import shutil
+from dataclasses import replace
+
+import pytest
+from safetensors.numpy import load_file
+
+from senseshift.data.types import Usage
+from senseshift.errors import InputError
+from senseshift.wsd import fitting
+from senseshift.wsd.finding import Finder
+from senseshift.wsd.saved import SavedModel
+from tests import samples
+from tests.jobs import job
+
+pytestmark = pytest.mark.usefixtures("project")
+TUNED = ("model.epochs=3", "model.learning_rates=[0.002]", "model.head_rate_factor=3")
+
+
+def saved(workspace, folder, encoder, model, *settings):
+    named = [] if model in ("mfs", "ngram") else [f"model.encoder={encoder}"]
+    made = job(
+        "wsd",
+        workspace,
+        *samples.WSD[:2],
+        "protocol.folds=2",
+        "protocol.dev=false",
+        "save_model=true",
+        f"model={model}",
+        *named,
+        *settings,
+    )
+    folder.mkdir()
+    made.execute(workspace).save(folder)
+    return made
+
+
+@pytest.mark.parametrize(
+    "settings",
+    [
+        ("ngram",),
+        ("hybrid",),
+        ("bert_frozen", "model.learning_rates=[0.03]"),
+        ("bert_simple", *TUNED),
+        ("bert_multitask", *TUNED, "model.trainable_layers=2"),
+        ("bert_joint", *TUNED),
+    ],
+    ids=lambda settings: settings[0],
+)
+def test_train_save_load_predict(settings, workspace, tmp_path, tiny_bert, monkeypatch):
+    before_saving = {}
+    original = fitting._trained
+
+    def trained(study, part, features, *rest):
+        module, labels = original(study, part, features, *rest)
+        if not len(part.test):
+            guesses = fitting._guess(module, labels, study, part.train, features)
+            before_saving.update(zip(part.train.tolist(), guesses, strict=True))
+        return module, labels
+
+    monkeypatch.setattr(fitting, "_trained", trained)
+    made = saved(workspace, tmp_path / "model", tiny_bert, *settings)
+    assert {file.suffix for file in (tmp_path / "model").iterdir()} == {".json", ".safetensors"}
+    size = sum(file.stat().st_size for file in (tmp_path / "model").glob("*.safetensors"))
+    assert 0.3 * size < made.model.kept_bytes(made._prepare(workspace).study) < 3 * size
+    model = SavedModel(tmp_path / "model")
+    # A few uses, and with letters that training never saw, so that other embedding rows are at hand.
+    again = [*samples.usages()[::9], Usage("x", "bank", "zq bank", 3, 7), Usage("y", "otter", "otter", 0, 5)]
+    guesses = model.tag(again)
+    assert guesses[-1] is None
+    for row, guess in zip(range(0, 90, 9), guesses, strict=False) if before_saving else ():
+        assert guess[:2] == (before_saving[row].sense, pytest.approx(before_saving[row].probability, abs=1e-4))
+    fresh = samples.usages(seed=5)
+    guesses = model.tag([replace(usage, senses=()) for usage in fresh])
+    assert sum(guess.sense in usage.senses for guess, usage in zip(guesses, fresh, strict=True)) > 0.75 * 90
+
+
+def test_only_trained_weights_are_stored(workspace, tmp_path, tiny_bert):
+    saved(workspace, tmp_path / "model", tiny_bert, "bert_joint", "model.epochs=1", "model.trainable_layers=1")
+    (names,) = (list(load_file(file)) for file in (tmp_path / "model").glob("*.safetensors"))
+    assert {name.split(".")[1] for name in names if name.startswith("encoder.")} == {"last_layer"}
+
+
+def test_the_refit_stops_at_the_epoch_that_dev_chose(workspace, tmp_path, tiny_bert, monkeypatch):
+    made = job(
+        "wsd",
+        workspace,
+        *samples.WSD,
+        "save_model=true",
+        f"model.encoder={tiny_bert}",
+        "model.learning_rates=[1e-9,0.3]",
+        "dataset.words=bank",
+    )
+    found, refits, original = made.execute(workspace), [], fitting._trained
+    monkeypatch.setattr(fitting, "_trained", lambda *given: refits.append(original(*given)) or refits[-1])
+    found.save(tmp_path)
+    choices, module = found.tables["choices"], refits[0][0]
+    assert module.how.learning_rate == choices["learning_rate"].mode()[0]
+    assert len(module.history["train_loss"]) in set(choices["epoch"]) - {20}
+
+
+def test_a_changed_encoder_and_a_newer_format_are_refused(workspace, tmp_path, tiny_bert):
+    encoder = shutil.copytree(tiny_bert, tmp_path / "bert")
+    saved(workspace, tmp_path / "model", encoder, "hybrid")
+    samples.write_bert(encoder, seed=1)
+    with pytest.raises(InputError, match="not the one"):
+        SavedModel(tmp_path / "model")
+    assert SavedModel(tmp_path / "model", encoder=tiny_bert).tag(samples.usages()[:1])[0].sense == "river"
+    (tmp_path / "model/model.json").write_text(json.dumps({"format": 2}))
+    with pytest.raises(InputError, match="newer"):
+        SavedModel(tmp_path / "model")
+
+
+@pytest.mark.parametrize(
+    ("text", "found"),
+    [
+        ("Banks bank embankment bank's", [("bank", "Banks"), ("bank", "bank"), ("bank", "bank")]),
+        ("ὁ ΚΌΣΜΟΣ, κόσμου ἁρμονὶα κοσμῶ", [("κόσμος", "ΚΌΣΜΟΣ"), ("κόσμος", "κόσμου"), ("ἁρμονία", "ἁρμονὶα")]),
+        ("İİ人の心地と心", [("心地", "心地"), ("心", "心")]),
+    ],
+)
+def test_words_are_found_in_the_forms_that_training_saw(text, found):
+    finder = Finder({"bank": {"banks": 1}, "κόσμος": {"κόσμου": 1}, "ἁρμονία": {}, "心": {}, "心地": {}})
+    assert [(lemma, span.word) for lemma, span in finder.find(text)] == found
