@@ -139,7 +139,7 @@ def test_a_document_head_on_a_frozen_encoder_is_refused(built, workspace):
 def test_pretrained_word_vectors_are_used(built, workspace, project):
     vectors = {word: np.eye(4)[n] for n, words in enumerate(samples.TOPICS.values()) for word in words}
     (project / "own.vec").write_text("32 4\n" + pd.DataFrame(vectors).T.to_csv(sep=" ", header=False))
-    with pytest.raises(InputError, match="Set model.dim=4"):
+    with pytest.raises(InputError, match="dim=4"):
         built("word2vec_svm", "model.vectors=own.vec").check(workspace)
     assert (
         built("word2vec_svm", "model.vectors=own.vec", "model.dim=4").execute(workspace).metrics["accuracy_micro"] == 1

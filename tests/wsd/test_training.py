@@ -62,8 +62,9 @@ def test_top_layers_hold_nothing_below_them(model, study):
 def test_dropout_is_on_in_every_training_step_and_off_on_dev(layers, model, study, monkeypatch):
     noisy = {"training_step": [], "validation_step": []}
     for name, record in noisy.items():
+        original = getattr(SenseClassifier, name)
 
-        def step(self, batch, *, record=record, original=getattr(SenseClassifier, name)):
+        def step(self, batch, *, record=record, original=original):
             record.append(not torch.equal(self.encoder(**batch["inputs"]), self.encoder(**batch["inputs"])))
             return original(self, batch)
 

@@ -27,7 +27,7 @@ def _random(state: Array) -> np.uint64:
 
 @_compiled
 def _uniform(state: Array) -> float:
-    return np.int64(_random(state) >> np.uint64(11)) * 2.0**-53  # type: ignore[return-value]
+    return float(np.int64(_random(state) >> np.uint64(11))) * 2.0**-53
 
 
 @_compiled

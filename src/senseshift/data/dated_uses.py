@@ -1,7 +1,7 @@
 """Dated uses of words with their senses, for a timeline. Only a model needs their text."""
 
 from collections.abc import Callable, Iterable, Mapping
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from functools import partial
 from pathlib import Path
 from typing import Literal
@@ -78,9 +78,7 @@ def read_wug_clusters(
     }
     every = [usage for sample in samples for usage in sample.usages]
     usages = tuple(
-        Usage(**vars(usage) | {"senses": (clusters[usage.id],)})
-        for usage in every
-        if clusters.get(usage.id, _NOISE) != _NOISE
+        replace(usage, senses=(clusters[usage.id],)) for usage in every if clusters.get(usage.id, _NOISE) != _NOISE
     )
     notes = (
         [f"{len(every) - len(usages)} uses in cluster -1 or in none are left out."] if len(usages) < len(every) else []

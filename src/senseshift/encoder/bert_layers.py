@@ -23,7 +23,7 @@ def without_padding(layers: Sequence[Any], hidden: Tensor, mask: Tensor) -> Tens
             for project in (attention.query, attention.key, attention.value)
         )
         dropout = attention.dropout.p if attention.training else 0.0
-        mixed = [scaled_dot_product_attention(*own, dropout_p=dropout) for own in zip(*projections, strict=True)]
+        mixed = [scaled_dot_product_attention(q, k, v, dropout_p=dropout) for q, k, v in zip(*projections, strict=True)]
         packed = _rest_of_layer(layer, torch.cat([one[0].transpose(0, 1) for one in mixed]), packed)
     return packed.new_zeros(hidden.shape).index_put((mask,), packed)
 

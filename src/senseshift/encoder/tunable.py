@@ -60,7 +60,7 @@ class TunableEncoder(nn.Module):
         return state | trained
 
     def collate(self, inputs: Sequence[Input], states: Sequence[np.ndarray] | None) -> dict[str, Tensor]:
-        rows = [torch.tensor(row) for row in states or [use.ids for use in inputs]]
+        rows = [torch.tensor(row) for row in states] if states else [torch.tensor(use.ids) for use in inputs]
         return {
             "tokens": pad_sequence(rows, batch_first=True, padding_value=self.padding),
             "lengths": torch.tensor([len(row) for row in rows]),

@@ -2,6 +2,7 @@
 
 from collections.abc import Mapping
 from pathlib import Path
+from typing import Any
 
 import numpy as np
 import pandas as pd
@@ -42,13 +43,13 @@ def _panel(axes: Axes, shares: pd.DataFrame, senses: list[str]) -> None:
         # A sense that this labelling never gave has a share of 0 wherever there are uses.
         share = own["share"].where(own["count"].notna() | (periods["uses"] == 0), 0).to_numpy(float)
         x = places + (number - (len(senses) - 1) / 2) * 0.05
-        style = {"color": _COLOURS[number], "marker": _MARKERS[number], "markersize": 5}
+        style: Any = {"color": _COLOURS[number], "marker": _MARKERS[number], "markersize": 5}
         axes.plot(x, np.where(few, np.nan, share), linewidth=1.5, **style)
         axes.plot(x[few], share[few], linestyle="none", markerfacecolor="white", **style)
         axes.plot(x[~few], share[~few], linestyle=":", linewidth=0.8, color=_COLOURS[number])
         axes.vlines(x, own["low"], own["high"], colors=_COLOURS[number], linewidth=1, alpha=0.4)
     labels = [f"{period}\n{row.uses:,} uses{', too few' if row.too_few else ''}" for period, row in periods.iterrows()]
-    slant = {"rotation": 40, "ha": "right", "rotation_mode": "anchor"} if len(periods) > 4 else {}
+    slant: Any = {"rotation": 40, "ha": "right", "rotation_mode": "anchor"} if len(periods) > 4 else {}
     axes.set_xticks(places, labels, size=7.5, **slant)
     axes.set(ylim=(-0.03, 1.03), xlim=(-0.5, len(periods) - 0.5))
     axes.yaxis.set_major_formatter(PercentFormatter(1))

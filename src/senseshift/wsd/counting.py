@@ -27,7 +27,7 @@ class MostFrequentSense(WsdModel):
         outcome = Outcome()
         for part in study.parts():
             counts = self._count(study.at(part.train))
-            outcome.add(part, [_guess(*counts, usage) for usage in study.at(part.test)])
+            outcome.add(part, [_guess(usage, *counts) for usage in study.at(part.test)])
         return outcome
 
     def kept_bytes(self, study: Study) -> int:
@@ -39,7 +39,7 @@ class MostFrequentSense(WsdModel):
 
     def tag(self, study: Study, folder: Path) -> dict[int, Guess | None]:
         counts = json.loads((folder / "counts.json").read_text())
-        return {row: _guess(*counts[usage.lemma], usage) for row, usage in enumerate(study.usages)}
+        return {row: _guess(usage, *counts[usage.lemma]) for row, usage in enumerate(study.usages)}
 
     def _count(self, train: Sequence[Usage]) -> tuple[Counts, Mapping[str, Counts]]:
         """Overall, and in each document."""
@@ -49,7 +49,7 @@ class MostFrequentSense(WsdModel):
         return Counter(usage.senses[0] for usage in train), by_document
 
 
-def _guess(overall: Counts, by_document: Mapping[str, Counts], usage: Usage) -> Guess:
+def _guess(usage: Usage, overall: Counts, by_document: Mapping[str, Counts]) -> Guess:
     own = by_document.get(usage.document or "", overall)
     sense = _commonest(own, overall)
     return Guess(sense, own[sense] / sum(own.values()))

@@ -82,7 +82,8 @@ class Neural(Encoded):
     def tag(self, study: Study, folder: Path) -> dict[int, Guess | None]:
         from senseshift.wsd.fitting import guess_with_saved
 
-        features, how, guesses = self._features(study), self._how(self.learning_rates[0]), {}
+        features, how = self._features(study), self._how(self.learning_rates[0])
+        guesses: dict[int, Guess | None] = {}
         for part in study.wholes(self.joint):
             found = guess_with_saved(study, part.train, features, how, weights_file(folder, part.word))
             guesses |= dict(zip(part.train.tolist(), found, strict=True))

@@ -26,7 +26,7 @@ class Optimisation:
         """What Lightning's `configure_optimizers` returns."""
         import torch
 
-        groups = [{"params": encoder}, {"params": heads, "lr": self.learning_rate * self.head_rate_factor}]
+        groups: Any = [{"params": encoder}, {"params": heads, "lr": self.learning_rate * self.head_rate_factor}]
         kind = torch.optim.AdamW if self.optimizer == "adamw" else torch.optim.SGD
         optimizer = kind(groups, lr=self.learning_rate, weight_decay=self.weight_decay, fused=True)
         if self.schedule == "constant":

@@ -1,0 +1,50 @@
+"""The fast engine beside gensim's fastest mode, on the same text: python benchmarks/sgns.py [SEMEVAL_FOLDER]"""
+
+import sys
+import tempfile
+from pathlib import Path
+
+from gensim.models import Word2Vec
+from threadpoolctl import threadpool_limits
+from timing import seconds, write_sentences
+
+from senseshift.cache import Cache
+from senseshift.change.index import Index, index_corpus
+from senseshift.change.sgns import Sgns
+from senseshift.data.semeval import read_semeval
+from senseshift.data.sotu import read_sotu
+from senseshift.terminal import print_table
+from senseshift.workspace import Workspace
+
+
+def gensim_speed(file: str, tokens: int, dim: int) -> float:
+    """Words a second, of training alone: its pass to count the words is not timed."""
+    model = Word2Vec(sg=1, vector_size=dim, window=10, negative=5, sample=0.001, min_count=5, workers=1)
+    model.build_vocab(corpus_file=file)
+    return tokens / seconds(lambda: model.train(corpus_file=file, total_words=model.corpus_total_words, epochs=1))
+
+
+def fast_speed(index: Index, cache: Cache, dim: int, workers: int, epochs: int = 5) -> float:
+    """Words a second, with its set-up, its loss curve and its writing to the cache."""
+    model = Sgns(dim, 10, epochs, 5, 5, 0.75, 0.001, 0.025, workers, "fast", 1)
+    return epochs * len(index.tokens) / seconds(lambda: model.embed(index, Workspace(cache, 1)))
+
+
+def main() -> None:
+    dataset = read_semeval(Path(sys.argv[1])) if len(sys.argv) > 1 else read_sotu()
+    with tempfile.TemporaryDirectory() as folder, threadpool_limits(1):
+        cache = Cache(Path(folder))
+        index = index_corpus(dataset.periods[0], cache)
+        file = write_sentences(index, Path(folder, "text.txt"))
+        fast_speed(index, cache, 8, 1, epochs=1)  # compiles the kernel, once for an installation
+        rows = []
+        for dim in (100, 300, 500):
+            theirs = gensim_speed(file, len(index.tokens), dim)
+            one, two = (fast_speed(index, cache, dim, workers) for workers in (1, 2))
+            rows.append([dim, round(theirs), round(one), one / theirs, round(two), two / one])
+    header = ["dim", "gensim", "fast", "ratio", "fast, two threads", "two over one"]
+    print_table(f"SGNS on {dataset.name} ({len(index.tokens):,} tokens), in words a second", header, rows)
+
+
+if __name__ == "__main__":
+    main()

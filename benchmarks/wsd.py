@@ -1,0 +1,56 @@
+"""Whole-encoder fine-tuning on the CPU beside a plain transformers script, each a whole process.
+
+python benchmarks/wsd.py [OVERRIDE ...] takes another dataset, encoder or size. Give paths as absolute ones.
+"""
+
+import json
+import subprocess
+import sys
+import tempfile
+from pathlib import Path
+
+import torch
+from timing import seconds, time_command
+
+from senseshift.cache import Cache
+from senseshift.encoder.device import Hardware
+from senseshift.runs.composer import Composer
+from senseshift.runs.plan import make_plan
+from senseshift.terminal import print_table
+from senseshift.workspace import Workspace
+from senseshift.wsd.model import Study
+
+# Without standardising, which the plain script lacks.
+JOB = ["model=bert_simple", "model.epochs=3", "model.standardise=false", "protocol=random_split", "protocol.trials=1"]
+JOB += ["protocol.test_share=0.4", "trainer.accelerator=cpu", *(sys.argv[1:] or ["dataset.examples=120"])]
+
+
+def baseline(folder: Path) -> tuple[float, float]:
+    workspace = Workspace(Cache(folder / "unused"), 1)
+    job = make_plan(Composer("wsd"), JOB, False).jobs[0].settings.job(workspace.cache, "")
+    usages, model = job.dataset.usages, job.model
+    study = Study(usages, job.protocol.splits(usages, 1), workspace, Hardware())
+    fits = [[[vars(usage) for usage in study.at(rows)] for rows in (part.train, part.test)] for part in study.parts()]
+    (folder / "fits.json").write_text(json.dumps(vars(model) | {"fits": fits, "rate": model.learning_rates[0]}))
+    command, printed = [sys.executable, Path(__file__).with_name("plain_transformers.py"), folder / "fits.json"], []
+    took = seconds(lambda: printed.append(subprocess.check_output(command, stderr=subprocess.DEVNULL)))
+    return took, float(printed[0])
+
+
+def main() -> None:
+    has_bfloat16 = torch.cpu._is_avx512_bf16_supported() or torch.cpu._is_amx_tile_supported()
+    with tempfile.TemporaryDirectory() as name:
+        folder = Path(name)
+        plain, accuracy = baseline(folder)
+        rows = [["plain transformers, float32", plain, 1.0, accuracy]]
+        for precision in ["32-true", "bf16-mixed"][: 1 + has_bfloat16]:
+            took = time_command(folder, "wsd", *JOB, f"trainer.precision={precision}", f"hydra.run.dir={precision}")
+            accuracy = json.loads((folder / precision / "metrics.json").read_text())["accuracy_micro"]
+            rows.append([f"senseshift, {precision}", took, plain / took, accuracy])
+    print_table("Fine-tuning the whole encoder", ["", "seconds", "ratio", "accuracy"], rows)
+    if not has_bfloat16:
+        print("This CPU has no bfloat16 instructions, so mixed precision was not timed.")
+
+
+if __name__ == "__main__":
+    main()
