@@ -96,7 +96,7 @@ def test_the_refit_stops_at_the_epoch_that_dev_chose(workspace, tmp_path, tiny_b
     found.save(tmp_path)
     choices, module = found.tables["choices"], refits[0][0]
     assert module.how.learning_rate == choices["learning_rate"].mode()[0]
-    assert len(module.history["train_loss"]) in set(choices["epoch"]) - {20}
+    assert len(module.history["train_loss"]) in set(choices["epoch"]) - {40}
 
 
 def test_a_changed_encoder_and_a_newer_format_are_refused(workspace, tmp_path, tiny_bert):

@@ -8,7 +8,7 @@ layer: [-1]  # the layers to average
 standardise: true  # scale the target's vector by the training part's mean and spread
 optimizer: adamw  # or sgd
 schedule: linear  # warm up, then fall to 0; or constant
-epochs: 20
+epochs: 40
 learning_rates: [0.002]  # with several, the dev part chooses
 weight_decay: 0.01
 batch_size: 32
