@@ -39,11 +39,13 @@ class Composer:
         self.groups = [
             name for name in self.hydra.config_loader.list_groups("") if name not in ("hydra", "__pycache__")
         ]
+        #: A user's own groups, such as `+site=cluster`. Like experiments, they set the keys of others.
+        self.overlays = [name for name in self.groups if not _built_in_files(task, name)]
 
     def read(self, arguments: Sequence[str]) -> list[list[Override]]:
         """The values of each key. As in Hydra, the last mention of a key counts."""
-        by_key = {values[0].key: values for values in (read_override(one, self.groups) for one in arguments)}
-        return list(by_key.values())
+        read = (read_override(one, self.groups, self.overlays) for one in arguments)
+        return list({values[0].key: values for values in read}.values())
 
     def compose(self, overrides: Sequence[Override], mode: RunMode = RunMode.RUN) -> DictConfig:
         try:
@@ -56,8 +58,8 @@ class Composer:
 
     def hidden_password(self, config: DictConfig) -> list[Override]:
         """An override that keeps a config file's password out of the copies that Hydra saves."""
-        uri = OmegaConf.to_container(config.tracking).get("uri")  # type: ignore[union-attr,call-overload]
-        return read_override(f"tracking.uri={uri}", ()) if isinstance(uri, str) and hide_password(uri) != uri else []
+        uri = OmegaConf.to_container(config.tracking).get("uri")  # type: ignore[union-attr]
+        return read_override(f"tracking.uri={uri}") if isinstance(uri, str) and hide_password(uri) != uri else []
 
     def _missing(self, error: MissingConfigException) -> str:
         group, _, option = (error.missing_cfg_file or "").rpartition("/")
@@ -74,8 +76,12 @@ class Composer:
 def built_in_keys(task: str, group: str) -> frozenset[str]:
     """The keys that any built-in option of a group has."""
     keys: set[str] = set()
-    for root in (task, "common"):
-        for file in Path(str(files(f"senseshift.conf.{root}"))).glob(f"{group}/*.yaml"):
-            text = file.read_text(encoding="utf-8")
-            keys |= set(yaml.safe_load(text)[group] if "@package _global_" in text else yaml.safe_load(text))
+    for file in _built_in_files(task, group):
+        text = file.read_text(encoding="utf-8")
+        keys |= set(yaml.safe_load(text).get(group, ()) if "@package _global_" in text else yaml.safe_load(text))
     return frozenset(keys)
+
+
+def _built_in_files(task: str, group: str) -> list[Path]:
+    roots = (Path(str(files(f"senseshift.conf.{name}"))) for name in (task, "common"))
+    return [file for root in roots for file in root.glob(f"{group}/*.yaml")]

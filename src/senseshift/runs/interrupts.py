@@ -2,10 +2,13 @@
 
 import os
 import signal
+import sys
 import threading
 import time
+import traceback
 from collections.abc import Iterator
 from contextlib import contextmanager
+from typing import Any
 
 # `make` and `timeout` pass a signal on, so one key press may arrive twice.
 _SAME_PRESS_SECONDS = 2
@@ -20,6 +23,12 @@ class Interrupted(BaseException):
 INTERRUPTS = (Interrupted, KeyboardInterrupt)
 
 
+def is_requeue(error: BaseException) -> bool:
+    """submitit puts a pre-empted job back in the queue by exiting from a signal handler."""
+    frames = [frame for frame, _ in traceback.walk_tb(error.__traceback__)]
+    return isinstance(error, SystemExit) and frames[-1].f_globals.get("__name__", "").startswith("submitit.")
+
+
 @contextmanager
 def interruptible() -> Iterator[None]:
     """The first signal raises `Interrupted`. A later one gives up on tidying, and exits at once."""
@@ -32,10 +41,20 @@ def interruptible() -> Iterator[None]:
         if time.monotonic() - first[0] > _SAME_PRESS_SECONDS:
             os._exit(128 + number)
 
+    def send_again(ignored: Any) -> None:
+        """Python drops an exception that lands in a finaliser, and the job would go on."""
+        if not isinstance(ignored.exc_value, Interrupted):
+            hook(ignored)
+            return
+        first.clear()
+        threading.Timer(0.05, os.kill, (os.getpid(), ignored.exc_value.exit_code - 128)).start()
+
+    hook, sys.unraisablehook = sys.unraisablehook, send_again
     numbers = (signal.SIGINT, signal.SIGTERM) if threading.current_thread() is threading.main_thread() else ()
     before = {number: signal.signal(number, handle) for number in numbers}
     try:
         yield
     finally:
+        sys.unraisablehook = hook
         for number, handler in before.items():
             signal.signal(number, handler)

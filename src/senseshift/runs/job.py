@@ -15,11 +15,11 @@ from threadpoolctl import threadpool_limits
 
 from senseshift.errors import InputError
 from senseshift.runs.identity import data_digest, job_identity
-from senseshift.runs.interrupts import INTERRUPTS
+from senseshift.runs.interrupts import INTERRUPTS, is_requeue
 from senseshift.runs.models import NAME, write_mlflow_model
 from senseshift.runs.password import without_password
 from senseshift.runs.plan import Job, Options
-from senseshift.runs.run_files import fetch_files, publish, write_json, write_manifest, write_provenance
+from senseshift.runs.run_files import clear_earlier, fetch_files, publish, write_json, write_manifest, write_provenance
 from senseshift.runs.targets import locate
 from senseshift.runs.tasks import TASKS
 from senseshift.runs.tracking import DATA, FOLDS, IDENTITY, SOURCE, Tracker
@@ -48,12 +48,13 @@ def run_job(job: Job, tracker: Tracker, workspace: Workspace, folder: Path, opti
         with workspace.cache.lock(f"job-{job.settings.key}"):
             tracker.close_abandoned()
             try:
+                clear_earlier(folder)
                 with tempfile.TemporaryDirectory(prefix=".partial-", dir=folder) as staging:
                     status = _reuse_or_run(job, tracker, workspace, Path(staging), options)
-            except INTERRUPTS:
-                tracker.end("KILLED")
-                raise
-            except (Exception, SystemExit) as error:
+            except BaseException as error:
+                if isinstance(error, INTERRUPTS) or is_requeue(error):
+                    tracker.end("KILLED")
+                    raise
                 return _fail(error, tracker, folder)
     except OSError as error:
         return _fail(error, tracker, folder)
@@ -71,11 +72,12 @@ def _reuse_or_run(job: Job, tracker: Tracker, workspace: Workspace, staging: Pat
     identity = job_identity(settings, pipeline)
     earlier = None if options.force else tracker.finished(identity)
     if earlier and fetch_files(tracker.store.client, earlier, staging):
+        # First, so that a failure here is not written on the finished run.
+        publish(staging, staging.parent)
         say(f"Reused the finished run {earlier[:8]}, with the same settings, data and code. force=true runs it again.")
         tracker.adopt(earlier)
         if options.name and not tracker.parent_id:
             tracker.tag({"mlflow.runName": options.name})
-        publish(staging, staging.parent)
         return "reused"
     tracker.start()
     digest = data_digest(pipeline.dataset)
@@ -133,6 +135,8 @@ def describe(error: BaseException) -> str:
         text = str(error)
     elif isinstance(error, OSError) and error.strerror:
         text = f"{error.strerror}: {error.filename}" if error.filename else f"{error.strerror}."
+    elif isinstance(error, SystemExit):
+        text = f"The job's code called sys.exit({error.code!r}) before it was done."
     else:
         text = f"{type(error).__name__}: {' '.join(str(error).split())[:300]}"
     return without_password(text)

@@ -32,7 +32,7 @@ class Override:
     for_hydra: str
 
 
-def read_override(argument: str, groups: Collection[str]) -> list[Override]:
+def read_override(argument: str, groups: Collection[str] = (), overlays: Collection[str] = ()) -> list[Override]:
     """One for each value that the argument sweeps over."""
     match = _OVERRIDE.fullmatch(argument)
     if not match or (match[3] is None and match[1] != "~"):
@@ -40,9 +40,14 @@ def read_override(argument: str, groups: Collection[str]) -> list[Override]:
     prefix, key, value = match[1] or "", match[2], match[3]
     if prefix == "~":
         return [Override(key, argument, argument)]
+    # As a path, the empty text of an unset shell variable would mean the whole working folder.
+    if "" in _alternatives(value):
+        raise InputError(f"{key} is given an empty value. Give it one, or null for none.")
     if key == "tracking.uri":
         hidden = quoted(hide_password(_unquoted(value)))
         return [Override(key, f"{key}={hidden if '${' in hidden else value}", f"++{key}={hidden}")]
+    if key in overlays:
+        return [Override(key, f"{prefix}{key}={one}", f"{prefix}{key}={one}") for one in _split(value)]
     if key in groups:
         prefix = ""
     elif not key.startswith(("hydra.", "hydra/")) and "/" not in key:

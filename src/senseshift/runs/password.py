@@ -9,6 +9,7 @@ VARIABLE = "SENSESHIFT_TRACKING_PASSWORD"
 # Up to the last "@", since people forget to escape one in a password.
 _IN_URI = re.compile(r"^\w[\w+.-]*://[^:/@]*:(.+)@|[?&](?:password|pwd)=([^&]+)", re.IGNORECASE | re.DOTALL)
 _IN_TEXT = re.compile(r"(://[^:/@\s]*:)[^\s$]\S*@")
+_IN_QUERY = re.compile(r"([?&](?:password|pwd)=)[^&\s$][^&\s]*", re.IGNORECASE)
 _known: set[str] = set()
 
 
@@ -31,7 +32,7 @@ def without_password(text: str) -> str:
     """For the messages of libraries, which quote the URI."""
     for password in sorted(_known, key=len, reverse=True):
         text = re.sub(rf"(?<!\w){re.escape(password)}(?!\w)", "***", text)
-    return _IN_TEXT.sub(r"\1***@", text)
+    return _IN_QUERY.sub(r"\1***", _IN_TEXT.sub(r"\1***@", text))
 
 
 def _span(uri: str) -> tuple[int, int]:

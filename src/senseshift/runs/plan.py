@@ -14,7 +14,7 @@ from senseshift.errors import InputError, did_you_mean
 from senseshift.runs.composer import Composer, built_in_keys
 from senseshift.runs.overrides import Override
 from senseshift.runs.settings import PLUMBING, Settings, used_settings
-from senseshift.runs.targets import checked
+from senseshift.runs.targets import checked, refuse_unknown_source
 
 
 @dataclass(frozen=True)
@@ -71,6 +71,8 @@ def make_plan(composer: Composer, arguments: Sequence[str], multirun: bool) -> P
         every.append(settings := used_settings(composer, config, keys))
         jobs.setdefault(settings.key, _job(composer, settings, overrides, varied))
     _refuse_unused(composer, [values[0] for values in typed], every)
+    for module in {module for job in jobs.values() for module in job.settings.own_modules()}:
+        refuse_unknown_source(module)
     config = combinations[0][1]
     tracking = {key: config.tracking.get(key) for key in ("experiment", "name")}
     options = Options(**checked(Options, {key: config.get(key) for key in PLUMBING[:3]} | tracking))
@@ -85,6 +87,8 @@ def _refuse_bad_sweeps(typed: list[list[Override]], multirun: bool, config: Dict
             raise InputError(f"{key} cannot be swept. Give it one value.")
         if not multirun:
             raise InputError(f"{key} has several values. Add -m to sweep over them, or write a list as [a,b].")
+    if not multirun and (launcher := next((one for one, *_ in typed if one.key == "hydra/launcher"), None)):
+        raise InputError(f"{launcher.typed} launches only sweeps, so the job would run here. Add -m.")
     if multirun and not config.hydra.sweeper._target_.endswith(".BasicSweeper"):
         raise InputError("Only Hydra's basic sweeper is supported: the others would choose settings on test data.")
 
@@ -95,7 +99,7 @@ def _combinations(
     """Each with the grid of its own experiment, for the keys that were not typed."""
     mode = RunMode.MULTIRUN if multirun else RunMode.RUN
     for overrides in itertools.product(*typed):
-        is_first = [one.for_hydra for one in overrides] == list(first.hydra.overrides.task)
+        is_first = [one.for_hydra for one in overrides] == OmegaConf.to_container(first.hydra.overrides.task)
         config = first if is_first else composer.compose(overrides, mode)
         params = (config.hydra.sweeper.get("params") if multirun else None) or {}
         grid = composer.read([f"{key}={value}" for key, value in params.items()])
@@ -114,13 +118,14 @@ def _job(composer: Composer, settings: Settings, overrides: list[Override], vari
         f"{key}={settings.choices[key]}" for key in ("model", "dataset") if key in settings.choices.keys() - shown
     ]
     name = " ".join([label, *rest, *([] if "experiment" in shown else defaults)]).strip()[:200]
-    kept = [one for one in overrides if one in used or _is_plumbing(one.key)]
+    # Without Hydra's own, which a launcher adds itself: a second `+hydra.…` would fail.
+    kept = [one for one in overrides if (one in used or one.key in PLUMBING) and not one.key.startswith("hydra")]
     command = ["senseshift", composer.task]
     if composer.config_dir:
         command += ["--config-dir", str(composer.config_dir)]
     if composer.config_name != composer.task:
         command += ["--config-name", composer.config_name]
-    command += [one.typed for one in kept if not one.key.startswith(("hydra", "force", "tracking.name"))]
+    command += [one.typed for one in kept if not one.key.startswith(("force", "tracking.name"))]
     return Job(settings, label or name, name, tuple(one.for_hydra for one in kept), shlex.join(command))
 
 

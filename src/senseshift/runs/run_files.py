@@ -61,15 +61,21 @@ def fetch_files(client: Any, run_id: str, folder: Path) -> bool:
     return True
 
 
-def publish(staging: Path, folder: Path) -> None:
-    """Replace an earlier run's files in a folder that is used again, and touch nothing else there."""
-    with suppress(OSError, ValueError, KeyError):
-        for name in ("error.txt", *read_manifest(folder)["files"]):
+def clear_earlier(folder: Path) -> None:
+    """In a folder that is used again, an earlier run's numbers must not pass for those of a job that fails."""
+    with suppress(FileNotFoundError, ValueError, KeyError, TypeError):
+        for name in (*read_manifest(folder)["files"], MANIFEST):
             (folder / Path(name).name).unlink(missing_ok=True)
     (folder / "error.txt").unlink(missing_ok=True)
-    for file in staging.iterdir():
-        if file.is_file():
-            shutil.copyfile(file, folder / file.name)
+
+
+def publish(staging: Path, folder: Path) -> None:
+    """The manifest goes first, so that `clear_earlier` knows all files, and the metrics only after all others."""
+    files = [file for file in staging.iterdir() if file.is_file()]
+    if taken := [file.name for file in files if (folder / file.name).exists()]:
+        raise InputError(f"The run would overwrite {folder / taken[0]}. Move that, or choose another hydra.run.dir.")
+    for file in sorted(files, key=lambda file: (file.name != MANIFEST, file.name == "metrics.json")):
+        shutil.copyfile(file, folder / file.name)
 
 
 def write_json(path: Path, value: Mapping[str, Any]) -> None:

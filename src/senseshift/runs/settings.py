@@ -51,9 +51,11 @@ class Settings:
 
     def source(self) -> str:
         """A digest of senseshift's code, and of a user's own."""
+        return fingerprint(_package_digest(), [source_digest(module) for module in self.own_modules()])
+
+    def own_modules(self) -> list[str]:
         modules = {self._target(group).__module__ for group in self._groups()}
-        own = [source_digest(module) for module in sorted(modules) if not module.startswith("senseshift.")]
-        return fingerprint(_package_digest(), own)
+        return sorted(module for module in modules if not module.startswith("senseshift."))
 
     def job(self, cache: Cache, uri: str) -> Any:
         """The task's job, with its data read."""
@@ -126,8 +128,9 @@ def used_settings(composer: Composer, config: DictConfig, typed: Collection[str]
             _refuse_strays(
                 dropped - built_in_keys(composer.task, name), f"{name}.", inspect.signature(own).parameters, typed
             )
-    if experiment := config.hydra.runtime.choices.get("experiment"):
-        choices["experiment"] = experiment
+    for name in ("experiment", *composer.overlays):
+        if option := config.hydra.runtime.choices.get(name):
+            choices[name] = option
     return Settings(composer.task, values, choices, folders)
 
 

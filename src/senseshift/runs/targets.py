@@ -15,6 +15,7 @@ from hydra.utils import get_object, instantiate
 from pydantic import ConfigDict, PydanticUserError, TypeAdapter, ValidationError
 
 from senseshift.errors import InputError
+from senseshift.fingerprint import source_digest
 
 _LENIENCE = ConfigDict(arbitrary_types_allowed=True, allow_inf_nan=False)
 
@@ -26,11 +27,19 @@ def locate(name: str, folders: Sequence[Path] = ()) -> Callable[..., Any]:
         sys.path.extend(str(folder) for folder in folders if PathFinder.find_spec(package, [str(folder)]))
     try:
         return get_object(name)
-    except (ImportError, ValueError) as error:
+    except (ImportError, ValueError, SystemExit) as error:
         raise InputError(
-            f"Cannot import the _target_ {name}: {error.__cause__ or error}\n"
+            f"Cannot import the _target_ {name}: {error.__cause__ or error!r}\n"
             "Install its package, or put its module in the working folder or in --config-dir."
         ) from error
+
+
+def refuse_unknown_source(module: str) -> None:
+    """Results are keyed by a module's file as first read, which in a notebook need not be the code that runs."""
+    if getattr(sys.modules.get(module), "__file__", None) is None:
+        raise InputError(f"A _target_ in {module} has no source file to key its results by. Move it to a .py file.")
+    if source_digest(module) != inspect.unwrap(source_digest)(module):
+        raise InputError(f"The code of {module} was edited after Python loaded it. Restart Python.")
 
 
 def accepts(target: Callable[..., Any], key: str) -> bool:

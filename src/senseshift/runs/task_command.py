@@ -1,10 +1,13 @@
 """`senseshift change`, `wsd` and `timeline` at the command line, with Hydra's own flags."""
 
-import os
+import io
 from argparse import Namespace
 from collections.abc import Sequence
+from contextlib import redirect_stdout
 
 from hydra._internal.utils import get_args_parser
+from hydra.errors import HydraException
+from omegaconf.errors import OmegaConfBaseException
 
 from senseshift.errors import InputError
 from senseshift.runs import password
@@ -23,7 +26,10 @@ def run_task(task: str, arguments: Sequence[str]) -> int:
         raise InputError(f"{flag} is not supported. Settings are key=value: see `senseshift {task} --help`.")
     composer = Composer(task, flags.config_dir, flags.config_name)
     if flags.help or flags.hydra_help or flags.cfg or flags.info:
-        _show(composer, flags, parser)
+        try:
+            _show(composer, flags, parser)
+        except (HydraException, OmegaConfBaseException, ValueError) as error:
+            raise InputError(f"Cannot show the config: {str(error).splitlines()[0]}") from error
         return 0
     with interruptible():
         return _run(composer, flags)
@@ -33,14 +39,16 @@ def _show(composer: Composer, flags: Namespace, parser: object) -> None:
     overrides = [values[0] for values in composer.read(flags.overrides)]
     overrides += composer.hidden_password(composer.compose(overrides))
     flags.overrides = [one.for_hydra for one in overrides]
-    os.environ[password.VARIABLE] = "***"
     hydra, name = composer.hydra, composer.config_name
-    if flags.cfg:
-        hydra.show_cfg(name, flags.overrides, flags.cfg, flags.package, flags.resolve)
-    elif flags.info:
-        hydra.show_info(flags.info, name, flags.overrides)
-    else:
-        (hydra.app_help if flags.help else hydra.hydra_help)(name, parser, flags)  # type: ignore[arg-type]
+    # --resolve would spell out a password from the user's own environment variable.
+    with redirect_stdout(io.StringIO()) as shown:
+        if flags.cfg:
+            hydra.show_cfg(name, flags.overrides, flags.cfg, flags.package, flags.resolve)
+        elif flags.info:
+            hydra.show_info(flags.info, name, flags.overrides)
+        else:
+            (hydra.app_help if flags.help else hydra.hydra_help)(name, parser, flags)  # type: ignore[arg-type]
+    print(password.without_password(shown.getvalue()), end="")
 
 
 def _run(composer: Composer, flags: Namespace) -> int:

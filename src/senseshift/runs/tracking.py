@@ -44,6 +44,8 @@ class Tracker:
     def __init__(self, uri: str, experiment_id: str, parent_id: str | None, job: Job) -> None:
         self.uri, self._experiment, self.parent_id, self._job = uri, experiment_id, parent_id, job
         self.run_id: str | None = None
+        #: Whether this job began the run and has yet to end it. A reused run's status is not this job's to change.
+        self._is_open = False
         #: Why the run is incomplete, once a call has failed.
         self.lost: str | None = None
         # Periods train in threads, and each reports its curve.
@@ -85,7 +87,9 @@ class Tracker:
         tags = {TASK: settings.task, SETTINGS: settings.key, "mlflow.source.name": f"senseshift {settings.task}"}
         with suppress(KeyError, OSError):  # a container's user may have no name
             tags["mlflow.user"] = getpass.getuser()
-        self.adopt(self.store.client.create_run(self._experiment, tags=tags, run_name=job.name).info.run_id)
+        run = self.store.client.create_run(self._experiment, tags=tags, run_name=job.name)
+        self._is_open = True
+        self.adopt(run.info.run_id)
         params = [Param(safe_key(key), _fitted(value)) for key, value in settings.params.items()]
         self.store.client.log_batch(self.run_id, params=params)
 
@@ -134,7 +138,8 @@ class Tracker:
 
     def end(self, status: str) -> None:
         """A run that missed part of its record is never FINISHED."""
-        if self.run_id:
+        if self._is_open:
+            self._is_open = False
             try:
                 with self.store.guarded():
                     self.store.client.set_terminated(self.run_id, "FAILED" if self.lost else status)

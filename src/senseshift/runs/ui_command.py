@@ -33,8 +33,11 @@ def ui(port: str | None = None, uri: str | None = None) -> None:
         return
     number = _free_port(port)
     command = [sys.executable, "-P", "-m", "mlflow", "server", "--host", _HOST, "--port", str(number), "--workers", "1"]
-    # The URI goes by the environment, which other users cannot list. Job execution would start a dozen processes.
-    settings = {"MLFLOW_BACKEND_STORE_URI": store.uri, "MLFLOW_SERVER_ENABLE_JOB_EXECUTION": "false"}
+    settings = {
+        "MLFLOW_BACKEND_STORE_URI": store.uri,  # other users can list a command line, but not an environment
+        "MLFLOW_SERVER_ENABLE_JOB_EXECUTION": "false",  # it would start a dozen processes
+        "MLFLOW_MODEL_CATALOG_URI": "",  # it would be fetched from the internet
+    }
     with suppress(Interrupted), interruptible(), reaped_workers(), tempfile.TemporaryFile("w+") as log:
         server = subprocess.Popen(command, env=os.environ | settings, stdout=log, stderr=log, start_new_session=True)
         say("Starting MLflow")

@@ -1,0 +1,46 @@
+"""The command in a process that may be killed, forked from one that has done the slow imports."""
+
+import multiprocessing
+import os
+import sys
+from pathlib import Path
+
+from tests.conftest import Ended
+
+_HEAVY = [
+    "senseshift.runs.execution",
+    "senseshift.report.change_page",
+    "senseshift.report.wsd_page",
+    "senseshift.change.pipeline",
+    "senseshift.wsd.fitting",
+    "transformers.models.bert.modeling_bert",
+    "matplotlib.backends.backend_pdf",
+    "mlflow.store.tracking.sqlalchemy_store",
+]
+
+
+class Fork:
+    def __init__(self, log, *arguments):
+        context = multiprocessing.get_context("forkserver")
+        context.set_forkserver_preload(_HEAVY)
+        self._log = log
+        self._child = context.Process(target=_main, args=(arguments, Path.cwd(), dict(os.environ), log))
+        self._child.start()
+
+    def wait(self):
+        self._child.join(280)
+        code = self._child.exitcode
+        self._child.kill()
+        assert code is not None, "The command hangs."
+        return Ended(code, *(Path(f"{self._log}.{suffix}").read_text() for suffix in ("out", "err")))
+
+
+def _main(arguments, folder, environment, name):
+    from senseshift.cli import main
+
+    os.chdir(folder)
+    os.environ.clear()
+    os.environ.update(environment)
+    for number, suffix in ((1, "out"), (2, "err")):
+        os.dup2(os.open(f"{name}.{suffix}", os.O_WRONLY | os.O_CREAT | os.O_TRUNC), number)
+    sys.exit(main(arguments))

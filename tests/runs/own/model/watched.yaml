@@ -1,0 +1,2 @@
+_target_: traps.Watched
+min_count: 5

@@ -1,0 +1,2 @@
+_target_: traps.threshold
+k: 1

@@ -1,0 +1,96 @@
+"""Repeating a command continues it, and never serves an old answer to a new question."""
+
+import shutil
+from pathlib import Path
+
+import pytest
+
+from senseshift.runs import settings
+from senseshift.runs.tracking import DATA
+from tests import samples
+from tests.runs.jobs import FREQUENCY, MFS, SGNS, entries, jobs, metrics_in, statuses, store
+
+
+def test_a_finished_job_is_reused_until_forced(senseshift):
+    first, second = senseshift(*MFS, "hydra.run.dir=first"), senseshift(*MFS, "hydra.run.dir=second")
+    assert ("Reused" in first.err, "Reused" in second.err, len(jobs())) == (False, True, 1)
+    assert second.out == first.out
+    assert Path("second/predictions.tsv").read_bytes() == Path("first/predictions.tsv").read_bytes()
+    assert "Reused" not in senseshift(*MFS, "force=true").err
+    assert statuses(jobs()) == ["FINISHED", "FINISHED"]
+
+
+@pytest.mark.parametrize("loss", ["run", "file", "code"])
+def test_a_job_runs_again_when_its_run_a_file_or_its_code_is_gone(senseshift, monkeypatch, loss):
+    senseshift(*MFS)
+    [old] = jobs()
+    if loss == "run":
+        store().client.delete_run(old.info.run_id)
+    elif loss == "file":
+        Path("mlartifacts", old.info.run_id, "artifacts", "predictions.tsv").unlink()
+    else:
+        monkeypatch.setattr(settings, "_package_digest", lambda: "upgraded")
+    assert senseshift(*MFS).code == 0
+    assert jobs()[-1].info.run_id != old.info.run_id
+
+
+def test_edited_gold_is_judged_anew_and_an_edited_corpus_is_trained_anew(senseshift):
+    senseshift(*SGNS, "hydra.run.dir=first")
+    Path("gold.txt").write_text(Path("gold.txt").read_text().translate(str.maketrans("01", "10")))
+    assert "Training" not in senseshift(*SGNS, "hydra.run.dir=flipped").err
+    assert metrics_in("flipped")["accuracy"] == pytest.approx(1 - metrics_in("first")["accuracy"])
+
+    Path("new.txt").write_text(Path("new.txt").read_text().replace("bank", "goat"))  # of the same size
+    ended = senseshift(*SGNS, "hydra.run.dir=edited")
+    assert [line.split()[-1] for line in ended.err.splitlines() if line.startswith("Training")] == ["new"]
+    assert metrics_in("edited")["coverage"] == pytest.approx(5 / 6)
+    assert len({run.data.tags[DATA] for run in jobs()}) == 3
+
+
+def test_an_edited_local_encoder_is_run_anew(senseshift, tiny_bert):
+    command = (*MFS, "model=hybrid", "model.encoder=encoder", "dataset.words=[bank]")
+    shutil.copytree(tiny_bert, "encoder")
+    senseshift(*command, "hydra.run.dir=first")
+    samples.write_bert(Path("encoder"), seed=1)
+    assert senseshift(*command, "hydra.run.dir=second").code == 0
+    assert len(jobs()) == len(entries("vectors")) == 2
+    assert Path("first/predictions.tsv").read_text() != Path("second/predictions.tsv").read_text()
+
+
+def test_a_damaged_cache_entry_is_rebuilt_to_the_same_scores(senseshift):
+    senseshift(*SGNS, "hydra.run.dir=first")
+    file = max(entries("embeddings")[0].rglob("*.npy"), key=lambda file: file.stat().st_size)
+    file.write_bytes(file.read_bytes()[:-64] + bytes(64))
+    assert "Rebuilding a damaged cache entry" in senseshift(*SGNS, "force=true", "hydra.run.dir=second").err
+    assert Path("first/scores.tsv").read_bytes() == Path("second/scores.tsv").read_bytes()
+
+
+def test_a_folder_used_again_keeps_nothing_of_the_earlier_run(senseshift):
+    senseshift(*MFS, "hydra.run.dir=out")
+    Path("out/notes.txt").write_text("mine")
+    assert senseshift(*MFS, "dataset.path=absent.tsv", "hydra.run.dir=out").code == 1
+    assert {file.name for file in Path("out").iterdir()} == {".hydra", "error.txt", "notes.txt"}
+    assert senseshift(*MFS, "hydra.run.dir=out").code == 0
+    assert not Path("out/error.txt").exists()
+
+
+def test_a_users_file_is_not_overwritten_and_the_reused_run_is_not_blamed(senseshift):
+    senseshift(*MFS)
+    Path("words.tsv").write_text("mine")
+    ended = senseshift(*MFS, "hydra.run.dir=.")
+    assert (ended.code, Path("words.tsv").read_text()) == (1, "mine")
+    assert "would overwrite" in ended.err
+    assert statuses(jobs()) == ["FINISHED", "FAILED"]
+
+
+def test_the_cache_command_shows_and_clears_stages(senseshift):
+    senseshift(*FREQUENCY, "dry_run=true")
+    senseshift(*MFS, "model=ngram")
+    rows = [line.split()[:2] for line in senseshift("cache").out.splitlines()]
+    assert rows[-3:] == [["fits", "6"], ["index", "2"], ["total", "8"]]
+    assert "Choose from all, fits, index" in senseshift("cache", "clear=fit").err
+    senseshift("cache", "clear=fits")
+    assert (len(entries("fits")), len(entries("index"))) == (0, 2)
+    senseshift("cache", "clear=all")
+    assert entries("index") == []
+    assert "Reused" in senseshift(*MFS, "model=ngram").err

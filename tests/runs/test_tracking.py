@@ -1,0 +1,145 @@
+"""What one job leaves, and the store that it leaves it in."""
+
+import hashlib
+import json
+import re
+import shlex
+import shutil
+from pathlib import Path
+
+import pytest
+import yaml
+
+from senseshift.runs.records import final_metrics
+from senseshift.runs.tracking import safe_key
+from tests.runs.jobs import FREQUENCY, MFS, SGNS, jobs, metrics_in, statuses, store
+
+PROVENANCE = {"metrics.json", "report.html", "config.yaml", "command.txt", "data.json", "versions.json"}
+
+
+def test_a_change_run_holds_its_settings_numbers_curves_data_and_files(senseshift):
+    ended = senseshift(*SGNS, "hydra.run.dir=out")
+    [run], client = jobs(), store().client
+    assert (ended.code, run.info.status) == (0, "FINISHED")
+    assert "model.dim=8" in run.info.run_name
+    assert run.data.params.items() >= {"model": "sgns", "model.dim": "8", "model.window": "10", "seed": "1"}.items()
+    assert not [key for key in run.data.params if key.startswith(("trainer", "tracking", "cache_dir", "force"))]
+    assert final_metrics(run) == metrics_in("out")
+    assert {"threshold", "coverage", "accuracy", "f1", "average_precision"} <= metrics_in("out").keys()
+    assert [point.step for point in client.get_metric_history(run.info.run_id, "curve/loss/old")] == [1, 2]
+
+    data = json.loads(Path("out/data.json").read_text())
+    assert [one.dataset.digest for one in client.get_run(run.info.run_id).inputs.dataset_inputs] == [
+        data["fingerprint"]
+    ]
+    assert hashlib.sha256(Path("gold.txt").read_bytes()).hexdigest() in data["sha256"].values()
+    assert yaml.safe_load(Path("out/config.yaml").read_text())["model"]["dim"] == 8
+
+    files = {file.name: file.read_bytes() for file in Path("out").iterdir() if file.is_file()}
+    assert files.keys() >= PROVENANCE | {"scores.tsv", "figure1.png", "figure1.pdf"}
+    assert files == {
+        file.name: file.read_bytes() for file in Path("mlartifacts", run.info.run_id, "artifacts").iterdir()
+    }
+
+    again = senseshift(*shlex.split(Path("out/command.txt").read_text())[1:])
+    assert f"Reused the finished run {run.info.run_id[:8]}" in again.err
+
+
+def test_a_wsd_run_holds_its_numbers_and_predictions(senseshift):
+    ended = senseshift(*MFS, "tracking.experiment=l'unità", "tracking.name=baseline")
+    [run], [folder] = jobs(), Path("outputs").glob("*/*")
+    assert ended.code == 0
+    assert "accuracy_micro" in ended.out
+    assert (run.info.run_name, store().client.get_experiment(run.info.experiment_id).name) == ("baseline", "l'unità")
+    assert final_metrics(run) == metrics_in(folder)
+    assert {file.name for file in folder.iterdir()} >= PROVENANCE | {"predictions.tsv"}
+
+
+def test_a_param_too_long_for_mlflow_still_tells_two_runs_apart(senseshift):
+    words = ",".join(["bank", *("w" * 700 + str(number) for number in range(9))])
+    senseshift(*MFS, "-m", f"dataset.words=[{words},a],[{words},b]")
+    assert len({run.data.params["dataset.words"] for run in jobs()}) == 2
+
+
+def test_curve_names_fit_mlflow_and_stay_distinct(project):
+    from mlflow.entities import Metric
+
+    names = [
+        "l'unità",
+        "l+unità",
+        "a@b",
+        "a#b",
+        "a,b",
+        "5%",
+        "[x]",
+        "ジョン・ドウ",
+        "e\u0301",
+        "心",
+        "..",
+        "a//b",
+        "x" * 300,
+    ]
+    client = store().client
+    run_id = client.create_run("0").info.run_id
+    client.log_batch(run_id, [Metric(safe_key(f"curve/{name}"), 1.0, 0, 0) for name in names])
+    assert len(client.get_run(run_id).data.metrics) == len(names)
+    assert safe_key("curve/心") == "curve/心"
+
+
+def test_a_moved_project_keeps_its_runs_and_their_files(senseshift, project, monkeypatch):
+    senseshift(*MFS)
+    monkeypatch.chdir(shutil.move(project, project.with_name("thesis (final) à")))
+    assert "Reused" in senseshift(*MFS).err
+    assert senseshift(*MFS, "seed=2").code == senseshift("report", "experiment=wsd").code == 0
+    assert len(list(Path("mlartifacts").glob("*/artifacts/metrics.json"))) == 2
+    assert not project.exists()
+
+
+def test_the_setting_beats_the_environment_which_beats_the_default(senseshift, empty_store, monkeypatch):
+    for name in ("environment.db", "setting.db"):
+        shutil.copy(empty_store, name)
+    monkeypatch.setenv("MLFLOW_TRACKING_URI", "sqlite:///environment.db")
+    senseshift(*MFS, "dataset.path=absent.tsv")
+    senseshift(*MFS, "dataset.path=absent.tsv", "tracking.uri=setting.db")
+    found = [len(jobs(f"sqlite:///{Path(name).resolve()}")) for name in ("mlflow.db", "environment.db", "setting.db")]
+    assert found == [0, 1, 1]
+
+
+@pytest.mark.parametrize(("uri", "message"), [("./mlruns", "plain folder"), ("broken.db", "Cannot use the MLflow")])
+def test_an_unusable_store_is_named_before_any_work(senseshift, uri, message):
+    Path("broken.db").write_text("not a database\n" * 100)
+    ended = senseshift(*FREQUENCY, f"tracking.uri={uri}")
+    assert (ended.code, len(ended.err.splitlines())) == (1, 1)
+    assert message in ended.err
+
+
+def test_a_deleted_experiment_is_named(senseshift):
+    store().client.delete_experiment(store().experiment_id("wsd"))
+    ended = senseshift(*MFS)
+    assert ended.code == 1
+    assert "was deleted" in ended.err
+
+
+def test_results_outlive_a_store_that_drops_out_and_reach_it_on_the_repeat(senseshift, monkeypatch):
+    from mlflow import MlflowClient
+
+    def refuse(*arguments, **options):
+        raise ConnectionError("gone")
+
+    with monkeypatch.context() as patch:
+        patch.setattr(MlflowClient, "log_artifacts", refuse)
+        ended = senseshift(*MFS, "hydra.run.dir=first")
+    assert ended.code == 1
+    assert "The results are in" in ended.err
+    assert senseshift(*MFS).code == 0
+    assert statuses(jobs()) == ["FAILED", "FINISHED"]
+    assert final_metrics(jobs()[1]) == metrics_in("first")
+
+
+def test_a_new_process_prints_only_its_own_lines(shell, tiny_bert):
+    ended = shell(*MFS, "model=bert_simple", f"model.encoder={tiny_bert}", "model.epochs=1", "dataset.words=[bank]")
+    assert ended.code == 0, ended.err
+    own = re.compile(r"(Note: |Training|Tokenising|Encoding|Run [0-9a-f]{32}\.).*|")
+    assert [line for line in ended.err.splitlines() if not own.fullmatch(line)] == []
+    assert ended.out.split()[0] == "dataset=table"
+    assert "curve/train_loss/bank" in jobs()[0].data.metrics
