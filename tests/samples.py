@@ -68,7 +68,17 @@ def write_bert(folder, seed=0):
 
     letters = string.ascii_lowercase + "αεικμνορσςόά"
     words = [*TARGETS, *(word for topic in TOPICS.values() for word in topic)]
-    vocabulary = ["[PAD]", "[UNK]", "[CLS]", "[SEP]", "[MASK]", *".,<>/", *letters, *(f"##{x}" for x in letters), *words]
+    vocabulary = [
+        "[PAD]",
+        "[UNK]",
+        "[CLS]",
+        "[SEP]",
+        "[MASK]",
+        *".,<>/",
+        *letters,
+        *(f"##{x}" for x in letters),
+        *words,
+    ]
     numbered = {token: number for number, token in enumerate(vocabulary)}
     BertTokenizer(vocab=numbered, do_lower_case=False).save_pretrained(folder)
     sizes = {"hidden_size": 32, "num_hidden_layers": 3, "num_attention_heads": 2, "intermediate_size": 64}

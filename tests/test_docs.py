@@ -1,0 +1,105 @@
+import re
+import shlex
+from pathlib import Path
+
+import pytest
+from omegaconf import OmegaConf
+
+from senseshift.runs.completion_command import _task_words
+from senseshift.runs.composer import Composer
+from senseshift.runs.plan import make_plan
+from senseshift.runs.tasks import TASKS
+from tests import documented_files
+
+ROOT = Path(__file__).parents[1]
+PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md"))]
+# These need real data, a download, a server or a cluster, or hold a placeholder. They are composed, and not run.
+NOT_RUN = re.compile(r"\$DATA|dataset\.name=|hydra/launcher|tracking\.uri|\bui\b|NAME|\bID\b")
+
+
+def blocks(page, language):
+    return re.findall(rf"```{language}\n(.*?)```", page.read_text(encoding="utf-8"), re.DOTALL)
+
+
+def commands(page):
+    lines = "".join(blocks(page, "bash")).replace("\\\n", " ").splitlines()
+    return [line.removeprefix(".venv/bin/") for line in lines if re.match(r"(\.venv/bin/)?senseshift ", line)]
+
+
+def planned(command):
+    _, task, *arguments = shlex.split(command, comments=True)
+    return make_plan(Composer(task), [one for one in arguments if one != "-m"], "-m" in arguments).jobs
+
+
+@pytest.fixture
+def small(monkeypatch, tiny_bert, project):
+    """Every job shrinks as it is composed."""
+    sizes = {"model.epochs": 1, "model.encoder": tiny_bert, "model.trainable_layers": 1, "model.learning_rates": [0.01]}
+    sizes |= {
+        "model.repeats": 1,
+        "protocol.folds": 3,
+        "protocol.trials": 1,
+        "dataset.examples": 30,
+        "threshold.shuffles": 1,
+    }
+    compose = Composer.compose
+
+    def shrunk(self, *arguments):
+        config = compose(self, *arguments)
+        for key, value in sizes.items():
+            if OmegaConf.select(config, key) is not None:
+                OmegaConf.update(config, key, value)
+        if dim := OmegaConf.select(config, "model.dim"):
+            config.model.dim = max(dim // 50, 2)
+        if config.dataset._target_.endswith("read_sotu"):
+            config.dataset.periods = ["1790-1800", "1978-1979"]
+        return config
+
+    monkeypatch.setattr(Composer, "compose", shrunk)
+    documented_files.write_all(project)
+
+
+@pytest.mark.parametrize("page", [page for page in PAGES if commands(page)], ids=lambda page: page.stem)
+def test_the_commands_of_a_page_run_in_order(page, small, senseshift, project):
+    for name, code in re.findall(r"`(mine/\S+)`:\n\n```\w+\n(.*?)```", page.read_text(encoding="utf-8"), re.DOTALL):
+        (project / name).parent.mkdir(parents=True, exist_ok=True)
+        (project / name).write_text(code)
+    if page.stem == "reports":
+        senseshift("wsd", "-m", "model=mfs", "seed=1,2")
+    for command in commands(page):
+        if not NOT_RUN.search(command) and page.stem != "results":
+            ended = senseshift(*shlex.split(command, comments=True)[1:])
+            assert ended.code == 0, f"{command}\n{ended.err}"
+        elif command.split()[1] in TASKS and "hydra/launcher" not in command:
+            assert planned(command)
+
+
+def test_the_apis_example_runs(small):
+    found = {}
+    exec(blocks(ROOT / "docs/api.md", "python")[0], found)
+    assert set(found["api"].load_runs()["model"]) == {"collocation", "mfs", "ngram"}
+
+
+@pytest.mark.parametrize("task", TASKS)
+def test_each_config_file_opens_with_a_command_that_composes(task):
+    for file in (ROOT / "conf" / task).rglob("*.yaml"):
+        command = re.match(r"(?:# @package _global_\n)?# (senseshift .*)", file.read_text(encoding="utf-8"))
+        assert command, file
+        assert planned(command[1])
+
+
+@pytest.mark.parametrize("task", TASKS)
+def test_the_reference_has_every_option_and_setting(task):
+    reference = (ROOT / "docs/config.md").read_text(encoding="utf-8")
+    names = {word.rstrip("=").rpartition("=")[2] for word in _task_words(task) if not word.startswith("dataset.")}
+    assert sorted(name for name in names - {"default"} if f"`{name}`" not in reference) == []
+
+
+@pytest.mark.parametrize("page", PAGES, ids=lambda page: page.stem)
+def test_links_lead_somewhere(page):
+    for file, anchor in re.findall(r"\]\((?!https?:)([^)#]*)#?([^)]*)\)", page.read_text(encoding="utf-8")):
+        target = page.parent / file if file else page
+        assert target.exists(), file
+        if anchor:
+            headings = re.findall(r"^#+ (.*)", target.read_text(encoding="utf-8"), re.MULTILINE)
+            assert anchor in {re.sub(r"[^\w -]", "", heading).lower().replace(" ", "-") for heading in headings}
