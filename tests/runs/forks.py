@@ -1,5 +1,6 @@
 """The command in a process that may be killed, forked from one that has done the slow imports."""
 
+import gc
 import multiprocessing
 import os
 import sys
@@ -38,6 +39,7 @@ class Fork:
 def _main(arguments, folder, environment, name):
     from senseshift.cli import main
 
+    gc.freeze()  # a collection would copy all the memory that the fork shares
     os.chdir(folder)
     os.environ.clear()
     os.environ.update(environment)

@@ -8,11 +8,12 @@ from senseshift.runs.tracking import TASK
 from tests.samples import CHANGE, WSD
 
 OWN = ("--config-dir", str(Path(__file__).with_name("own")))
+# With min_uses=1000 no word is a discovery, which spares the report their evidence.
 FREQUENCY = ("change", *CHANGE, "model=frequency")
-SGNS = ("change", *CHANGE, "model.dim=8", "model.epochs=2")
+SGNS = ("change", *CHANGE, "model.dim=8", "model.epochs=2", "min_uses=1000")
 MFS = ("wsd", *WSD, "model=mfs")
 #: The job with threshold.k=N springs the file `trap-N`: see own/traps.py.
-TRAPPED = (*FREQUENCY, *OWN, "threshold=trap")
+TRAPPED = (*FREQUENCY, *OWN, "threshold=trap", "min_uses=1000")
 
 
 def arm(name, fault):

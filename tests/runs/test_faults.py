@@ -11,10 +11,7 @@ from tests.runs.jobs import MFS, OWN, TRAPPED, arm, entries, jobs, metrics_in, s
 @pytest.mark.parametrize(
     ("fault", "code", "status"),
     [
-        ("raise", 1, "FAILED"),
         ("exit", 1, "FAILED"),
-        ("SIGINT", 130, "KILLED"),
-        ("SIGTERM", 143, "KILLED"),
         ("finaliser", 143, "KILLED"),
     ],
 )

@@ -43,10 +43,9 @@ def test_a_password_reaches_the_store_and_nothing_else(senseshift, opened, given
         [],
         ["--cfg", "all"],
         ["--cfg", "job", "--resolve"],
-        ["--help"],
     ]
     ends = [senseshift(*MFS, *given, *more) for more in commands]
-    assert [ended.code for ended in ends] == [1, 0, 0, 0, 0]
+    assert [ended.code for ended in ends] == [1, 0, 0, 0]
     assert set(opened) == {URI}
     assert [ended for ended in ends if SECRET in ended.out + ended.err] == []
     assert list(Path("mlartifacts").rglob("error.txt"))

@@ -5,7 +5,7 @@ from pathlib import Path
 import pandas as pd
 import pytest
 
-from senseshift.runs.records import final_metrics
+from senseshift.runs.records import final_metrics, find_sweep
 from tests.runs.jobs import MFS, SGNS, TRAPPED, arm, entries, jobs, metrics_in, statuses, store, sweeps
 
 
@@ -69,7 +69,8 @@ def test_reports_by_sweep_experiment_and_runs(senseshift):
     mean = pytest.approx((one + two) / 2)
     assert models() == {"mfs": one, "ngram": ngram}
     assert "table.tex" in [file.path for file in store().client.list_artifacts(sweeps()[1].info.run_id)]
-    assert models("sweep=seeds") == models("sweep=first") == {"mfs": mean}
+    assert models("sweep=seeds") == {"mfs": mean}
+    assert find_sweep(store(), "first").info.run_name == "seeds"
     assert models("experiment=wsd") == {"mfs": mean, "ngram": ngram}
     assert models(f"runs=[{jobs()[2].info.run_id[:8]}]") == {"ngram": ngram}
 

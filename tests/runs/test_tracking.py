@@ -136,8 +136,8 @@ def test_results_outlive_a_store_that_drops_out_and_reach_it_on_the_repeat(sense
     assert final_metrics(jobs()[1]) == metrics_in("first")
 
 
-def test_a_new_process_prints_only_its_own_lines(shell, tiny_bert):
-    ended = shell(*MFS, "model=bert_simple", f"model.encoder={tiny_bert}", "model.epochs=1", "dataset.words=[bank]")
+def test_a_new_process_prints_only_its_own_lines(forked, tiny_bert):
+    ended = forked(*MFS, "model=bert_simple", f"model.encoder={tiny_bert}", "model.epochs=1", "dataset.words=[bank]")
     assert ended.code == 0, ended.err
     own = re.compile(r"(Note: |Training|Tokenising|Encoding|Run [0-9a-f]{32}\.).*|")
     assert [line for line in ended.err.splitlines() if not own.fullmatch(line)] == []

@@ -10,10 +10,11 @@ from pathlib import Path
 import psutil
 from hydra.core.plugins import Plugins
 from hydra.types import HydraContext
-from omegaconf import DictConfig, OmegaConf
+from omegaconf import DictConfig
 
 from senseshift.runs.interrupts import INTERRUPTS
 from senseshift.runs.job import Outcome
+from senseshift.runs.ray_session import ray_session
 from senseshift.runs.reaper import reaped_workers
 from senseshift.runs.worker import Worker
 
@@ -30,8 +31,6 @@ def open_launcher(config: DictConfig, context: HydraContext, worker: Worker) -> 
     kind = settings._target_.rpartition(".")[2]
     if kind == "LocalLauncher" and settings.timeout_min == _SUBMITIT_DEFAULT_MINUTES:
         settings.timeout_min = _A_YEAR_IN_MINUTES  # there is no queue to be fair to
-    if kind == "RayLauncher" and "include_dashboard" not in settings.ray.init:
-        OmegaConf.update(settings, "ray.init.include_dashboard", False, force_add=True)
     folder = settings.get("submitit_folder")
     earlier = _submitted(folder)
 
@@ -44,7 +43,10 @@ def open_launcher(config: DictConfig, context: HydraContext, worker: Worker) -> 
             raise
 
     try:
-        with nullcontext() if kind == "BasicLauncher" else reaped_workers():
+        with (
+            nullcontext() if kind == "BasicLauncher" else reaped_workers(),
+            ray_session(settings.ray.init) if kind == "RayLauncher" else nullcontext(),
+        ):
             plugin = Plugins.instance().instantiate_launcher(hydra_context=context, task_function=worker, config=config)
             yield launch
     except INTERRUPTS:

@@ -20,6 +20,8 @@ def reaped_workers() -> Iterator[None]:
     command = [sys.executable, "-P", "-m", __name__, mark]
     with subprocess.Popen(command, stdin=subprocess.PIPE, stdout=silent, stderr=silent, start_new_session=True):
         os.environ[_MARK] = mark
+        # Otherwise Ray's workers write their title over their environment, and the mark with it.
+        os.environ.setdefault("SPT_NOENV", "1")
         try:
             yield
         finally:
@@ -32,7 +34,6 @@ def _marked(mark: str) -> list[psutil.Process]:
         with suppress(psutil.Error):
             # A resource tracker ends by itself, after freeing the workers' semaphores.
             if process.environ().get(_MARK) == mark and "resource_tracker" not in " ".join(process.cmdline()):
-                # Ray's workers overwrite their environment with a title, so they are found as children.
                 found |= {process, *process.children(recursive=True)}
     return list(found)
 

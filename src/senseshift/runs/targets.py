@@ -50,7 +50,13 @@ def accepts(target: Callable[..., Any], key: str) -> bool:
 def build(target: Callable[..., Any], settings: Mapping[str, Any], group: str) -> Any:
     """An instance of a class, or a function with its settings bound."""
     arguments = checked(target, settings, f"{group}.")
-    return target(**arguments) if inspect.isclass(target) else functools.partial(target, **arguments)
+    if not inspect.isclass(target):
+        return functools.partial(target, **arguments)
+    try:
+        inspect.signature(target).bind(**arguments)
+    except TypeError as error:
+        raise InputError(f"The config's {group} is {error}. Set it.") from error
+    return target(**arguments)
 
 
 def checked(target: Callable[..., Any], settings: Mapping[str, Any], prefix: str = "") -> dict[str, Any]:
