@@ -83,3 +83,11 @@ def test_source_counts_with_what_it_imports_even_lazily(tmp_path, monkeypatch):
     first = after("own_helper.py", "VALUE = 1")
     assert after("unrelated.py", "VALUE = 1") == first
     assert after("own_helper.py", "VALUE = 2") != first
+
+
+def test_tensors_frames_and_object_arrays_count_by_content():
+    import pandas as pd
+    import torch
+
+    for make in (torch.tensor, pd.Series, pd.DataFrame, lambda values: np.array([str(v) * 2 for v in values], object)):
+        assert fingerprint(make([1.0, 2.0])) == fingerprint(make([1.0, 2.0])) != fingerprint(make([1.0, 3.0]))

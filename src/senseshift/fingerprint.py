@@ -57,6 +57,13 @@ def _describe(value: object) -> object:
         return sorted([str(key), _describe(item)] for key, item in value.items())
     if isinstance(value, Path):
         return [value.name, path_digest(value)]
+    # A user's own class may hold these, and their fields do not show their content.
+    if hasattr(type(value), "__torch_function__"):
+        return _describe(value.tolist())  # type: ignore[attr-defined]
+    if hasattr(type(value), "to_csv"):
+        return value.to_csv()  # type: ignore[attr-defined]
+    if isinstance(value, np.ndarray) and value.dtype == object:
+        return _describe(value.tolist())
     if isinstance(value, np.ndarray | np.generic):
         return [str(value.dtype), value.shape, hashlib.sha256(np.ascontiguousarray(value).data).hexdigest()]
     if isinstance(value, functools.partial):
