@@ -24,9 +24,15 @@ def test_a_sweep_loads_as_data_frames():
 def test_values_in_a_dict_are_taken_as_they_are(project):
     path = project / "a, b's [1].txt"
     path.write_text("null 1.10 nan true\n" * 9)
-    settings = {"dataset.old": path, "dataset.new": path, "dataset.targets": ["null", "1.10"], "model": "frequency"}
+    settings = {
+        "dataset.old": path,
+        "dataset.new": path,
+        "dataset.targets": ["null", "1.10", "NaN"],
+        "dataset.lowercase": False,
+        "model": "frequency",
+    }
     scores = api.run("change", "dataset=corpora", settings).table("scores")
-    assert set(scores["word"][scores["is_target"] == 1]) == {"null", "1.10"}
+    assert set(scores["word"][scores["is_target"] == 1]) == {"null", "1.10", "NaN"}
 
 
 def test_check_trains_nothing_and_errors_are_raised(stored_runs):

@@ -2,6 +2,7 @@ import json
 import subprocess
 import sys
 
+import pandas as pd
 import pytest
 
 from senseshift import api
@@ -21,7 +22,7 @@ def test_a_sentence_with_a_word_twice(run, senseshift):
     found = api.predict(run, TWICE)
     assert found[["target", "sense"]].values.tolist() == [["bank", "river"], ["Banks", "money"]]
     assert found["probability"].between(0.5, 1).all()
-    for arguments in ((f"run={run.id[:8]}", f"text={TWICE}"), ("run=it's mine", f"input={TWICE}")):
+    for arguments in ((f"run={run.id[:8]}", f"text={TWICE}"), ("run=it's mine", f"text={TWICE}")):
         ended = senseshift("predict", *arguments)
         assert (ended.code, "river" in ended.out, "money" in ended.out) == (0, True, True)
 
@@ -81,11 +82,14 @@ def test_errors_name_the_fix_and_lose_nothing(run, senseshift, project):
         ((f"run={plain.id}", "text=a bank"), "save_model=true"),
         (("run=nothing", "text=a bank"), "There is no run nothing"),
         ((f"run={run.id}", "text=an otter", "output=out.tsv"), "which are bank, mouse"),
+        ((f"run={run.id}", "input=by the bank"), "give it as text="),
+        ((f"run={run.id}", "input=*.tsv", "output=uses.tsv", "force=true"), "would be read as input"),
+        ((f"run={run.id}", "input=gold.txt", "columns.lemma=bank"), "with columns.text="),
         ((f"run={run.id}", "input=absent.txt"), "does not exist"),
         ((f"run={run.id}", "input=old.txt", "output=uses.tsv"), "holds something else"),
     ]:
         ended = senseshift("predict", *arguments)
-        assert (ended.code, fix in ended.err, len(ended.err.splitlines()) <= 2) == (1, True, True), ended.err
+        assert (ended.code, fix in ended.err, "Traceback" not in ended.err) == (1, True, True), ended.err
     assert (project / "uses.tsv").read_text() == table
     assert not (project / "out.tsv").exists()
 
@@ -108,3 +112,47 @@ print(model.predict(pd.DataFrame({{"text": ["fish bank reed"]}}))["sense"][0])
     assert [row["sense"] for row in json.loads(rows)] == expected["sense"].tolist()
     assert [row["probability"] for row in json.loads(rows)] == pytest.approx(expected["probability"].tolist())
     assert sense == "river"
+
+
+def test_a_timeline_knows_the_runs_examples_in_another_file_and_labels_the_rest(project):
+    table = pd.read_csv("uses.tsv", sep="\t")
+    table.assign(sense=table["sense"].where(table.index % 3 == 0)).to_csv("part.tsv", sep="\t", index=False)
+    run = api.run("wsd", "dataset=table", "dataset.path=part.tsv", "model=ngram", "save_model=true")
+    table[::-1].drop(columns="id").to_csv("other.csv", index=False)
+    timeline = api.run("timeline", "dataset=table", "dataset.path=other.csv", f"run={run.id}")
+    expected = pd.concat(
+        [run.table("predictions")["predicted"], api.predict(run, path="uses.tsv")["sense"][table.index % 3 > 0]]
+    )
+    assert timeline.table("shares").groupby("sense")["count"].sum().to_dict() == expected.value_counts().to_dict()
+    assert timeline.table("shares").query("sense == 'money'")["share"].iloc[[0, -1]].round().tolist() == [0, 1]
+    assert "held-out predictions and saved model" in (timeline.folder / "report.html").read_text()
+
+
+@pytest.mark.parametrize(
+    ("name", "content"),
+    [
+        ("a.conllu", "# text = cow mouse\n1\tcow\tcow\t_\t_\t_\t_\t_\t_\t_\n2\tmouse\tmouse\t_\t_\t_\t_\t_\t_\t_\n"),
+        ("a.vrt", "cow\tNN\tcow\nmouse\tNN\tmouse\n"),
+        ("a.txt", "lemma\ttext\nmouse\tcow mouse\n"),
+        ("a.txt", "cow mou\xadſe"),
+    ],
+)
+def test_each_format_gives_the_one_use(name, content, run, project):
+    (project / name).write_text(content, encoding="utf-8")
+    assert api.predict(run, path=name)[["text", "sense"]].values.tolist() == [["cow mouse", "farm"]]
+
+
+def test_offsets_counted_from_one_are_refused(run):
+    table = pd.read_csv("uses.tsv", sep="\t")
+    table.assign(start=table["start"] + 1, end=table["end"] + 1).to_csv("shifted.csv", index=False)
+    with pytest.raises(api.InputError, match="count from 1"):
+        api.predict(run, path="shifted.csv")
+
+
+def test_a_corrected_output_is_kept(run, senseshift, project):
+    arguments = ("predict", f"run={run.id}", "text=fish bank", "output=out.tsv")
+    assert (senseshift(*arguments).code, senseshift(*arguments).code) == (0, 0)
+    corrected = (project / "out.tsv").read_text().replace("river", "mine")
+    (project / "out.tsv").write_text(corrected)
+    senseshift(*arguments)
+    assert [file.read_text() for file in project.glob("out.old*")] == [corrected]

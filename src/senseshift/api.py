@@ -95,13 +95,11 @@ def load_table(run: str | Run, name: str, *, uri: str | None = None) -> pd.DataF
     return _typed(table)
 
 
-def predict(
-    run: str | Run, text: str | None = None, *, path: str | Path | None = None, uri: str | None = None
-) -> pd.DataFrame:
-    """Tag a text, or the table or corpus at `path`, with a run's saved model."""
+def predict(run: str | Run, text: str | None = None, *, path: str | Path | None = None, **options: Any) -> pd.DataFrame:
+    """Tag a text, or the table or corpus at `path`. Options: `columns`, `sheet`, `encoding`, `encoder`, `uri`."""
     if (text is None) == (path is None):
         raise InputError("Give either a text or a path.")
-    with predict_command.tag(_id(run), path, text, uri=uri) as chunks:
+    with predict_command.tag(_id(run), path, text, **options) as chunks:
         return pd.concat(chunks, ignore_index=True)
 
 
@@ -141,11 +139,8 @@ def _literal(value: Any) -> str:
         return f"[{','.join(map(_literal, value))}]"
     if not isinstance(value, str | Path):
         return as_text(value)
-    return (
-        value
-        if isinstance(value, str) and value.isidentifier() and value not in ("null", "true", "false")
-        else quoted(str(value))
-    )
+    is_plain = str(value).isidentifier() and str(value).lower() not in ("null", "true", "false", "nan", "inf")
+    return str(value) if is_plain else quoted(str(value))
 
 
 def _id(run: str | Run) -> str:

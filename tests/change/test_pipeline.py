@@ -2,6 +2,8 @@ import numpy as np
 import pandas as pd
 import pytest
 
+from senseshift.change.contextual import _as_text
+from senseshift.data.types import Usage
 from senseshift.errors import InputError
 from tests import samples
 from tests.jobs import job, result
@@ -120,6 +122,7 @@ def test_own_vectors_need_no_text(workspace, project):
         (("measure=apd",), "Use measure=cosine"),
         (("model=contextual", "measure=cosine"), "Use measure=apd or prt"),
         (("model=contextual", "threshold=random_words"), "scores only targets"),
+        (("model=contextual", "threshold=calibrated"), "Use another threshold"),
         (("model=ppmi_svd", "alignment=initialization"), "Use alignment=procrustes"),
     ],
 )
@@ -133,3 +136,28 @@ def test_targets_too_rare_to_score_are_found_before_training(workspace):
         "None of the targets"
         in job("change", workspace, *samples.CHANGE, "model.min_count=5000").check(workspace).fault
     )
+
+
+def test_a_lone_contextual_target_scores_by_its_own_change(workspace, tiny_bert):
+    def score(word):
+        settings = ("model=contextual", f"model.encoder={tiny_bert}", "measure=prt", f"dataset.targets=[{word}]")
+        return result("change", workspace, *samples.CHANGE[:3], *settings).scores["score"][0]
+
+    assert 3 * score("otter") < score("bank") < 1
+
+
+def test_a_contextual_model_reads_a_tagged_target_as_its_word():
+    usage = _as_text(Usage("1", "plane_nn", "a dico#2 plane_nn 人 の", 9, 17))
+    assert (usage.lemma, usage.text, usage.text[usage.start : usage.end]) == ("plane_nn", "a dico plane人の", "plane")
+
+
+@pytest.mark.parametrize("model", ["collocation", "frequency"])
+def test_a_word_that_a_middle_period_lacks_is_scored(model, workspace, project):
+    (project / "dated").mkdir()
+    for year, period in ((1800, 0), (1850, 0), (1900, 1)):
+        text = "\n".join(samples.sentences(period))
+        (project / "dated" / f"{year}.txt").write_text(text.replace("bank", "") if year == 1850 else text)
+    found = result(
+        "change", workspace, "dataset=dated", "dataset.path=dated", "dataset.periods=[1800,1850,1900]", f"model={model}"
+    )
+    assert "bank" in set(found.scores.dropna(subset="score")["word"])

@@ -45,7 +45,14 @@ def page(result, folder):
 def test_the_files_and_the_page(tmp_path):
     tests = {"accuracy_micro_low": 0.3, "accuracy_micro_high": 0.55, "p_vs_mfs": 0.0002, "chi2_p_vs_mfs": 0.008}
     html, text = page(result_of(ANSWERS, **tests, mfs_document_micro=0.654, unk_rate=0.37, novel=1.5), tmp_path)
-    names = {"predictions.tsv", "words.tsv", "choices.tsv", "accuracy_by_word.png", "accuracy_by_word.pdf"}
+    names = {
+        "predictions.tsv",
+        "words.tsv",
+        "examples.tsv",
+        "choices.tsv",
+        "accuracy_by_word.png",
+        "accuracy_by_word.pdf",
+    }
     assert {path.name for path in tmp_path.iterdir()} == names | {"report.html"}
     assert read_tsv(tmp_path / "predictions.tsv").predicted.tolist() == ["1.10", "2", "2", "2", "1.10"]
     assert "40.00% of 5 tests (95% interval 30.00% to 55.00%), on 4 examples of 1 word." in text

@@ -26,7 +26,7 @@ class Frequency(ChangeModel):
     def represent(
         self, periods: Sequence[Any], targets: Sequence[str], workspace: Workspace, **groups: Any
     ) -> list[Space]:
-        shared = _shared_words(periods, self.min_count)
+        shared = _shared_words([periods[0], periods[-1]], self.min_count)
         # Unlike a vector, a frequency is known for a target that is rare in one period or absent from it.
         seen = [word for word in targets if any(index.frequencies.get(word, 0) for index in periods)]
         words = list(dict.fromkeys([*shared, *seen]))
@@ -50,12 +50,13 @@ class Collocation(ChangeModel):
     def represent(
         self, periods: Sequence[Any], targets: Sequence[str], workspace: Workspace, **groups: Any
     ) -> list[Space]:
-        shared = _shared_words(periods, self.min_count)
+        vocabulary = frequent_words(periods, self.min_count).index
+        shared = vocabulary.isin(_shared_words(periods, self.min_count))
         spaces = []
         for index in periods:
-            counts = cooccurrences(index, shared.tolist(), self.window, workspace)
-            seen = counts.sum(axis=1) > 0
-            spaces.append(Space(shared[seen].tolist(), counts[seen]))
+            counts = cooccurrences(index, vocabulary.tolist(), self.window, workspace)[:, shared]
+            own = own_words(index, vocabulary, self.min_count) & (counts.sum(axis=1) > 0)
+            spaces.append(Space(vocabulary[own].tolist(), counts[own]))
         return spaces
 
 

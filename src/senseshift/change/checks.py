@@ -14,7 +14,7 @@ from senseshift.data.checks import Checks
 from senseshift.data.types import ChangeDataset
 
 # A part-of-speech tag or a homograph number: attack_nn, dico#2.
-_SUFFIX = re.compile(r"(?<=.)[_#]\w{1,5}$")
+TAG = re.compile(r"(?<=.)[_#]\w{1,5}$")
 _NEAR_MISSES = 3
 
 
@@ -99,5 +99,5 @@ def _near_misses(targets: Sequence[str], totals: pd.Series) -> dict[str, str]:
 
 
 def _skeleton(word: str) -> str:
-    letters = unicodedata.normalize("NFKD", _SUFFIX.sub("", word).casefold().replace("’", "'"))
+    letters = unicodedata.normalize("NFKD", TAG.sub("", word).casefold().replace("’", "'"))
     return "".join(letter for letter in letters if not unicodedata.combining(letter))

@@ -2,20 +2,29 @@
 
 from collections import defaultdict
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Any, Literal
 
 import numpy as np
 from pydantic import PositiveInt
 
+from senseshift.change.checks import TAG
+from senseshift.change.index import Index
 from senseshift.change.model import ChangeModel
 from senseshift.change.space import Space
 from senseshift.change.uses import Period, uses_in
-from senseshift.encoder.inputs import Tokenising
+from senseshift.data.spans import join_tokens
+from senseshift.data.types import Usage
+from senseshift.encoder.inputs import Input, Tokenising
 from senseshift.encoder.pretrained import Encoder
 from senseshift.encoder.vectors import Encoding
 from senseshift.errors import InputError
+from senseshift.terminal import say
 from senseshift.workspace import Workspace
+
+#: With fewer, the targets' own uses are no fair sample to standardise by.
+ENOUGH_TARGETS = 20
+_LEAST_OTHERS = 1000
 
 
 @dataclass(frozen=True)
@@ -36,6 +45,8 @@ class Contextual(ChangeModel):
         self, periods: Sequence[Period], targets: Sequence[str], workspace: Workspace, **groups: Any
     ) -> list[Space]:
         samples = [uses_in(period, targets, self.max_uses, workspace.seed) for period in periods]
+        if isinstance(periods[0], Index):
+            samples = [[_as_text(usage) for usage in sample] for sample in samples]
         # In an order that ignores the periods, so that a shuffled control finds the vectors in the cache.
         usages = sorted({usage for sample in samples for usage in sample}, key=lambda usage: (usage.lemma, usage.id))
         if not usages:
@@ -44,11 +55,17 @@ class Contextual(ChangeModel):
         tokenised = Tokenising(encoder, self.max_length, self.fold_unknown, markers=self.markers).apply(
             usages, workspace.cache
         )
-        encoding = Encoding(encoder, [use for use in tokenised.inputs if use], groups["trainer"])
+        if (unknown := tokenised.rates["target_unk_rate"]) > 0.05:
+            say(f"Note: the encoder does not know {unknown:.0%} of the targets' uses. Try another one.")
+        inputs = [use for use in tokenised.inputs if use]
+        few = self.standardise and len({usage.lemma for usage in usages}) < ENOUGH_TARGETS
+        others = _other_tokens(inputs, workspace.seed) if few else []
+        encoding = Encoding(encoder, inputs + others, groups["trainer"])
         vectors = encoding.target_vectors(self._layers(tokenised.depth), workspace)
         if self.standardise:
             # A few huge dimensions otherwise decide every cosine.
-            vectors = (vectors - vectors.mean(axis=0)) / np.maximum(vectors.std(axis=0), 1e-6)
+            population = vectors[len(inputs) :] if others else vectors
+            vectors = (vectors - population.mean(axis=0)) / np.maximum(population.std(axis=0), 1e-6)
         row = {usage: i for i, usage in enumerate(usages)}
         spaces = []
         for sample in samples:
@@ -63,3 +80,20 @@ class Contextual(ChangeModel):
             return self.layer
         # A word-in-context encoder was trained for its last layer.
         return [depth if self.markers else round(depth * 2 / 3)]
+
+
+def _other_tokens(inputs: Sequence[Input], seed: int) -> list[Input]:
+    """Random tokens of the same sentences, which cost no more encoding.
+
+    Centred on their own mean, one word's two periods would point in opposite directions, however alike they are.
+    """
+    rng, draws = np.random.default_rng(seed), -(-_LEAST_OTHERS // len(inputs))
+    places = ((use.ids, int(at)) for use in inputs for at in rng.integers(1, max(len(use.ids) - 1, 2), draws))
+    return [Input(ids, at, at + 1) for ids, at in places]
+
+
+def _as_text(usage: Usage) -> Usage:
+    """A corpus's tokens as an encoder expects them: without tags such as _nn, and without spaces in Japanese."""
+    left, right = usage.text[: usage.start].split(), usage.text[usage.end :].split()
+    text, start, end = join_tokens([TAG.sub("", token) for token in (*left, usage.lemma, *right)])[len(left)]
+    return replace(usage, text=text, start=start, end=end)

@@ -4,6 +4,7 @@ from collections.abc import Sequence
 from typing import Any
 
 from senseshift.change.baselines import Frequency
+from senseshift.change.contextual import ENOUGH_TARGETS
 from senseshift.change.controls import Control, NoControl, Planted
 from senseshift.change.index import Index
 from senseshift.change.pretrained_vectors import Vectors
@@ -23,6 +24,11 @@ def refuse_mixed_parts(scorer: Scorer, threshold: Any, control: Control) -> None
         scorer.trainer.check()
     if model.by_use and _flag(threshold, "needs_vocabulary"):
         raise InputError("This threshold needs the whole vocabulary, and the model scores only targets. Use median.")
+    if model.by_use and _flag(threshold, "retrains"):
+        raise InputError(
+            "threshold=calibrated compares words with each other, and a contextual score also reflects how varied a "
+            "word's uses are. Use another threshold, and control=shuffled to see its false alarms."
+        )
     if isinstance(model, Vectors) and (not isinstance(control, NoControl) or _flag(threshold, "retrains")):
         raise InputError("Controls and threshold=calibrated train on shuffled text, which model=vectors cannot do.")
 
@@ -41,6 +47,11 @@ def data_misfit(scorer: Scorer, control: Control, periods: Sequence[Period], tar
         return None if has_text else "control=planted needs running text, and this dataset holds only sampled uses."
     if model.by_use and not targets:
         return "This model scores only targets. Name some with dataset.targets."
+    if model.by_use and len(targets) < ENOUGH_TARGETS:
+        if scorer.adjust != "none":
+            return f"adjust=frequency needs {ENOUGH_TARGETS} targets with this model. Leave it out."
+        if getattr(model, "markers", None) and getattr(model, "standardise", False):
+            return f"With markers, standardising needs {ENOUGH_TARGETS} targets. Set model.standardise=false."
     least = 1 if isinstance(model, Frequency) else getattr(model, "min_count", 1)
     scorable = any if isinstance(model, Frequency) else all
     if targets and not any(scorable(uses.get(word, 0) >= least for uses in counts) for word in targets):

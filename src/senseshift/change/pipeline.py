@@ -32,6 +32,7 @@ from senseshift.errors import InputError
 from senseshift.fingerprint import fingerprint
 from senseshift.workspace import Workspace
 
+_FEW_TARGETS = 10
 _COLUMNS = ["score", "changed", "is_target", "count_old", "count_new"]
 
 
@@ -62,6 +63,10 @@ class ChangeJob:
         indexes = [period for period in periods if isinstance(period, Index)]
         if indexes and not isinstance(self.control, NoControl) and not has_documents(indexes):
             notes.append("A period has too few documents to shuffle, so the control deals out long passages instead.")
+        if indexes and self.model.by_use:
+            notes.append("The encoder reads the corpus's tokens, with the case, punctuation and lemmas that they have.")
+        if self.model.by_use and 0 < len(self.dataset.targets) < _FEW_TARGETS:
+            notes.append("A threshold drawn from so few targets means little. Read the scores, or add stable words.")
         return replace(checks, notes=tuple(notes))
 
     def execute(self, workspace: Workspace) -> ChangeResult:

@@ -10,7 +10,7 @@ from senseshift.cache import Cache
 from senseshift.data.downloads import dataset_folder
 from senseshift.data.rows import Columns, read_rows
 from senseshift.data.selection import requested, require_words
-from senseshift.data.table import read_usages, table_columns, year_of
+from senseshift.data.table import check_spans, read_usages, table_columns, year_of
 from senseshift.data.text import nfc
 from senseshift.data.types import Gold, Usage, UsageSample
 from senseshift.data.wug import ADDRESSES, read_wug
@@ -54,7 +54,13 @@ def read_dated_uses(
     wanted = requested(words)
     require_words(path.name, wanted, (usage.lemma for usage in usages))
     kept = tuple(usage for usage in usages if not wanted or usage.lemma in wanted)
-    return DatedUses(path.name, kept, (path,), with_text=partial(read_usages, path, columns, sheet, encoding))
+    return DatedUses(path.name, kept, (path,), with_text=partial(_with_text, path, columns, sheet, encoding))
+
+
+def _with_text(path: Path, columns: dict[str, str | None] | None, sheet: str | None, encoding: str) -> list[Usage]:
+    usages = list(read_usages(path, columns, sheet, encoding))
+    check_spans(path, usages)
+    return usages
 
 
 def read_wug_clusters(

@@ -41,7 +41,7 @@ def read_table(
     encoding: str = "utf-8",
 ) -> WsdDataset:
     usages = list(read_usages(path, columns, sheet, encoding, required=("lemma", "sense")))
-    notes = [*_check_spans(path, usages), *_doubts(usages)]
+    notes = [*check_spans(path, usages), *_doubts(usages)]
     return wsd_dataset(path.name, usages, words, min_examples, [path], notes=notes)
 
 
@@ -125,13 +125,15 @@ def split_of(row: Row) -> str | None:
     return _SPLITS.get(row["split"].lower())
 
 
-def _check_spans(path: Path, usages: Sequence[Usage]) -> Iterator[str]:
+def check_spans(path: Path, usages: Sequence[Usage]) -> list[str]:
+    """Notes on doubtful offsets. Raises if they follow another convention."""
     broken = spans.broken_spans(usages)
     if habit := spans.miscounting(usages):
         example = _marked((broken or usages)[0])
         raise InputError(f"{path}: the offsets seem to {habit} ({example}). Count from 0, with the end past the word.")
-    if broken:
-        yield f"{len(broken)} of {len(usages)} targets start or end off a word's edge; {_marked(broken[0])}."
+    if not broken:
+        return []
+    return [f"{len(broken)} of {len(usages)} targets start or end off a word's edge; {_marked(broken[0])}."]
 
 
 def _marked(usage: Usage) -> str:

@@ -1,5 +1,6 @@
 """What readers return. All words and texts in these types are in Unicode NFC."""
 
+import hashlib
 from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import dataclass, field
 from pathlib import Path
@@ -41,6 +42,12 @@ class Usage:
     year: int | None = None
     #: "train", "dev" or "test", if the data brings its own split.
     split: str | None = None
+
+    @property
+    def digest(self) -> str:
+        """The same for this use in any file, whatever its id, its label or its spacing there."""
+        parts = (self.lemma, self.text[: self.start], self.text[self.start : self.end], self.text[self.end :])
+        return hashlib.sha256("\t".join("".join(part.split()) for part in parts).encode()).hexdigest()[:16]
 
 
 @dataclass(frozen=True)

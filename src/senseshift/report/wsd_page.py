@@ -3,6 +3,8 @@
 from collections.abc import Mapping
 from pathlib import Path
 
+import pandas as pd
+
 from senseshift.data.checks import Checks
 from senseshift.report.page import write_page
 from senseshift.report.tables import Table, number, percent, readable
@@ -37,6 +39,8 @@ def write_wsd_report(
     """Write `predictions.tsv`, each table as `<stem>.tsv`, `accuracy_by_word.png` and `.pdf`, and `report.html`."""
     folder.mkdir(parents=True, exist_ok=True)
     write_tsv(result.predictions, folder / "predictions.tsv")
+    examples = [(usage.id, usage.digest) for usage in result.usages.values()]
+    write_tsv(pd.DataFrame(examples, columns=["id", "digest"]), folder / "examples.tsv")
     for stem, table in result.tables.items():
         write_tsv(table, folder / f"{stem}.tsv")
     draw_accuracy_by_word(result.tables["words"], folder / "accuracy_by_word")

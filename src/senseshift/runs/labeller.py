@@ -1,15 +1,12 @@
 """A WSD run as the source of a timeline's senses."""
 
-import json
-import tempfile
 from collections.abc import Mapping
-from pathlib import Path
 
 import pandas as pd
 
 from senseshift.data.dated_uses import DatedUses
+from senseshift.data.types import Usage
 from senseshift.errors import InputError
-from senseshift.fingerprint import path_digest
 from senseshift.runs.models import saved_model
 from senseshift.runs.records import find_run, job_runs, read_table
 from senseshift.runs.store import Store
@@ -18,42 +15,41 @@ from senseshift.wsd.tagging import tagged
 
 
 class RunLabeller:
-    """The run's own data gets its held-out predictions, since its saved model has seen the answers there."""
+    """The saved model has seen the answers of the run's own examples, so those get their held-out predictions.
 
-    def __init__(self, uri: str, name: str, files: tuple[Path, ...]) -> None:
+    They are recognised by their content, whatever file, sheet or id they have now.
+    """
+
+    def __init__(self, uri: str, name: str) -> None:
         self._store = Store(uri, create=False)
         self._run = find_run(job_runs(self._store), name)
-        run_id = self._run.info.run_id
         if self._run.data.tags[TASK] != "wsd" or self._run.info.status != "FINISHED":
             raise InputError(f"run={name} is not a finished `senseshift wsd` run. Choose another.")
-        with self._store.guarded(), tempfile.TemporaryDirectory() as folder:
-            stored = Path(self._store.client.download_artifacts(run_id, "data.json", folder)).read_text(
-                encoding="utf-8"
-            )
-        self._is_own_data = set(json.loads(stored)["sha256"].values()) == set(map(path_digest, files))
-        self.source = f"the {'held-out predictions' if self._is_own_data else 'saved model'} of run {run_id[:8]}"
 
     def fingerprint(self) -> str:
         return self._run.info.run_id
 
-    def senses(self, dataset: DatedUses) -> Mapping[str, str]:
-        lemmas = {usage.id: usage.lemma for usage in dataset.usages}
-        if self._is_own_data:
-            predictions = read_table(self._store, self._run, "predictions.tsv")
-            assert predictions is not None
-            labels = (
-                predictions.drop_duplicates("id").rename(columns={"predicted": "sense"}).replace({"sense": {"": None}})
-            )
-        else:
-            usages = dataset.with_text() if dataset.with_text else dataset.usages
-            with saved_model(self._store, self._run) as model:
-                labels = pd.concat(
-                    chunk[["id", "lemma", "sense"]]
-                    for chunk in tagged(model, (use for use in usages if use.id in lemmas))
-                )
-        return (
-            labels[labels["id"].map(lemmas) == labels["lemma"]]
-            .dropna(subset="sense")
-            .set_index("id")["sense"]
-            .to_dict()
+    def senses(self, dataset: DatedUses) -> tuple[Mapping[str, str], str]:
+        wanted = {usage.id for usage in dataset.usages}
+        usages = [use for use in (dataset.with_text() if dataset.with_text else dataset.usages) if use.id in wanted]
+        examples = self._examples()
+        own = {use.id: examples[use.digest] for use in usages if use.digest in examples}
+        held_out = {use: sense for use, sense in own.items() if sense}
+        new = [use for use in usages if use.id not in own]
+        by_model = self._tagged(new) if new and (not own or self._run.data.params["save_model"] == "true") else {}
+        sources = [name for name, senses in (("held-out predictions", held_out), ("saved model", by_model)) if senses]
+        return {**held_out, **by_model}, f"the {' and '.join(sources)} of run {self._run.info.run_id[:8]}"
+
+    def _examples(self) -> dict[str, str]:
+        """Each example's first held-out prediction by its digest, or "" if it was never tested."""
+        examples, predictions = (
+            read_table(self._store, self._run, f"{name}.tsv") for name in ("examples", "predictions")
         )
+        assert examples is not None and predictions is not None
+        predicted = examples["id"].map(predictions.drop_duplicates("id").set_index("id")["predicted"]).fillna("")
+        return predicted.groupby(examples["digest"]).max().to_dict()
+
+    def _tagged(self, usages: list[Usage]) -> dict[str, str]:
+        with saved_model(self._store, self._run) as model:
+            labels = pd.concat(chunk[["id", "sense"]] for chunk in tagged(model, usages))
+        return labels.dropna().set_index("id")["sense"].to_dict()

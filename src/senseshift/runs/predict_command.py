@@ -1,6 +1,8 @@
 """`senseshift predict`."""
 
-import os
+import filecmp
+import itertools
+import re
 import tempfile
 from collections import Counter
 from collections.abc import Iterable, Iterator, Mapping
@@ -9,6 +11,7 @@ from pathlib import Path
 
 import pandas as pd
 
+from senseshift.data.files import find_files
 from senseshift.data.selection import some
 from senseshift.errors import InputError
 from senseshift.report.tsv import as_tsv
@@ -35,27 +38,13 @@ def predict(
     force: str = "false",
     uri: str | None = None,
 ) -> None:
-    if (
-        input
-        and " " in input
-        and not os.path.lexists(Path(input).expanduser())
-        and not Path(input).suffix[1:].isalnum()
-    ):
-        input, text = None, input
     if run is None or (input is None) == (text is None):
         raise InputError("Give run=ID, and either input=FILE or text='a sentence'.")
+    if input and " " in input and not re.search(r"[*/]|\.\w+$", input) and not Path(input).exists():
+        raise InputError("input names no file or folder. To tag a sentence, give it as text='…'.")
     target = Path(output).expanduser() if output else None
-    if target and target.suffix.lower() not in (".tsv", ".txt", ""):
-        raise InputError(f"The output is tab-separated. Call it {target.with_suffix('.tsv').name}.")
-    if target and target.exists() and force != "true" and not _is_earlier_output(target):
-        raise InputError(f"{target} exists, and holds something else. Choose another output, or add force=true.")
-    if (
-        target
-        and input
-        and os.path.lexists(input)
-        and Path(input).expanduser().resolve() in (target.resolve(), *target.resolve().parents)
-    ):
-        raise InputError(f"The output {target} would be read as input. Put it elsewhere.")
+    if target:
+        _check_output(target, input, force == "true")
     keep_freed_memory()
     with interruptible(), tag(run, input, text, columns, sheet, encoding, encoder, uri) as chunks:
         if target:
@@ -80,8 +69,9 @@ def tag(
     uri: str | None = None,
 ) -> Iterator[Iterator[pd.DataFrame]]:
     store = Store(tracking_uri(uri), create=False)
-    runs = sorted(job_runs(store), key=lambda one: one.data.params.get("save_model") != "true")
-    with saved_model(store, find_run(runs, run), encoder) as model:
+    found = find_run(job_runs(store), run)
+    with saved_model(store, found, encoder) as model:
+        say(f"Tagging with the model of run {found.info.run_id[:8]}")
         reader = NewText(Finder(model.forms))
         headers = {column: None if header == "null" else header for column, header in (columns or {}).items()}
         usages = (
@@ -89,7 +79,11 @@ def tag(
             if input
             else reader.in_sentence(text or "")
         )
-        yield _reported(tagged(model, usages), reader, sorted(model.forms))
+        try:
+            yield _reported(tagged(model, usages), reader, sorted(model.forms))
+        except InputError as error:
+            # The readers' advice names their keys as a job has them.
+            raise InputError(re.sub(r"\bdataset\.(?=columns|sheet|encoding)", "", str(error))) from error
 
 
 def _reported(chunks: Iterable[pd.DataFrame], reader: NewText, words: list[str]) -> Iterator[pd.DataFrame]:
@@ -105,13 +99,20 @@ def _reported(chunks: Iterable[pd.DataFrame], reader: NewText, words: list[str])
         say(f"Rows left out: {some(reasons)}.")
 
 
-def _is_earlier_output(file: Path) -> bool:
-    with file.open("rb") as stored:
-        return stored.readline(200).rstrip() in (b"", "\t".join(COLUMNS).encode())
+def _check_output(target: Path, input: str | None, force: bool) -> None:
+    if target.suffix.lower() not in (".tsv", ".txt", ""):
+        raise InputError(f"The output is tab-separated. Call it {target.with_suffix('.tsv').name}.")
+    if not target.exists():
+        return
+    if input and any(target.samefile(file) for file in find_files(Path(input).expanduser()).values()):
+        raise InputError(f"The output {target} would be read as input. Put it elsewhere.")
+    with target.open("rb") as stored:
+        if not force and stored.readline(200).rstrip() not in (b"", "\t".join(COLUMNS).encode()):
+            raise InputError(f"{target} exists, and holds something else. Choose another output, or add force=true.")
 
 
 def _write(chunks: Iterable[pd.DataFrame], target: Path) -> int:
-    """The file appears whole or not at all."""
+    """The file appears whole or not at all. An earlier one is kept, since it may have been corrected by hand."""
     target.parent.mkdir(parents=True, exist_ok=True)
     count = 0
     with tempfile.TemporaryDirectory(prefix=".partial-", dir=target.parent) as folder:
@@ -119,5 +120,8 @@ def _write(chunks: Iterable[pd.DataFrame], target: Path) -> int:
             for chunk in chunks:
                 file.write(as_tsv(chunk, header=count == 0))
                 count += len(chunk)
+        if target.exists() and target.stat().st_size and not filecmp.cmp(target, Path(folder, target.name), False):
+            names = (target.with_stem(f"{target.stem}.old{number}") for number in itertools.count(1))
+            say(f"The earlier {target.name} is kept as {target.rename(next(n for n in names if not n.exists())).name}.")
         Path(folder, target.name).replace(target)
     return count

@@ -72,7 +72,7 @@ class Settings:
         if isinstance(read := parts["dataset"], functools.partial):
             parts["dataset"] = read(cache=cache) if "cache" in inspect.signature(read).parameters else read()
         if "run" in self.values:
-            parts["run"] = _labeller(self.values["run"], uri, parts["dataset"])
+            parts["run"] = _labeller(self.values["run"], uri)
         return kind(**parts)
 
     def _groups(self) -> list[str]:
@@ -82,11 +82,11 @@ class Settings:
         return locate(self.values[group]["_target_"], self.folders)
 
 
-def _labeller(run: Any, uri: str, dataset: Any) -> Any:
+def _labeller(run: Any, uri: str) -> Any:
     if run is None:
         return None
     # By name, because the store's modules build on this one.
-    return locate("senseshift.runs.labeller.RunLabeller")(uri, as_text(run), dataset.files)
+    return locate("senseshift.runs.labeller.RunLabeller")(uri, as_text(run))
 
 
 @dataclass

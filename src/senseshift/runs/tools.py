@@ -28,7 +28,7 @@ TOOLS = {
             "sheet": "of an xlsx workbook",
             "encoding": "of the input; by default utf-8",
             "encoder": "where a local encoder lies now, if it has moved",
-            "force": "true overwrites an output that holds something else",
+            "force": "true replaces an output that holds something else",
             **_URI,
         },
     ),

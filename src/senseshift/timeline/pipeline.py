@@ -12,17 +12,15 @@ from senseshift.data.dated_uses import DatedUses
 from senseshift.data.types import WsdDataset
 from senseshift.errors import InputError
 from senseshift.stats.change_metrics import rank_correlation
+from senseshift.terminal import say
 from senseshift.timeline.periods import periods_of
 from senseshift.timeline.shares import agreement_of, distances_of, events_of, shares_of
 from senseshift.workspace import Workspace
 
 
 class Labeller(Protocol):
-    #: Where the senses come from, for the reader.
-    source: str
-
-    def senses(self, dataset: DatedUses) -> Mapping[str, str]:
-        """By the id of each use that it can label."""
+    def senses(self, dataset: DatedUses) -> tuple[Mapping[str, str], str]:
+        """By the id of each use that it can label; and where they come from, for the reader."""
 
 
 @dataclass(frozen=True)
@@ -60,7 +58,15 @@ class TimelineJob:
 
     def execute(self, workspace: Workspace) -> TimelineResult:
         annotated = self._uses().dropna(subset="period")
-        uses = annotated.assign(sense=annotated["id"].map(self.run.senses(self._dated))) if self.run else annotated
+        uses, source = annotated, "the data's own labels"
+        if self.run:
+            senses, source = self.run.senses(self._dated)
+            uses = annotated.assign(sense=annotated["id"].map(senses))
+            if left_out := int(uses["sense"].isna().sum()):
+                say(
+                    f"Note: {left_out} of {len(uses)} uses are left out. The run trained on them without testing them, "
+                    "or does not know their word, or needed save_model=true."
+                )
         metrics = {"coverage": uses["sense"].notna().mean()}
         if (uses := uses.dropna(subset="sense")).empty:
             raise InputError("The run labels none of these uses. Check that it knows their words.")
@@ -83,7 +89,6 @@ class TimelineJob:
             tables["annotated_shares"] = shares_of(annotated, self.min_uses)
             tables["agreement"] = agreement_of(uses.loc[annotated.index], annotated, self.min_uses)
             metrics["distance_to_annotated"] = tables["agreement"]["distance"].mean()
-        source = self.run.source if self.run else "the data's own labels"
         return TimelineResult(
             self.dataset.name, source, self.min_uses, tables, {k: float(v) for k, v in metrics.items()}
         )

@@ -7,7 +7,7 @@ from collections.abc import Mapping
 import regex
 
 from senseshift.data.spans import Span
-from senseshift.data.tokenise import UNSPACED
+from senseshift.data.tokenise import UNSPACED, plain_marks
 
 _LETTER = rf"[^\W_{UNSPACED}]"
 # Greek turns a final acute into a grave before another word.
@@ -21,7 +21,8 @@ class Finder:
         self._lemmas: dict[str, Counter[str]] = defaultdict(Counter)
         for lemma, counts in forms.items():
             for form, count in {lemma: 0, **counts}.items():
-                self._lemmas[_folded(form.strip())][lemma] += count
+                for spelling in {form.strip(), plain_marks(form.strip())}:
+                    self._lemmas[_folded(spelling)][lemma] += count
         # Scripts without spaces have no word edge to ask for.
         edge = rf"(?:(?<!{_LETTER})|(?!{_LETTER}))"
         choices = "|".join(map(regex.escape, sorted(filter(None, self._lemmas), key=len, reverse=True)))
@@ -43,4 +44,4 @@ class Finder:
 def _folded(text: str) -> str:
     """Of the same length, so that offsets hold."""
     lower = unicodedata.normalize("NFC", text).replace("İ", "i").lower()
-    return lower.replace("ς", "σ").replace("’", "'").translate(_GRAVE_AS_ACUTE)
+    return lower.replace("ς", "σ").replace("ſ", "s").replace("’", "'").translate(_GRAVE_AS_ACUTE)

@@ -5,15 +5,16 @@ from collections.abc import Iterator, Mapping
 from itertools import chain, islice
 from pathlib import Path
 
-from senseshift.data.corpus import Layout
+from senseshift.data.corpus import FileCorpus, Layout
 from senseshift.data.dated import years_of
 from senseshift.data.files import find_files, kind_of
 from senseshift.data.layout import file_samples
 from senseshift.data.rows import Row, read_rows
-from senseshift.data.spans import Span, occurrences
-from senseshift.data.table import span_of, table_columns, year_of
-from senseshift.data.text import nfc, read_passages
-from senseshift.data.tokenise import split_sentences
+from senseshift.data.samples import format_of
+from senseshift.data.spans import Span, join_tokens, occurrences
+from senseshift.data.table import check_spans, span_of, table_columns, year_of
+from senseshift.data.text import nfc, read_passages, read_sample
+from senseshift.data.tokenise import plain_marks, split_sentences
 from senseshift.data.types import Usage
 from senseshift.errors import InputError
 from senseshift.wsd.finding import Finder
@@ -21,6 +22,7 @@ from senseshift.wsd.finding import Finder
 _TABLES = (".csv", ".tsv", ".jsonl", ".ndjson", ".parquet", ".xlsx", ".xlsm", ".xls", ".ods")
 # A cell longer than this is a document, of which a use gets its own sentence.
 _LONGEST_SENTENCE = 1000
+_CHECKED_USES = 2000
 
 
 class NewText:
@@ -37,31 +39,27 @@ class NewText:
     ) -> Iterator[Usage]:
         files = find_files(path)
         for name, file in files.items():
-            if kind_of(file) in _TABLES:
-                yield from self._in_table(file, f"{name}:" if len(files) > 1 else "", columns, sheet, encoding)
+            if rows := _table(file, columns, sheet, encoding):
+                uses = self._in_table(rows, f"{name}:" if len(files) > 1 else "")
+                check_spans(file, first := list(islice(uses, _CHECKED_USES)))
+                yield from chain(first, uses)
             else:
-                yield from self._in_raw(file, name, encoding)
+                yield from self._in_corpus(file, name, encoding)
 
-    def _in_raw(self, file: Path, name: str, encoding: str) -> Iterator[Usage]:
+    def _in_corpus(self, file: Path, name: str, encoding: str) -> Iterator[Usage]:
         _, sample = next(file_samples([file], "auto", encoding))
         years = years_of(name, short=False)
-        year = years.pop() if len(years) == 1 else None
-        for number, sentence in enumerate(Layout("raw").raw_sentences(read_passages(file, encoding), sample), 1):
+        year, layout = years.pop() if len(years) == 1 else None, Layout(format_of(str(file), sample), encoding)
+        if layout.format == "raw":
+            sentences = map(plain_marks, layout.raw_sentences(read_passages(file, encoding), sample))
+        else:
+            documents = FileCorpus(name, {name: file}, layout).documents()
+            sentences = map(_joined, (tokens for document in documents for tokens in document.sentences))
+        for number, sentence in enumerate(sentences, 1):
             yield from self._uses(f"{name}:{number}", self._finder.find(sentence), name, year)
 
-    def _in_table(
-        self, file: Path, prefix: str, columns: Mapping[str, str | None], sheet: str | None, encoding: str
-    ) -> Iterator[Usage]:
-        try:
-            rows = read_rows(file, table_columns(columns, ["text"]), encoding, sheet)
-            first = list(islice(rows, 1))
-        except InputError as no_text:
-            try:
-                rows = read_rows(file, table_columns(columns, ["left", "target", "right"]), encoding, sheet)
-                first = list(islice(rows, 1))
-            except InputError:
-                raise no_text from None
-        for number, row in enumerate(chain(first, rows), 1):
+    def _in_table(self, rows: Iterator[Row], prefix: str) -> Iterator[Usage]:
+        for number, row in enumerate(rows, 1):
             found = self._in_row(row)
             if not found:
                 self.passed_over[f"no use of {row['lemma']}" if row["lemma"] else "none of the model's words"] += 1
@@ -89,3 +87,26 @@ class NewText:
     ) -> Iterator[Usage]:
         for number, (lemma, span) in enumerate(found, 1):
             yield Usage(place if len(found) == 1 else f"{place}#{number}", lemma, *span, (), document, year)
+
+
+def _table(file: Path, columns: Mapping[str, str | None], sheet: str | None, encoding: str) -> Iterator[Row] | None:
+    """None for running text. Excel saves a tab-separated table as .txt, so there a header tells."""
+    is_named = kind_of(file) in _TABLES or bool(columns)
+    if not is_named and (
+        kind_of(file) not in (".txt", "") or "\t" not in read_sample(file, encoding).partition("\n")[0]
+    ):
+        return None
+    errors = []
+    for required in (["text"], ["left", "target", "right"]):
+        try:
+            rows = read_rows(file, table_columns(columns, required), encoding, sheet)
+            return chain(list(islice(rows, 1)), rows)
+        except InputError as error:
+            errors.append(error)
+    if is_named:
+        raise errors[0]
+    return None
+
+
+def _joined(tokens: list[str]) -> str:
+    return join_tokens(tokens)[0].text

@@ -85,4 +85,4 @@ def _require_encoder(name: str, expected: str) -> None:
     gone = Path(name).is_absolute() and not Path(name).is_dir()
     if gone or Encoder(name).fingerprint() != expected:
         state = "is gone" if gone else "is not the one that the model was trained on"
-        raise InputError(f"The encoder {name} {state}. Restore it, or say where it is with encoder=FOLDER.")
+        raise InputError(f"The encoder {name} {state}. Restore it, or tell `predict` where it is with encoder=FOLDER.")
