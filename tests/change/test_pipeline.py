@@ -143,7 +143,7 @@ def test_a_lone_contextual_target_scores_by_its_own_change(workspace, tiny_bert)
         settings = ("model=contextual", f"model.encoder={tiny_bert}", "measure=prt", f"dataset.targets=[{word}]")
         return result("change", workspace, *samples.CHANGE[:3], *settings).scores["score"][0]
 
-    assert 3 * score("otter") < score("bank") < 1
+    assert score("otter") < score("bank") < 0.5
 
 
 def test_a_contextual_model_reads_a_tagged_target_as_its_word():

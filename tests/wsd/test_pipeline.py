@@ -156,3 +156,11 @@ def test_solving_in_the_span_of_the_examples_is_plain_logistic_regression(monkey
     in_span = guesses()
     monkeypatch.setattr(regression, "_MOST_FOR_SPAN", 0)
     assert [(one.sense, pytest.approx(one.probability, abs=1e-3)) for one in in_span] == [one[:2] for one in guesses()]
+
+
+@pytest.mark.parametrize("model", ["bert_frozen", "bert_joint"])
+def test_a_head_that_has_learned_nothing_gives_the_most_frequent_sense(model, built, workspace):
+    usages = [replace(usage, senses=("common" if n % 4 else "a rare one",)) for n, usage in enumerate(samples.usages())]
+    found = built(model, "model.epochs=1", "model.learning_rates=[1e-9]", usages=usages).execute(workspace).predictions
+    assert set(found["predicted"]) == {"common"}
+    assert found["probability"].mean() == pytest.approx(0.75, abs=0.03)

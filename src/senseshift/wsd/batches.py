@@ -1,5 +1,6 @@
 """From the rows of one fit to tensors."""
 
+from collections import Counter
 from collections.abc import Iterable, Sequence
 from functools import cached_property
 from typing import Any
@@ -24,6 +25,14 @@ class Labels:
     @classmethod
     def learned_from(cls, train: Sequence[Usage]) -> "Labels":
         return cls(((usage.lemma, usage.senses[0]) for usage in train), (usage.document or "" for usage in train))
+
+    def log_shares(self, train: Sequence[Usage]) -> Tensor:
+        """The bias with which a head on standardised vectors starts as the most frequent sense.
+
+        Centred vectors cannot express that preference, and a small word has too few steps to learn it.
+        """
+        words, senses = Counter(use.lemma for use in train), Counter((use.lemma, use.senses[0]) for use in train)
+        return torch.tensor([senses[sense] / words[sense[0]] for sense in self.senses]).log()
 
     def senses_of(self) -> Tensor:
         return torch.tensor([[lemma == word for lemma, _ in self.senses] for word in self.words])

@@ -77,6 +77,8 @@ def _trained(
     encoder = features.fresh_encoder(np.concatenate([part.train, part.dev, part.test]))
     torch.manual_seed(seed)
     module = SenseClassifier(encoder, labels.senses_of(), len(labels.documents), centre, scale, how)
+    if how.standardise:
+        module.sense_head.bias.data = labels.log_shares(study.at(part.train))
     train = _loader(study, part.train, labels, features, how.batch_size, torch.Generator().manual_seed(seed))
     dev = _loader(study, part.dev, labels, features, 2 * how.batch_size)
     with quiet_trainer(study, how.epochs, on_step, stop_after) as trainer:

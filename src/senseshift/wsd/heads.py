@@ -122,6 +122,8 @@ def fit_heads(
         )
     senses = torch.tensor([len(own.senses) for own in labels])
     module = ManyHeads(examples("train"), examples("dev"), weight, senses, seeds, how)
+    for bias, own, part in zip(module.bias.data, labels, parts, strict=True) if how.standardise else ():
+        bias[0, : len(own.senses)] = own.log_shares(study.at(part.train))
     steps: Any = range(-(-len(parts[0].train) // how.batch_size))
     with quiet_trainer(study, how.epochs, on_step) as trainer:
         trainer.fit(module, DataLoader(steps, None))
