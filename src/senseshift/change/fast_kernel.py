@@ -130,8 +130,10 @@ def train(
     keep: Array,
     noise: tuple[Array, Array],
     rates: tuple[float, float],
-    state: Array,
+    saved_state: Array,
 ) -> None:
+    # The threads' saved states lie side by side, and would share a cache line.
+    state = np.full(_LINE, saved_state[0])
     shares, aliases = noise
     groups = (negative + _GROUP) // _GROUP
     inputs, steps = np.zeros(2 * window, np.int64), np.zeros((2 * window + 1) * WIDTH, np.float32)
@@ -174,3 +176,4 @@ def train(
                 _scores(vectors, inputs, count, contexts, rows, stride, steps)
                 _gradients(steps, count, labels, weights, rate)
                 _update(vectors, inputs, count, contexts, rows, stride, steps, ahead)
+    saved_state[0] = state[0]
