@@ -70,3 +70,12 @@ def test_dwug_en_gives_its_published_graded_change(workspace):
     scores = result("timeline", workspace, "dataset=wug", f"dataset.path={SHARED / 'dwug_en'}").tables["scores"]
     assert len(scores) == 46
     assert scores["score"].tolist() == pytest.approx(scores["gold"].tolist(), abs=1e-12)
+
+
+def test_a_word_without_two_large_periods_is_named(workspace):
+    assert (
+        job("timeline", workspace, *TABLE, "min_uses=11")
+        .check(workspace)
+        .notes[-1]
+        .startswith("No distance for still:")
+    )

@@ -9,6 +9,7 @@ from pydantic import PositiveInt
 
 from senseshift.data.checks import Checks
 from senseshift.data.dated_uses import DatedUses
+from senseshift.data.selection import some
 from senseshift.data.types import WsdDataset
 from senseshift.errors import InputError
 from senseshift.stats.change_metrics import rank_correlation
@@ -54,6 +55,11 @@ class TimelineJob:
         if not self.run and uses.dropna(subset=["sense", "period"]).empty:
             fault = "No dated use has a sense. Name the column with dataset.columns.sense, or give a model with run=ID."
         counts = uses.groupby(["lemma", "period"], observed=False).size().unstack().rename(columns=str)
+        if scarce := counts.index[(counts >= self.min_uses).sum(axis=1) < 2].tolist():
+            notes.append(
+                f"No distance for {some(scarce)}: that needs two periods with {self.min_uses} uses. "
+                "Give wider periods, as in periods=[1800-1899,1900-1999], or lower min_uses."
+            )
         return Checks({"Uses": counts.set_axis(list(counts.columns), axis=1).reset_index()}, tuple(notes), fault)
 
     def execute(self, workspace: Workspace) -> TimelineResult:
