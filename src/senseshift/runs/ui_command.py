@@ -14,8 +14,8 @@ from senseshift.errors import InputError
 from senseshift.runs.interrupts import Interrupted, interruptible
 from senseshift.runs.password import without_password
 from senseshift.runs.reaper import reaped_workers
+from senseshift.runs.records import job_runs
 from senseshift.runs.store import Store, tracking_uri
-from senseshift.runs.tracking import TASK
 from senseshift.terminal import say
 
 _HOST = "127.0.0.1"
@@ -24,7 +24,7 @@ _PORTS = range(5000, 5100)
 
 def ui(port: str | None = None, uri: str | None = None) -> None:
     store = Store(tracking_uri(uri), create=False)
-    latest = store.search(None, f"tags.`{TASK}` != ''")[:1]
+    latest = job_runs(store)[:1]
     # Without the last part, MLflow opens a view for language-model traces, which is empty.
     page = f"/#/experiments/{latest[0].info.experiment_id if latest else 0}/runs?workflowType=machine_learning"
     if store.uri.startswith("http"):

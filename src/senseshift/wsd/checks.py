@@ -6,6 +6,7 @@ from collections.abc import Mapping, Sequence
 import pandas as pd
 
 from senseshift.data.checks import Checks
+from senseshift.data.selection import some
 from senseshift.wsd.evaluation import describe_words
 from senseshift.wsd.model import Study
 from senseshift.wsd.splits import sentence_of
@@ -37,7 +38,7 @@ def look_at(
     found = list(notes)
     for column, remark in (("senses", "one sense, so every model is right"), ("documents", "one document")):
         if single := words["lemma"][words[column] == 1].tolist():
-            found.append(f"Words with {remark}: {_some(single)}.")
+            found.append(f"Words with {remark}: {some(single, 10)}.")
     tested = sum(len(split.test) for split in study.splits)
     if untrained := tested - sum(len(part.test) for part in study.parts()):
         found.append(f"{untrained} test examples have no training example of their word, and count as wrong.")
@@ -46,7 +47,3 @@ def look_at(
     if rates.get("subword_rate", 0) > 0.9:
         found.append("subword_rate says little here: this tokenizer starts a word only after a space.")
     return Checks(tables, tuple(found))
-
-
-def _some(words: Sequence[str]) -> str:
-    return ", ".join(words[:10]) + (f" and {len(words) - 10} more" if len(words) > 10 else "")
