@@ -9,6 +9,7 @@ from senseshift.data.types import Usage
 from senseshift.errors import InputError
 from senseshift.wsd import fitting
 from senseshift.wsd.finding import Finder
+from senseshift.wsd.linear import Hybrid, Ngram
 from senseshift.wsd.saved import SavedModel
 from tests import samples
 from tests.jobs import job
@@ -58,8 +59,19 @@ def test_train_save_load_predict(settings, workspace, tmp_path, tiny_bert, monke
             before_saving.update(zip(part.train.tolist(), guesses, strict=True))
         return module, labels
 
+    def fitted(self, examples, rows):
+        regression = original_fit(self, examples, rows)
+        if len(rows) == len(examples.usages):
+            places = [samples.usages().index(usage) for usage in examples.usages]
+            before_saving.update(zip(places, regression.guess(examples, rows), strict=True))
+        return regression
+
+    linear = Hybrid if settings[0] == "hybrid" else Ngram
+    original_fit = linear._fit
+    monkeypatch.setattr(linear, "_fit", fitted)
     monkeypatch.setattr(fitting, "_trained", trained)
     made = saved(workspace, tmp_path / "model", tiny_bert, *settings)
+    assert len(before_saving) == 90
     assert {file.suffix for file in (tmp_path / "model").iterdir()} == {".json", ".safetensors"}
     size = sum(file.stat().st_size for file in (tmp_path / "model").glob("*.safetensors"))
     assert 0.3 * size < made.model.kept_bytes(made._prepare(workspace).study) < 3 * size
@@ -68,7 +80,7 @@ def test_train_save_load_predict(settings, workspace, tmp_path, tiny_bert, monke
     again = [*samples.usages()[::9], Usage("x", "bank", "zq bank", 3, 7), Usage("y", "otter", "otter", 0, 5)]
     guesses = model.tag(again)
     assert guesses[-1] is None
-    for row, guess in zip(range(0, 90, 9), guesses, strict=False) if before_saving else ():
+    for row, guess in zip(range(0, 90, 9), guesses, strict=False):
         assert guess[:2] == (before_saving[row].sense, pytest.approx(before_saving[row].probability, abs=1e-4))
     fresh = samples.usages(seed=5)
     guesses = model.tag([replace(usage, senses=()) for usage in fresh])

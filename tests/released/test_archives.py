@@ -1,0 +1,79 @@
+"""What a release stored opens whole. Never write an archive again to make these pass: add a migration."""
+
+import io
+import json
+import tarfile
+from pathlib import Path
+
+import pandas as pd
+import pytest
+
+from senseshift import api
+from tests.released.write_archive import FOLDER, MODELS
+
+ARCHIVES = sorted(Path(__file__).parent.glob("*.tar.xz"))
+# Only a forward pass in float32 is repeated, so CPUs differ by rounding alone, about 1e-6.
+ROUNDING = 1e-4
+
+
+@pytest.fixture(scope="module", params=ARCHIVES, ids=lambda archive: archive.name.partition(".")[0])
+def unpacked(request, tmp_path_factory):
+    folder = tmp_path_factory.mktemp("released")
+    with tarfile.open(request.param) as archive:
+        archive.extractall(folder, filter="data")
+    for file in folder.rglob("model.json"):
+        description = json.loads(file.read_text(encoding="utf-8"))
+        if encoder := description["settings"].get("encoder"):
+            description["settings"]["encoder"] = str(folder / Path(encoder).relative_to(FOLDER))
+        file.write_text(json.dumps(description), encoding="utf-8")
+    return folder
+
+
+@pytest.fixture
+def project(unpacked, monkeypatch):
+    monkeypatch.chdir(unpacked)
+    return unpacked
+
+
+@pytest.fixture
+def expected(project):
+    return json.loads((project / "expected.json").read_text())
+
+
+def test_every_run_has_its_metrics(expected):
+    runs = api.load_runs().set_index("id")
+    assert len(expected["metrics"]) == 12
+    for run, metrics in expected["metrics"].items():
+        stored = runs.loc[run].rename({"threshold": "rule", "threshold_value": "threshold"})
+        assert stored[list(metrics)].to_dict() == metrics
+
+
+@pytest.mark.parametrize("sweep", ["thresholds", "baselines"])
+def test_a_sweep_gives_its_table(sweep, expected, senseshift, tmp_path):
+    ended = senseshift("report", f"sweep={sweep}", f"output={tmp_path}")
+    assert ended.code == 0, ended.err
+    table = pd.read_csv(io.StringIO(expected["reports"][sweep]))
+    pd.testing.assert_frame_equal(pd.read_csv(tmp_path / "table.csv", encoding="utf-8-sig")[table.columns], table)
+
+
+@pytest.mark.parametrize("name", ["mfs", "ngram", *MODELS])
+def test_a_saved_model_gives_its_senses_and_probabilities(name, expected, project, monkeypatch):
+    import mlflow
+
+    model = expected["models"][name]
+    # With two senses a word, rounding cannot then turn an answer. The most frequent sense only counts.
+    assert name == "mfs" or min(model["probability"]) > 0.5 + ROUNDING
+    by_command = api.predict(model["run"], path=model["input"])
+    monkeypatch.setenv("MLFLOW_TRACKING_URI", f"sqlite:///{project / 'mlflow.db'}")
+    uses = by_command[["text", "lemma", "start", "end", "document"]].dropna(axis=1)
+    by_mlflow = mlflow.pyfunc.load_model(f"runs:/{model['run']}/model").predict(uses)
+    for tagged in (by_command, by_mlflow):
+        assert tagged["sense"].tolist() == model["sense"]
+        assert tagged["probability"].tolist() == pytest.approx(model["probability"], abs=ROUNDING)
+
+
+@pytest.mark.parametrize("file", ["uses.tsv", "new.tsv"])
+def test_a_run_labels_a_timeline_with_the_same_counts(file, expected):
+    settings = ("dataset=table", f"dataset.path={file}", "run=hybrid", "min_uses=1000", "tracking.experiment=later")
+    shares = api.run("timeline", *settings).table("shares")
+    assert shares[["lemma", "period", "sense", "count"]].values.tolist() == expected["timelines"][file]
