@@ -16,28 +16,31 @@ Example = dict[str, Any]
 
 def fit(train: list[Example], test: list[Example], job: dict[str, Any]) -> int:
     """How many test examples it gets right."""
-    tokenizer, encoder = AutoTokenizer.from_pretrained(job["encoder"]), AutoModel.from_pretrained(job["encoder"])
+    tokenizer = AutoTokenizer.from_pretrained(job["encoder"])
+    encoder = AutoModel.from_pretrained(job["encoder"], use_kernels=False)
     senses = sorted({example["senses"][0] for example in train})
-    head = torch.nn.Linear(encoder.config.hidden_size, len(senses))
+    device = job["device"]
+    head = torch.nn.Linear(encoder.to(device).config.hidden_size, len(senses)).to(device)
 
     def scores(batch: list[Example]) -> torch.Tensor:
         texts = [example["text"] for example in batch]
         inputs = tokenizer(texts, padding=True, truncation=True, return_offsets_mapping=True, return_tensors="pt")
         offsets = inputs.pop("offset_mapping")
         spans = torch.tensor([[example["start"], example["end"]] for example in batch])
-        target = ((offsets[..., 0] < spans[:, 1:]) & (offsets[..., 1] > spans[:, :1]))[..., None]
+        target = ((offsets[..., 0] < spans[:, 1:]) & (offsets[..., 1] > spans[:, :1]))[..., None].to(device)
+        inputs = inputs.to(device)
         return head((encoder(**inputs).last_hidden_state * target).sum(dim=1) / target.sum(dim=1).clamp(min=1))
 
     size, rate = job["batch_size"], job["rate"]
     groups = [{"params": encoder.parameters()}, {"params": head.parameters(), "lr": rate * job["head_rate_factor"]}]
-    optimizer = torch.optim.AdamW(groups, lr=rate, weight_decay=0.01, fused=True)
+    optimizer = torch.optim.AdamW(groups, lr=rate, weight_decay=0.01, fused=device in ("cpu", "cuda"))
     steps = job["epochs"] * -(-len(train) // size)
     schedule = get_linear_schedule_with_warmup(optimizer, steps // 10, steps)
     encoder.train()
     for _ in range(job["epochs"]):
         for rows in torch.randperm(len(train)).split(size):
             batch = [train[row] for row in rows]
-            labels = torch.tensor([senses.index(example["senses"][0]) for example in batch])
+            labels = torch.tensor([senses.index(example["senses"][0]) for example in batch]).to(device)
             torch.nn.functional.cross_entropy(scores(batch), labels).backward()
             optimizer.step()
             schedule.step()
@@ -47,7 +50,7 @@ def fit(train: list[Example], test: list[Example], job: dict[str, Any]) -> int:
         guesses = torch.cat([scores(test[start : start + 2 * size]) for start in range(0, len(test), 2 * size)]).argmax(
             dim=1
         )
-    return sum(senses[guess] in example["senses"] for guess, example in zip(guesses, test, strict=True))
+    return sum(senses[guess] in example["senses"] for guess, example in zip(guesses.tolist(), test, strict=True))
 
 
 if __name__ == "__main__":

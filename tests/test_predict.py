@@ -6,6 +6,8 @@ import pandas as pd
 import pytest
 
 from senseshift import api
+from senseshift.data.table import read_usages
+from senseshift.encoder.device import Hardware
 from senseshift.report.tsv import read_tsv
 from senseshift.wsd import tagging
 from tests import samples
@@ -25,6 +27,53 @@ def test_a_sentence_with_a_word_twice(run, senseshift):
     for arguments in ((f"run={run.id[:8]}", f"text={TWICE}"), ("run=it's mine", f"text={TWICE}")):
         ended = senseshift("predict", *arguments)
         assert (ended.code, "river" in ended.out, "money" in ended.out) == (0, True, True)
+
+
+def test_a_list_of_texts_is_numbered(run):
+    assert api.predict(run, ["fish bank", "nothing", "cow mouse"])[["id", "sense"]].values.tolist() == [
+        ["1", "river"],
+        ["3", "farm"],
+    ]
+    for text in (3, ["a bank", None], pd.DataFrame({"text": ["a bank"]})):
+        with pytest.raises(api.InputError, match="string"):
+            api.predict(run, text)
+
+
+def test_predict_runs_on_the_device_that_is_asked_for(project, tiny_bert, senseshift, monkeypatch):
+    run = api.run("wsd", *samples.WSD, "model=hybrid", {"model.encoder": tiny_bert, "save_model": True})
+    asked, device = set(), Hardware.device
+    monkeypatch.setattr(Hardware, "device", lambda self, slot: asked.add(repr(self)) or device(self, slot))
+    senseshift("predict", f"run={run.id}", "text=a bank", "trainer.accelerator=cpu", "trainer.devices=[1]")
+    api.predict(run, "a bank", accelerator="cpu", devices=[1])
+    assert asked == {repr(Hardware("cpu", [1]))}
+    assert "not valid" in senseshift("predict", f"run={run.id}", "text=a bank", "trainer.accelerator=tpu").err
+
+
+def test_text_that_looks_like_a_formula_is_read_back_as_it_was(run, senseshift, project):
+    lines = [
+        "- Row to the bank!",
+        "=bank",
+        "+ a bank (wet)",
+        "@bank|x",
+        "'- The bank!' he said",
+        "'Tis a bank",
+        '- "bank"!',
+    ]
+    (project / "letter.txt").write_text("\n\n".join(lines))
+    senseshift("predict", f"run={run.id}", "input=letter.txt", "output=senses.tsv")
+    expected = api.predict(run, path="letter.txt")[["text", "start", "end"]].values.tolist()
+    assert len(expected) == len(lines)
+    assert [[use.text, use.start, use.end] for use in read_usages(project / "senses.tsv")] == expected
+    # Here the apostrophe is the writer's own, and the offsets count it.
+    (project / "own.tsv").write_text("lemma\tstart\tend\ttext\nbank\t7\t11\t'- The bank!'\n")
+    assert [use.text[use.start : use.end] for use in read_usages(project / "own.tsv")] == ["bank"]
+
+
+def test_a_timeline_that_the_run_cannot_label_stops_a_dry_run(run, senseshift, project):
+    (project / "other.tsv").write_text("lemma\tyear\ttext\notter\t1800\tan otter\notter\t1900\tthe otter\n")
+    ended = senseshift("timeline", "dataset=table", "dataset.path=other.tsv", f"run={run.id}", "dry_run=true")
+    assert ended.code == 1
+    assert "labels none" in ended.err
 
 
 def test_a_table_reports_the_words_that_the_model_lacks(run, senseshift, project):

@@ -1,7 +1,7 @@
 """senseshift from Python: the same jobs as the command line, tracked in the same store."""
 
 import re
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
@@ -12,10 +12,11 @@ from senseshift.errors import InputError
 from senseshift.report.tsv import read_tsv
 from senseshift.runs import predict_command
 from senseshift.runs.composer import Composer
-from senseshift.runs.execution import check_only, execute
+from senseshift.runs.execution import execute
 from senseshift.runs.interrupts import Interrupted, interruptible
 from senseshift.runs.overrides import quoted
 from senseshift.runs.plan import make_plan
+from senseshift.runs.preflight import check_jobs
 from senseshift.runs.records import final_metrics, find_run, in_experiment, job_runs, read_table
 from senseshift.runs.store import Store, tracking_uri
 from senseshift.runs.targets import as_text
@@ -60,7 +61,9 @@ def sweep(task: str, *overrides: Overrides, config_dir: str | Path | None = None
 def check(task: str, *overrides: Overrides, config_dir: str | Path | None = None) -> dict[str, pd.DataFrame]:
     """The tables of `dry_run=true`, by title."""
     plan = make_plan(_composer(task, config_dir), _arguments(overrides), False)
-    checks = check_only(plan.jobs[0], plan)
+    [(_, checks)] = check_jobs(plan)
+    if checks.fault and not checks.tables:
+        raise InputError(checks.fault)
     return {**checks.tables, "Notes": pd.DataFrame({"note": [*checks.notes, *filter(None, [checks.fault])]})}
 
 
@@ -95,11 +98,22 @@ def load_table(run: str | Run, name: str, *, uri: str | None = None) -> pd.DataF
     return _typed(table)
 
 
-def predict(run: str | Run, text: str | None = None, *, path: str | Path | None = None, **options: Any) -> pd.DataFrame:
-    """Tag a text, or the table or corpus at `path`. Options: `columns`, `sheet`, `encoding`, `encoder`, `uri`."""
+def predict(
+    run: str | Run,
+    text: str | Iterable[str] | None = None,
+    *,
+    path: str | Path | None = None,
+    accelerator: str = "auto",
+    devices: int | str | list[int] = "auto",
+    **options: Any,
+) -> pd.DataFrame:
+    """Tag texts, or the table or corpus at `path`. Options: `columns`, `sheet`, `encoding`, `encoder`, `uri`."""
     if (text is None) == (path is None):
         raise InputError("Give either a text or a path.")
-    with predict_command.tag(_id(run), path, text, **options) as chunks:
+    if isinstance(text, pd.DataFrame) or not isinstance(text, Iterable | None):
+        raise InputError(f"text takes a string or a list of them, not a {type(text).__name__}. Give a file as path=.")
+    hardware = predict_command.hardware_of(accelerator, devices)
+    with predict_command.tag(_id(run), path, text, hardware=hardware, **options) as chunks:
         return pd.concat(chunks, ignore_index=True)
 
 

@@ -5,8 +5,9 @@ import json
 import re
 import shutil
 from collections.abc import Callable, Iterator
+from contextlib import contextmanager, suppress
 from dataclasses import dataclass
-from importlib.metadata import version
+from importlib.metadata import PackageNotFoundError, version
 from pathlib import Path
 
 from filelock import FileLock, Timeout
@@ -22,7 +23,11 @@ _NUMERIC_LIBRARIES = ("numpy", "scipy", "scikit-learn", "gensim", "torch", "pyto
 @functools.cache
 def library_versions() -> dict[str, str]:
     """Versions of the libraries whose upgrade may move a number."""
-    return {name: version(name) for name in _NUMERIC_LIBRARIES}
+    versions = {}
+    for name in _NUMERIC_LIBRARIES:
+        with suppress(PackageNotFoundError):
+            versions[name] = version(name)
+    return versions
 
 
 @dataclass(frozen=True)
@@ -51,6 +56,13 @@ class Cache:
         (self.root / "locks").mkdir(parents=True, exist_ok=True)
         return FileLock(self.root / "locks" / f"{name}.lock")
 
+    @contextmanager
+    def scratch(self, key: str) -> Iterator[Path]:
+        """An empty folder, under the key's lock. What a killed process left there goes with the next use."""
+        folder = self.root / "scratch" / f"{key}.partial"
+        with self.lock(key), _emptied(folder):
+            yield folder
+
     def entries(self) -> Iterator[Path]:
         # Matching names keeps `clear` off a user's own files if the cache was pointed at their folder.
         for folder in sorted(self.root.glob("*/*")):
@@ -68,15 +80,20 @@ class Cache:
 
 
 def _build(folder: Path, build: Callable[[Path], None]) -> None:
-    partial = folder.with_suffix(".partial")
-    shutil.rmtree(partial, ignore_errors=True)
-    partial.mkdir(parents=True)
-    try:
+    with _emptied(folder.with_suffix(".partial")) as partial:
         build(partial)
         (partial / _MANIFEST).write_text(json.dumps(_digests(partial)))
         partial.rename(folder)
+
+
+@contextmanager
+def _emptied(folder: Path) -> Iterator[Path]:
+    shutil.rmtree(folder, ignore_errors=True)
+    folder.mkdir(parents=True, exist_ok=True)
+    try:
+        yield folder
     finally:
-        shutil.rmtree(partial, ignore_errors=True)
+        shutil.rmtree(folder, ignore_errors=True)
 
 
 def _digests(folder: Path) -> dict[str, str]:

@@ -1,5 +1,6 @@
 """The `senseshift` command: subcommands and exit codes."""
 
+import io
 import os
 import sys
 from collections.abc import Sequence
@@ -27,6 +28,8 @@ examples:
 
 def main(arguments: Sequence[str] | None = None) -> int:
     command, *rest = (sys.argv[1:] if arguments is None else arguments) or ["--help"]
+    if isinstance(sys.stdout, io.TextIOWrapper):
+        sys.stdout.reconfigure(errors="backslashreplace")  # as stderr is, for a terminal that lacks a letter
     try:
         return _dispatch(command, rest)
     except BrokenPipeError:

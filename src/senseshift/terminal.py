@@ -1,5 +1,6 @@
 """Messages, tables and progress bars."""
 
+import os
 import threading
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import contextmanager
@@ -9,8 +10,18 @@ from rich.console import Console
 from rich.progress import BarColumn, Progress, TaskProgressColumn, TextColumn, TimeRemainingColumn
 from rich.table import Table
 
-# Markup and emoji codes are off because users' words pass through: "[b]" is a word.
-_messages = Console(stderr=True, markup=False, emoji=False, highlight=False, soft_wrap=True)
+
+class _Console(Console):
+    def __init__(self, stderr: bool) -> None:
+        # Markup and emoji codes are off because users' words pass through: "[b]" is a word.
+        super().__init__(stderr=stderr, markup=False, emoji=False, highlight=False, soft_wrap=stderr)
+
+    def on_broken_pipe(self) -> None:
+        """The reader, such as `head`, has seen enough, and the work goes on. rich would exit."""
+        os.dup2(os.open(os.devnull, os.O_WRONLY), self.file.fileno())
+
+
+_messages = _Console(stderr=True)
 _bars = Progress(
     TextColumn("{task.description}", markup=False),
     BarColumn(),
@@ -34,7 +45,7 @@ def print_table(title: str, header: Sequence[str], rows: Iterable[Sequence[objec
         column.overflow = "fold"
     for row in rows:
         table.add_row(*(_cell(value) for value in row))
-    console = Console(markup=False, emoji=False, highlight=False)
+    console = _Console(stderr=False)
     if not console.is_terminal:
         console.width = 1000  # a log file has no edge to fold at
     console.print(f"\n{title}", style="bold", soft_wrap=True)

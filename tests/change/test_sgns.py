@@ -90,3 +90,10 @@ def test_subsampling_is_gensims():
     model = GensimEngine(objective, 8, 1, 1)._model
     theirs = [model.wv.get_vecattr(word, "sample_int") / 2**32 for word in "abcd"]
     assert objective.keep_probabilities() == pytest.approx(theirs, abs=1e-6)
+
+
+def test_the_kernel_compiles_where_no_folder_is_writable(monkeypatch):
+    from numba.core.caching import CacheImpl
+
+    monkeypatch.setattr(CacheImpl, "_locator_classes", [])
+    assert fast_kernel._compiled(lambda number: number + 1)(1) == 2

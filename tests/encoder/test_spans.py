@@ -9,6 +9,7 @@ from senseshift.data.types import Usage
 from senseshift.encoder.inputs import Tokenising
 from senseshift.encoder.pretrained import Encoder
 from senseshift.encoder.spans import tokenise
+from tests import samples
 
 # Mixed scripts, half-width kana with separate voicing marks, forms that NFKC lengthens, combining marks and a NUL.
 PIECES = ["心", "人", "の", "が", "こころ", "ｶﾞﾗｽ", "ﾊﾟﾝ", "㍿", "㌔", "ＡＢ", "ab", "é", "q\u0301", "か\u3099", "①", "…"]
@@ -96,8 +97,63 @@ def test_folding_saves_a_target_and_logs_both_rates(tiny_bert, workspace):
     assert (untouched.rates["unk_rate"], untouched.rates["target_unk_rate"]) == (1, 1)
 
 
-def test_markers_surround_the_target_and_the_whole_input_is_pooled(tiny_bert, workspace):
-    encoder = Encoder(tiny_bert)
-    tokenising = Tokenising(encoder, 64, False, markers=("<t>", "</t>"))
-    (use,) = tokenising.apply([Usage("1", "bank", "fish bank cow", 5, 9)], workspace.cache).inputs
-    assert spelled(encoder.tokenizer(), use.ids[use.first : use.last]) == "[CLS]fish<t>bank</t>cow[SEP]"
+@pytest.mark.parametrize(
+    ("left", "right", "expected"),
+    [
+        ("fish ", " cow", "fish < t > bank < / t > cow"),
+        ("a", "s", "a < t > bank < / t > s"),  # tokenised together, these would be "##b ##a ##n ##k ##s"
+        ("cow " * 7, " hay", "cow " * 7 + "< t > bank < / t > hay"),
+        ("cow " * 8, " hay", "cow " * 4 + "< t > bank < / t > hay"),  # a short side lends the other no room
+        ("cow " * 9, " hay" * 9, "cow " * 4 + "< t > bank < / t >" + " hay" * 4),
+    ],
+)
+def test_markers_give_xl_lexemes_input_and_the_whole_of_it_is_pooled(left, right, expected, tiny_bert, workspace):
+    encoder, usage = Encoder(tiny_bert), Usage("1", "bank", *Span.between(left, "bank", right))
+    (use,) = Tokenising(encoder, 18, False, markers=("<t>", "</t>")).apply([usage], workspace.cache).inputs
+    assert " ".join(encoder.tokenizer().convert_ids_to_tokens(use.ids)) == f"[CLS] {expected} [SEP]"
+    assert (use.first, use.last) == (0, len(use.ids))
+
+
+@pytest.mark.parametrize(("named", "used"), [(None, "ipadic"), ({"mecab_dic": "unidic_lite"}, "unidic_lite")])
+def test_a_tokenizer_that_names_no_dictionary_gets_the_ipa_one(named, used, tmp_path):
+    from transformers import BertJapaneseTokenizer
+
+    (tmp_path / "vocab.txt").write_text("[PAD]\n[UNK]\n[CLS]\n[SEP]\n[MASK]\na")
+    BertJapaneseTokenizer(tmp_path / "vocab.txt", word_tokenizer_type="mecab", mecab_kwargs=named).save_pretrained(
+        tmp_path
+    )
+    words = {"ipadic": ["心", "について"], "unidic_lite": ["心", "に", "つい", "て"]}[used]
+    assert Encoder(str(tmp_path)).tokenizer().word_tokenizer.tokenize("心について") == words
+
+
+@pytest.mark.parametrize("lower", [True, False])
+def test_the_voicing_of_kana_is_kept_or_its_loss_is_noted(lower, tmp_path, workspace):
+    from transformers import BertConfig, BertTokenizer
+
+    vocabulary = ["[PAD]", "[UNK]", "[CLS]", "[SEP]", "[MASK]", "a", '"', "*", *"かきは", "##か", "##き", "##は"]
+    BertTokenizer(vocab={token: n for n, token in enumerate(vocabulary)}, do_lower_case=lower).save_pretrained(
+        tmp_path / "e"
+    )
+    BertConfig().save_pretrained(tmp_path / "e")
+    usages = [Usage(word, word, word, 0, len(word)) for word in ("かき", "かぎ", "は", "ば", "ぱ")]
+    folded, plain = (
+        Tokenising(Encoder(str(tmp_path / "e")), 9, fold).apply(usages, workspace.cache) for fold in (True, False)
+    )
+    assert len(set(folded.inputs)) == 5
+    assert folded.rates["unk_rate"] == 0
+    assert ("erases the voicing of kana such as ぎ" in plain.notes[0]) == lower
+
+
+def test_a_tokenizer_that_ships_only_a_sentencepiece_model_loads(tmp_path):
+    import sentencepiece
+    from transformers import DebertaV2Config
+
+    pieces = {"pad_id": 0, "bos_id": 1, "eos_id": 2, "unk_id": 3, "pad_piece": "[PAD]", "unk_piece": "[UNK]"}
+    pieces |= {"bos_piece": "[CLS]", "eos_piece": "[SEP]", "vocab_size": 40, "minloglevel": 2}
+    sentencepiece.SentencePieceTrainer.train(
+        sentence_iterator=samples.sentences(0), model_prefix=tmp_path / "spm", **pieces
+    )
+    DebertaV2Config().save_pretrained(tmp_path)
+    tokenizer = Encoder(str(tmp_path)).tokenizer()
+    tokens = tokenise(tokenizer, "fish bank cow", 5, 9)
+    assert tokenizer.decode(tokens.ids[tokens.first : tokens.last]).strip() == "bank"

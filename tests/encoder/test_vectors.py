@@ -2,6 +2,7 @@ import numpy as np
 import pytest
 import torch
 
+from senseshift.encoder.checks import check_encoder
 from senseshift.encoder.device import Hardware
 from senseshift.encoder.inputs import Input
 from senseshift.encoder.pretrained import Encoder
@@ -12,19 +13,20 @@ from senseshift.errors import InputError
 INPUTS = [Input((2, 20, 21, 22, 23, 24, 25, 3), 2, 5), Input((2, 30, 3), 1, 2), Input((2, 40, 20, 41, 3), 3, 4)]
 
 
-@pytest.fixture(scope="module", params=["bert", "xlm-roberta", "distilbert"])
+@pytest.fixture(scope="module", params=["bert", "xlm-roberta", "distilbert", "electra", "deberta-v2"])
 def encoder(request, tiny_bert, tmp_path_factory):
+    return Encoder(tiny_bert) if request.param == "bert" else tiny(request.param, tmp_path_factory.mktemp("encoder"))
+
+
+def tiny(kind, folder):
     from transformers import AutoConfig, AutoModel
 
-    if request.param == "bert":
-        return Encoder(tiny_bert)
     sizes = {"hidden_size": 32, "num_hidden_layers": 3, "num_attention_heads": 2, "vocab_size": 50}
-    inner = {"hidden_dim" if request.param == "distilbert" else "intermediate_size": 64}
+    sizes |= {"hidden_dim" if kind == "distilbert" else "intermediate_size": 64}
+    sizes |= {"embedding_size": 16} if kind in ("electra", "albert") else {}
+    sizes |= {"relative_attention": True, "position_biased_input": False} if kind == "deberta-v2" else {}
     torch.manual_seed(0)
-    folder = tmp_path_factory.mktemp("encoder")
-    AutoModel.from_config(
-        AutoConfig.for_model(request.param, initializer_range=0.15, **sizes, **inner)
-    ).save_pretrained(folder)
+    AutoModel.from_config(AutoConfig.for_model(kind, initializer_range=0.15, **sizes)).save_pretrained(folder)
     return Encoder(str(folder))
 
 
@@ -44,7 +46,8 @@ def test_a_vector_is_the_mean_of_the_targets_subwords(encoder, workspace):
 @pytest.mark.parametrize("top_layers", [None, 1, 2, 3])
 def test_the_shortcuts_give_the_plain_models_vectors_and_gradients(encoder, top_layers, workspace):
     plain = encoder.model()
-    states = top_layers and Encoding(encoder, INPUTS, Hardware()).token_states(-top_layers - 1, workspace)
+    read = top_layers and Encoding(encoder, INPUTS, Hardware()).token_states(-top_layers - 1, workspace)
+    states = read and list(map(read, range(len(INPUTS))))
     tunable = TunableEncoder(encoder.model(), top_layers).fresh_copy(INPUTS)
     expected, found = one_by_one(plain), tunable(**tunable.collate(INPUTS, states))
     assert torch.allclose(found, expected, atol=1e-4)
@@ -55,6 +58,24 @@ def test_the_shortcuts_give_the_plain_models_vectors_and_gradients(encoder, top_
     ours = [weight.grad.norm().item() for weight in tunable.parameters() if weight.grad is not None]
     assert len(ours) >= 15 * (top_layers or 3)
     assert all(np.isclose(theirs, norm, rtol=1e-3, atol=1e-4).any() for norm in ours)
+
+
+def test_albert_trains_whole_and_is_refused_in_parts(tmp_path, workspace):
+    albert = tiny("albert", tmp_path / "albert")
+    check_encoder(albert, workspace.cache, None)
+    with pytest.raises(InputError, match="trainable_layers=all"):
+        check_encoder(albert, workspace.cache, 2)
+
+
+def test_a_decoder_is_refused_for_new_work_but_still_loads(tmp_path, workspace):
+    decoder = tiny("gpt2", tmp_path / "gpt2")
+    with pytest.raises(InputError, match="sees nothing after the target"):
+        check_encoder(decoder, workspace.cache)
+    assert Encoding(decoder, INPUTS, Hardware()).target_vectors([-1], workspace).shape == (3, 32)
+
+
+def test_no_kernel_is_fetched_for_training(tiny_bert):
+    assert not Encoder(tiny_bert).model().train().use_kernels
 
 
 def test_an_encoder_that_lacks_weights_is_refused(tiny_bert, tmp_path):
@@ -69,4 +90,4 @@ def test_an_encoder_that_lacks_weights_is_refused(tiny_bert, tmp_path):
 def test_asking_for_an_absent_gpu_is_an_error():
     assert Hardware().device(0).type == "cpu"
     with pytest.raises(InputError, match="no such device"):
-        Hardware("gpu").check()
+        Hardware("gpu").kind()

@@ -1,10 +1,16 @@
+import io
 import os
 import re
+import sys
+from contextlib import ExitStack
+from pathlib import Path
 
 import pytest
 
+from senseshift.cli import main
 from senseshift.runs.tasks import TASKS
 from senseshift.runs.tools import TOOLS
+from tests.runs.jobs import MFS
 
 HEAVY = {"numpy", "pandas", "scipy", "sklearn", "torch", "transformers", "gensim", "mlflow", "matplotlib", "numba"}
 
@@ -40,3 +46,27 @@ def test_ui_refuses_a_bad_setting(senseshift, setting, message):
     ended = senseshift("ui", setting)
     assert ended.code == 1
     assert message in ended.err
+
+
+def test_a_terminal_that_lacks_a_letter_escapes_it_and_piped_data_stays_utf_8(senseshift, monkeypatch):
+    Path("uses.tsv").write_text(Path("uses.tsv").read_text().replace("bank", "café"), encoding="utf-8")
+    senseshift(*MFS, "save_model=true", "tracking.name=m")
+
+    def printed(*arguments):
+        monkeypatch.setattr(sys, "stdout", io.TextIOWrapper(io.BytesIO(), "ascii", write_through=True))
+        assert main(arguments) == 0
+        return sys.stdout.buffer.getvalue()
+
+    assert rb"caf\xe9" in printed(*MFS, "dry_run=true")
+    assert "\tcafé\t".encode() in printed("predict", "run=m", "input=uses.tsv")
+
+
+def test_a_reader_that_leaves_early_costs_no_run_and_no_file(project, monkeypatch):
+    for command in ([*MFS, "model=ngram", "-m"], ["report", "output=paper"]):
+        with ExitStack() as pipes:
+            for name in ("stdout", "stderr"):
+                reading, writing = os.pipe()
+                os.close(reading)
+                monkeypatch.setattr(sys, name, pipes.enter_context(os.fdopen(writing, "w")))
+            assert main(command) == 0
+    assert Path("paper/table.tex").exists()

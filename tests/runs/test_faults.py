@@ -34,6 +34,7 @@ def test_a_stopped_sweep_goes_on_where_it_was(forked, fault, code, left):
     assert ("interrupted" in ended.out) == (fault == "SIGINT")
     assert forked(*command).code == 0
     assert (statuses(jobs()), statuses(sweeps())) == (["FINISHED", "KILLED", "FINISHED"], ["FINISHED"])
+    assert [*Path().rglob("*partial*"), *Path().rglob("*ledger*")] == []
 
 
 def test_a_full_disk_is_named_and_nothing_is_finished(forked):

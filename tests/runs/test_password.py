@@ -6,6 +6,7 @@ from pathlib import Path
 import pytest
 
 from senseshift.runs import password
+from senseshift.wsd.counting import MostFrequentSense
 from tests.runs.jobs import MFS, files_with, store
 
 SECRET = "hunter2sesame"
@@ -37,14 +38,19 @@ def given(request, project, monkeypatch):
     return {"typed": [f"tracking.uri={URI}"], "variable": ["tracking.uri=${oc.env:LAB_URI}"]}.get(request.param, [])
 
 
-def test_a_password_reaches_the_store_and_nothing_else(senseshift, opened, given):
+def test_a_password_reaches_the_store_and_nothing_else(senseshift, opened, given, monkeypatch):
+    def fail(*arguments):
+        raise ConnectionError(URI)
+
+    with monkeypatch.context() as patch:
+        patch.setattr(MostFrequentSense, "predict", fail)
+        failed = senseshift(*MFS, *given, "-m")
     commands = [
-        ["-m", "dataset.path=uses.tsv,absent.tsv"],
         [],
         ["--cfg", "all"],
         ["--cfg", "job", "--resolve"],
     ]
-    ends = [senseshift(*MFS, *given, *more) for more in commands]
+    ends = [failed, *(senseshift(*MFS, *given, *more) for more in commands)]
     assert [ended.code for ended in ends] == [1, 0, 0, 0]
     assert set(opened) == {URI}
     assert [ended for ended in ends if SECRET in ended.out + ended.err] == []

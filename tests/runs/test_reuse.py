@@ -5,8 +5,10 @@ from pathlib import Path
 
 import pytest
 
+from senseshift import api
 from senseshift.runs import settings
 from senseshift.runs.tracking import DATA
+from senseshift.wsd.counting import MostFrequentSense
 from tests import samples
 from tests.runs.jobs import FREQUENCY, MFS, SGNS, entries, jobs, metrics_in, statuses, store
 
@@ -32,6 +34,48 @@ def test_a_job_runs_again_when_its_run_a_file_or_its_code_is_gone(senseshift, mo
         monkeypatch.setattr(settings, "_package_digest", lambda: "upgraded")
     assert senseshift(*MFS).code == 0
     assert jobs()[-1].info.run_id != old.info.run_id
+
+
+@pytest.mark.parametrize("loss", ["folder", "weights", "record"])
+def test_a_job_whose_model_is_lost_saves_it_again(senseshift, loss):
+    command, predict = (*MFS, "save_model=true", "tracking.name=m"), ("predict", "run=m", "text=the river bank")
+    senseshift(*command)
+    if loss == "folder":
+        shutil.rmtree("mlartifacts/models")
+    elif loss == "weights":
+        next(Path("mlartifacts/models").rglob("counts.json")).unlink()
+    else:
+        store().client.delete_logged_model(next(Path("mlartifacts/models").iterdir()).name)
+    assert "Repeat its command to save it again" in senseshift(*predict).err
+    assert "Reused" not in senseshift(*command).err
+    assert senseshift(*predict).code == 0
+
+
+def test_a_name_means_the_model_of_the_last_command_that_had_it(senseshift, monkeypatch):
+    def train(table, name):
+        senseshift(*MFS, f"dataset.path={table}", "save_model=true", f"tracking.name={name}")
+
+    def is_upper(name):
+        return api.predict(name, "a bank")["sense"][0].isupper()
+
+    Path("upper.tsv").write_text(
+        Path("uses.tsv").read_text().replace("\triver", "\tRIVER").replace("\tmoney", "\tMONEY")
+    )
+    for table in ("uses.tsv", "upper.tsv", "uses.tsv"):
+        train(table, "mine")
+    assert not is_upper("mine")
+    train("uses.tsv", "other")
+    assert not is_upper("other")
+    assert not is_upper("mine")
+    like_an_id = jobs()[0].info.run_id[:6]
+    train("upper.tsv", like_an_id)
+    assert is_upper(like_an_id)
+    assert len(jobs()) == 2
+
+    monkeypatch.setattr(MostFrequentSense, "predict", lambda *arguments: 1 / 0)
+    senseshift(*MFS, "seed=2", "save_model=true", "tracking.name=mine")
+    with pytest.raises(api.InputError, match="is FAILED"):
+        is_upper("mine")
 
 
 def test_edited_gold_is_judged_anew_and_an_edited_corpus_is_trained_anew(senseshift):
@@ -77,10 +121,12 @@ def test_a_folder_used_again_keeps_nothing_of_the_earlier_run(senseshift):
 def test_a_users_file_is_not_overwritten_and_the_reused_run_is_not_blamed(senseshift):
     senseshift(*MFS)
     Path("words.tsv").write_text("mine")
+    Path("error.txt").write_text("mine too")
     ended = senseshift(*MFS, "hydra.run.dir=.")
     assert (ended.code, Path("words.tsv").read_text()) == (1, "mine")
     assert "would overwrite" in ended.err
-    assert statuses(jobs()) == ["FINISHED", "FAILED"]
+    assert Path("error.old1.txt").read_text() == "mine too"
+    assert statuses(jobs()) == ["FINISHED"]
 
 
 def test_the_cache_command_shows_and_clears_stages(senseshift):

@@ -11,7 +11,9 @@ import yaml
 
 from senseshift.runs.composer import Composer
 from senseshift.runs.plan import make_plan
-from tests.runs.jobs import FREQUENCY, MFS, OWN, SGNS, entries, jobs, metrics_in, statuses, sweeps
+from tests.jobs import job as built
+from tests.runs.jobs import FREQUENCY, MFS, OWN, SGNS, entries, jobs, metrics_in, sweeps
+from tests.samples import CHANGE
 
 
 def planned(task, *arguments, multirun=False):
@@ -58,7 +60,53 @@ def test_a_mistake_gets_two_lines_at_most_before_any_training(senseshift, comman
     assert message in ended.err
     assert len(ended.err.splitlines()) <= 2
     assert entries("embeddings") == []
-    assert set(statuses(jobs())) <= {"FAILED"}
+    assert jobs() == sweeps() == []
+
+
+@pytest.mark.parametrize(
+    ("settings", "message"),
+    [
+        (["dataset.targets=[absent]", "dataset.gold_binary=null"], "None of the targets"),
+        (["threshold=stopword_bins", "threshold.stop_list=nope.txt"], "nope.txt does not exist"),
+        (["model.min_count=5000", "dataset.gold_binary=null"], "share no word"),
+        (["model=ppmi_svd"], "exceeds the 38 words"),
+        (["threshold=gamma", "dataset.targets=[mouse]"], "two different positive scores"),
+        (["threshold=gamma", "adjust=frequency", "dataset.gold_binary=null"], "no negative one"),
+        (["threshold.population=frequent", "min_uses=5000"], "has no scored word"),
+        (["alignment.anchors=20"], "cannot fix a rotation"),
+        (["control=planted"], "Planting 100 words"),
+        (["adjust=frequency", "model.min_count=130", "dataset.gold_binary=null"], "at least 20 scored words"),
+        (
+            ["threshold=calibrated", "threshold.shuffles=1", "model.min_count=130", "dataset.gold_binary=null"],
+            "at least 20 scored words",
+        ),
+    ],
+    ids=lambda value: " ".join(value) if isinstance(value, list) else "",
+)
+def test_what_would_fail_after_training_fails_the_checks(settings, message, project, workspace):
+    assert message in built("change", workspace, *CHANGE, *settings).check(workspace).fault
+
+
+@pytest.mark.parametrize("dry_run", ["true", "false"])
+@pytest.mark.parametrize(
+    "command",
+    [
+        [*SGNS, "model.min_count=5000"],
+        ["timeline", "dataset=table", "dataset.path=uses.tsv", "dataset.columns.sense=null"],
+        [*MFS, "model=word2vec_svm", "model.min_count=5000"],
+        [*SGNS, "-m", "model.dim=8,0"],
+        [*SGNS, "-m", "model.dim=8,abc"],
+        [*SGNS, "-m", "threshold=gamma", "threshold.quantile=0.5,75"],
+        [*SGNS, "-m", "dataset.old=old.txt,odl.txt"],
+    ],
+    ids=lambda command: command[-1],
+)
+def test_a_dry_run_and_a_real_one_both_stop_before_any_run_is_made(senseshift, command, dry_run):
+    ended = senseshift(*command, f"dry_run={dry_run}")
+    assert ended.code == 1
+    assert "Error" in ended.err
+    assert "Repeat the command" not in ended.err
+    assert jobs() == sweeps() == entries("embeddings") == []
 
 
 @pytest.mark.parametrize(

@@ -75,6 +75,18 @@ def test_reports_by_sweep_experiment_and_runs(senseshift):
     assert models(f"runs=[{jobs()[2].info.run_id[:8]}]") == {"ngram": ngram}
 
 
+def test_a_report_keeps_a_users_files_and_edits_and_replaces_only_its_own(senseshift):
+    senseshift(*MFS, "-m")
+    Path("paper").mkdir()
+    Path("paper/table.tex").write_text("mine")
+    assert "kept as table.old1.tex" in senseshift("report", "output=paper").err
+    Path("paper/tests.md").write_text("edited")
+    senseshift(*MFS, "-m", "seed=2")
+    senseshift("report", "output=paper")
+    kept = {file.name: file.read_text() for file in Path("paper").glob("*.old*")}
+    assert kept == {"table.old1.tex": "mine", "tests.old1.md": "edited"}
+
+
 def test_a_repeated_sweep_reports_only_the_edited_data(senseshift):
     command = (*MFS, "-m", "dataset.words=[bank]")
     senseshift(*command)

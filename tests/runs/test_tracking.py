@@ -2,14 +2,18 @@
 
 import hashlib
 import json
+import os
 import re
 import shlex
 import shutil
+import sqlite3
+from contextlib import closing
 from pathlib import Path
 
 import pytest
 import yaml
 
+from senseshift import api
 from senseshift.runs.records import final_metrics
 from senseshift.runs.tracking import safe_key
 from tests.runs.jobs import FREQUENCY, MFS, SGNS, jobs, metrics_in, statuses, store
@@ -22,6 +26,7 @@ def test_a_change_run_holds_its_settings_numbers_curves_data_and_files(senseshif
     [run], client = jobs(), store().client
     assert (ended.code, run.info.status) == (0, "FINISHED")
     assert "model.dim=8" in run.info.run_name
+    assert run.data.tags["device"] == "cpu"
     assert run.data.params.items() >= {"model": "sgns", "model.dim": "8", "model.window": "10", "seed": "1"}.items()
     assert not [key for key in run.data.params if key.startswith(("trainer", "tracking", "cache_dir", "force"))]
     assert final_metrics(run) == metrics_in("out")
@@ -56,8 +61,8 @@ def test_a_wsd_run_holds_its_numbers_and_predictions(senseshift):
 
 
 def test_a_param_too_long_for_mlflow_still_tells_two_runs_apart(senseshift):
-    words = ",".join(["bank", *("w" * 700 + str(number) for number in range(9))])
-    senseshift(*MFS, "-m", f"dataset.words=[{words},a],[{words},b]")
+    words = ",".join(["bank"] * 1300)
+    senseshift(*MFS, "-m", f"dataset.words=[{words},bank],[{words},mouse]")
     assert len({run.data.params["dataset.words"] for run in jobs()}) == 2
 
 
@@ -95,12 +100,39 @@ def test_a_moved_project_keeps_its_runs_and_their_files(senseshift, project, mon
     assert not project.exists()
 
 
+def test_a_read_only_store_is_read_and_left_as_it_is_even_in_another_place(senseshift, project, monkeypatch):
+    senseshift(*MFS, "-m", "save_model=true")
+    run = jobs()[0].info.run_id
+    Path("mlflow.db.lock").unlink()
+    monkeypatch.chdir(project.parent)
+    archive = Path(shutil.move(project, "archive"))
+    before = {file: file.read_bytes() for file in archive.rglob("*") if file.is_file()}
+    # No permission stops root, so the test tells senseshift, and looks for writes itself.
+    access = os.access
+    monkeypatch.setattr(
+        os, "access", lambda path, mode, **more: "archive" not in str(path) and access(path, mode, **more)
+    )
+    for command in (["predict", f"run={run}", "text=a bank"], ["report"]):
+        ended = senseshift(*command, "tracking.uri=archive/mlflow.db")
+        assert ended.code == 0, ended.err
+    assert {file: file.read_bytes() for file in archive.rglob("*") if file.is_file()} == before
+
+
+def test_runs_are_found_among_over_a_thousand_experiments(senseshift):
+    senseshift(*MFS)
+    rows = [(number, f"other {number}", 2 * 10**12 + number) for number in range(10, 1020)]
+    with closing(sqlite3.connect("mlflow.db")) as database, database:
+        columns = "experiment_id, name, creation_time, lifecycle_stage"
+        database.executemany(f"INSERT INTO experiments ({columns}) VALUES (?, ?, ?, 'active')", rows)
+    assert len(api.load_runs()) == len(api.load_runs("wsd")) == 1
+
+
 def test_the_setting_beats_the_environment_which_beats_the_default(senseshift, empty_store, monkeypatch):
     for name in ("environment.db", "setting.db"):
         shutil.copy(empty_store, name)
     monkeypatch.setenv("MLFLOW_TRACKING_URI", "sqlite:///environment.db")
-    senseshift(*MFS, "dataset.path=absent.tsv")
-    senseshift(*MFS, "dataset.path=absent.tsv", "tracking.uri=setting.db")
+    senseshift(*MFS)
+    senseshift(*MFS, "tracking.uri=setting.db")
     found = [len(jobs(f"sqlite:///{Path(name).resolve()}")) for name in ("mlflow.db", "environment.db", "setting.db")]
     assert found == [0, 1, 1]
 
@@ -113,9 +145,10 @@ def test_an_unusable_store_is_named_before_any_work(senseshift, uri, message):
     assert message in ended.err
 
 
-def test_a_deleted_experiment_is_named(senseshift):
+@pytest.mark.parametrize("dry_run", ["true", "false"])
+def test_a_deleted_experiment_is_named(senseshift, dry_run):
     store().client.delete_experiment(store().experiment_id("wsd"))
-    ended = senseshift(*MFS)
+    ended = senseshift(*MFS, f"dry_run={dry_run}")
     assert ended.code == 1
     assert "was deleted" in ended.err
 

@@ -2,6 +2,7 @@ import json
 import shutil
 from dataclasses import replace
 
+import psutil
 import pytest
 from safetensors.numpy import load_file
 
@@ -10,7 +11,7 @@ from senseshift.errors import InputError
 from senseshift.wsd import fitting
 from senseshift.wsd.finding import Finder
 from senseshift.wsd.linear import Hybrid, Ngram
-from senseshift.wsd.saved import SavedModel
+from senseshift.wsd.saved import FORMAT, SavedModel
 from tests import samples
 from tests.jobs import job
 
@@ -87,6 +88,21 @@ def test_train_save_load_predict(settings, workspace, tmp_path, tiny_bert, monke
     assert sum(guess.sense in usage.senses for guess, usage in zip(guesses, fresh, strict=True)) > 0.75 * 90
 
 
+@pytest.mark.skipif(not hasattr(psutil.Process, "memory_maps"), reason="this system does not list mapped files")
+def test_tagging_leaves_no_file_mapped_in_a_folder_that_it_removes(workspace, tmp_path, tiny_bert, monkeypatch):
+    saved(workspace, tmp_path / "model", tiny_bert, "bert_joint", "model.epochs=1", "model.trainable_layers=1")
+    maps, remove = [], shutil.rmtree
+
+    def watched(folder, **options):
+        maps.extend(one.path for one in psutil.Process().memory_maps() if one.path.startswith(str(folder)))
+        remove(folder, **options)
+
+    monkeypatch.setattr(shutil, "rmtree", watched)
+    SavedModel(tmp_path / "model").tag(samples.usages()[:3])
+    shutil.rmtree(tmp_path / "model")
+    assert maps == []
+
+
 def test_only_trained_weights_are_stored(workspace, tmp_path, tiny_bert):
     saved(workspace, tmp_path / "model", tiny_bert, "bert_joint", "model.epochs=1", "model.trainable_layers=1")
     (names,) = (list(load_file(file)) for file in (tmp_path / "model").glob("*.safetensors"))
@@ -118,7 +134,7 @@ def test_a_changed_encoder_and_a_newer_format_are_refused(workspace, tmp_path, t
     with pytest.raises(InputError, match="not the one"):
         SavedModel(tmp_path / "model")
     assert SavedModel(tmp_path / "model", encoder=tiny_bert).tag(samples.usages()[:1])[0].sense == "river"
-    (tmp_path / "model/model.json").write_text(json.dumps({"format": 2}))
+    (tmp_path / "model/model.json").write_text(json.dumps({"format": FORMAT + 1}))
     with pytest.raises(InputError, match="newer"):
         SavedModel(tmp_path / "model")
 

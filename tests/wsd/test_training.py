@@ -1,5 +1,6 @@
 import gc
 from dataclasses import replace
+from functools import partial
 
 import numpy as np
 import pytest
@@ -76,7 +77,9 @@ def test_dropout_is_on_in_every_training_step_and_off_on_dev(layers, model, stud
 
 def test_the_document_loss_changes_the_sense_heads_input(model, study):
     def vectors(*settings):
-        module, _, inputs, _ = trained(model("model.epochs=2", "model.learning_rates=[0.001]", *settings), study)
+        # SGD, because AdamW would magnify rounding in the gradients that are 0, such as a key's bias.
+        training = ("model.epochs=2", "model.optimizer=sgd", "model.learning_rates=[0.02]", "model.head_rate_factor=1")
+        module, _, inputs, _ = trained(model(*training, *settings), study)
         return module.eval().encoder(**inputs)
 
     simple = vectors("model=bert_simple")
@@ -114,16 +117,19 @@ def test_a_fit_leaves_no_weights_even_without_garbage_collection(model, study):
 
 
 @pytest.mark.parametrize("optimizer", ["adamw", "sgd"])
-def test_heads_side_by_side_learn_what_each_would_alone(optimizer, model, study):
+def test_heads_side_by_side_learn_what_each_would_alone(optimizer, model, study, monkeypatch):
+    # A head starts at the best bias, whose gradient is 0 but for rounding. AdamW divides by a gradient's size plus
+    # eps, and so makes a whole step of that 1e-8, either way. With this eps it moves a weight by 1e-7 at most.
+    monkeypatch.setattr(torch.optim, "AdamW", partial(torch.optim.AdamW, eps=1e-3))
     frozen = model("model.epochs=6", "model.batch_size=64", f"model.optimizer={optimizer}")
     parts, features, how = list(study.parts())[3:7], frozen._features(study), frozen._how(0.01)
     parts[0] = replace(parts[0], train=parts[0].train[5:], dev=np.arange(0))
     for part, together in zip(parts, fit_heads(study, parts, features.vectors, how, lambda share: None), strict=True):
         alone = fitting.fit(study, part, features, how, lambda share: None)
         assert together["epoch"] == alone["epoch"]
-        assert together["history"] == {name: pytest.approx(curve, abs=2e-3) for name, curve in alone["history"].items()}
+        assert together["history"] == {name: pytest.approx(curve, abs=1e-4) for name, curve in alone["history"].items()}
         assert [guess[:2] for guess in together["guesses"]] == [
-            (g.sense, pytest.approx(g.probability, abs=2e-3)) for g in alone["guesses"]
+            (g.sense, pytest.approx(g.probability, abs=1e-4)) for g in alone["guesses"]
         ]
 
 

@@ -11,4 +11,4 @@ model:
   max_uses: 200  # of each target in each period, drawn by the seed
   max_length: 128  # tokens around the target
   fold_unknown: true  # replace characters that the tokenizer does not know
-  markers: null  # [<t>,</t>] for a word-in-context encoder such as XL-LEXEME
+  markers: null  # around the target, for a word-in-context encoder: see xl_lexeme

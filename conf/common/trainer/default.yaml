@@ -1,5 +1,5 @@
 # senseshift wsd trainer.accelerator=gpu trainer.precision=bf16-mixed
 _target_: senseshift.encoder.device.Hardware
 accelerator: auto  # a GPU if there is one; or cpu, gpu, cuda, mps
-devices: 1  # a job uses one device; [0,2] names the GPUs that jobs may take
+devices: auto  # the GPUs that jobs share out: all, the first N, or a list such as [0,2]
 precision: 32-true  # or bf16-mixed, 16-mixed

@@ -20,6 +20,9 @@ class Alignment:
     #: The method that a model must have, if any.
     needs: str | None = None
 
+    def check(self, dim: int) -> None:
+        """Refuse vectors of a size that it cannot align."""
+
     def train(self, model: Any, indexes: Sequence[Index], workspace: Workspace) -> list[Space]:
         at_once = min(max(workspace.threads // getattr(model, "workers", 1), 1), len(indexes))
         share = replace(workspace, threads=max(workspace.threads // at_once, 1))
@@ -35,6 +38,10 @@ class Procrustes(Alignment):
     #: Fit the rotation on this many of the most frequent shared words; None for all of them.
     anchors: PositiveInt | None
 
+    def check(self, dim: int) -> None:
+        if self.anchors and self.anchors < dim:
+            raise InputError(f"alignment.anchors={self.anchors} cannot fix a rotation of {dim} dimensions. Raise it.")
+
     def align(self, old: Space, new: Space) -> tuple[Space, Space]:
         # Normalise each whole vocabulary, and only then take the shared words: the other order moves the mean.
         old, new = (Space(space.words, self._normalise(space.vectors)) for space in (old, new))
@@ -43,9 +50,7 @@ class Procrustes(Alignment):
             # Spaces list frequent words first.
             rank = np.maximum(old.vocabulary.get_indexer(shared), new.vocabulary.get_indexer(shared))
             shared = [shared[i] for i in np.argsort(rank, kind="stable")[: self.anchors]]
-        dim = old.vectors.shape[1]
-        if self.anchors and self.anchors < dim:
-            raise InputError(f"alignment.anchors={self.anchors} cannot fix a rotation of {dim} dimensions. Raise it.")
+        self.check(old.vectors.shape[1])
         left, _, right = np.linalg.svd(new.select(shared).T @ old.select(shared))
         return old, Space(new.words, new.vectors @ (left @ right))
 

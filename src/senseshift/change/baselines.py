@@ -9,9 +9,9 @@ import pandas as pd
 from pydantic import PositiveInt
 
 from senseshift.change.cooccurrence import cooccurrences
-from senseshift.change.index import Index
 from senseshift.change.model import ChangeModel
 from senseshift.change.space import Space, frequent_words, own_words
+from senseshift.change.uses import shared_words
 from senseshift.workspace import Workspace
 
 
@@ -23,13 +23,18 @@ class Frequency(ChangeModel):
 
     uses = ()
 
+    def least_uses(self) -> int:
+        return self.min_count
+
+    def scorable(self, periods: Sequence[Any], targets: Sequence[str]) -> pd.Index:
+        # Unlike a vector, a frequency is known for a target that is rare in one period or absent from it.
+        seen = [word for word in targets if any(index.frequencies.get(word, 0) for index in periods)]
+        return super().scorable(periods, targets).union(pd.Index(seen, dtype=object))
+
     def represent(
         self, periods: Sequence[Any], targets: Sequence[str], workspace: Workspace, **groups: Any
     ) -> list[Space]:
-        shared = _shared_words([periods[0], periods[-1]], self.min_count)
-        # Unlike a vector, a frequency is known for a target that is rare in one period or absent from it.
-        seen = [word for word in targets if any(index.frequencies.get(word, 0) for index in periods)]
-        words = list(dict.fromkeys([*shared, *seen]))
+        words = self.scorable(periods, targets).tolist()
         return [
             Space(words, index.frequencies.reindex(words, fill_value=0).to_numpy() / len(index.tokens))
             for index in periods
@@ -47,19 +52,17 @@ class Collocation(ChangeModel):
     window: PositiveInt
     min_count: PositiveInt
 
+    def least_uses(self) -> int:
+        return self.min_count
+
     def represent(
         self, periods: Sequence[Any], targets: Sequence[str], workspace: Workspace, **groups: Any
     ) -> list[Space]:
         vocabulary = frequent_words(periods, self.min_count).index
-        shared = vocabulary.isin(_shared_words(periods, self.min_count))
+        shared = vocabulary.isin(shared_words(periods, self.min_count))
         spaces = []
         for index in periods:
             counts = cooccurrences(index, vocabulary.tolist(), self.window, workspace)[:, shared]
             own = own_words(index, vocabulary, self.min_count) & (counts.sum(axis=1) > 0)
             spaces.append(Space(vocabulary[own].tolist(), counts[own]))
         return spaces
-
-
-def _shared_words(indexes: Sequence[Index], min_count: int) -> pd.Index:
-    vocabulary = frequent_words(indexes, min_count).index
-    return vocabulary[np.all([own_words(index, vocabulary, min_count) for index in indexes], axis=0)]

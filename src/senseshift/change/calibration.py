@@ -8,7 +8,6 @@ from pydantic import PositiveInt
 
 from senseshift.change.frequency_effect import FrequencyEffect, effective_counts
 from senseshift.change.thresholds import Scores, Share, Threshold
-from senseshift.terminal import say
 
 _TAIL = 50
 
@@ -42,7 +41,6 @@ class Calibrated(Threshold):
 
 def calibrated(scores: Scores, *, value: Share, shuffles: PositiveInt) -> Calibrated:
     """Standardising by frequency lets all words share one null, fine enough for very small p-values."""
-    say(f"Calibrating on {shuffles} shuffles of the periods")
     shuffled = pd.concat([scores.shuffled(number) for number in range(1, shuffles + 1)])
     distances, counts = shuffled["distance"].to_numpy(), effective_counts(shuffled)
     effect = FrequencyEffect(distances, counts)

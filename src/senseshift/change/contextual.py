@@ -15,11 +15,10 @@ from senseshift.change.space import Space
 from senseshift.change.uses import Period, uses_in
 from senseshift.data.spans import join_tokens
 from senseshift.data.types import Usage
-from senseshift.encoder.inputs import Input, Tokenising
+from senseshift.encoder.checks import check_encoder, check_layers
+from senseshift.encoder.inputs import Input, Tokenised, Tokenising
 from senseshift.encoder.pretrained import Encoder
 from senseshift.encoder.vectors import Encoding
-from senseshift.errors import InputError
-from senseshift.terminal import say
 from senseshift.workspace import Workspace
 
 #: With fewer, the targets' own uses are no fair sample to standardise by.
@@ -41,22 +40,18 @@ class Contextual(ChangeModel):
     uses = ("measure", "trainer")
     by_use = True
 
+    def check(self, periods: Sequence[Any], targets: Sequence[str], workspace: Workspace, **groups: Any) -> list[str]:
+        check_encoder(Encoder(self.encoder), workspace.cache)
+        tokenised = self._tokenised(_pooled(self._samples(periods, targets, workspace.seed)), workspace)
+        check_layers(self._layers(tokenised.depth), tokenised.depth)
+        return tokenised.notes
+
     def represent(
         self, periods: Sequence[Period], targets: Sequence[str], workspace: Workspace, **groups: Any
     ) -> list[Space]:
-        samples = [uses_in(period, targets, self.max_uses, workspace.seed) for period in periods]
-        if isinstance(periods[0], Index):
-            samples = [[_as_text(usage) for usage in sample] for sample in samples]
-        # In an order that ignores the periods, so that a shuffled control finds the vectors in the cache.
-        usages = sorted({usage for sample in samples for usage in sample}, key=lambda usage: (usage.lemma, usage.id))
-        if not usages:
-            raise InputError("No target occurs in the text. Check the targets with dry_run=true.")
-        encoder = Encoder(self.encoder)
-        tokenised = Tokenising(encoder, self.max_length, self.fold_unknown, markers=self.markers).apply(
-            usages, workspace.cache
-        )
-        if (unknown := tokenised.rates["target_unk_rate"]) > 0.05:
-            say(f"Note: the encoder does not know {unknown:.0%} of the targets' uses. Try another one.")
+        samples = self._samples(periods, targets, workspace.seed)
+        usages, encoder = _pooled(samples), Encoder(self.encoder)
+        tokenised = self._tokenised(usages, workspace)
         inputs = [use for use in tokenised.inputs if use]
         few = self.standardise and len({usage.lemma for usage in usages}) < ENOUGH_TARGETS
         others = _other_tokens(inputs, workspace.seed) if few else []
@@ -75,11 +70,24 @@ class Contextual(ChangeModel):
             spaces.append(Space(list(rows), np.fromiter((vectors[uses] for uses in rows.values()), dtype=object)))
         return spaces
 
+    def _samples(self, periods: Sequence[Period], targets: Sequence[str], seed: int) -> list[list[Usage]]:
+        samples = [uses_in(period, targets, self.max_uses, seed) for period in periods]
+        return [list(map(_as_text, sample)) for sample in samples] if isinstance(periods[0], Index) else samples
+
+    def _tokenised(self, usages: Sequence[Usage], workspace: Workspace) -> Tokenised:
+        tokenising = Tokenising(Encoder(self.encoder), self.max_length, self.fold_unknown, markers=self.markers)
+        return tokenising.apply(usages, workspace.cache)
+
     def _layers(self, depth: int) -> list[int]:
         if self.layer != "auto":
             return self.layer
         # A word-in-context encoder was trained for its last layer.
         return [depth if self.markers else round(depth * 2 / 3)]
+
+
+def _pooled(samples: Sequence[Sequence[Usage]]) -> list[Usage]:
+    """In an order that ignores the periods, so that a shuffled control finds the vectors in the cache."""
+    return sorted({usage for sample in samples for usage in sample}, key=lambda usage: (usage.lemma, usage.id))
 
 
 def _other_tokens(inputs: Sequence[Input], seed: int) -> list[Input]:

@@ -4,6 +4,9 @@ A centre word and its negatives are shared by the whole window (Ji et al. 2016),
 matrix products that fit the registers: six context rows against all of the window's word rows.
 """
 
+from collections.abc import Callable
+from typing import Any
+
 import numpy as np
 from numba import njit
 
@@ -12,7 +15,13 @@ from senseshift.change.lanes import WIDTH, clip, load, prefetch, splat, store, t
 _GROUP = 6
 _LINE = 16  # floats in a cache line
 Array = np.ndarray
-_compiled = njit(cache=True, nogil=True, error_model="numpy")
+
+
+def _compiled(function: Callable[..., Any]) -> Any:
+    try:
+        return njit(cache=True, nogil=True, error_model="numpy")(function)
+    except RuntimeError:  # numba finds no folder that it may write to, so each process compiles anew
+        return njit(nogil=True, error_model="numpy")(function)
 
 
 @_compiled

@@ -15,6 +15,14 @@ def effective_counts(table: pd.DataFrame) -> np.ndarray:
     return (2 / (1 / table["count_old"].clip(lower=0.5) + 1 / table["count_new"].clip(lower=0.5))).to_numpy(dtype=float)
 
 
+def require_counts(counts: np.ndarray) -> None:
+    if len(counts) < MIN_WORDS or np.isnan(counts).any():
+        raise InputError(
+            f"Comparing words of like frequency needs the counts of at least {MIN_WORDS} scored words. "
+            "Give more text or targets, or use adjust=none and another threshold."
+        )
+
+
 class FrequencyEffect:
     """The median and the spread of scores as smooth functions of frequency.
 
@@ -22,11 +30,7 @@ class FrequencyEffect:
     """
 
     def __init__(self, scores: np.ndarray, counts: np.ndarray) -> None:
-        if len(scores) < MIN_WORDS or np.isnan(counts).any():
-            raise InputError(
-                f"Comparing words of like frequency needs the counts of at least {MIN_WORDS} scored words. "
-                "Give more text or targets, or use adjust=none and another threshold."
-            )
+        require_counts(counts)
         order = np.argsort(counts, kind="stable")
         x, y = np.log(counts[order]), _logs(scores[order])
         # Bands are equally wide in log frequency, and merged where the most frequent words are too few.

@@ -3,7 +3,6 @@
 from collections.abc import Sequence
 from typing import Any
 
-from senseshift.change.baselines import Frequency
 from senseshift.change.contextual import ENOUGH_TARGETS
 from senseshift.change.controls import Control, NoControl, Planted
 from senseshift.change.index import Index
@@ -20,8 +19,6 @@ def refuse_mixed_parts(scorer: Scorer, threshold: Any, control: Control) -> None
         raise InputError(f"This measure does not fit the model. Use measure={fits}.")
     if needs and not hasattr(model, needs):
         raise InputError("This alignment changes a training that the model does not have. Use alignment=procrustes.")
-    if scorer.trainer:
-        scorer.trainer.check()
     if model.by_use and _flag(threshold, "needs_vocabulary"):
         raise InputError("This threshold needs the whole vocabulary, and the model scores only targets. Use median.")
     if model.by_use and _flag(threshold, "retrains"):
@@ -52,11 +49,9 @@ def data_misfit(scorer: Scorer, control: Control, periods: Sequence[Period], tar
             return f"adjust=frequency needs {ENOUGH_TARGETS} targets with this model. Leave it out."
         if getattr(model, "markers", None) and getattr(model, "standardise", False):
             return f"With markers, standardising needs {ENOUGH_TARGETS} targets. Set model.standardise=false."
-    least = 1 if isinstance(model, Frequency) else getattr(model, "min_count", 1)
-    scorable = any if isinstance(model, Frequency) else all
-    if targets and not any(scorable(uses.get(word, 0) >= least for uses in counts) for word in targets):
+    if targets and not model.scorable(periods, targets).isin(targets).any():
         return (
-            f"None of the targets, such as {targets[0]}, has {least} or more uses in both periods. "
+            f"None of the targets, such as {targets[0]}, has enough uses in both periods to be scored. "
             "dry_run=true lists their counts and near misses."
         )
     return None

@@ -52,14 +52,18 @@ class ChangeJob:
     def check(self, workspace: Workspace) -> Checks:
         refuse_mixed_parts(self._scorer, self.threshold, self.control)
         periods = self._periods(workspace)
-        checks = look_at(self.dataset, periods, getattr(self.model, "min_count", 1), self.min_uses)
+        checks = look_at(self.dataset, periods, self.model.least_uses(), self.min_uses)
         notes = list(checks.notes)
         if misfit := data_misfit(self._scorer, self.control, periods, self.dataset.targets):
             return replace(checks, fault=misfit)
         if isinstance(self.model, Vectors):
             checks = replace(
-                checks, tables={**checks.tables, **look_at_vectors(self.model.spaces(), self.dataset.targets)}
+                checks, tables={**checks.tables, **look_at_vectors(self.model.spaces, self.dataset.targets)}
             )
+        try:
+            notes += self._rehearse(periods, workspace)
+        except InputError as error:
+            return replace(checks, fault=str(error))
         indexes = [period for period in periods if isinstance(period, Index)]
         if indexes and not isinstance(self.control, NoControl) and not has_documents(indexes):
             notes.append("A period has too few documents to shuffle, so the control deals out long passages instead.")
@@ -111,6 +115,24 @@ class ChangeJob:
             evidence=gather_evidence(rows, discoveries, periods, scored.spaces, self.min_uses, workspace.seed),
             folds="" if periods is real else fingerprint(periods, vars(gold)),
         )
+
+    def _rehearse(self, real: Sequence[Period], workspace: Workspace) -> list[str]:
+        """Every step but the training, so that what would fail after it fails now. Returns the model's notes."""
+        periods, targets, scorer = real, self.dataset.targets, self._scorer
+        if isinstance(self.control, Planted):
+            periods, gold = self.control.plant(real, workspace)
+            targets = tuple(gold.binary)
+
+        def outline_deal(number: int) -> pd.DataFrame:
+            return scorer.outline(shuffled(real, number, workspace), targets)
+
+        outline = self._flagged(scorer.outline(periods, targets), targets)
+        if isinstance(self.control, Shuffled):
+            outline_deal(CONTROL_DEAL)
+        # A user's own rule may be slow, or need real scores.
+        if getattr(self.threshold, "func", self.threshold).__module__.startswith("senseshift."):
+            self.threshold(Scores(outline, self.model.by_use, workspace.seed, outline_deal))
+        return self.model.check(periods, targets, workspace, **scorer.groups())
 
     @property
     def _scorer(self) -> Scorer:

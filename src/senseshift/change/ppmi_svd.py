@@ -3,6 +3,7 @@
 from collections.abc import Sequence
 from dataclasses import dataclass
 from pathlib import Path
+from typing import Any
 
 import numpy as np
 from pydantic import PositiveFloat, PositiveInt
@@ -26,6 +27,20 @@ class PpmiSvd(Embedding):
     context_exponent: PositiveFloat
     singular_exponent: float
 
+    def least_uses(self) -> int:
+        return self.min_count
+
+    def check(self, periods: Sequence[Any], targets: Sequence[str], workspace: Workspace, **groups: Any) -> list[str]:
+        alignment = groups["alignment"]
+        alignment.check(self.dim)
+        for together in [periods] if alignment.needs == "embed_jointly" else [[period] for period in periods]:
+            self._check_size(len(frequent_words(together, self.min_count)))
+        return []
+
+    def _check_size(self, words: int) -> None:
+        if self.dim > words:
+            raise InputError(f"model.dim={self.dim} exceeds the {words} words at hand. Lower it.")
+
     def embed(self, index: Index, workspace: Workspace) -> Space:
         return self.embed_jointly([index], workspace)[0]
 
@@ -43,8 +58,7 @@ class PpmiSvd(Embedding):
                 words.append(vocabulary[own].tolist())
                 matrices.append(ppmi[own])
             stacked = sparse.vstack(matrices)
-            if self.dim > min(stacked.shape):
-                raise InputError(f"model.dim={self.dim} exceeds the {min(stacked.shape)} words at hand. Lower it.")
+            self._check_size(min(stacked.shape))  # a word that keeps no company drops out
             left, singular, _ = randomized_svd(stacked, self.dim, n_iter=5, random_state=workspace.seed)
             parts = np.split(left * singular**self.singular_exponent, np.cumsum([len(part) for part in words])[:-1])
             for number, (part, vectors) in enumerate(zip(words, parts, strict=True)):

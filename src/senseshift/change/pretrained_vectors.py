@@ -2,8 +2,11 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
+from functools import cached_property
 from pathlib import Path
 from typing import Any
+
+import pandas as pd
 
 from senseshift.change.model import ChangeModel
 from senseshift.change.space import Space
@@ -20,12 +23,19 @@ class Vectors(ChangeModel):
 
     uses = ("alignment", "measure")
 
+    def check(self, periods: Sequence[Any], targets: Sequence[str], workspace: Workspace, **groups: Any) -> list[str]:
+        groups["alignment"].check(self.spaces[0].vectors.shape[1])
+        return []
+
+    def scorable(self, periods: Sequence[Any], targets: Sequence[str]) -> pd.Index:
+        return self.spaces[0].vocabulary.intersection(self.spaces[1].vocabulary)
+
     def represent(
         self, periods: Sequence[Any], targets: Sequence[str], workspace: Workspace, **groups: Any
     ) -> list[Space]:
-        old, new = self.spaces()
-        return [old, new]
+        return list(self.spaces)
 
+    @cached_property
     def spaces(self) -> tuple[Space, Space]:
         old, new = (Space(*read_vectors(path, self.encoding)) for path in (self.old, self.new))
         if old.vectors.shape[1] != new.vectors.shape[1]:

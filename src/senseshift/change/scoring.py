@@ -9,7 +9,7 @@ import numpy as np
 import pandas as pd
 
 from senseshift.change.alignment import Alignment
-from senseshift.change.frequency_effect import FrequencyEffect, effective_counts
+from senseshift.change.frequency_effect import FrequencyEffect, effective_counts, require_counts
 from senseshift.change.measures import Measure
 from senseshift.change.model import ChangeModel
 from senseshift.change.space import Space
@@ -49,13 +49,30 @@ class Scorer:
     trainer: Hardware | None = None
     adjust: Literal["none", "frequency"] = "none"
 
+    def outline(self, periods: Sequence[Period], targets: Sequence[str]) -> pd.DataFrame:
+        """The table that `score` will give, as far as it is known without training: its scores are stand-ins."""
+        for pair in dict.fromkeys([*itertools.pairwise(range(len(periods))), (0, len(periods) - 1)]):
+            ends = [periods[number] for number in pair]
+            table = with_counts(pd.DataFrame(index=self.model.scorable(ends, targets)), ends)
+            if not len(table):
+                raise InputError(
+                    f"{ends[0].name} and {ends[1].name} share no word that the model can score. "
+                    "Add text, or lower model.min_count if the model has it."
+                )
+            if self.adjust == "frequency":
+                require_counts(effective_counts(table))
+        scores = np.linspace(1, 2, len(table))
+        if self.adjust == "frequency":  # half of such scores are negative, though perhaps no target's
+            scores[~table.index.isin(targets)] -= 2
+        return table.assign(score=scores, distance=np.linspace(1, 2, len(table)))
+
     def score(self, periods: Sequence[Period], targets: Sequence[str], workspace: Workspace) -> Scored:
         pairs = {"score": (0, len(periods) - 1)}
         if len(periods) > 2:
             pairs |= {f"step_{new + 1}": (old, new) for old, new in itertools.pairwise(range(len(periods)))}
         tables, shown = [], None
         for repeat in range(getattr(self.model, "repeats", 1)):
-            spaces = self.model.represent(periods, targets, _for_repeat(workspace, repeat), **self._groups())
+            spaces = self.model.represent(periods, targets, _for_repeat(workspace, repeat), **self.groups())
             columns = {}
             for name, (old, new) in pairs.items():
                 aligned = self._align(spaces[old], spaces[new], f"{periods[old].name} and {periods[new].name}")
@@ -76,7 +93,7 @@ class Scorer:
                 table.loc[known.index, name] = effects[name].standardise(distances, counts)
         return Scored(with_counts(table, periods), shown, effects.get("score"))
 
-    def _groups(self) -> dict[str, Any]:
+    def groups(self) -> dict[str, Any]:
         return {group: getattr(self, group) for group in ("alignment", "trainer") if group in self.model.uses}
 
     def _align(self, old: Space, new: Space, names: str) -> tuple[Space, Space]:

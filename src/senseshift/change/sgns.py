@@ -4,7 +4,7 @@ import json
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from pathlib import Path
-from typing import Annotated, Literal
+from typing import Annotated, Any, Literal
 
 import numpy as np
 from pydantic import Field, PositiveFloat, PositiveInt
@@ -38,6 +38,13 @@ class Sgns(Embedding):
     workers: PositiveInt
     engine: Literal["gensim", "fast"]
     repeats: PositiveInt
+
+    def least_uses(self) -> int:
+        return self.min_count
+
+    def check(self, periods: Sequence[Any], targets: Sequence[str], workspace: Workspace, **groups: Any) -> list[str]:
+        groups["alignment"].check(self.dim)
+        return []
 
     def embed(self, index: Index, workspace: Workspace) -> Space:
         return self._cached([index], None, workspace)[0]

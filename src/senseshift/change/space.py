@@ -11,7 +11,6 @@ import numpy as np
 import pandas as pd
 
 from senseshift.change.index import Index
-from senseshift.errors import InputError
 
 
 @dataclass(frozen=True)
@@ -48,11 +47,6 @@ class Space:
 
 def frequent_words(indexes: Sequence[Index], min_count: int) -> pd.Series:
     """Pooled counts of the words with `min_count` uses in at least one of the periods, most frequent first."""
-    for index in indexes:
-        if (index.counts >= min_count).sum() < 2:
-            raise InputError(
-                f"Fewer than two words occur {min_count} times in {index.name}. Lower model.min_count, or add text."
-            )
     counts = pd.concat([index.frequencies for index in indexes], axis=1).fillna(0).astype(int)
     return counts[counts.max(axis=1) >= min_count].sum(axis=1).sort_index().sort_values(ascending=False, kind="stable")
 

@@ -23,6 +23,12 @@ def frequencies(period: Period) -> pd.Series:
     return pd.Series(list(counts.values()), index=pd.Index(list(counts), dtype=object), dtype=int)
 
 
+def shared_words(periods: Sequence[Period], least: int) -> pd.Index:
+    """Those with so many uses in every period."""
+    counts = pd.concat(map(frequencies, periods), axis=1).fillna(0)
+    return counts.index[counts.min(axis=1) >= least]
+
+
 def uses_in(period: Period, words: Sequence[str], limit: int, seed: int) -> list[Usage]:
     """Up to `limit` uses of each word. A word's draw does not depend on which other words are asked for."""
 

@@ -18,6 +18,7 @@ from senseshift.data.cells import (
 )
 from senseshift.data.delimited import DELIMITERS, delimited_cells, split_line
 from senseshift.data.files import kind_of
+from senseshift.data.formulas import unguarded
 from senseshift.data.text import nfc, read_lines
 from senseshift.errors import InputError, did_you_mean
 
@@ -32,8 +33,8 @@ class Row:
     cells: Mapping[str, str]
 
     def __getitem__(self, column: str) -> str:
-        """The cell trimmed and in NFC; empty if the table lacks the column."""
-        return nfc(self.cells.get(column, "").strip())
+        """The cell trimmed, unguarded and in NFC; empty if the table lacks the column."""
+        return nfc(unguarded(self.cells.get(column, "")).strip())
 
     def error(self, message: str) -> InputError:
         unit = "row" if kind_of(self.path) in (*WORKBOOKS, ".parquet") else "line"

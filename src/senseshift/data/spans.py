@@ -6,6 +6,7 @@ from typing import NamedTuple
 
 import regex
 
+from senseshift.data.formulas import unguarded
 from senseshift.data.rows import Row
 from senseshift.data.text import nfc
 from senseshift.data.tokenise import UNSPACED
@@ -52,10 +53,10 @@ def _joined(before: str, after: str) -> bool:
 
 def from_offsets(row: Row, text: str, start: int, end: int, expected: str) -> Span:
     """Offsets count from 0 and leave out `end`. `expected` is the target's form, or else its lemma."""
-    # Saving may have decomposed the accents or padded the cell after the offsets were counted.
+    # Saving may have decomposed the accents, or padded or guarded the cell, after the offsets were counted.
     readings = {
         Span.between(form[:start], form[start:end], form[end:])
-        for form in dict.fromkeys([text, nfc(text)])
+        for form in {text, nfc(text), unguarded(text)}
         if 0 <= start < end <= len(form)
     }
     if text[:1].isspace() and 0 <= start < end <= len(text.lstrip()):
@@ -75,8 +76,8 @@ def from_offsets(row: Row, text: str, start: int, end: int, expected: str) -> Sp
     best, second, *_ = sorted(readings, key=lambda span: (fit[span], span), reverse=True)
     if fit[best] == fit[second]:
         raise row.error(
-            f"offsets {start} to {end} may mark {best.word!r} or {second.word!r}, as the text has leading spaces "
-            "or decomposed accents. Save it trimmed and in Unicode NFC, and count the offsets on that."
+            f"offsets {start} to {end} may mark {best.word!r} or {second.word!r}, as the text has a leading space "
+            "or apostrophe, or decomposed accents. Save it trimmed and in Unicode NFC, and count the offsets on that."
         )
     return best
 

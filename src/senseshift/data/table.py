@@ -11,7 +11,6 @@ from pydantic import PositiveInt
 from senseshift.data import spans
 from senseshift.data.rows import Columns, Row, read_rows
 from senseshift.data.selection import some, wsd_dataset
-from senseshift.data.text import nfc
 from senseshift.data.types import Usage, WsdDataset
 from senseshift.data.years import parse_year
 from senseshift.errors import InputError
@@ -93,7 +92,7 @@ def span_of(row: Row) -> spans.Span:
         if row["target"] and span.word.casefold() != word.casefold():
             raise row.error(f"the offsets mark {span.word!r}, but the target is {word!r}. Count characters from 0.")
         return span
-    text = nfc(row.cells["text"].strip())
+    text = row["text"]
     found = (row["target"] and spans.occurrences(text, word, False)) or spans.occurrences(text, word, True)
     if len(found) == 1:
         return found[0]

@@ -9,23 +9,32 @@ from senseshift.errors import InputError
 @dataclass(frozen=True)
 class Hardware:
     accelerator: Literal["auto", "cpu", "gpu", "cuda", "mps"] = "auto"
-    #: One fit uses one device: 1 or "auto" lets the job's slot pick it, and a list names those to pick from.
-    devices: Literal[1, "auto"] | list[int] = 1
+    #: The GPUs that jobs share out, one to a job: all ("auto" or -1), the first so many, or those listed.
+    devices: int | Literal["auto"] | list[int] = "auto"
     precision: Literal[32, "32", "32-true", 16, "16", "16-mixed", "bf16", "bf16-mixed"] = "32-true"
+
+    def __post_init__(self) -> None:
+        if not self.devices or (isinstance(self.devices, int) and self.devices < -1):
+            raise InputError(f"trainer.devices={self.devices} is no number of GPUs. The first GPU alone is [0].")
 
     @property
     def lightning_precision(self) -> Any:
         name = str(self.precision)
         return name if "-" in name else "32-true" if name == "32" else f"{name}-mixed"
 
-    def fingerprint(self) -> str:
-        # Which device ran a stage moves only the last digits, so results may be shared between them.
-        return self.lightning_precision
+    def fingerprint(self) -> tuple[str, str]:
+        """Dropout draws other masks on each kind of device, so kinds share no result. Refuses one that is absent."""
+        return self.kind(), self.lightning_precision
 
-    def check(self) -> None:
-        """Refuse a device that is not there. The defaults always fit, which spares importing torch."""
-        if self != Hardware():
-            self.device(0)
+    def kind(self) -> str:
+        # Models without an encoder come this way, and must not wait for torch.
+        return "cpu" if self == CPU else self.device(0).type
+
+    def name(self, slot: int) -> str:
+        """The model of a job's GPU, or else its kind of device."""
+        import torch
+
+        return torch.cuda.get_device_name(self.device(slot)) if self.kind() == "cuda" else self.kind()
 
     def device(self, slot: int) -> Any:
         import torch
@@ -41,10 +50,13 @@ class Hardware:
             raise InputError("A CPU cannot run trainer.precision=16-mixed. Use bf16-mixed or 32-true.")
         if kind != "cuda":
             return torch.device(kind)
-        available = range(torch.cuda.device_count())
-        allowed = self.devices if isinstance(self.devices, list) else available
-        if not allowed or not set(allowed) <= set(available):
-            raise InputError(f"trainer.devices={self.devices}, but this machine's GPUs are {list(available)}.")
+        available = allowed = list(range(torch.cuda.device_count()))
+        if isinstance(self.devices, list):
+            allowed = self.devices
+        elif isinstance(self.devices, int) and self.devices > 0:
+            allowed = list(range(self.devices))
+        if not set(allowed) <= set(available):
+            raise InputError(f"trainer.devices={self.devices}, but this machine's GPUs are {available}.")
         return torch.device("cuda", allowed[slot % len(allowed)])
 
     def autocast(self, device: Any) -> Any:
@@ -52,3 +64,6 @@ class Hardware:
 
         dtype = {"bf16-mixed": torch.bfloat16, "16-mixed": torch.float16}.get(self.lightning_precision)
         return torch.autocast(device.type, dtype=dtype, enabled=dtype is not None)
+
+
+CPU = Hardware("cpu")

@@ -7,12 +7,15 @@ from typing import Any
 
 from anyascii import anyascii
 
+# The two voicing marks of kana, and signs that can stand for each.
+_VOICING = {"\u3099": '゛"', "\u309a": "゜*"}
+
 
 class Folding:
     """One unknown character turns a whole WordPiece word into [UNK], which loses a third of Greek targets."""
 
-    def __init__(self, tokenizer: Any) -> None:
-        self._tokenizer = tokenizer
+    def __init__(self, tokenizer: Any, keep_voicing: bool) -> None:
+        self._tokenizer, self._keep_voicing = tokenizer, keep_voicing
         self._folded: dict[str, str] = {}
 
     def apply(self, text: str, start: int, end: int) -> tuple[str, int, int]:
@@ -23,13 +26,26 @@ class Folding:
 
     def _fold(self, character: str) -> str:
         if character not in self._folded:
-            self._folded[character] = next(filter(self._is_known, _alternatives(character)), character)
+            folded = next(filter(self._is_known, _alternatives(character)), character)
+            if self._keep_voicing and self.erases_voicing(character, folded):
+                base, mark = list(unicodedata.normalize("NFD", character))
+                spellings = (base + sign for sign in _VOICING[mark] if self._is_known(base + sign))
+                folded = next((one for one in spellings if self._ids(one) != self._ids(base)), folded)
+            self._folded[character] = folded
         return self._folded[character]
+
+    def erases_voicing(self, character: str, spelling: str) -> bool:
+        """Whether a voiced kana, spelled so, reads as its plain one. Lower-casing tokenizers turn が into か."""
+        base, *marks = list(unicodedata.normalize("NFD", character))
+        is_voiced = len(marks) == 1 and marks[0] in _VOICING
+        return is_voiced and self._is_known(base) and self._ids(spelling) == self._ids(base)
+
+    def _ids(self, text: str) -> list[int]:
+        return self._tokenizer(text, add_special_tokens=False)["input_ids"]
 
     def _is_known(self, text: str) -> bool:
         # Doubled, because a vocabulary may hold a letter at the start of a word and not inside one.
-        ids = self._tokenizer(f"{text} {text}{text}", add_special_tokens=False)["input_ids"]
-        return self._tokenizer.unk_token_id not in ids
+        return self._tokenizer.unk_token_id not in self._ids(f"{text} {text}{text}")
 
 
 def _alternatives(character: str) -> Iterator[str]:

@@ -11,7 +11,7 @@ from senseshift.cache import Cache
 from senseshift.data.types import Usage
 from senseshift.encoder.folding import Folding
 from senseshift.encoder.pretrained import Encoder
-from senseshift.encoder.spans import Tokens, tokenise
+from senseshift.encoder.spans import Tokens, tokenise, tokens_of
 from senseshift.errors import InputError
 from senseshift.terminal import progress
 
@@ -33,6 +33,8 @@ class Tokenised:
     rates: dict[str, float]
     #: The encoder's number of layers.
     depth: int
+    #: Sentences for the user about what the encoder cannot read.
+    notes: list[str]
 
 
 @dataclass(frozen=True)
@@ -44,45 +46,63 @@ class Tokenising:
     long_sentences: Literal["window", "cut"] = "window"
     #: Word-in-context encoders read a target between two markers, and average over the whole input.
     markers: tuple[str, str] | None = None
+    #: Whether folding writes out the voicing of kana where the tokenizer would erase it.
+    keep_voicing: bool = True
 
     def apply(self, usages: Sequence[Usage], cache: Cache) -> Tokenised:
         spans = [(usage.text, usage.start, usage.end) for usage in usages]
         folder = cache.entry("tokens", (self, spans), lambda folder: self._write(spans, folder))
         stored = json.loads((folder / "tokens.json").read_text())
         inputs = [row and Input(tuple(row[0]), row[1], row[2]) for row in stored["inputs"]]
-        return Tokenised(inputs, stored["rates"], stored["depth"])
+        return Tokenised(inputs, stored["rates"], stored["depth"], stored["notes"])
 
     def _write(self, spans: list[tuple[str, int, int]], folder: Path) -> None:
         tokenizer, config = self.encoder.tokenizer(), self.encoder.config()
         before, after = _special_ids(tokenizer)
-        opening, closing = (tokenizer(mark, add_special_tokens=False)["input_ids"] for mark in self.markers or ("", ""))
-        room = min(self.max_length, _longest_input(tokenizer, config)) - len(before + after + opening + closing)
-        if room < 1:
+        room = min(self.max_length, _longest_input(tokenizer, config)) - len(before + after)
+        marks = [tokenizer(mark, add_special_tokens=False)["input_ids"] for mark in self.markers or ()]
+        if room <= sum(map(len, marks)):
             raise InputError(f"model.max_length={self.max_length} leaves no room for text. Raise it.")
-        folding = Folding(tokenizer)
+
+        def fitted(span: tuple[str, int, int]) -> Tokens | None:
+            return _marked(tokenizer, span, marks, room) if marks else self._fit(tokenise(tokenizer, *span), room)
+
+        folding = Folding(tokenizer, self.keep_voicing)
         inputs: list[tuple[list[int], int, int] | None] = []
         counts: Counter[str] = Counter()
         unfolded: Counter[str] = Counter()
         with progress("Tokenising", len(spans)) as advance:
             for span in spans:
                 advance(1)
-                tokens = plain = self._fit(tokenise(tokenizer, *span), room)
+                tokens = plain = fitted(span)
                 if self.fold_unknown and (folded := folding.apply(*span)) != span:
-                    tokens = self._fit(tokenise(tokenizer, *folded), room)
+                    tokens = fitted(folded)
                 if plain:
                     unfolded.update(_count(plain, tokenizer.unk_token_id))
                 if tokens is None:
                     inputs.append(None)
                     continue
                 counts.update(_count(tokens, tokenizer.unk_token_id))
-                left, right = before + tokens.ids[: tokens.first], tokens.ids[tokens.last :] + after
-                ids = left + opening + tokens.ids[tokens.first : tokens.last] + closing + right
-                inputs.append((ids, 0, len(ids)) if self.markers else (ids, len(left), len(ids) - len(right)))
+                ids = before + tokens.ids + after
+                pooled = (0, len(ids)) if marks else (len(before) + tokens.first, len(before) + tokens.last)
+                inputs.append((ids, *pooled))
         rates = _rates(counts)
         if self.fold_unknown:
             rates |= {f"{name}_unfolded": rate for name, rate in _rates(unfolded).items() if "unk" in name}
-        stored = {"inputs": inputs, "rates": rates, "depth": config.num_hidden_layers}
+        notes = self._voicing_notes(folding, {character for text, _, _ in spans for character in text})
+        if (unknown := rates.get("target_unk_rate", 0)) > 0.05:
+            notes.append(f"The encoder does not know {unknown:.0%} of the targets. Try another one.")
+        stored = {"inputs": inputs, "rates": rates, "depth": config.num_hidden_layers, "notes": notes}
         (folder / "tokens.json").write_text(json.dumps(stored))
+
+    def _voicing_notes(self, folding: Folding, characters: set[str]) -> list[str]:
+        for kana in sorted(characters):
+            spelling = folding.apply(kana, 0, 1)[0] if self.fold_unknown else kana
+            if folding.erases_voicing(kana, spelling):
+                return [f"The encoder's tokenizer erases the voicing of kana such as {kana}. Try a cased encoder."]
+            if folding.erases_voicing(kana, kana):
+                return [f"The encoder's tokenizer erases the voicing of kana, so it is given {kana} as {spelling}."]
+        return []
 
     def _fit(self, tokens: Tokens, room: int) -> Tokens | None:
         if self.long_sentences == "cut":
@@ -94,6 +114,19 @@ class Tokenising:
             start = max(min(tokens.first - spare // 2, len(tokens.ids) - room), 0)
         kept = slice(start, start + room)
         return Tokens(tokens.ids[kept], tokens.continues[kept], tokens.first - start, min(tokens.last - start, room))
+
+
+def _marked(tokenizer: Any, span: tuple[str, int, int], marks: list[list[int]], room: int) -> Tokens:
+    """XL-LEXEME's input. The parts are tokenised apart, and in a long sentence each side has half of the room."""
+    text, start, end = span
+    left, target, right = (tokens_of(tokenizer, part) for part in (text[:start], text[start:end], text[end:]))
+    opening, closing = ([(token, False) for token in mark] for mark in marks)
+    target = target[: room - len(opening + closing)] or [(tokenizer.unk_token_id, False)]
+    spare = room - len(opening + target + closing)
+    if len(left + right) > spare:
+        left, right = left[max(len(left) - spare // 2, 0) :], right[: spare // 2]
+    ids, continues = map(list, zip(*left, *opening, *target, *closing, *right, strict=True))
+    return Tokens(ids, continues, len(left + opening), len(left + opening + target))
 
 
 def _special_ids(tokenizer: Any) -> tuple[list[int], list[int]]:

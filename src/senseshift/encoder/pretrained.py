@@ -17,8 +17,13 @@ class Encoder:
 
     #: A folder, a hub id, or a hub id and a revision as `id@revision`.
     name: str
+    #: MeCab's dictionary, if the tokenizer uses MeCab and names none.
+    dictionary: str = "ipadic"
 
-    def fingerprint(self) -> str:
+    def fingerprint(self) -> tuple[str, str]:
+        return self.digest(), self.dictionary
+
+    def digest(self) -> str:
         """The content of a folder, or the commit that a hub id names today."""
         return path_digest(self._folder) if self._folder.is_dir() else self.pinned()
 
@@ -29,11 +34,26 @@ class Encoder:
         return f"{self.name.partition('@')[0]}@{_hub_commit(self.name)}"
 
     def tokenizer(self) -> Any:
+        mecab = self.mecab_options()
         with self._loading() as transformers:
-            tokenizer = transformers.AutoTokenizer.from_pretrained(**self._source())
+            options = {"mecab_kwargs": mecab} if mecab else {}
+            tokenizer = transformers.AutoTokenizer.from_pretrained(**self._source(), **options)
         if len(tokenizer) <= len(tokenizer.all_special_ids):
             raise InputError(f"The encoder {self.name} has no vocabulary. Save its tokenizer beside its weights.")
         return tokenizer
+
+    def mecab_options(self) -> dict[str, Any]:
+        """Empty for a tokenizer without MeCab.
+
+        A config that names no dictionary is older than that option, and means IPA. transformers would take UniDic.
+        """
+        with self._loading():
+            from transformers.models.auto.tokenization_auto import get_tokenizer_config
+
+            config = get_tokenizer_config(**self._source())
+        if config.get("word_tokenizer_type") != "mecab":
+            return {}
+        return {"mecab_dic": self.dictionary, **(config.get("mecab_kwargs") or {})}
 
     def config(self) -> Any:
         with self._loading() as transformers:
@@ -42,8 +62,9 @@ class Encoder:
     def model(self) -> Any:
         """In float32 and in eval mode."""
         with self._loading() as transformers:
+            # On CUDA, transformers would fetch kernels from the Hub.
             model, loading = transformers.AutoModel.from_pretrained(
-                **self._source(), dtype="float32", output_loading_info=True
+                **self._source(), dtype="float32", output_loading_info=True, use_kernels=False
             )
         # transformers fills absent weights at random, and only logs it. The pooler is never used here.
         absent = sorted(key for key in loading["missing_keys"] if not key.startswith("pooler."))
@@ -62,7 +83,7 @@ class Encoder:
 
     @contextmanager
     def _loading(self) -> Iterator[Any]:
-        self.fingerprint()  # fails fast, and in plain words, on a name that is neither a folder nor on the hub
+        self.digest()  # fails fast, and in plain words, on a name that is neither a folder nor on the hub
         import transformers
         from safetensors import SafetensorError
 
@@ -70,7 +91,7 @@ class Encoder:
         transformers.logging.disable_progress_bar()
         try:
             yield transformers
-        except ModuleNotFoundError as error:
+        except ImportError as error:
             raise InputError(
                 f"The encoder {self.name} needs a package: {_first_line(error)}\n"
                 "For Japanese tokenizers, install senseshift's `ja` extra."

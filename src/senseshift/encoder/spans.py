@@ -20,20 +20,18 @@ class Tokens:
     last: int
 
 
+def tokens_of(tokenizer: Any, text: str) -> list[tuple[int, bool]]:
+    """Each token's id, and whether it continues a word."""
+    ids, continues, _ = _with_offsets(tokenizer, text)
+    return list(zip(ids, continues, strict=True))
+
+
 def tokenise(tokenizer: Any, text: str, start: int, end: int) -> Tokens:
     """Tokenise the whole sentence, since a target tokenised alone may fall into other pieces."""
-    text = text.replace("\0", " ")  # MeCab stops at a NUL
-    if tokenizer.is_fast:
-        ids, continues, offsets = _fast_offsets(tokenizer, text)
-    elif getattr(tokenizer, "subword_tokenizer_type", None) in ("wordpiece", "character"):
-        ids, continues, offsets = _japanese_offsets(tokenizer, text)
+    ids, continues, offsets = _with_offsets(tokenizer, text)
+    if not tokenizer.is_fast:
         end = len(_as_split(tokenizer, text[:end]))
         start = min(len(_as_split(tokenizer, text[:start])), end - 1)
-    else:
-        raise InputError(
-            f"{type(tokenizer).__name__} gives no character offsets, so targets cannot be found among its tokens. "
-            "Use an encoder with a fast tokenizer or a BertJapaneseTokenizer."
-        )
     inside = [i for i, (left, right) in enumerate(offsets) if left < end and right > start]
     # SentencePiece gives a bare word mark the offsets of the character after it.
     while len(inside) > 1 and tokenizer.convert_ids_to_tokens(ids[inside[0]]) in _WORD_MARKS:
@@ -43,6 +41,18 @@ def tokenise(tokenizer: Any, text: str, start: int, end: int) -> Tokens:
     # The tokenizer discarded every character of the target, so it counts as unknown.
     at = sum(right <= start for _, right in offsets)
     return Tokens([*ids[:at], tokenizer.unk_token_id, *ids[at:]], [*continues[:at], False, *continues[at:]], at, at + 1)
+
+
+def _with_offsets(tokenizer: Any, text: str) -> tuple[list[int], list[bool], list[tuple[int, int]]]:
+    text = text.replace("\0", " ")  # MeCab stops at a NUL
+    if tokenizer.is_fast:
+        return _fast_offsets(tokenizer, text)
+    if getattr(tokenizer, "subword_tokenizer_type", None) in ("wordpiece", "character"):
+        return _japanese_offsets(tokenizer, text)
+    raise InputError(
+        f"{type(tokenizer).__name__} gives no character offsets, so targets cannot be found among its tokens. "
+        "Use an encoder with a fast tokenizer or a BertJapaneseTokenizer."
+    )
 
 
 def _fast_offsets(tokenizer: Any, text: str) -> tuple[list[int], list[bool], list[tuple[int, int]]]:

@@ -30,16 +30,24 @@ class TunableEncoder(nn.Module):
             expected = model(input_ids=torch.tensor([probe.ids]), output_hidden_states=True)
         depth = model.config.num_hidden_layers
         layers = next((m for m in model.modules() if isinstance(m, nn.ModuleList) and len(m) == depth), nn.ModuleList())
+        refusal = InputError(f"{type(model).__name__} cannot be run in parts. Use model.trainable_layers=all.")
         if top_layers is not None:
+            if not layers:  # ALBERT has one set of weights for all of them
+                raise refusal
             del layers[: depth - top_layers]
             model.embeddings = _AlreadyEmbedded()
+            # ELECTRA widens its embeddings, and the cached states are wide already.
+            model.embeddings_project = nn.Identity()
         self.last_layer = layers.pop(-1) if layers and type(layers[-1]).__name__ in BERT_LAYERS else None
         self.model = model
         states = None if top_layers is None else [expected.hidden_states[depth - top_layers][0].numpy()]
-        with torch.no_grad():
-            found = self(**self.collate([probe], states))
+        try:
+            with torch.no_grad():
+                found = self(**self.collate([probe], states))
+        except (RuntimeError, TypeError, AttributeError) as error:
+            raise refusal from error
         if not torch.allclose(found, expected.last_hidden_state[:, probe.first : probe.last].mean(dim=1), atol=1e-3):
-            raise InputError(f"A {type(model).__name__} cannot be run in parts. Use model.trainable_layers=all.")
+            raise refusal
 
     def fresh_copy(self, inputs: Iterable[Input]) -> "TunableEncoder":
         """A copy for one fit. It has only the embedding rows that `inputs` use, often under a tenth of them."""

@@ -1,7 +1,7 @@
 """Cached outputs of the frozen encoder."""
 
 from collections import defaultdict
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
 from functools import cached_property
 from pathlib import Path
@@ -11,7 +11,6 @@ import numpy as np
 from senseshift.encoder.device import Hardware
 from senseshift.encoder.inputs import Input
 from senseshift.encoder.pretrained import Encoder
-from senseshift.errors import InputError
 from senseshift.terminal import progress
 from senseshift.workspace import Workspace
 
@@ -29,11 +28,10 @@ class Encoding:
     def target_vectors(self, layers: Sequence[int], workspace: Workspace) -> np.ndarray:
         """Uses × dimensions: the mean over the target's subwords and over the layers."""
         vectors = np.load(self._targets_entry(workspace) / "targets.npy", mmap_mode="r")
-        check_layers(layers, len(vectors) - 1)
         return np.mean([vectors[layer] for layer in layers], axis=0)
 
-    def token_states(self, layer: int, workspace: Workspace) -> list[np.ndarray]:
-        """For each use, tokens × dimensions at one layer: the input of the layers above. They stay on disk."""
+    def token_states(self, layer: int, workspace: Workspace) -> Callable[[int], np.ndarray]:
+        """Reads a use's tokens × dimensions at one layer, which are the input of the layers above, from disk."""
         starts: dict[tuple[int, ...], int] = {}
         total = 0
         for ids in dict.fromkeys(use.ids for use in self.inputs):
@@ -49,8 +47,14 @@ class Encoding:
             # This pass has all that the other would compute.
             self._targets_entry(workspace, iter(targets))
 
-        states = np.load(workspace.cache.entry("states", (self._key(), layer), build) / "states.npy", mmap_mode="r")
-        return [states[starts[use.ids] : starts[use.ids] + len(use.ids)] for use in self.inputs]
+        file = workspace.cache.entry("states", (self._key(), layer), build) / "states.npy"
+
+        def read(row: int) -> np.ndarray:
+            # A map that stayed open would keep Windows from removing the file.
+            ids = self.inputs[row].ids
+            return np.array(np.load(file, mmap_mode="r")[starts[ids] : starts[ids] + len(ids)])
+
+        return read
 
     def _key(self) -> object:
         return Encoding, self.encoder, self.hardware, [(use.ids, use.first, use.last) for use in self.inputs]
@@ -99,13 +103,6 @@ class Encoding:
                 for sentence, states in zip(batch, hidden, strict=True):
                     yield sentence, states[:, : len(sentence)]
                 advance(sum(map(len, batch)))
-
-
-def check_layers(layers: Sequence[int], depth: int) -> None:
-    if not layers or not all(-depth - 1 <= layer <= depth for layer in layers):
-        raise InputError(
-            f"model.layer={list(layers)} does not fit an encoder with layers 0 to {depth}. -1 is the last."
-        )
 
 
 def _create(path: Path, shape: tuple[int, ...]) -> np.ndarray:

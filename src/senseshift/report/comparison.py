@@ -101,6 +101,7 @@ def _by_settings(runs: Sequence[RunRecord]) -> tuple[list[tuple[dict[str, str], 
     data, sources = short_fingerprints([run.data for run in runs]), short_fingerprints([run.source for run in runs])
     for run, its_data, its_source in zip(runs, data, sources, strict=True):
         settings = {**run.params, "data": its_data, "source": its_source}
+        settings.pop("trainer.devices", None)  # which GPU a job took is no part of its result
         seed = settings.pop("seed", None)
         seeds = groups[frozenset(settings.items())]
         if seed in seeds:

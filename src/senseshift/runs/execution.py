@@ -6,22 +6,22 @@ from hydra._internal.callbacks import Callbacks
 from hydra.core.utils import run_job
 from hydra.types import HydraContext, RunMode
 
-from senseshift.cache import Cache
-from senseshift.data.checks import Checks
 from senseshift.runs.composer import Composer
 from senseshift.runs.job import Outcome
-from senseshift.runs.plan import Job, Plan
+from senseshift.runs.plan import Plan
+from senseshift.runs.preflight import refuse_faulty_jobs
 from senseshift.runs.resources import Sharing
 from senseshift.runs.store import Store, tracking_uri
 from senseshift.runs.sweep import run_sweep
 from senseshift.runs.worker import Worker
 from senseshift.terminal import say
-from senseshift.workspace import Workspace
 
 
 def execute(composer: Composer, plan: Plan) -> tuple[list[Outcome], BaseException | None]:
     """Each job's outcome, and what cut a sweep short, if anything did."""
     config, name = plan.config, composer.config_name
+    if plan.is_sweep:
+        refuse_faulty_jobs(plan)
     store = Store(tracking_uri(config.tracking.uri))
     sharing = Sharing.under(config.hydra.launcher if plan.is_sweep else None, len(plan.jobs))
     worker = Worker(plan.jobs, plan.options, store.experiment_id(plan.options.experiment), sharing, Path.cwd())
@@ -41,9 +41,3 @@ def execute(composer: Composer, plan: Plan) -> tuple[list[Outcome], BaseExceptio
     ending = run_sweep(plan, context, store, worker)
     callbacks.on_multirun_end(config=config, config_name=name)
     return ending
-
-
-def check_only(job: Job, plan: Plan) -> Checks:
-    """A dry run, which leaves no run and no folder."""
-    cache = Cache(plan.options.cache_dir.resolve())
-    return job.settings.job(cache, tracking_uri(plan.config.tracking.uri)).check(Workspace(cache, job.settings.seed))

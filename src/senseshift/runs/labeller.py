@@ -7,9 +7,9 @@ import pandas as pd
 from senseshift.data.dated_uses import DatedUses
 from senseshift.data.types import Usage
 from senseshift.errors import InputError
-from senseshift.runs.models import saved_model
+from senseshift.runs.models import has_model, saved_model
 from senseshift.runs.records import find_run, job_runs, read_table
-from senseshift.runs.store import Store
+from senseshift.runs.store import Store, require_finished
 from senseshift.runs.tracking import TASK
 from senseshift.wsd.tagging import tagged
 
@@ -22,23 +22,36 @@ class RunLabeller:
 
     def __init__(self, uri: str, name: str) -> None:
         self._store = Store(uri, create=False)
-        self._run = find_run(job_runs(self._store), name)
-        if self._run.data.tags[TASK] != "wsd" or self._run.info.status != "FINISHED":
-            raise InputError(f"run={name} is not a finished `senseshift wsd` run. Choose another.")
+        self._run = find_run(job_runs(self._store), name, "wsd")
+        require_finished(self._run)
+        if self._run.data.tags[TASK] != "wsd":
+            raise InputError(f"run={name} is no `senseshift wsd` run. Choose another.")
 
     def fingerprint(self) -> str:
         return self._run.info.run_id
 
+    def check(self, dataset: DatedUses) -> None:
+        held_out, new = self._divide(dataset)
+        if new:
+            with saved_model(self._store, self._run) as model:
+                new = [use for use in new if use.lemma in model.forms]
+        if not held_out and not new:
+            raise InputError("The run labels none of these uses. Check that it knows their words.")
+
     def senses(self, dataset: DatedUses) -> tuple[Mapping[str, str], str]:
+        held_out, new = self._divide(dataset)
+        by_model = self._tagged(new) if new else {}
+        sources = [name for name, senses in (("held-out predictions", held_out), ("saved model", by_model)) if senses]
+        return {**held_out, **by_model}, f"the {' and '.join(sources)} of run {self._run.info.run_id[:8]}"
+
+    def _divide(self, dataset: DatedUses) -> tuple[dict[str, str], list[Usage]]:
+        """The held-out predictions by id, and the uses that the saved model is to tag."""
         wanted = {usage.id for usage in dataset.usages}
         usages = [use for use in (dataset.with_text() if dataset.with_text else dataset.usages) if use.id in wanted]
         examples = self._examples()
         own = {use.id: examples[use.digest] for use in usages if use.digest in examples}
-        held_out = {use: sense for use, sense in own.items() if sense}
-        new = [use for use in usages if use.id not in own]
-        by_model = self._tagged(new) if new and (not own or self._run.data.params["save_model"] == "true") else {}
-        sources = [name for name, senses in (("held-out predictions", held_out), ("saved model", by_model)) if senses]
-        return {**held_out, **by_model}, f"the {' and '.join(sources)} of run {self._run.info.run_id[:8]}"
+        new = [use for use in usages if use.id not in own] if not own or has_model(self._run) else []
+        return {use: sense for use, sense in own.items() if sense}, new
 
     def _examples(self) -> dict[str, str]:
         """Each example's first held-out prediction by its digest, or "" if it was never tested."""

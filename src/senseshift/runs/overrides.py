@@ -62,6 +62,12 @@ def read_list(value: str) -> list[str]:
     return [_unquoted(item) for item in _split(value[1:-1] if _is_list(value) else value) if item]
 
 
+def read_value(value: str) -> Any:
+    """A number, a list or a word, as Hydra reads it."""
+    parsed = _parsed(value)
+    return value if parsed is None or parsed.is_sweep_override() else parsed.value()
+
+
 def _alternatives(value: str) -> list[str]:
     return [value] if _exists(value) else _split(value)
 

@@ -11,6 +11,7 @@ from hydra.types import RunMode
 from omegaconf import DictConfig, OmegaConf
 
 from senseshift.errors import InputError, did_you_mean
+from senseshift.fingerprint import fingerprint
 from senseshift.runs.composer import Composer, built_in_keys
 from senseshift.runs.overrides import Override
 from senseshift.runs.settings import PLUMBING, Settings, used_settings
@@ -49,6 +50,11 @@ class Plan:
     options: Options
     #: The first job's, which holds Hydra's own settings.
     config: DictConfig
+
+    @property
+    def key(self) -> str:
+        """The same for a repeated command."""
+        return fingerprint(sorted(job.settings.key for job in self.jobs), self.options.name)
 
 
 def make_plan(composer: Composer, arguments: Sequence[str], multirun: bool) -> Plan:

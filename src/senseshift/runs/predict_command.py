@@ -1,25 +1,29 @@
 """`senseshift predict`."""
 
-import filecmp
-import itertools
 import re
+import sys
 import tempfile
 from collections import Counter
 from collections.abc import Iterable, Iterator, Mapping
 from contextlib import contextmanager
 from pathlib import Path
+from typing import IO
 
 import pandas as pd
 
 from senseshift.data.files import find_files
 from senseshift.data.selection import some
+from senseshift.encoder.device import Hardware
 from senseshift.errors import InputError
 from senseshift.report.tsv import as_tsv
 from senseshift.runs.interrupts import interruptible
 from senseshift.runs.models import saved_model
+from senseshift.runs.output_files import write_keeping
+from senseshift.runs.overrides import read_value
 from senseshift.runs.records import find_run, job_runs
 from senseshift.runs.resources import keep_freed_memory
 from senseshift.runs.store import Store, tracking_uri
+from senseshift.runs.targets import checked
 from senseshift.terminal import print_table, say
 from senseshift.wsd.finding import Finder
 from senseshift.wsd.new_text import NewText
@@ -36,6 +40,8 @@ def predict(
     encoding: str = "utf-8",
     encoder: str | None = None,
     force: str = "false",
+    accelerator: str = "auto",
+    devices: str = "auto",
     uri: str | None = None,
 ) -> None:
     if run is None or (input is None) == (text is None):
@@ -46,38 +52,47 @@ def predict(
     if target:
         _check_output(target, input, force == "true")
     keep_freed_memory()
-    with interruptible(), tag(run, input, text, columns, sheet, encoding, encoder, uri) as chunks:
+    hardware = hardware_of(accelerator, read_value(devices))
+    with interruptible(), tag(run, input, text, columns, sheet, encoding, encoder, hardware, uri) as chunks:
         if target:
-            say(f"Wrote {_write(chunks, target):,} uses to {target}.")
+            with tempfile.TemporaryFile() as file:
+                count = _write(chunks, file)
+                file.seek(0)
+                write_keeping(file, target)
+            say(f"Wrote {count:,} uses to {target}.")
         elif text:
             shown = ["lemma", "sense", "probability", "target", "start"]
             print_table(text, shown, (row for chunk in chunks for row in chunk[shown].itertuples(index=False)))
         else:
-            for number, chunk in enumerate(chunks):
-                print(as_tsv(chunk, header=number == 0), end="")
+            _write(chunks, sys.stdout.buffer)
+
+
+def hardware_of(accelerator: str, devices: object) -> Hardware:
+    return Hardware(**checked(Hardware, {"accelerator": accelerator, "devices": devices}, "trainer."))
 
 
 @contextmanager
 def tag(
     run: str,
     input: str | Path | None,
-    text: str | None,
+    text: str | Iterable[str] | None,
     columns: Mapping[str, str] | None = None,
     sheet: str | None = None,
     encoding: str = "utf-8",
     encoder: str | None = None,
+    hardware: Hardware | None = None,
     uri: str | None = None,
 ) -> Iterator[Iterator[pd.DataFrame]]:
     store = Store(tracking_uri(uri), create=False)
-    found = find_run(job_runs(store), run)
-    with saved_model(store, found, encoder) as model:
+    found = find_run(job_runs(store), run, "wsd")
+    with saved_model(store, found, encoder, hardware) as model:
         say(f"Tagging with the model of run {found.info.run_id[:8]}")
         reader = NewText(Finder(model.forms))
         headers = {column: None if header == "null" else header for column, header in (columns or {}).items()}
         usages = (
-            reader.in_files(Path(input).expanduser(), headers, sheet, encoding)
-            if input
-            else reader.in_sentence(text or "")
+            reader.in_files(Path(str(input)).expanduser(), headers, sheet, encoding)
+            if text is None
+            else reader.in_texts([text] if isinstance(text, str) else text)
         )
         try:
             yield _reported(tagged(model, usages), reader, sorted(model.forms))
@@ -111,17 +126,10 @@ def _check_output(target: Path, input: str | None, force: bool) -> None:
             raise InputError(f"{target} exists, and holds something else. Choose another output, or add force=true.")
 
 
-def _write(chunks: Iterable[pd.DataFrame], target: Path) -> int:
-    """The file appears whole or not at all. An earlier one is kept, since it may have been corrected by hand."""
-    target.parent.mkdir(parents=True, exist_ok=True)
+def _write(chunks: Iterable[pd.DataFrame], file: IO[bytes]) -> int:
+    """In UTF-8 whatever the locale, since this is data, and its offsets count its characters."""
     count = 0
-    with tempfile.TemporaryDirectory(prefix=".partial-", dir=target.parent) as folder:
-        with Path(folder, target.name).open("w", encoding="utf-8", newline="") as file:
-            for chunk in chunks:
-                file.write(as_tsv(chunk, header=count == 0))
-                count += len(chunk)
-        if target.exists() and target.stat().st_size and not filecmp.cmp(target, Path(folder, target.name), False):
-            names = (target.with_stem(f"{target.stem}.old{number}") for number in itertools.count(1))
-            say(f"The earlier {target.name} is kept as {target.rename(next(n for n in names if not n.exists())).name}.")
-        Path(folder, target.name).replace(target)
+    for chunk in chunks:
+        file.write(as_tsv(chunk, header=count == 0).encode())
+        count += len(chunk)
     return count

@@ -11,9 +11,9 @@ from senseshift.errors import InputError, did_you_mean
 from senseshift.report.comparison import RunRecord
 from senseshift.report.tsv import read_tsv
 from senseshift.runs.run_files import MANIFEST, read_manifest
-from senseshift.runs.store import Store
+from senseshift.runs.store import Store, require_finished
 from senseshift.runs.sweep_run import FOLDER, STARTED, SWEEP
-from senseshift.runs.tracking import DATA, FOLDS, MEMBER, SOURCE, TASK
+from senseshift.runs.tracking import DATA, FOLDS, MEMBER, SOURCE, TASK, named_at
 
 _SHORTEST_ID = 6
 
@@ -23,16 +23,17 @@ def job_runs(store: Store) -> list[Any]:
     return store.search(None, f"tags.`{TASK}` != ''")
 
 
-def find_run(runs: Sequence[Any], name: str) -> Any:
-    """By id, by the start of one, or the newest finished run of that name."""
+def find_run(runs: Sequence[Any], name: str, task: str | None = None) -> Any:
+    """The run of the last command with this name, finished or not; or else by its id or the start of one."""
+    if named := [run for run in runs if named_at(run, name)]:
+        return max(named, key=lambda run: (run.data.tags[TASK] == task, named_at(run, name)))
     by_id = [run for run in runs if len(name) >= _SHORTEST_ID and run.info.run_id.startswith(name)]
     if len(by_id) > 1:
         raise InputError(f"Several runs have an id that starts with {name}. Give more of it.")
-    found = by_id or [run for run in runs if run.info.run_name == name]
-    if not found:
+    if not by_id:
         hint = did_you_mean(name, (run.info.run_name for run in runs))
         raise InputError(f"There is no run {name}.{hint or ' `senseshift ui` shows their ids and names.'}")
-    return next((run for run in found if run.info.status == "FINISHED"), found[0])
+    return by_id[0]
 
 
 def find_sweep(store: Store, name: str | None) -> Any:
@@ -55,8 +56,7 @@ def members(sweep: Any) -> list[str]:
 
 def in_experiment(store: Store, runs: Sequence[Any], name: str) -> list[Any]:
     """Those of an MLflow experiment, or else those that were started with `experiment=name`."""
-    with store.guarded():
-        names = {one.name: one.experiment_id for one in store.client.search_experiments()}
+    names = store.experiments()
     found = [run for run in runs if run.info.experiment_id == names.get(name)]
     found = found or [run for run in runs if run.data.params.get("experiment") == name]
     if not found:
@@ -66,6 +66,7 @@ def in_experiment(store: Store, runs: Sequence[Any], name: str) -> list[Any]:
 
 def read_table(store: Store, run: Any, *names: str) -> pd.DataFrame | None:
     """The first of these files that a finished run has, with every cell as text."""
+    require_finished(run)
     with store.guarded(), tempfile.TemporaryDirectory() as folder:
         store.client.download_artifacts(run.info.run_id, MANIFEST, folder)
         name = next((name for name in names if name in read_manifest(Path(folder))["files"]), None)

@@ -1,13 +1,13 @@
 """`senseshift report`."""
 
 import re
-import shutil
 import tempfile
 from pathlib import Path
 
 from senseshift.errors import InputError
 from senseshift.report.comparison import compare
 from senseshift.report.comparison_files import print_comparison, write_comparison
+from senseshift.runs.output_files import copy_keeping
 from senseshift.runs.overrides import read_list
 from senseshift.runs.records import find_run, find_sweep, in_experiment, job_runs, members, read_record
 from senseshift.runs.store import Store, tracking_uri
@@ -40,17 +40,15 @@ def report(
     if any(run.data.tags[TASK] == "timeline" for run in finished):
         raise InputError("Timelines have no table to compare. Read each one's report.html, or name other runs.")
     comparison = compare([read_record(store, run) for run in finished])
-    print_comparison(comparison)
-    if len(finished) < jobs:
-        say(f"Left out: {jobs - len(finished)} of {jobs} jobs, which did not finish or were deleted.")
     folder = Path(output).expanduser() if output else Path("reports", re.sub(r"\W+", "-", name).strip("-"))
     # Written aside, so that other files in the output folder are not uploaded.
     with tempfile.TemporaryDirectory() as staging:
         write_comparison(comparison, Path(staging))
-        folder.mkdir(parents=True, exist_ok=True)
-        for file in Path(staging).iterdir():
-            shutil.copyfile(file, folder / file.name)
-        if parent:
+        copy_keeping(Path(staging), folder)
+        print_comparison(comparison)
+        if len(finished) < jobs:
+            say(f"Left out: {jobs - len(finished)} of {jobs} jobs, which did not finish or were deleted.")
+        if parent and store.is_writable:
             with store.guarded():
                 store.client.log_artifacts(parent.info.run_id, staging)
     say(f"\nWrote {folder}/table.md, .tex, .csv and .html, with the tests and the ablation plot.")

@@ -19,7 +19,7 @@ from senseshift.runs.plan import Job
 
 #: Of a run's files. Raise it, and migrate in `read_manifest`, when a reader of the old ones would go wrong.
 FORMAT = 1
-MANIFEST = "run.json"
+MANIFEST, ERROR = "run.json", "error.txt"
 
 
 def write_provenance(folder: Path, job: Job, dataset: Any, digest: str, checks: Checks) -> None:
@@ -66,7 +66,8 @@ def clear_earlier(folder: Path) -> None:
     with suppress(FileNotFoundError, ValueError, KeyError, TypeError):
         for name in (*read_manifest(folder)["files"], MANIFEST):
             (folder / Path(name).name).unlink(missing_ok=True)
-    (folder / "error.txt").unlink(missing_ok=True)
+    if (folder / ERROR).is_file() and b"Traceback (most recent call last)" in (folder / ERROR).read_bytes():
+        (folder / ERROR).unlink()
 
 
 def publish(staging: Path, folder: Path) -> None:

@@ -5,7 +5,7 @@ import os
 import shutil
 import sqlite3
 import tempfile
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import closing, contextmanager
 from pathlib import Path
 from typing import Any
@@ -17,6 +17,8 @@ from senseshift.runs.password import remember_password, without_password
 
 _SQLITE = "sqlite:///"
 _ARTIFACTS = "mlartifacts"
+# Servers limit how many one search may name.
+_EXPERIMENTS_AT_ONCE = 100
 _QUIET_AND_PROMPT = {
     "MLFLOW_SUPPRESS_PRINTING_URL_TO_STDOUT": "true",  # the URL holds the password
     "MLFLOW_ENABLE_ARTIFACTS_PROGRESS_BAR": "false",
@@ -60,12 +62,21 @@ class Store:
         for name in ("mlflow", "alembic", "urllib3"):
             logging.getLogger(name).setLevel(logging.CRITICAL)
         utils.MAX_RETRY_COUNT = 3  # for a database that is down; ten take two minutes
+        self._folder = self._file.parent if self._file else Path.cwd()
+        self.is_writable = (
+            create or not self._file or all(os.access(one, os.W_OK) for one in (self._file, self._folder))
+        )
+        if self._file and not self.is_writable:
+            # Even reading takes a lock, and may have paths to mend.
+            self._copy = tempfile.TemporaryDirectory(ignore_cleanup_errors=True)
+            self._file = Path(shutil.copyfile(self._file, Path(self._copy.name, self._file.name)))
+            self.uri = f"{_SQLITE}{self._file}"
         with self.guarded(), self._lock():
             if self._file and not self._file.exists():
                 _create(self._file)
-            self.client: Any = MlflowClient(uri)
+            self.client: Any = MlflowClient(self.uri)
             if self._file:
-                _follow_move(self._file)
+                _follow_move(self._file, self._folder / _ARTIFACTS)
 
     @contextmanager
     def guarded(self) -> Iterator[None]:
@@ -78,34 +89,37 @@ class Store:
             cause = " ".join(without_password(str(error)).split())[:240]
             raise TrackingError(f"Cannot use the MLflow store {without_password(self.uri)}: {cause}") from None
 
-    def experiment_id(self, name: str) -> str:
-        with self.guarded(), self._lock():
-            if self.client.get_experiment_by_name(name) is None:
-                folder = (self._file.parent if self._file else Path.cwd()) / _ARTIFACTS
-                served = self.uri.startswith(("http", "databricks"))
-                try:
-                    self.client.create_experiment(name, None if served else folder.as_uri())
-                except Exception:
-                    if self.client.get_experiment_by_name(name) is None:  # else another machine was first
-                        raise
+    def find_experiment(self, name: str) -> str | None:
+        with self.guarded():
             experiment = self.client.get_experiment_by_name(name)
-        if experiment.lifecycle_stage != "active":
+        if experiment and experiment.lifecycle_stage != "active":
             raise InputError(f"The MLflow experiment {name} was deleted. Restore it, or set tracking.experiment=NAME.")
-        return experiment.experiment_id
+        return experiment and experiment.experiment_id
+
+    def experiment_id(self, name: str) -> str:
+        """Creates the experiment if need be."""
+        served = self.uri.startswith(("http", "databricks"))
+        with self.guarded(), self._lock():
+            try:
+                location = None if served else (self._folder / _ARTIFACTS).as_uri()
+                return self.find_experiment(name) or self.client.create_experiment(name, location)
+            except Exception:
+                if found := self.find_experiment(name):  # another machine was first
+                    return found
+                raise
+
+    def experiments(self) -> dict[str, str]:
+        """Ids by name."""
+        with self.guarded():
+            return {one.name: one.experiment_id for one in _all_pages(self.client.search_experiments)}
 
     def search(self, experiments: list[str] | None, condition: str = "") -> list[Any]:
         """Newest first, from all experiments unless some are given. Deleted runs are left out."""
+        ids, runs = list(self.experiments().values()) if experiments is None else experiments, []
         with self.guarded():
-            if experiments is None:
-                experiments = [one.experiment_id for one in self.client.search_experiments()]
-            runs: list[Any] = []
-            token = None
-            while experiments:
-                page = self.client.search_runs(experiments, condition, page_token=token)
-                runs += page
-                if not (token := page.token):
-                    break
-        return runs
+            for start in range(0, len(ids), _EXPERIMENTS_AT_ONCE):
+                runs += _all_pages(self.client.search_runs, ids[start : start + _EXPERIMENTS_AT_ONCE], condition)
+        return sorted(runs, key=lambda run: -run.info.start_time)
 
     @contextmanager
     def _lock(self) -> Iterator[None]:
@@ -118,6 +132,21 @@ class Store:
             yield
 
 
+def require_finished(run: Any) -> None:
+    if run.info.status != "FINISHED":
+        raise InputError(
+            f"The run {run.info.run_id[:8]} ({run.info.run_name}) is {run.info.status}, so it has no results. "
+            "Repeat its command, or give another run's id."
+        )
+
+
+def _all_pages(search: Callable[..., Any], *arguments: Any) -> list[Any]:
+    pages = [search(*arguments)]
+    while pages[-1].token:
+        pages.append(search(*arguments, page_token=pages[-1].token))
+    return [item for page in pages for item in page]
+
+
 def _create(file: Path) -> None:
     """Aside, because a kill among the migrations leaves a database that never opens again."""
     from mlflow.store.tracking.sqlalchemy_store import SqlAlchemyStore
@@ -127,9 +156,8 @@ def _create(file: Path) -> None:
         Path(shutil.copy(f"{folder}/new.db", f"{file}.partial")).replace(file)
 
 
-def _follow_move(file: Path) -> None:
+def _follow_move(file: Path, here: Path) -> None:
     """MLflow stores absolute paths, so a project folder that was moved or copied would lose its runs' files."""
-    here = file.parent / _ARTIFACTS
     with closing(sqlite3.connect(file, timeout=60)) as database, database:
         rows = database.execute("SELECT experiment_id, artifact_location FROM experiments").fetchall()
         for experiment, old in rows:

@@ -20,8 +20,6 @@ def print_checks(checks: Checks) -> None:
         print_table(title, [str(name) for name in table.columns], table.itertuples(index=False))
     for note in checks.notes:
         print(f"Note: {note}")
-    if checks.fault:
-        print(f"A real run would stop here: {checks.fault}")
 
 
 def print_job(job: Job, outcome: Outcome) -> None:

@@ -1,6 +1,5 @@
 """Launching a plan's jobs, and accounting for every one of them however the launch ends."""
 
-import tempfile
 import time
 from contextlib import suppress
 from dataclasses import replace
@@ -37,8 +36,8 @@ def run_sweep(
     config.hydra.sweep.dir = str(folder)
     folder.mkdir(parents=True, exist_ok=True)
     OmegaConf.save(config, folder / "multirun.yaml")
-    with tempfile.TemporaryDirectory(prefix=".ledger-", dir=folder, ignore_cleanup_errors=True) as ledger:
-        worker = replace(worker, parent_id=open_sweep(store, worker.experiment_id, plan, folder), ledger=Path(ledger))
+    with Cache(plan.options.cache_dir.resolve()).scratch(plan.key) as ledger:
+        worker = replace(worker, parent_id=open_sweep(store, worker.experiment_id, plan, folder), ledger=ledger)
         returned: dict[int, Outcome] = {}
         stop = None
         try:
@@ -85,7 +84,7 @@ def _close_runs(store: Store, worker: Worker, outcomes: list[Outcome], interrupt
     for job, outcome in zip(worker.jobs, outcomes, strict=True):
         if not outcome.succeeded and not outcome.run_id:
             wait = max(deadline - time.monotonic(), 0)
-            with suppress(Timeout, OSError), cache.lock(f"job-{job.settings.key}").acquire(timeout=wait):
+            with suppress(Timeout, OSError), cache.lock(job.settings.key).acquire(timeout=wait):
                 tracker = Tracker(store.uri, worker.experiment_id, None, job)
                 tracker.close_abandoned("FAILED" if outcome.status == "failed" else "KILLED")
                 if tracker.lost:

@@ -3,7 +3,6 @@
 import time
 from pathlib import Path
 
-from senseshift.fingerprint import fingerprint
 from senseshift.runs.plan import Plan
 from senseshift.runs.store import Store
 from senseshift.runs.tracking import MEMBER
@@ -15,8 +14,7 @@ def open_sweep(store: Store, experiment_id: str, plan: Plan, folder: Path) -> st
     """A repeated sweep goes on under the parent that it had."""
     from mlflow.entities import RunTag
 
-    keys = sorted(job.settings.key for job in plan.jobs)
-    key = fingerprint(keys, plan.options.name)
+    key, keys = plan.key, [job.settings.key for job in plan.jobs]
     name = plan.options.name or f"sweep of {' × '.join(plan.varied) or plan.jobs[0].name}"
     earlier = store.search([experiment_id], f"tags.`{SWEEP}` = '{key}'")
     with store.guarded():

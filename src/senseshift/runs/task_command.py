@@ -53,23 +53,22 @@ def _show(composer: Composer, flags: Namespace, parser: object) -> None:
 
 def _run(composer: Composer, flags: Namespace) -> int:
     # Imported late, so that --help and --cfg answer at once.
-    from senseshift.runs.execution import check_only, execute
+    from senseshift.runs.execution import execute
     from senseshift.runs.plan import make_plan
+    from senseshift.runs.preflight import check_jobs
     from senseshift.runs.summary import print_checks, print_job, print_sweep
 
     plan = make_plan(composer, flags.overrides, flags.multirun)
     if plan.options.dry_run:
-        failures = 0
-        for job in plan.jobs:
-            try:
-                checks = check_only(job, plan)
-            except InputError as error:
-                failures += 1
-                say(f"Error{f' in {job.label}' if plan.is_sweep else ''}: {error}")
-                continue
-            print(f"\nDry run of {job.name}. Nothing was trained.")
-            print_checks(checks)
-        return int(failures > 0)
+        faults = []
+        for job, checks in check_jobs(plan):
+            if checks.tables:
+                print(f"\nDry run of {job.name}. Nothing was trained.")
+                print_checks(checks)
+            if checks.fault:
+                faults.append(checks.fault)
+                say(f"Error{f' in {job.label}' if plan.is_sweep else ''}: {checks.fault}")
+        return int(bool(faults))
     outcomes, stop = execute(composer, plan)
     if plan.is_sweep:
         print_sweep(plan, outcomes)

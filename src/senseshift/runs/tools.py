@@ -29,6 +29,8 @@ TOOLS = {
             "encoding": "of the input; by default utf-8",
             "encoder": "where a local encoder lies now, if it has moved",
             "force": "true replaces an output that holds something else",
+            "trainer.accelerator": "cpu, gpu, cuda or mps; by default a GPU if there is one",
+            "trainer.devices": "the GPU to use, as in [2]; by default the first",
             **_URI,
         },
     ),
@@ -58,7 +60,7 @@ def run_tool(name: str, arguments: Sequence[str]) -> None:
     keys = TOOLS[name].keys
     if "--help" in arguments or "-h" in arguments:
         print(f"senseshift {name}: {TOOLS[name].summary}\n")
-        print("\n".join(f"  {key + ('NAME' if key.endswith('.') else '') + '=':<16}{use}" for key, use in keys.items()))
+        print("\n".join(f"  {key + ('NAME' if key.endswith('.') else '') + '=':<22}{use}" for key, use in keys.items()))
         return
     values: dict[str, Any] = {}
     for key, equals, value in (argument.partition("=") for argument in arguments):

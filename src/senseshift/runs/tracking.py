@@ -13,7 +13,7 @@ from pathlib import Path
 from typing import Any
 
 from senseshift.fingerprint import fingerprint
-from senseshift.runs.models import log_model
+from senseshift.runs.models import MODEL, log_model, model_digest
 from senseshift.runs.plan import Job
 from senseshift.runs.store import Store, TrackingError
 
@@ -66,13 +66,19 @@ class Tracker:
 
     @_unless_lost
     def finished(self, identity: str) -> str | None:
-        runs = self.store.search([self._experiment], f"tags.`{IDENTITY}` = '{identity}' and status = 'FINISHED'")
-        return runs[0].info.run_id if runs else None
+        return finished_run(self.store, self._experiment, identity)
 
     @_unless_lost
-    def adopt(self, run_id: str) -> None:
-        """A reused run joins the latest sweep that asked for it. Earlier sweeps still list it as a member."""
+    def reuse(self, run_id: str, rename: bool) -> None:
+        """The run answers to this job's name too, and still to the one that it had."""
+        self._adopt(run_id)
+        if rename:
+            self.store.client.set_tag(self.run_id, "mlflow.runName", self._job.name)
+
+    def _adopt(self, run_id: str) -> None:
+        """A run joins the latest sweep that asked for it. Earlier sweeps still list it as a member."""
         self.run_id = run_id
+        self.store.client.set_tag(run_id, _name_tag(self._job.name), str(time.time_ns()))
         if self.parent_id:
             self.store.client.set_tag(run_id, _PARENT, self.parent_id)
             self.store.client.set_tag(self.parent_id, MEMBER + self._job.settings.key, run_id)
@@ -89,7 +95,7 @@ class Tracker:
             tags["mlflow.user"] = getpass.getuser()
         run = self.store.client.create_run(self._experiment, tags=tags, run_name=job.name)
         self._is_open = True
-        self.adopt(run.info.run_id)
+        self._adopt(run.info.run_id)
         params = [Param(safe_key(key), _fitted(value)) for key, value in settings.params.items()]
         self.store.client.log_batch(self.run_id, params=params)
 
@@ -134,7 +140,7 @@ class Tracker:
 
     @_unless_lost
     def log_model(self, folder: Path) -> None:
-        log_model(self.store.client, self._experiment, str(self.run_id), folder)
+        log_model(self.store, self._experiment, str(self.run_id), folder)
 
     def end(self, status: str) -> None:
         """A run that missed part of its record is never FINISHED."""
@@ -145,6 +151,27 @@ class Tracker:
                     self.store.client.set_terminated(self.run_id, "FAILED" if self.lost else status)
             except TrackingError as error:
                 self.lost = self.lost or str(error)
+
+
+def finished_run(store: Store, experiment_id: str, identity: str) -> str | None:
+    """The newest that has this identity, and still has any model that it saved."""
+    for run in store.search([experiment_id], f"tags.`{IDENTITY}` = '{identity}' and status = 'FINISHED'"):
+        with store.guarded():
+            if MODEL not in run.data.tags or run.data.tags[MODEL] == model_digest(store, run.info.run_id):
+                return run.info.run_id
+    return None
+
+
+def named_at(run: Any, name: str) -> int:
+    """When a command last gave a run this name, in nanoseconds, or 0. A reused run is older than its command."""
+    if stamp := run.data.tags.get(_name_tag(name)):
+        return int(stamp)
+    return run.info.start_time * 10**6 if run.info.run_name == name else 0
+
+
+@functools.cache
+def _name_tag(name: str) -> str:
+    return f"senseshift.named.{fingerprint(name)[:12]}"
 
 
 def safe_key(name: str) -> str:

@@ -20,6 +20,9 @@ from senseshift.workspace import Workspace
 
 
 class Labeller(Protocol):
+    def check(self, dataset: DatedUses) -> None:
+        """Refuse uses of which it can label none."""
+
     def senses(self, dataset: DatedUses) -> tuple[Mapping[str, str], str]:
         """By the id of each use that it can label; and where they come from, for the reader."""
 
@@ -52,6 +55,8 @@ class TimelineJob:
         if not self.run and (unlabelled := int(uses["sense"].isna().sum())):
             notes.append(f"{unlabelled} of {len(uses)} uses have no sense, and are left out.")
         fault = None
+        if self.run:
+            self.run.check(self._dated)
         if not self.run and uses.dropna(subset=["sense", "period"]).empty:
             fault = "No dated use has a sense. Name the column with dataset.columns.sense, or give a model with run=ID."
         counts = uses.groupby(["lemma", "period"], observed=False).size().unstack().rename(columns=str)

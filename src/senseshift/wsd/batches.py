@@ -76,7 +76,7 @@ class Features:
     def inputs(self, rows: Sequence[int]) -> dict[str, Tensor]:
         if self._pretrained is None:
             return {"vectors": torch.from_numpy(self.vectors[rows])}
-        states = self._states and [self._states[row] for row in rows]
+        states = list(map(self._states, rows)) if self._states else None
         return self._pretrained.collate([self._encoding.inputs[row] for row in rows], states)
 
 

@@ -42,8 +42,6 @@ def look_at(
     tested = sum(len(split.test) for split in study.splits)
     if untrained := tested - sum(len(part.test) for part in study.parts()):
         found.append(f"{untrained} test examples have no training example of their word, and count as wrong.")
-    if rates.get("target_unk_rate", 0) > 0.05:
-        found.append(f"The encoder does not know {rates['target_unk_rate']:.0%} of the targets. Try another one.")
     if rates.get("subword_rate", 0) > 0.9:
         found.append("subword_rate says little here: this tokenizer starts a word only after a space.")
     return Checks(tables, tuple(found))

@@ -1,7 +1,7 @@
 """The settings that all models with a transformer share."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import KW_ONLY, dataclass
 from typing import Literal
 
 from pydantic import PositiveInt
@@ -20,14 +20,24 @@ class Encoded(WsdModel):
     max_length: PositiveInt
     long_sentences: Literal["window", "cut"]
     fold_unknown: bool
+    _: KW_ONLY
+    #: A saved model sets these, to read text as it did in training: see `Encoder` and `Tokenising`.
+    dictionary: str = "ipadic"
+    keep_voicing: bool = True
 
     uses = ("trainer",)
 
+    @property
+    def pretrained(self) -> Encoder:
+        return Encoder(self.encoder, self.dictionary)
+
     def tokenise(self, usages: Sequence[Usage], workspace: Workspace) -> Tokenised:
-        tokenising = Tokenising(Encoder(self.encoder), self.max_length, self.fold_unknown, self.long_sentences)
+        tokenising = Tokenising(
+            self.pretrained, self.max_length, self.fold_unknown, self.long_sentences, keep_voicing=self.keep_voicing
+        )
         return tokenising.apply(usages, workspace.cache)
 
     def encoding(self, study: Study) -> Encoding:
         """The study's usages are those that kept their target, so each has an input."""
         inputs = self.tokenise(study.usages, study.workspace).inputs
-        return Encoding(Encoder(self.encoder), [use for use in inputs if use], study.hardware)
+        return Encoding(self.pretrained, [use for use in inputs if use], study.hardware)

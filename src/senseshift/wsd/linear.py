@@ -10,8 +10,7 @@ from typing import Literal
 import numpy as np
 from pydantic import NonNegativeFloat, PositiveFloat
 
-from senseshift.encoder.pretrained import Encoder
-from senseshift.encoder.vectors import check_layers
+from senseshift.encoder.checks import check_encoder, check_layers
 from senseshift.terminal import progress
 from senseshift.wsd.encoded import Encoded
 from senseshift.wsd.model import Guess, Outcome, Part, Study, WsdModel, weights_file
@@ -86,7 +85,7 @@ class Hybrid(Encoded, Ngram):
     document_share: NonNegativeFloat
 
     def check(self, study: Study) -> int:
-        study.hardware.check()
+        check_encoder(self.pretrained, study.workspace.cache)
         self._layers(study)
         return super().check(study)
 
@@ -103,7 +102,7 @@ class Hybrid(Encoded, Ngram):
         return self.encoding(study).target_vectors(self._layers(study), study.workspace)
 
     def _key(self) -> object:
-        return self, Encoder(self.encoder)
+        return self, self.pretrained
 
 
 def _examples(

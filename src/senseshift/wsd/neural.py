@@ -10,8 +10,7 @@ from typing import Annotated, Any, ClassVar, Literal
 import numpy as np
 from pydantic import Field, NonNegativeFloat, NonNegativeInt, PositiveFloat, PositiveInt
 
-from senseshift.encoder.pretrained import Encoder
-from senseshift.encoder.vectors import check_layers
+from senseshift.encoder.checks import check_encoder, check_layers
 from senseshift.errors import InputError
 from senseshift.terminal import progress
 from senseshift.wsd.choices import Fit, choose, curve_rows, report_curves, usual_choice
@@ -39,7 +38,7 @@ class Neural(Encoded):
     joint: ClassVar[bool] = False
 
     def check(self, study: Study) -> int:
-        study.hardware.check()
+        check_encoder(self.pretrained, study.workspace.cache, self._tuning()[0])
         return len(self._parts(study)) * len(self.learning_rates)
 
     def predict(self, study: Study) -> Outcome:
@@ -59,7 +58,7 @@ class Neural(Encoded):
         return outcome
 
     def kept_bytes(self, study: Study) -> int:
-        width, (top_layers, _) = Encoder(self.encoder).config().hidden_size, self._tuning()
+        width, (top_layers, _) = self.pretrained.config().hidden_size, self._tuning()
         tokenised, weights = self.tokenise(study.usages, study.workspace), 0
         for part in study.wholes(self.joint):
             senses = {(usage.lemma, usage.senses[0]) for usage in study.at(part.train)}
@@ -131,7 +130,7 @@ class Neural(Encoded):
             left -= share * size
             advance(share * size)
 
-        key = replace(self, learning_rates=[rate]), Encoder(self.encoder)
+        key = replace(self, learning_rates=[rate]), self.pretrained
         result = study.cached_fit(key, parts, lambda: train(parts, self._how(rate), on_step))
         advance(left)
         return result

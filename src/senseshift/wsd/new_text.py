@@ -1,7 +1,7 @@
 """The uses to tag in a sentence, a table or a raw corpus, streamed."""
 
 from collections import Counter
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterable, Iterator, Mapping
 from itertools import chain, islice
 from pathlib import Path
 
@@ -31,8 +31,11 @@ class NewText:
         #: Rows that gave no use, by reason.
         self.passed_over: Counter[str] = Counter()
 
-    def in_sentence(self, text: str) -> Iterator[Usage]:
-        return self._uses("1", self._found(nfc(text.strip())))
+    def in_texts(self, texts: Iterable[str]) -> Iterator[Usage]:
+        for number, text in enumerate(texts, 1):
+            if not isinstance(text, str):
+                raise InputError(f"Text {number} is {text!r:.40}, and not a string.")
+            yield from self._uses(str(number), self._found(nfc(text.strip())))
 
     def in_files(
         self, path: Path, columns: Mapping[str, str | None], sheet: str | None, encoding: str

@@ -28,7 +28,9 @@ class Optimisation:
 
         groups: Any = [{"params": encoder}, {"params": heads, "lr": self.learning_rate * self.head_rate_factor}]
         kind = torch.optim.AdamW if self.optimizer == "adamw" else torch.optim.SGD
-        optimizer = kind(groups, lr=self.learning_rate, weight_decay=self.weight_decay, fused=True)
+        # On Apple's GPUs, fused optimisers have ignored the gradient scale of mixed precision.
+        fused = heads[0].device.type in ("cpu", "cuda")
+        optimizer = kind(groups, lr=self.learning_rate, weight_decay=self.weight_decay, fused=fused)
         if self.schedule == "constant":
             return optimizer
         rising = max(int(steps * _WARM_UP), 1)

@@ -10,7 +10,7 @@ from rich.filesize import decimal
 
 from senseshift.data.checks import Checks
 from senseshift.data.types import WsdDataset
-from senseshift.encoder.device import Hardware
+from senseshift.encoder.device import CPU, Hardware
 from senseshift.errors import InputError
 from senseshift.fingerprint import fingerprint
 from senseshift.workspace import Workspace
@@ -74,12 +74,13 @@ class WsdJob:
             notes.append(f"{leaks} training or dev examples are set aside, because their sentence is also held out.")
         folds = fingerprint([[sorted(usages[row].id for row in rows) for rows in _sides(split)] for split in splits])
         tokenised = self.model.tokenise(usages, workspace)
+        notes += tokenised.notes if tokenised else []
         if tokenised and None in tokenised.inputs:
             kept = np.array([use is not None for use in tokenised.inputs])
             dropped["the target lies past model.max_length"] = int((~kept).sum())
             usages, renumbered = tuple(itertools.compress(usages, kept)), np.cumsum(kept) - 1
             splits = [Split(*(renumbered[rows[kept[rows]]] for rows in _sides(split))) for split in splits]
-        study = Study(usages, splits, workspace, self.trainer or Hardware())
+        study = Study(usages, splits, workspace, self.trainer or CPU)
         if next(study.parts(), None) is None:
             raise InputError("No word has both training and test examples under this protocol. Check the data's split.")
         return _Prepared(study, dropped, tokenised.rates if tokenised else {}, notes, folds)

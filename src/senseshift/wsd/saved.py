@@ -14,10 +14,11 @@ from senseshift.encoder.device import Hardware
 from senseshift.encoder.pretrained import Encoder
 from senseshift.errors import InputError
 from senseshift.workspace import Workspace
+from senseshift.wsd.encoded import Encoded
 from senseshift.wsd.model import Guess, Outcome, Study, WsdModel
 
 #: Raise it, and migrate in `SavedModel`, when a change to a model's fields or features would misread older files.
-FORMAT = 1
+FORMAT = 2
 _DESCRIPTION = "model.json"
 
 
@@ -25,11 +26,12 @@ def save_model(model: WsdModel, study: Study, outcome: Outcome, folder: Path) ->
     model.keep(study, outcome, folder)
     settings = dataclasses.asdict(model)  # type: ignore[call-overload]
     description = {"format": FORMAT, "class": [type(model).__module__, type(model).__name__], "settings": settings}
-    if "encoder" in settings:
-        encoder = Encoder(settings["encoder"])
+    if isinstance(model, Encoded):
+        encoder = model.pretrained
         # A new sentence is never dropped for its length.
         settings |= {"encoder": encoder.pinned(), "long_sentences": "window"}
-        description["encoder_fingerprint"] = encoder.fingerprint()
+        settings["dictionary"] = encoder.mecab_options().get("mecab_dic", settings["dictionary"])
+        description["encoder_fingerprint"] = encoder.digest()
     forms: dict[str, Counter[str]] = defaultdict(Counter)
     for usage in study.usages:
         forms[usage.lemma][usage.text[usage.start : usage.end]] += 1
@@ -52,7 +54,9 @@ class SavedModel:
         if not (isinstance(kind, type) and issubclass(kind, WsdModel)):
             raise InputError(f"{folder / _DESCRIPTION} names {name}, which is no WSD model. Train it again.")
         settings = description["settings"]
-        if "encoder" in settings:
+        if issubclass(kind, Encoded):
+            if description["format"] == 1:
+                settings |= {"dictionary": "unidic_lite", "keep_voicing": False}
             settings["encoder"] = encoder or settings["encoder"]
             _require_encoder(settings["encoder"], description["encoder_fingerprint"])
         elif encoder:
@@ -83,6 +87,6 @@ class SavedModel:
 
 def _require_encoder(name: str, expected: str) -> None:
     gone = Path(name).is_absolute() and not Path(name).is_dir()
-    if gone or Encoder(name).fingerprint() != expected:
+    if gone or Encoder(name).digest() != expected:
         state = "is gone" if gone else "is not the one that the model was trained on"
         raise InputError(f"The encoder {name} {state}. Restore it, or tell `predict` where it is with encoder=FOLDER.")

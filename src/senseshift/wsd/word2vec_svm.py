@@ -1,6 +1,7 @@
 """Tanabe's (2020) baseline: a support vector machine on the word2vec vectors of the target's neighbours."""
 
 import functools
+from collections import Counter
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
 from pathlib import Path
@@ -31,6 +32,11 @@ class Word2vecSvm(WsdModel):
     def check(self, study: Study) -> int:
         if self.vectors and (dim := read_vectors(self.vectors, self.encoding)[1].shape[1]) != self.dim:
             raise InputError(f"{self.vectors} has {dim} dimensions. Set model.dim={dim}.")
+        for split in study.splits:
+            texts = {usage.text for usage in study.at(np.union1d(split.train, split.dev))}
+            counts = Counter(word for text in texts for word in split_words(text))
+            if max(counts.values(), default=0) < self.min_count:
+                raise InputError(f"No word occurs {self.min_count} times in a training part. Lower model.min_count.")
         return super().check(study)
 
     def predict(self, study: Study) -> Outcome:
@@ -60,8 +66,6 @@ class Word2vecSvm(WsdModel):
         sentences = [sentences[i] for i in np.random.default_rng(seed).permutation(len(sentences))]
         model = Word2Vec(vector_size=self.dim, window=self.window, min_count=self.min_count, workers=1, seed=seed)
         model.build_vocab(sentences)
-        if not len(model.wv):
-            raise InputError(f"No word occurs {self.min_count} times in a training part. Lower model.min_count.")
         for word, row in model.wv.key_to_index.items():
             model.wv.vectors[row] = pretrained.get(word, model.wv.vectors[row])
         model.train(sentences, total_examples=len(sentences), epochs=model.epochs)

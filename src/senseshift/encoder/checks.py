@@ -1,0 +1,36 @@
+"""What can be known about an encoder before it is used."""
+
+from collections.abc import Sequence
+from pathlib import Path
+
+from senseshift.cache import Cache
+from senseshift.encoder.pretrained import Encoder
+from senseshift.errors import InputError
+
+
+def check_encoder(encoder: Encoder, cache: Cache, top_layers: int | None = 0) -> None:
+    """Try it on a few tokens, once. `top_layers` is how many layers will train: None for all."""
+
+    def probe(folder: Path) -> None:
+        import torch
+
+        from senseshift.encoder.tunable import TunableEncoder
+
+        model = encoder.model()
+        with torch.no_grad():
+            one, other = model(input_ids=torch.tensor([[3, 4, 5, 6], [3, 4, 7, 8]])).last_hidden_state[:, 1]
+        if torch.allclose(one, other, rtol=0, atol=1e-5):
+            raise InputError(
+                f"{encoder.name} is a decoder: it sees nothing after the target. Set model.encoder to a BERT-like one."
+            )
+        if top_layers != 0:
+            TunableEncoder(model, top_layers)
+
+    cache.entry("encoders", (check_encoder, encoder, top_layers), probe)
+
+
+def check_layers(layers: Sequence[int], depth: int) -> None:
+    if not layers or not all(-depth - 1 <= layer <= depth for layer in layers):
+        raise InputError(
+            f"model.layer={list(layers)} does not fit an encoder with layers 0 to {depth}. -1 is the last."
+        )

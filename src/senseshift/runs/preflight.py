@@ -1,0 +1,41 @@
+"""What can be known of a command's jobs before any of them trains."""
+
+from collections.abc import Iterator
+
+from senseshift.cache import Cache
+from senseshift.data.checks import Checks
+from senseshift.errors import InputError
+from senseshift.runs.identity import job_identity
+from senseshift.runs.job import describe
+from senseshift.runs.plan import Job, Plan
+from senseshift.runs.store import Store, sqlite_file, tracking_uri
+from senseshift.runs.tracking import finished_run
+from senseshift.workspace import Workspace
+
+
+def check_jobs(plan: Plan, skip_finished: bool = False) -> Iterator[tuple[Job, Checks]]:
+    """Each job's checks, with any error as their fault. It leaves no run, no store and no folder but the cache."""
+    cache, uri = Cache(plan.options.cache_dir.resolve()), tracking_uri(plan.config.tracking.uri)
+    file = sqlite_file(uri)
+    store = None if file and not file.exists() else Store(uri)
+    experiment = store.find_experiment(plan.options.experiment) if store else None
+    # A cluster's GPUs are not this machine's, and a job's identity asks for its device.
+    runs_here = not (plan.is_sweep and plan.config.hydra.launcher._target_.endswith((".SlurmLauncher", ".RayLauncher")))
+    for job in plan.jobs:
+        try:
+            pipeline = job.settings.job(cache, uri)
+            identity = job_identity(job.settings, pipeline) if runs_here else None
+            if not (skip_finished and store and experiment and identity and finished_run(store, experiment, identity)):
+                yield job, pipeline.check(Workspace(cache, job.settings.seed))
+        except Exception as error:
+            yield job, Checks({}, (), describe(error))
+
+
+def refuse_faulty_jobs(plan: Plan) -> None:
+    faults = [(job, checks.fault) for job, checks in check_jobs(plan, not plan.options.force) if checks.fault]
+    by_fault = {fault: job.label for job, fault in reversed(faults)}
+    if faults:
+        lines = [f"{label}: {fault}" for fault, label in reversed(by_fault.items())]
+        raise InputError(
+            "\n".join([f"{len(faults)} of {len(plan.jobs)} jobs cannot run, so none was started.", *lines])
+        )
