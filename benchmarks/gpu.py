@@ -19,14 +19,15 @@ import torch
 import transformers
 
 from senseshift.cache import Cache
-from senseshift.change.contextual import Contextual
-from senseshift.data.types import Usage, UsageSample, WsdDataset
+from senseshift.change.models.contextual import Contextual
+from senseshift.data.types import Usage, WsdDataset
 from senseshift.encoder.device import CPU, Hardware
+from senseshift.index.period import SampledPeriod
 from senseshift.terminal import print_table
 from senseshift.workspace import Workspace
-from senseshift.wsd.linear import Hybrid
 from senseshift.wsd.model import WsdModel
-from senseshift.wsd.neural import Frozen, Joint, Multitask, Simple
+from senseshift.wsd.models.linear import Hybrid
+from senseshift.wsd.models.neural import Frozen, Joint, Multitask, Simple
 from senseshift.wsd.pipeline import WsdJob
 from senseshift.wsd.saved import SavedModel
 from senseshift.wsd.splits import GivenSplit
@@ -88,7 +89,7 @@ def through_wsd(model: WsdModel, hardware: Hardware, workspace: Workspace) -> np
 
 def through_contextual(encoder: str, hardware: Hardware, workspace: Workspace) -> np.ndarray:
     data = usages(2, 20, 16)
-    periods = UsageSample("old", data[::2]), UsageSample("new", data[1::2])
+    periods = SampledPeriod("old", data[::2]), SampledPeriod("new", data[1::2])
     model = Contextual(encoder, "auto", False, 200, 128, False, None)
     spaces = model.represent(periods, WORDS[:2], workspace, trainer=hardware)
     return np.concatenate([uses for space in spaces for uses in space.vectors])

@@ -59,8 +59,8 @@ def split_only(path: Path) -> float:
 def read_and_index(path: Path) -> Measurement:
     """As a first run does it, hashing the file and the new cache entry included."""
     from senseshift.cache import Cache
-    from senseshift.change.index import index_corpus
-    from senseshift.data.corpus import FileCorpus, Layout
+    from senseshift.data.corpus.documents import FileCorpus, Layout
+    from senseshift.index.index import index_corpus
 
     imports_mb, start = _peak_mb(), time.perf_counter()
     index = index_corpus(FileCorpus(path.name, {path.name: path}, Layout("tokenised")), Cache(path.parent / "cache"))

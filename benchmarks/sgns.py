@@ -9,10 +9,10 @@ from threadpoolctl import threadpool_limits
 from timing import seconds, write_sentences
 
 from senseshift.cache import Cache
-from senseshift.change.index import Index, index_corpus
-from senseshift.change.sgns import Sgns
-from senseshift.data.semeval import read_semeval
-from senseshift.data.sotu import read_sotu
+from senseshift.change.models.sgns.model import Sgns
+from senseshift.data.readers.semeval import read_semeval
+from senseshift.data.readers.sotu import read_sotu
+from senseshift.index.index import Index, index_corpus
 from senseshift.terminal import print_table
 from senseshift.workspace import Workspace
 

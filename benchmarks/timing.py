@@ -7,7 +7,7 @@ import time
 from collections.abc import Callable
 from pathlib import Path
 
-from senseshift.change.index import Index
+from senseshift.index.index import Index
 
 
 def seconds(work: Callable[[], object]) -> float:

@@ -14,7 +14,8 @@ from timing import seconds, time_command
 
 from senseshift.cache import Cache
 from senseshift.encoder.device import Hardware
-from senseshift.runs.composer import Composer
+from senseshift.runs.building import build_job
+from senseshift.runs.config.composer import Composer
 from senseshift.runs.plan import make_plan
 from senseshift.terminal import print_table
 from senseshift.workspace import Workspace
@@ -27,7 +28,7 @@ JOB += ["protocol.test_share=0.4", "trainer.accelerator=cpu", *(sys.argv[1:] or 
 
 def baseline(folder: Path) -> tuple[float, float]:
     workspace = Workspace(Cache(folder / "unused"), 1)
-    job = make_plan(Composer("wsd"), JOB, False).jobs[0].settings.job(workspace.cache, "")
+    job = build_job(make_plan(Composer("wsd"), JOB, False).jobs[0].settings, workspace.cache, "")
     usages, model = job.dataset.usages, job.model
     study = Study(usages, job.protocol.splits(usages, 1), workspace, Hardware())
     fits = [[[vars(usage) for usage in study.at(rows)] for rows in (part.train, part.test)] for part in study.parts()]

@@ -37,7 +37,7 @@ def tiny_bert(tmp_path_factory):
 @pytest.fixture(scope="session")
 def empty_store(tmp_path_factory):
     """Made once, since MLflow's migrations take seconds."""
-    from senseshift.runs.store import Store
+    from senseshift.runs.tracking.store import Store
 
     file = tmp_path_factory.mktemp("store") / "mlflow.db"
     Store(f"sqlite:///{file}")
@@ -83,6 +83,6 @@ def shell(project):
 @pytest.fixture
 def stored_runs(project):
     """Lists the store's MLflow runs, newest first."""
-    from senseshift.runs.store import Store
+    from senseshift.runs.tracking.store import Store
 
     return lambda: Store(f"sqlite:///{project / 'mlflow.db'}").search(None)

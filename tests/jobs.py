@@ -1,11 +1,12 @@
 """Jobs built from the shipped configs, without tracking."""
 
-from senseshift.runs.composer import Composer
+from senseshift.runs.building import build_job
+from senseshift.runs.config.composer import Composer
 from senseshift.runs.plan import make_plan
 
 
 def job(task, workspace, *overrides):
-    return make_plan(Composer(task), overrides, False).jobs[0].settings.job(workspace.cache, "")
+    return build_job(make_plan(Composer(task), overrides, False).jobs[0].settings, workspace.cache, "")
 
 
 def result(task, workspace, *overrides):

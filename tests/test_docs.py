@@ -3,16 +3,17 @@ import shlex
 from pathlib import Path
 
 import pytest
+from hydra._internal.config_loader_impl import ConfigLoaderImpl
 from omegaconf import OmegaConf
 
-from senseshift.runs.completion_command import _task_words
-from senseshift.runs.composer import Composer
+from senseshift.commands.completion import _task_words
+from senseshift.runs.config.composer import Composer
 from senseshift.runs.plan import make_plan
 from senseshift.runs.tasks import TASKS
 from tests import documented_files
 
 ROOT = Path(__file__).parents[1]
-PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md"))]
+PAGES = [ROOT / "README.md", ROOT / "CONTRIBUTING.md", *sorted((ROOT / "docs").glob("*.md"))]
 # These need real data, a download, a server or a cluster, or hold a placeholder. They are composed, and not run.
 NOT_RUN = re.compile(r"\$DATA|dataset\.name=|hydra/launcher|tracking\.uri|\bui\b|NAME|\bID\b")
 
@@ -42,10 +43,10 @@ def small(monkeypatch, tiny_bert, project):
         "dataset.examples": 30,
         "threshold.shuffles": 1,
     }
-    compose = Composer.compose
+    compose = ConfigLoaderImpl.load_configuration
 
-    def shrunk(self, *arguments):
-        config = compose(self, *arguments)
+    def shrunk(self, *arguments, **options):
+        config = compose(self, *arguments, **options)
         for key, value in sizes.items():
             if OmegaConf.select(config, key) is not None:
                 OmegaConf.update(config, key, value)
@@ -55,7 +56,7 @@ def small(monkeypatch, tiny_bert, project):
             config.dataset.periods = ["1790-1800", "1978-1979"]
         return config
 
-    monkeypatch.setattr(Composer, "compose", shrunk)
+    monkeypatch.setattr(ConfigLoaderImpl, "load_configuration", shrunk)
     documented_files.write_all(project)
 
 

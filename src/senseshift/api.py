@@ -1,6 +1,5 @@
 """senseshift from Python: the same jobs as the command line, tracked in the same store."""
 
-import re
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass
 from pathlib import Path
@@ -8,35 +7,38 @@ from typing import Any
 
 import pandas as pd
 
+from senseshift import host
 from senseshift.errors import InputError
 from senseshift.report.tsv import read_tsv
-from senseshift.runs import predict_command
-from senseshift.runs.composer import Composer
-from senseshift.runs.execution import execute
+from senseshift.runs.config.composer import Composer
+from senseshift.runs.config.instantiate import as_text
+from senseshift.runs.config.overrides import quoted
 from senseshift.runs.interrupts import Interrupted, interruptible
-from senseshift.runs.overrides import quoted
+from senseshift.runs.launch.sweep import execute
 from senseshift.runs.plan import make_plan
+from senseshift.runs.prediction import hardware_of, tag
 from senseshift.runs.preflight import check_jobs
-from senseshift.runs.records import final_metrics, find_run, in_experiment, job_runs, read_table
-from senseshift.runs.store import Store, tracking_uri
-from senseshift.runs.targets import as_text
-from senseshift.runs.tasks import TASKS
-from senseshift.runs.tracking import TASK
+from senseshift.runs.tasks import TASKS, load_task
+from senseshift.runs.tracking.records import final_metrics, find_run, in_experiment, job_runs, read_run_table, task_of
+from senseshift.runs.tracking.store import Store, tracking_uri
+from senseshift.runs.tracking.tags import TASK
+from senseshift.task import Task
 
 __all__ = ["InputError", "Run", "check", "load_runs", "load_table", "predict", "run", "sweep"]
 
 Overrides = str | Mapping[str, Any]
-# Columns of words and labels, where 1.2410 and null are text.
-_TEXT = re.compile(r"word|id|lemma|sense|gold|predicted(_document)?|mfs|document|unit|period|old|new|moved_in|model")
 
 
 @dataclass(frozen=True)
 class Run:
+    """A finished job."""
+
     id: str
     name: str
     params: Mapping[str, str]
     metrics: Mapping[str, float]
     folder: Path
+    task: str
 
     def table(self, name: str) -> pd.DataFrame:
         """One of the run's tables, such as "scores" or "predictions"."""
@@ -45,7 +47,7 @@ class Run:
             raise InputError(
                 f"The run has no table {name}, only {', '.join(f.stem for f in self.folder.glob('*.tsv'))}."
             )
-        return _typed(read_tsv(file))
+        return _typed(read_tsv(file), file.stem, load_task(self.task))
 
 
 def run(task: str, *overrides: Overrides, config_dir: str | Path | None = None) -> Run:
@@ -58,6 +60,7 @@ def sweep(task: str, *overrides: Overrides, config_dir: str | Path | None = None
     return _execute(task, overrides, config_dir, multirun=True)
 
 
+@host.restoring()
 def check(task: str, *overrides: Overrides, config_dir: str | Path | None = None) -> dict[str, pd.DataFrame]:
     """The tables of `dry_run=true`, by title."""
     plan = make_plan(_composer(task, config_dir), _arguments(overrides), False)
@@ -67,6 +70,7 @@ def check(task: str, *overrides: Overrides, config_dir: str | Path | None = None
     return {**checks.tables, "Notes": pd.DataFrame({"note": [*checks.notes, *filter(None, [checks.fault])]})}
 
 
+@host.restoring()
 def load_runs(experiment: str | None = None, *, uri: str | None = None) -> pd.DataFrame:
     """One row for each finished run, newest first: `id`, `name`, `task`, its settings as text, and its metrics."""
     store = Store(tracking_uri(uri), create=False)
@@ -89,15 +93,18 @@ def load_runs(experiment: str | None = None, *, uri: str | None = None) -> pd.Da
     return pd.DataFrame(rows)
 
 
+@host.restoring()
 def load_table(run: str | Run, name: str, *, uri: str | None = None) -> pd.DataFrame:
     """A stored run's table. The run is given by its id or name."""
     store = Store(tracking_uri(uri), create=False)
-    table = read_table(store, find_run(job_runs(store), _id(run)), f"{name.removesuffix('.tsv')}.tsv")
+    found, name = find_run(job_runs(store), _id(run)), name.removesuffix(".tsv")
+    table = read_run_table(store, found, f"{name}.tsv")
     if table is None:
         raise InputError(f"The run {_id(run)} has no table {name}.")
-    return _typed(table)
+    return _typed(table, name, task_of(found))
 
 
+@host.restoring()
 def predict(
     run: str | Run,
     text: str | Iterable[str] | None = None,
@@ -112,11 +119,12 @@ def predict(
         raise InputError("Give either a text or a path.")
     if isinstance(text, pd.DataFrame) or not isinstance(text, Iterable | None):
         raise InputError(f"text takes a string or a list of them, not a {type(text).__name__}. Give a file as path=.")
-    hardware = predict_command.hardware_of(accelerator, devices)
-    with predict_command.tag(_id(run), path, text, hardware=hardware, **options) as chunks:
+    hardware = hardware_of(accelerator, devices)
+    with tag(_id(run), path, text, hardware=hardware, **options) as chunks:
         return pd.concat(chunks, ignore_index=True)
 
 
+@host.restoring()
 def _execute(task: str, overrides: tuple[Overrides, ...], config_dir: str | Path | None, multirun: bool) -> list[Run]:
     composer = _composer(task, config_dir)
     plan = make_plan(composer, _arguments(overrides), multirun)
@@ -124,21 +132,23 @@ def _execute(task: str, overrides: tuple[Overrides, ...], config_dir: str | Path
         raise InputError("A dry run gives no Run. Call check() instead.")
     try:
         with interruptible():
-            outcomes, stop = execute(composer, plan)
+            endings, stop = execute(composer, plan)
             if stop:
                 raise stop
     except Interrupted:
         raise KeyboardInterrupt from None
-    pairs = list(zip(plan.jobs, outcomes, strict=True))
-    if failures := [f"{job.label}: {outcome.error}" for job, outcome in pairs if not outcome.succeeded]:
+    pairs = list(zip(plan.jobs, endings, strict=True))
+    if failures := [f"{job.label}: {ending.error}" for job, ending in pairs if not ending.succeeded]:
         raise InputError("\n".join(failures))
-    return [Run(str(out.run_id), job.name, job.settings.params, out.metrics, Path(out.folder)) for job, out in pairs]
+    return [
+        Run(str(out.run_id), job.name, job.settings.params, out.metrics, Path(out.folder), task) for job, out in pairs
+    ]
 
 
 def _composer(task: str, config_dir: str | Path | None) -> Composer:
     if task not in TASKS:
         raise InputError(f"There is no task {task}. Choose from {', '.join(TASKS)}.")
-    return Composer(task, str(config_dir) if config_dir else None)
+    return Composer(task, config_dir)
 
 
 def _arguments(overrides: tuple[Overrides, ...]) -> list[str]:
@@ -161,10 +171,8 @@ def _id(run: str | Run) -> str:
     return run.id if isinstance(run, Run) else run
 
 
-def _typed(table: pd.DataFrame) -> pd.DataFrame:
-    # `mfs` and `gold` are labels beside predictions, and numbers elsewhere.
-    labels = [name for name in table if _TEXT.fullmatch(name) and (name not in ("mfs", "gold") or "predicted" in table)]
-    for name in table.columns.drop(labels):
+def _typed(table: pd.DataFrame, stem: str, task: Task) -> pd.DataFrame:
+    for name in (name for name in table if {name, f"{stem}.{name}"}.isdisjoint(task.text_columns)):
         numbers = pd.to_numeric(table[name].replace("", None), errors="coerce")
         if numbers.notna().equals(table[name] != ""):
             # pandas' own parser may miss the last digit.

@@ -4,12 +4,13 @@ import io
 import os
 import sys
 from collections.abc import Sequence
+from typing import Any
 
+from senseshift.commands import TOOLS, load_tool, settings_of
 from senseshift.errors import InputError, did_you_mean
-from senseshift.runs.interrupts import INTERRUPTS
-from senseshift.runs.password import without_password
+from senseshift.runs.interrupts import INTERRUPTS, Interrupted
 from senseshift.runs.tasks import TASKS
-from senseshift.runs.tools import TOOLS, run_tool
+from senseshift.runs.tracking.password import without_password
 
 _HELP = """\
 senseshift: tracked experiments on word meaning over time
@@ -41,26 +42,44 @@ def main(arguments: Sequence[str] | None = None) -> int:
         return 1
     except INTERRUPTS as stop:
         print("Interrupted. Repeat the command to continue.", file=sys.stderr)
-        return getattr(stop, "exit_code", 130)
+        return stop.exit_code if isinstance(stop, Interrupted) else 130
 
 
 def _dispatch(command: str, arguments: list[str]) -> int:
     if command in TASKS:
-        from senseshift.runs.task_command import run_task
+        from senseshift.commands.task import run_task
 
         return run_task(command, arguments)
-    summaries = {name: task.summary for name, task in TASKS.items()} | {
-        name: tool.summary for name, tool in TOOLS.items()
-    }
     if command in TOOLS:
-        run_tool(command, arguments)
+        _run_tool(command, arguments)
     elif command in ("--help", "-h", "help"):
+        summaries = {name: TASKS[name][0] for name in TASKS} | {name: load_tool(name).__doc__ for name in TOOLS}
         print(_HELP.format("\n".join(f"  {name:<12}{summary}" for name, summary in summaries.items())))
     elif command == "--version":
         from importlib.metadata import version
 
         print(f"senseshift {version('senseshift')}")
     else:
-        hint = did_you_mean(command, summaries) or " `senseshift --help` lists them."
+        hint = did_you_mean(command, [*TASKS, *TOOLS]) or " `senseshift --help` lists them."
         raise InputError(f"There is no command {command}.{hint}")
     return 0
+
+
+def _run_tool(name: str, arguments: Sequence[str]) -> None:
+    keys = settings_of(name)
+    if "--help" in arguments or "-h" in arguments:
+        print(f"senseshift {name}: {load_tool(name).__doc__}\n")
+        for key, (_, use) in keys.items():
+            print(f"  {key + ('NAME=' if key.endswith('.') else '='):<22}{use}")
+        return
+    values: dict[str, Any] = {}
+    for key, equals, value in (argument.partition("=") for argument in arguments):
+        family, dot, member = key.partition(".")
+        if equals and member and family + dot in keys:
+            values.setdefault(family, {})[member] = value
+        elif equals and key in keys:
+            values[keys[key][0]] = value
+        else:
+            hint = did_you_mean(key, keys.keys() - {key}) or f" See `senseshift {name} --help`."
+            raise InputError(f"`senseshift {name}` takes key=value, and has no setting {key}.{hint}")
+    load_tool(name)(**values)

@@ -1,6 +1,6 @@
 """The error that a user can fix."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from difflib import get_close_matches
 
 
@@ -12,3 +12,8 @@ def did_you_mean(typed: str, known: Iterable[str]) -> str:
     """A sentence that suggests the closest known name, with a leading space, or nothing."""
     close = get_close_matches(typed, list(known), n=1)
     return f" Did you mean {close[0]}?" if close else ""
+
+
+def first_few(words: Sequence[str], limit: int = 8) -> str:
+    """For a message."""
+    return ", ".join(words[:limit]) + (f" and {len(words) - limit} more" if len(words) > limit else "")

@@ -8,6 +8,8 @@ from senseshift.cache import Cache
 
 @dataclass(frozen=True)
 class Workspace:
+    """A job's cache, seed and share of the machine."""
+
     cache: Cache
     seed: int
     #: This job's share of the machine's cores.

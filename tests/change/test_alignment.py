@@ -51,6 +51,6 @@ def test_neighbourhood_compares_similarities_to_the_neighbours_of_both_periods()
 def test_euclidean_apd_and_prt():
     assert measures.euclidean(np.array([[0, 0]]), np.array([[3, 4]])) == pytest.approx([5])
     uses = [np.array([[1.0, 0], [0, 1]])]
-    assert measures.apd(uses, uses) == pytest.approx([0.5])
-    assert measures.prt(uses, uses) == pytest.approx([0])
-    assert measures.prt(uses, [np.array([[1.0, 0]])]) == pytest.approx([1 - 0.5**0.5])
+    assert measures.Apd()(uses, uses) == pytest.approx([0.5])
+    assert measures.Prt()(uses, uses) == pytest.approx([0])
+    assert measures.Prt()(uses, [np.array([[1.0, 0]])]) == pytest.approx([1 - 0.5**0.5])

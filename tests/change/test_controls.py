@@ -1,9 +1,10 @@
 import numpy as np
 import pytest
 
-from senseshift.change.controls import Planted
-from senseshift.change.index import index_corpus
-from senseshift.change.shuffling import shuffled
+from senseshift.change.controls import Material, Planted
+from senseshift.data.types import Gold
+from senseshift.index.index import index_corpus
+from senseshift.index.shuffling import shuffled
 from tests.jobs import job, result
 
 CORPUS = ("dataset=corpora", "dataset.old=old", "dataset.new=new", "dataset.format=tokenised")
@@ -46,7 +47,7 @@ def test_a_shuffle_deals_whole_documents_and_keeps_the_sizes(periods, workspace)
 
 
 def test_planting_keeps_every_count_and_moves_the_stated_share(periods, workspace):
-    planted, gold = Planted(20, [0.2, 0.6], 20).plant(periods, workspace)
+    planted, _, gold = Planted(20, [0.2, 0.6], 20).prepare(Material(periods, (), Gold()), workspace)
     plain = shuffled(periods, 0, workspace)[1]
     assert planted[1].frequencies.equals(plain.frequencies)
     assert (sum(gold.binary.values()), len(gold.binary)) == (20, 40)

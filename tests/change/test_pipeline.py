@@ -2,7 +2,7 @@ import numpy as np
 import pandas as pd
 import pytest
 
-from senseshift.change.contextual import _as_text
+from senseshift.change.models.contextual import _as_text
 from senseshift.data.types import Usage
 from senseshift.errors import InputError
 from tests import samples
@@ -39,7 +39,7 @@ def test_contextual_scores_only_the_targets(measure, workspace, tiny_bert):
         "change", workspace, *samples.CHANGE, "model=contextual", f"model.encoder={tiny_bert}", f"measure={measure}"
     )
     assert set(found.scores["word"]) == set(samples.TARGETS)
-    assert found.population == "targets"
+    assert found.tags["threshold_population"] == "targets"
     if measure == "prt":
         assert set(found.scores["word"][:2]) == {"bank", "mouse"}
 
@@ -121,14 +121,20 @@ def test_own_vectors_need_no_text(workspace, project):
     [
         (("measure=apd",), "Use measure=cosine"),
         (("model=contextual", "measure=cosine"), "Use measure=apd or prt"),
-        (("model=contextual", "threshold=random_words"), "scores only targets"),
-        (("model=contextual", "threshold=calibrated"), "Use another threshold"),
         (("model=ppmi_svd", "alignment=initialization"), "Use alignment=procrustes"),
     ],
 )
 def test_parts_that_do_not_fit_are_refused(settings, cause, workspace):
     with pytest.raises(InputError, match=cause):
         job("change", workspace, *samples.CHANGE, *settings).check(workspace)
+
+
+@pytest.mark.parametrize(("rule", "cause"), [("random_words", "scores only targets"), ("calibrated", "Use another")])
+def test_a_threshold_that_does_not_fit_the_model_fails_the_checks(rule, cause, workspace):
+    assert (
+        cause
+        in job("change", workspace, *samples.CHANGE, "model=contextual", f"threshold={rule}").check(workspace).fault
+    )
 
 
 def test_targets_too_rare_to_score_are_found_before_training(workspace):

@@ -5,13 +5,13 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from senseshift.data.corpora import read_corpora
-from senseshift.data.dated import read_dated
-from senseshift.data.gold import read_answers
-from senseshift.data.senseval import read_senseval
-from senseshift.data.table import read_table
-from senseshift.data.tokens import read_tokens
-from senseshift.data.vectors import read_vectors
+from senseshift.data.labels.gold import read_targets_and_gold
+from senseshift.data.readers.corpora import read_corpora
+from senseshift.data.readers.dated import read_dated
+from senseshift.data.readers.senseval import read_senseval
+from senseshift.data.readers.table import read_table
+from senseshift.data.readers.tokens import read_tokens
+from senseshift.data.readers.vectors import read_vectors
 from senseshift.data.years import parse_year
 from senseshift.errors import InputError
 from tests.data.saving import FORMS, delimited, marked, sentences, write
@@ -74,7 +74,7 @@ def test_gold_comes_back_as_written(folder, gold, delimiter, has_header, form):
     mark = "." if delimiter == "," else ","
     rows = [["word", "score"]] * has_header + [[word, repr(value).replace(".", mark)] for word, value in gold.items()]
     file = write(folder / "gold.txt", form(delimited(rows, delimiter)))
-    assert read_answers(None, None, file, "utf-8").gold.graded == gold
+    assert read_targets_and_gold(None, None, file, "utf-8").gold.graded == gold
 
 
 @seeded
@@ -94,7 +94,7 @@ READERS = {
     ),
     "dated": (lambda file: sentences(read_dated(file, ["1850", "1950"]).periods[0]), "year,text\n1850,a\n1950,b\n"),
     "vertical": (lambda file: sentences(read_corpora(file, file).periods[0]), "<s>\ncats\tN\tcat\n</s>\n"),
-    "gold": (lambda file: read_answers(file, None, file, "utf-8"), "word,score\ncat,0.5\ndog,1\n"),
+    "gold": (lambda file: read_targets_and_gold(file, None, file, "utf-8"), "word,score\ncat,0.5\ndog,1\n"),
     "vectors": (read_vectors, "2 2\ncat 0.5 1\ndog 1 2\n"),
 }
 damage = st.sampled_from([*'\n\t",; <&-9²\u0301\0', "", "word"]).map(str.encode) | st.binary(max_size=2)

@@ -4,7 +4,7 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from senseshift.data.spans import Span
+from senseshift.data.labels.spans import Span
 from senseshift.data.types import Usage
 from senseshift.encoder.inputs import Tokenising
 from senseshift.encoder.pretrained import Encoder

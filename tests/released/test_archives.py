@@ -9,7 +9,8 @@ import pandas as pd
 import pytest
 
 from senseshift import api
-from tests.released.write_archive import FOLDER, MODELS
+from tests import samples
+from tests.released.write_archive import FOLDER, MODELS, WSD
 
 ARCHIVES = sorted(Path(__file__).parent.glob("*.tar.xz"))
 # Only a forward pass in float32 is repeated, so CPUs differ by rounding alone, about 1e-6.
@@ -77,3 +78,17 @@ def test_a_run_labels_a_timeline_with_the_same_counts(file, expected):
     settings = ("dataset=table", f"dataset.path={file}", "run=hybrid", "min_uses=1000", "tracking.experiment=later")
     shares = api.run("timeline", *settings).table("shares")
     assert shares[["lemma", "period", "sense", "count"]].values.tolist() == expected["timelines"][file]
+
+
+@pytest.mark.parametrize("name", ["bert_frozen", "thresholds"])
+def test_an_old_run_and_a_new_one_share_a_table_and_a_paired_test(name, expected, senseshift, tmp_path):
+    runs = api.load_runs()
+    if name == "thresholds":
+        old = runs["id"][runs["threshold"] == "median"].iloc[-1]
+        new = api.run("change", *samples.CHANGE, "model=collocation", "threshold=median", "tracking.experiment=later")
+    else:
+        old, new = expected["models"][name]["run"], api.run("wsd", *WSD, *MODELS[name], "tracking.experiment=later")
+    senseshift("report", f"runs=[{old},{new.id}]", f"output={tmp_path}")
+    table, tests = (pd.read_csv(tmp_path / f"{stem}.csv", encoding="utf-8-sig") for stem in ("table", "tests"))
+    assert list(table)[:4] == ["row", "model", "source", "is_baseline"]
+    assert tests.query("row_a == 1 and row_b == 2")["p"].notna().tolist() == [True]

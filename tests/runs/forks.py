@@ -9,11 +9,11 @@ from pathlib import Path
 from tests.conftest import Ended
 
 _HEAVY = [
-    "senseshift.runs.execution",
-    "senseshift.report.change_page",
-    "senseshift.report.wsd_page",
-    "senseshift.change.pipeline",
-    "senseshift.wsd.fitting",
+    "senseshift.runs.launch.sweep",
+    "senseshift.report.change.task",
+    "senseshift.report.change.figure",
+    "senseshift.report.wsd.task",
+    "senseshift.wsd.training.fitting",
     "transformers.models.bert.modeling_bert",
     "matplotlib.backends.backend_pdf",
     "mlflow.store.tracking.sqlalchemy_store",

@@ -3,8 +3,8 @@
 import json
 from pathlib import Path
 
-from senseshift.runs.store import Store
-from senseshift.runs.tracking import TASK
+from senseshift.runs.tracking.store import Store
+from senseshift.runs.tracking.tags import TASK
 from tests.samples import CHANGE, WSD
 
 OWN = ("--config-dir", str(Path(__file__).with_name("own")))

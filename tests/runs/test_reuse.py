@@ -7,8 +7,8 @@ import pytest
 
 from senseshift import api
 from senseshift.runs import settings
-from senseshift.runs.tracking import DATA
-from senseshift.wsd.counting import MostFrequentSense
+from senseshift.runs.tracking.tags import DATA
+from senseshift.wsd.models.counting import MostFrequentSense
 from tests import samples
 from tests.runs.jobs import FREQUENCY, MFS, SGNS, entries, jobs, metrics_in, statuses, store
 

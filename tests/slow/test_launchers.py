@@ -10,7 +10,7 @@ import pytest
 from joblib import cpu_count
 
 from senseshift import api
-from senseshift.runs.records import final_metrics, members
+from senseshift.runs.tracking.records import final_metrics, members
 from tests.runs.forks import Fork
 from tests.runs.jobs import MFS, SGNS, TRAPPED, arm, entries, jobs, metrics_in, statuses, sweeps
 from tests.slow import mock_slurm

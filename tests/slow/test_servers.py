@@ -11,7 +11,7 @@ from pathlib import Path
 
 import pytest
 
-from senseshift.runs.records import final_metrics
+from senseshift.runs.tracking.records import final_metrics
 from tests.runs.jobs import MFS, TRAPPED, arm, files_with, jobs, metrics_in, statuses, sweeps
 from tests.slow.processes import SENSESHIFT, background, free_port, listens, need_module, need_program
 

@@ -17,7 +17,7 @@ def test_copies_within_a_unit_do_not_narrow_the_interval():
     correct = np.arange(50) % 3 > 0
     once = accuracy_interval(correct, np.arange(50), seed=1)
     assert accuracy_interval(np.tile(correct, 9), np.tile(np.arange(50), 9), seed=1) == pytest.approx(once)
-    assert once[0] < correct.mean() < once[1]
+    assert once["accuracy_micro_low"] < correct.mean() < once["accuracy_micro_high"]
 
 
 def test_wilson_interval_of_an_absent_sense():

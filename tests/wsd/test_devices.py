@@ -8,10 +8,10 @@ import torch
 
 from senseshift.encoder.device import Hardware
 from senseshift.errors import InputError
-from senseshift.runs.composer import Composer
-from senseshift.runs.identity import job_identity
+from senseshift.runs.building import build_job, job_identity
+from senseshift.runs.config.composer import Composer
 from senseshift.runs.plan import make_plan
-from senseshift.wsd.optimisation import Optimisation
+from senseshift.wsd.training.optimisation import Optimisation
 from tests import samples
 
 
@@ -36,7 +36,7 @@ def four_gpus(monkeypatch):
 
 def built(workspace, *overrides):
     settings = make_plan(Composer("wsd"), [*samples.WSD, *overrides], False).jobs[0].settings
-    return settings, settings.job(workspace.cache, "")
+    return settings, build_job(settings, workspace.cache, "")
 
 
 @pytest.mark.parametrize(
@@ -74,5 +74,5 @@ def test_a_job_on_a_gpu_is_not_the_job_on_a_cpu(workspace, project, tiny_bert, m
 @pytest.mark.parametrize("optimizer", ["adamw", "sgd"])
 @pytest.mark.parametrize(("kind", "fused"), [("cpu", True), ("meta", False)])
 def test_only_a_cpu_or_cuda_gets_a_fused_optimiser(optimizer, kind, fused):
-    settings = Optimisation(optimizer, "constant", 1, 8, False, 0.1, 1, 0, 0)
+    settings = Optimisation(optimizer, "constant", 1, 8, False, 0.1, 0)
     assert settings.configure([], [torch.zeros(1, device=kind, requires_grad=True)], 1).defaults["fused"] is fused

@@ -6,8 +6,8 @@ import pytest
 
 from senseshift.data.types import Usage, WsdDataset
 from senseshift.errors import InputError
-from senseshift.wsd import regression
-from senseshift.wsd.ngrams import NgramCounts
+from senseshift.wsd.training import regression
+from senseshift.wsd.training.regression import NgramCounts
 from tests import samples
 from tests.jobs import job
 
@@ -148,7 +148,7 @@ def test_pretrained_word_vectors_are_used(built, workspace, project):
 
 def test_solving_in_the_span_of_the_examples_is_plain_logistic_regression(monkeypatch):
     usages = [replace(usage, senses=(str(n % 3),)) for n, usage in enumerate(samples.usages()[:45])]
-    examples = regression.Examples(usages, NgramCounts.of(usages), np.random.default_rng(0).normal(size=(45, 6)))
+    examples = regression.WordExamples(usages, NgramCounts.of(usages), np.random.default_rng(0).normal(size=(45, 6)))
 
     def guesses():
         return regression.Regression.fit(examples, np.arange(30), 5, 0.6, 0.1).guess(examples, np.arange(30, 45))

@@ -8,10 +8,10 @@ from safetensors.numpy import load_file
 
 from senseshift.data.types import Usage
 from senseshift.errors import InputError
-from senseshift.wsd import fitting
-from senseshift.wsd.finding import Finder
-from senseshift.wsd.linear import Hybrid, Ngram
+from senseshift.wsd.models.linear import Hybrid, Ngram
 from senseshift.wsd.saved import FORMAT, SavedModel
+from senseshift.wsd.tagging.finder import Finder
+from senseshift.wsd.training import fitting
 from tests import samples
 from tests.jobs import job
 
@@ -123,8 +123,8 @@ def test_the_refit_stops_at_the_epoch_that_dev_chose(workspace, tmp_path, tiny_b
     monkeypatch.setattr(fitting, "_trained", lambda *given: refits.append(original(*given)) or refits[-1])
     found.save(tmp_path)
     choices, module = found.tables["choices"], refits[0][0]
-    assert module.how.learning_rate == choices["learning_rate"].mode()[0]
-    assert len(module.history["train_loss"]) in set(choices["epoch"]) - {40}
+    assert module.optimisation.learning_rate == choices["learning_rate"].mode()[0]
+    assert len(module.fit.history["train_loss"]) in set(choices["epoch"]) - {40}
 
 
 def test_a_changed_encoder_and_a_newer_format_are_refused(workspace, tmp_path, tiny_bert):

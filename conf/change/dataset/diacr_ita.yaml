@@ -1,5 +1,5 @@
 # senseshift change dataset=diacr_ita dataset.path=unita
-_target_: senseshift.data.diacr_ita.read_diacr_ita
+_target_: senseshift.data.readers.diacr_ita.read_diacr_ita
 path: ???  # the folder that holds T0.txt.gz and T1.txt.gz
 layer: lemma  # or token
 lowercase: false

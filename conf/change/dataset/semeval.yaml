@@ -1,5 +1,5 @@
 # senseshift change dataset=semeval dataset.path=semeval2020_ulscd_lat
-_target_: senseshift.data.semeval.read_semeval
+_target_: senseshift.data.readers.semeval.read_semeval
 path: null  # the folder that holds corpus1 and corpus2
 name: null  # in place of path, a download: english, german, latin or swedish
 layer: lemma  # or token

@@ -1,5 +1,5 @@
 # senseshift change dataset=wug dataset.path=dwug_en model=contextual measure=apd
-_target_: senseshift.data.wug.read_wug
+_target_: senseshift.data.readers.wug.read_wug
 path: null  # the folder that holds data and stats
 name: null  # in place of path, a download: dwug_en, dwug_de or dwug_sv
 periods: null  # the groupings to compare, oldest first; null is all

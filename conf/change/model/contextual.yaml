@@ -4,7 +4,7 @@ defaults:
   - override /measure: apd
 
 model:
-  _target_: senseshift.change.contextual.Contextual
+  _target_: senseshift.change.models.contextual.Contextual
   encoder: FacebookAI/xlm-roberta-base  # a Hugging Face name or a folder
   layer: auto  # two thirds of the way up; or a layer, or [8,9,10] to average; -1 is the last
   standardise: true  # scale each dimension over the uses of all targets, or other tokens if those are few

@@ -1,3 +1,3 @@
 # senseshift change model=frequency
-_target_: senseshift.change.baselines.Frequency
+_target_: senseshift.change.models.baselines.Frequency
 min_count: 5

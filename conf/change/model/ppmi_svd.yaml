@@ -1,5 +1,5 @@
 # senseshift change model=ppmi_svd
-_target_: senseshift.change.ppmi_svd.PpmiSvd
+_target_: senseshift.change.models.ppmi_svd.PpmiSvd
 dim: 300
 window: 5
 min_count: 5

@@ -1,5 +1,5 @@
 # senseshift change model=sgns model.dim=300
-_target_: senseshift.change.sgns.Sgns
+_target_: senseshift.change.models.sgns.model.Sgns
 dim: 300
 window: 10
 epochs: 5

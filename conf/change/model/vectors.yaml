@@ -4,7 +4,7 @@ defaults:
   - override /dataset: none
 
 model:
-  _target_: senseshift.change.pretrained_vectors.Vectors
+  _target_: senseshift.change.models.vectors.Vectors
   old: ???  # word2vec's text or binary format
   new: ???
   encoding: utf-8

@@ -1,5 +1,5 @@
 # senseshift timeline dataset=table dataset.path=senses.tsv
-_target_: senseshift.data.dated_uses.read_dated_uses
+_target_: senseshift.data.readers.dated_uses.read_dated_uses
 path: ???  # one use a row, with its lemma and year, and its sense or, for run=, its text
 words: null  # [a,b] keeps only these lemmas
 columns:  # the table's headers; null ignores an optional column

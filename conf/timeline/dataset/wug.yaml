@@ -1,5 +1,5 @@
 # senseshift timeline dataset=wug dataset.path=dwug_en
-_target_: senseshift.data.dated_uses.read_wug_clusters
+_target_: senseshift.data.readers.dated_uses.read_wug_clusters
 path: null  # the folder that holds data and clusters
 name: null  # in place of path, a download: dwug_en, dwug_de or dwug_sv
 words: null  # [plane_nn] keeps only these

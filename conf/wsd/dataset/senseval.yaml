@@ -1,5 +1,5 @@
 # senseshift wsd dataset=senseval dataset.path=EnglishLS.train dataset.key=EnglishLS.train.key
-_target_: senseshift.data.senseval.read_senseval
+_target_: senseshift.data.readers.senseval.read_senseval
 path: ???  # lexical-sample XML: a file, a folder or a glob
 test: null  # more of it, for protocol=given_split; path is then the training part
 key: null  # one key file or a list; null takes the .key beside each XML file, and the XML's own answers

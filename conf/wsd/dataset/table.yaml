@@ -1,5 +1,5 @@
 # senseshift wsd dataset=table dataset.path=uses.tsv dataset.columns.sense=Label
-_target_: senseshift.data.table.read_table
+_target_: senseshift.data.readers.table.read_table
 path: ???  # CSV, TSV, JSON Lines, Parquet or xlsx, with one example a row
 words: null  # [a,b] keeps only these lemmas
 min_examples: 1  # words with fewer are left out

@@ -1,9 +1,9 @@
 # senseshift wsd model=bert_simple model.trainable_layers=2
-_target_: senseshift.wsd.neural.Simple
-encoder: FacebookAI/xlm-roberta-base  # a Hugging Face name or a folder
-max_length: 256  # tokens
-long_sentences: window  # around the target; cut keeps the start, and drops the example if its target is lost
-fold_unknown: true  # replace characters that the tokenizer does not know
+defaults:
+  - /model_encoder@_here_
+  - _self_
+
+_target_: senseshift.wsd.models.neural.Simple
 trainable_layers: all  # or the top N, over cached lower ones
 standardise: true  # scale the target's vector by the training part's mean and spread
 optimizer: adamw  # or sgd

@@ -1,9 +1,9 @@
 # senseshift wsd model=hybrid
-_target_: senseshift.wsd.linear.Hybrid
-encoder: FacebookAI/xlm-roberta-base  # a Hugging Face name or a folder
-max_length: 256  # tokens
-long_sentences: window  # around the target; cut keeps the start, and drops the example if its target is lost
-fold_unknown: true  # replace characters that the tokenizer does not know
+defaults:
+  - /model_encoder@_here_
+  - _self_
+
+_target_: senseshift.wsd.models.linear.Hybrid
 layer: auto  # the top third; or the layers to average, as in [-2,-1]
 encoder_share: 0.6  # the weight of the encoder's vector, where the sentence's n-grams have 1
 document_share: 0.1  # the weight of the example's document; 0 ignores it

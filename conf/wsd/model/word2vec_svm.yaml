@@ -1,5 +1,5 @@
 # senseshift wsd model=word2vec_svm model.vectors=nwjc2vec.txt
-_target_: senseshift.wsd.word2vec_svm.Word2vecSvm
+_target_: senseshift.wsd.models.word2vec_svm.Word2vecSvm
 dim: 200
 window: 2  # words on each side, for word2vec and for the classifier
 min_count: 5

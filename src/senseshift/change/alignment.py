@@ -2,31 +2,47 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
-from typing import Any
+from typing import Any, Protocol, runtime_checkable
 
 import numpy as np
 from pydantic import PositiveInt
+from scipy.linalg import orthogonal_procrustes
+from sklearn.preprocessing import normalize
 
-from senseshift.change.index import Index
-from senseshift.change.side_by_side import side_by_side
 from senseshift.change.space import Space
 from senseshift.errors import InputError
+from senseshift.index.index import Index
+from senseshift.threads import in_threads
 from senseshift.workspace import Workspace
+
+
+@runtime_checkable
+class TrainsOnward(Protocol):
+    """An embedding that can start from an earlier period's vectors."""
+
+    def embed_after(self, index: Index, earlier: Space, workspace: Workspace) -> Space: ...
+
+
+@runtime_checkable
+class TrainsJointly(Protocol):
+    """An embedding that can give all periods one space."""
+
+    def embed_jointly(self, indexes: Sequence[Index], workspace: Workspace) -> list[Space]: ...
 
 
 class Alignment:
     """Trains the periods apart and leaves them as they are. Subclasses change one step or the other."""
 
-    #: The method that a model must have, if any.
-    needs: str | None = None
+    #: What a model must be.
+    needs: type = object
 
     def check(self, dim: int) -> None:
         """Refuse vectors of a size that it cannot align."""
 
     def train(self, model: Any, indexes: Sequence[Index], workspace: Workspace) -> list[Space]:
-        at_once = min(max(workspace.threads // getattr(model, "workers", 1), 1), len(indexes))
+        at_once = min(max(workspace.threads // model.threads(), 1), len(indexes))
         share = replace(workspace, threads=max(workspace.threads // at_once, 1))
-        return side_by_side(lambda index: model.embed(index, share), indexes, at_once)
+        return in_threads(lambda index: model.embed(index, share), indexes, at_once)
 
     def align(self, old: Space, new: Space) -> tuple[Space, Space]:
         return old, new
@@ -34,6 +50,8 @@ class Alignment:
 
 @dataclass(frozen=True)
 class Procrustes(Alignment):
+    """Rotates the new period onto the old (Kaiser et al. 2020)."""
+
     centre: bool
     #: Fit the rotation on this many of the most frequent shared words; None for all of them.
     anchors: PositiveInt | None
@@ -51,20 +69,18 @@ class Procrustes(Alignment):
             rank = np.maximum(old.vocabulary.get_indexer(shared), new.vocabulary.get_indexer(shared))
             shared = [shared[i] for i in np.argsort(rank, kind="stable")[: self.anchors]]
         self.check(old.vectors.shape[1])
-        left, _, right = np.linalg.svd(new.select(shared).T @ old.select(shared))
-        return old, Space(new.words, new.vectors @ (left @ right))
+        rotation, _ = orthogonal_procrustes(new.select(shared), old.select(shared))
+        return old, Space(new.words, new.vectors @ rotation)
 
     def _normalise(self, vectors: np.ndarray) -> np.ndarray:
-        vectors = vectors.astype(np.float64)
-        lengths = np.linalg.norm(vectors, axis=1, keepdims=True)
-        vectors /= np.where(lengths > 0, lengths, 1)
+        vectors = normalize(vectors.astype(np.float64))
         return vectors - vectors.mean(axis=0) if self.centre else vectors
 
 
 class Initialization(Alignment):
     """Each period goes on training from the one before (Kim et al. 2014)."""
 
-    needs = "embed_after"
+    needs = TrainsOnward
 
     def train(self, model: Any, indexes: Sequence[Index], workspace: Workspace) -> list[Space]:
         spaces = [model.embed(indexes[0], workspace)]
@@ -76,7 +92,7 @@ class Initialization(Alignment):
 class TemporalReferencing(Alignment):
     """One model, in which words have a vector per period and contexts do not (Dubossarsky et al. 2019)."""
 
-    needs = "embed_jointly"
+    needs = TrainsJointly
 
     def train(self, model: Any, indexes: Sequence[Index], workspace: Workspace) -> list[Space]:
         return model.embed_jointly(indexes, workspace)

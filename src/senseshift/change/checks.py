@@ -7,24 +7,22 @@ from collections.abc import Sequence
 
 import pandas as pd
 
-from senseshift.change.index import Index
-from senseshift.change.space import Space
-from senseshift.change.uses import Period, frequencies
-from senseshift.data.checks import Checks
 from senseshift.data.types import ChangeDataset
+from senseshift.index.period import Period
+from senseshift.task import Checks
 
 # A part-of-speech tag or a homograph number: attack_nn, dico#2.
 TAG = re.compile(r"(?<=.)[_#]\w{1,5}$")
 _NEAR_MISSES = 3
 
 
-def look_at(dataset: ChangeDataset, periods: Sequence[Period], min_count: int, min_uses: int) -> Checks:
-    counts = pd.concat([frequencies(period) for period in periods], axis=1).fillna(0).astype(int)
+def check_data(dataset: ChangeDataset, periods: Sequence[Period], min_count: int, min_uses: int) -> Checks:
+    counts = pd.concat([period.frequencies for period in periods], axis=1).fillna(0).astype(int)
     counts.columns = [period.name for period in periods]
     rarer = counts.iloc[:, [0, -1]].min(axis=1)
     tables, notes = {}, list(dataset.notes)
     if len(counts):
-        tables["Periods"] = pd.DataFrame([_describe(period) for period in periods])
+        tables["Periods"] = pd.DataFrame([period.describe() for period in periods])
         tables["Shared vocabulary"] = pd.DataFrame(
             [
                 {"uses in both periods": f"{n} or more", "words": (rarer >= n).sum()}
@@ -36,7 +34,7 @@ def look_at(dataset: ChangeDataset, periods: Sequence[Period], min_count: int, m
         scarce = found.index[found.iloc[:, [0, -1]].min(axis=1) < min_count]
         table = found.add_prefix("uses in ")
         if len(scarce):
-            table["near misses"] = pd.Series(_near_misses(scarce, counts.sum(axis=1)), dtype=object)
+            table["near misses"] = pd.Series(near_misses(scarce, counts.sum(axis=1)), dtype=object)
             table["near misses"] = table["near misses"].fillna("")
             notes.append(
                 f"{len(scarce)} of {len(found)} targets have fewer than {min_count} uses in a period: "
@@ -58,32 +56,7 @@ def look_at(dataset: ChangeDataset, periods: Sequence[Period], min_count: int, m
     return Checks(tables, tuple(notes))
 
 
-def look_at_vectors(spaces: tuple[Space, Space], targets: Sequence[str]) -> dict[str, pd.DataFrame]:
-    old, new = spaces
-    sizes = {"old words": len(old.words), "new words": len(new.words), "shared": len(old.shared_with(new))}
-    tables = {"Vectors": pd.DataFrame([sizes | {"dimensions": old.vectors.shape[1]}])}
-    if lacking := [word for word in targets if word not in old.vocabulary or word not in new.vocabulary]:
-        near = _near_misses(lacking, pd.Series(1, old.vocabulary.union(new.vocabulary)))
-        rows = [
-            (word, word in old.vocabulary, word in new.vocabulary, near[word].replace(" ×1", "")) for word in lacking
-        ]
-        tables["Targets without a vector"] = pd.DataFrame(rows, columns=["target", "in old", "in new", "near misses"])
-    return tables
-
-
-def _describe(period: Period) -> dict[str, object]:
-    if not isinstance(period, Index):
-        return {"period": period.name, "uses": len(period.usages), "words": len(frequencies(period))}
-    return {
-        "period": period.name,
-        "tokens": len(period.tokens),
-        "types": int((period.counts > 0).sum()),
-        "sentences": period.sentence_count,
-        "documents": len(period.documents),
-    }
-
-
-def _near_misses(targets: Sequence[str], totals: pd.Series) -> dict[str, str]:
+def near_misses(targets: Sequence[str], totals: pd.Series) -> dict[str, str]:
     """Words of the text that differ from a target only in case, accents or a suffix, commonest first."""
     wanted = {_skeleton(target) for target in targets}
     similar = defaultdict(list)

@@ -1,42 +1,92 @@
 """Runs whose right answer is known on any corpus: no change at all, or change that was planted."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from pathlib import Path
-from typing import Annotated
+from typing import Annotated, ClassVar, NamedTuple, cast
 
 import numpy as np
 import pandas as pd
 from pydantic import Field, PositiveInt
 
-from senseshift.change.index import Index
-from senseshift.change.index_writer import index_writer
-from senseshift.change.shuffling import shuffled
-from senseshift.change.uses import Period, positions
 from senseshift.data.types import Gold
 from senseshift.errors import InputError
+from senseshift.index.index import Index
+from senseshift.index.period import Period
+from senseshift.index.shuffling import shuffled
+from senseshift.index.writer import index_writer
 from senseshift.workspace import Workspace
 
-# Calibration takes the deals from 1 on, so a control's deal is fresh to it.
-CONTROL_DEAL = 0
+# Calibration takes the shuffles from 1 on, so a control's is fresh to it.
+CONTROL_SHUFFLE = 0
 # Each set of four has two words that swap uses, and two of like frequency that stay as they are.
 _SET = 4
 _BANDS = 5
 
 
-@dataclass(frozen=True)
-class NoControl:
-    pass
+class Material(NamedTuple):
+    """What a job scores, and the right answers as far as they are known."""
+
+    periods: Sequence[Period]
+    targets: Sequence[str]
+    gold: Gold
+
+
+class Control:
+    """Alters a job's material so that the right answer is known. A subclass writes `prepare` or `rescore`."""
+
+    #: What is scored in place of the real periods. Every page and figure carries it.
+    kind: ClassVar[str] = "altered text"
+    caution: ClassVar[str] = "These are not the real periods, so nothing on this page is a historical change."
+
+    def prepare(self, real: Material, workspace: Workspace) -> Material:
+        """What is scored, and sets the threshold."""
+        return real
+
+    def rescore(self, real: Material, workspace: Workspace) -> Material | None:
+        """Other material for that threshold to judge."""
+        return None
+
+    def metrics(self, table: pd.DataFrame, gold: Gold) -> dict[str, float]:
+        """From the judged words, with their `score` and `changed`."""
+        return {}
+
+    def summary(self, metrics: Mapping[str, float], gold: Gold) -> str:
+        """Those metrics in words."""
+        return ""
+
+
+class NoControl(Control):
+    """The real periods."""
+
+    kind = ""
+
+
+class Shuffled(Control):
+    """Judges shuffled periods by the real run's threshold. Whatever passes is a false alarm."""
+
+    kind = "shuffled text"
+    caution = (
+        "The text is shuffled. It was dealt out to the periods at random, so nothing on this page is a historical "
+        "change. Every word that is labelled as changed is a false alarm, and its evidence shows what noise looks like."
+    )
+
+    def rescore(self, real: Material, workspace: Workspace) -> Material:
+        return Material(shuffled(real.periods, CONTROL_SHUFFLE, workspace), real.targets, Gold())
+
+    def metrics(self, table: pd.DataFrame, gold: Gold) -> dict[str, float]:
+        return {"false_alarm_rate": table["changed"].mean()}
+
+    def summary(self, metrics: Mapping[str, float], gold: Gold) -> str:
+        return (
+            f"The false-alarm rate is {metrics['false_alarm_rate']:.2%}: this share of words passes the real run's "
+            "threshold where nothing has changed. Set it beside the real run's changed_share."
+        )
 
 
 @dataclass(frozen=True)
-class Shuffled:
-    """Judge shuffled periods by the real run's threshold. Whatever passes is a false alarm."""
-
-
-@dataclass(frozen=True)
-class Planted:
-    """Shuffle the periods; then, in the last, let pairs of words swap some of their uses."""
+class Planted(Control):
+    """Shuffles the periods; then, in the last, lets pairs of words swap some of their uses."""
 
     #: How many words get a second meaning. As many again are targets that keep theirs.
     words: Annotated[int, Field(ge=2, multiple_of=2)]
@@ -44,14 +94,35 @@ class Planted:
     rates: Annotated[list[Annotated[float, Field(gt=0, le=1)]], Field(min_length=1)]
     min_uses: PositiveInt
 
-    def plant(self, periods: Sequence[Period], workspace: Workspace) -> tuple[list[Period], Gold]:
-        """The periods and their gold. Every word keeps its count, so frequency gives nothing away."""
-        *earlier, last = shuffled(periods, CONTROL_DEAL, workspace)
-        first = earlier[0]
-        assert isinstance(first, Index) and isinstance(last, Index)
-        rng = np.random.default_rng([workspace.seed, CONTROL_DEAL, 1])
-        sets = self._draw_sets(first, last, rng)
-        places = positions(last, [word for words in sets for word in words[:2]])
+    kind = "synthetic change"
+    caution = (
+        "The change is synthetic. The text was dealt out to the periods at random. In the last one, pairs of words "
+        "then swapped some of their uses, which gives each a second meaning. Nothing on this page is a historical "
+        "change, and sentences from that period may be altered: do not quote them."
+    )
+
+    def metrics(self, table: pd.DataFrame, gold: Gold) -> dict[str, float]:
+        # Over the whole vocabulary, since here every word that was not planted is known to be unchanged.
+        planted = [word for word, label in gold.binary.items() if label]
+        found, flagged = table["changed"][table.index.isin(planted)].sum(), table["changed"].sum()
+        return {"recall": found / len(planted), "false_discovery_rate": (flagged - found) / max(flagged, 1)}
+
+    def summary(self, metrics: Mapping[str, float], gold: Gold) -> str:
+        found = round(metrics["recall"] * (planted := sum(gold.binary.values())))
+        return (
+            f"Recall is {metrics['recall']:.2%}: {found} of the {planted} planted words were found. The realised "
+            f"false discovery rate is {metrics['false_discovery_rate']:.2%}: that share of all words labelled as "
+            "changed was not planted. The gold degree is the share of a word's uses that were swapped."
+        )
+
+    def prepare(self, real: Material, workspace: Workspace) -> Material:
+        """Every word keeps its count, so frequency gives nothing away."""
+        if not real.periods[0].has_text:
+            raise InputError("control=planted needs running text, and this dataset holds only sampled uses.")
+        *earlier, last = cast(list[Index], shuffled(real.periods, CONTROL_SHUFFLE, workspace))
+        rng = np.random.default_rng([workspace.seed, CONTROL_SHUFFLE, 1])
+        sets = self._draw_sets(earlier[0], last, rng)
+        places = last.positions([word for words in sets for word in words[:2]])
         replaced: dict[int, int] = {}
         graded = dict.fromkeys((word for words in sets for word in words), 0.0)
         for number, (one, other, *_) in enumerate(sets):
@@ -65,7 +136,7 @@ class Planted:
         key = (Planted, last, last.documents, at, new)
         folder = workspace.cache.entry("controls", key, lambda folder: _rewrite(last, at, new, folder))
         gold = Gold({word: rate > 0 for word, rate in graded.items()}, graded)
-        return [*earlier, Index.load(f"{last.name}, planted", folder)], gold
+        return Material([*earlier, Index.load(f"{last.name}, planted", folder)], tuple(graded), gold)
 
     def _draw_sets(self, first: Index, last: Index, rng: np.random.Generator) -> list[list[str]]:
         """Sets of words that are next to each other in frequency, taken in turn from bands of log frequency."""
@@ -85,9 +156,6 @@ class Planted:
         turn = pd.Series(band[order]).groupby(band[order]).cumcount().to_numpy()
         chosen = np.sort(order[np.argsort(turn, kind="stable")[:wanted]])
         return rng.permuted(sets[chosen], axis=1).tolist()
-
-
-Control = NoControl | Shuffled | Planted
 
 
 def _rewrite(index: Index, at: np.ndarray, new: np.ndarray, folder: Path) -> None:

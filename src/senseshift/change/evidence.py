@@ -1,18 +1,19 @@
 """What a reader needs to judge one word's change: its neighbours, its company, and sentences."""
 
+import math
 from collections import Counter, defaultdict
 from collections.abc import Sequence
 
 import numpy as np
 import pandas as pd
 from scipy import sparse
+from sklearn.decomposition import PCA
 from sklearn.preprocessing import normalize
 
-from senseshift.change.index import Index
 from senseshift.change.result import Evidence, Point, Side
 from senseshift.change.space import Space
-from senseshift.change.uses import Period, frequencies, uses_in
 from senseshift.data.types import Usage
+from senseshift.index.period import Period
 
 MOST_TARGETS = 200
 DISCOVERIES = 20
@@ -38,7 +39,7 @@ def gather_evidence(
     ends = periods[0], periods[-1]
     uses: list[dict[str, list[Usage]]] = [defaultdict(list), defaultdict(list)]
     for by_word, period in zip(uses, ends, strict=True):
-        for usage in uses_in(period, words, _SAMPLED_USES, seed):
+        for usage in period.uses(words, _SAMPLED_USES, seed):
             by_word[usage.lemma].append(usage)
     rates = [_token_rates(period) for period in ends]
     neighbours = [_neighbours(space, period, words, min_uses) for space, period in zip(spaces, ends, strict=True)]
@@ -59,7 +60,7 @@ def _neighbours(space: Space, period: Period, words: Sequence[str], min_uses: in
     if space.vectors.ndim != 2 or not words:
         return {}
     # The nearest neighbours of anything are rare words with poor vectors, so those are left out.
-    counts = frequencies(period).reindex(space.vocabulary)
+    counts = period.frequencies.reindex(space.vocabulary)
     candidates = space.vocabulary[~(counts < min(min_uses, counts.median()))]
     similarities = normalize(space.select(words)) @ normalize(space.select(candidates)).T
     nearest = np.argsort(-_dense(similarities), axis=1)[:, : _NEIGHBOURS + 1]
@@ -78,7 +79,7 @@ def _commonest(periods: Sequence[Period], uses: Sequence[dict[str, list[Usage]]]
     """Function words, in any language: those among the most frequent in both periods."""
     tops = []
     for period, by_word in zip(periods, uses, strict=True):
-        if isinstance(period, Index):
+        if period.has_text:
             counts = period.frequencies
         else:
             # In how many targets' company a word stands, since one target's own collocates are frequent here too.
@@ -90,9 +91,7 @@ def _commonest(periods: Sequence[Period], uses: Sequence[dict[str, list[Usage]]]
 
 
 def _token_rates(period: Period) -> dict[str, float]:
-    if isinstance(period, Index):
-        return ((period.frequencies + 1) / len(period.tokens)).to_dict()
-    return {}
+    return ((period.frequencies + 1) / period.frequencies.sum()).to_dict() if period.has_text else {}
 
 
 def _distinctive(these: list[set[str]], others: list[set[str]], *rates: dict[str, float]) -> dict[str, float]:
@@ -128,7 +127,7 @@ def _picture(word: str, spaces: tuple[Space, Space], sides: Sequence[Side]) -> l
     for period, (space, side) in enumerate(zip(spaces, sides, strict=True)):
         if space.vectors.dtype == object:
             vectors = normalize(space.select([word])[0])
-            shown = vectors[:: -(-len(vectors) // _PICTURED_USES)]
+            shown = vectors[:: math.ceil(len(vectors) / _PICTURED_USES)]
             labels += [(period, word)] + [(period, "")] * len(shown)
             blocks += [vectors.mean(axis=0, keepdims=True), shown]
         elif side.neighbours:
@@ -136,10 +135,8 @@ def _picture(word: str, spaces: tuple[Space, Space], sides: Sequence[Side]) -> l
             blocks.append(normalize(_dense(space.select([word, *side.neighbours]))))
     if not blocks or blocks[0].shape[1] < 2:
         return []
-    points = np.vstack(blocks)
-    points = points - points.mean(axis=0)
-    axes, lengths, _ = np.linalg.svd(points, full_matrices=False)
-    plane = axes[:, :2] * lengths[:2]
+    with np.errstate(invalid="ignore"):  # points that coincide have no variance to share out
+        plane = PCA(2, svd_solver="full").fit_transform(np.vstack(blocks))
     return [Point(label, period, float(x), float(y)) for (period, label), (x, y) in zip(labels, plane, strict=True)]
 
 

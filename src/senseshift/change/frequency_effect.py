@@ -1,7 +1,10 @@
 """What score a word gets merely for being as rare as it is."""
 
+from functools import partial
+
 import numpy as np
 import pandas as pd
+from scipy.stats import median_abs_deviation
 
 from senseshift.errors import InputError
 
@@ -41,9 +44,9 @@ class FrequencyEffect:
         cuts = ends[:0:-1]
         self._x = np.array([np.median(band) for band in np.split(x, cuts)])
         self._centres = np.array([np.median(band) for band in np.split(y, cuts)])
-        residuals = np.abs(y - self._centre(x))
-        # 1.4826 makes the median absolute deviation a standard deviation.
-        self._spreads = np.array([max(1.4826 * np.median(band), 1e-6) for band in np.split(residuals, cuts)])
+        # Around the fitted centre, and scaled to a standard deviation.
+        spread = partial(median_abs_deviation, center=lambda band, axis: 0, scale=1 / 1.4826)
+        self._spreads = np.array([max(spread(band), 1e-6) for band in np.split(y - self._centre(x), cuts)])
 
     def standardise(self, scores: np.ndarray, counts: np.ndarray) -> np.ndarray:
         """How many standard deviations each log score lies above those of words of like frequency."""

@@ -1,7 +1,7 @@
 """Distances between the periods. Row i of `old` and of `new` is the same word; each gives one score a row."""
 
 from collections.abc import Callable
-from typing import Any, TypeVar
+from typing import Any
 
 import numpy as np
 from pydantic import PositiveInt
@@ -10,15 +10,8 @@ from sklearn.preprocessing import normalize
 from sklearn.utils.extmath import safe_sparse_dot
 
 Measure = Callable[[Any, Any], np.ndarray]
-Marked = TypeVar("Marked")
 
 _ROWS_AT_ONCE = 500
-
-
-def by_use(measure: Marked) -> Marked:
-    """Mark a measure whose rows are matrices, with one vector for each use of the word."""
-    measure.by_use = True  # type: ignore[attr-defined]
-    return measure
 
 
 def cosine(old: Any, new: Any) -> np.ndarray:
@@ -46,13 +39,19 @@ def neighbourhood(old: Any, new: Any, *, k: PositiveInt) -> np.ndarray:
     return np.concatenate(scores)
 
 
-@by_use
-def apd(old: Any, new: Any) -> np.ndarray:
+class UseMeasure:
+    """A measure whose rows are matrices, with one vector for each use of the word."""
+
+
+class Apd(UseMeasure):
     """Average pairwise distance between the two periods' uses."""
-    return np.array([cosine_distances(a, b).mean(dtype=float) for a, b in zip(old, new, strict=True)])
+
+    def __call__(self, old: Any, new: Any) -> np.ndarray:
+        return np.array([cosine_distances(a, b).mean(dtype=float) for a, b in zip(old, new, strict=True)])
 
 
-@by_use
-def prt(old: Any, new: Any) -> np.ndarray:
+class Prt(UseMeasure):
     """Distance between the periods' prototypes, which are the means of their uses."""
-    return cosine(*(np.array([uses.mean(axis=0) for uses in period]) for period in (old, new)))
+
+    def __call__(self, old: Any, new: Any) -> np.ndarray:
+        return cosine(*(np.array([uses.mean(axis=0) for uses in period]) for period in (old, new)))

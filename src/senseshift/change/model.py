@@ -3,37 +3,54 @@
 from collections.abc import Sequence
 from typing import Any, ClassVar
 
+import numpy as np
 import pandas as pd
 
-from senseshift.change.index import Index
 from senseshift.change.space import Space
-from senseshift.change.uses import shared_words
+from senseshift.index.index import Index
+from senseshift.index.period import Period, shared_words
+from senseshift.task import Model
 from senseshift.workspace import Workspace
 
 
-class ChangeModel:
-    #: The config groups that the model uses besides its own. The others are dropped from its jobs.
+class ChangeModel(Model):
+    """Represents each period's words, so that a measure can compare them. Only `represent` must be written."""
+
     uses: ClassVar[tuple[str, ...]] = ("measure",)
     #: Whether it represents each use of the targets, in place of each word of the vocabulary.
     by_use: ClassVar[bool] = False
-
-    def check(self, periods: Sequence[Any], targets: Sequence[str], workspace: Workspace, **groups: Any) -> list[str]:
-        """Refuse what the model cannot learn from, without training. Returns notes for the user."""
-        return []
-
-    def least_uses(self) -> int:
-        """In each period, for a word to be scored."""
-        return 1
-
-    def scorable(self, periods: Sequence[Any], targets: Sequence[str]) -> pd.Index:
-        """The words that can get a score between the first period and the last."""
-        words = shared_words([periods[0], periods[-1]], self.least_uses())
-        return words[words.isin(targets)] if self.by_use else words
+    #: Whether it learns from the dataset's periods at all.
+    reads_periods: ClassVar[bool] = True
 
     def represent(
         self, periods: Sequence[Any], targets: Sequence[str], workspace: Workspace, **groups: Any
     ) -> list[Space]:
         """One space per period. `groups` holds the `alignment` and the `trainer` if the model uses them."""
+        raise NotImplementedError
+
+    def check(self, periods: Sequence[Any], targets: Sequence[str], workspace: Workspace, **groups: Any) -> list[str]:
+        """Refuse what the model cannot learn from, without training. Returns notes for the user."""
+        return []
+
+    def describe(self, targets: Sequence[str]) -> dict[str, pd.DataFrame]:
+        """Tables for a dry run, by title."""
+        return {}
+
+    def least_uses(self) -> int:
+        """In each period, for a word to be scored."""
+        return 1
+
+    def scorable(self, periods: Sequence[Period], targets: Sequence[str]) -> pd.Index:
+        """The words that can get a score between the first period and the last."""
+        words = shared_words([periods[0], periods[-1]], self.least_uses())
+        return words[words.isin(targets)] if self.by_use else words
+
+    def trainings(self) -> int:
+        """How many seeds' scores to average."""
+        return 1
+
+    def measure(self, old: Any, new: Any) -> np.ndarray:
+        """For a model that does not use the group `measure`."""
         raise NotImplementedError
 
 
@@ -44,6 +61,10 @@ class Embedding(ChangeModel):
 
     def embed(self, index: Index, workspace: Workspace) -> Space:
         raise NotImplementedError
+
+    def threads(self) -> int:
+        """How many one `embed` keeps busy."""
+        return 1
 
     def represent(
         self, periods: Sequence[Any], targets: Sequence[str], workspace: Workspace, **groups: Any

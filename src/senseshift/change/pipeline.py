@@ -3,33 +3,30 @@
 import functools
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
-from typing import Literal
+from typing import Any, Literal
 
 import numpy as np
 import pandas as pd
 from pydantic import NonNegativeInt
 
 from senseshift.change.alignment import Alignment
-from senseshift.change.checks import look_at, look_at_vectors
-from senseshift.change.controls import CONTROL_DEAL, Control, NoControl, Planted, Shuffled
-from senseshift.change.evaluation import evaluate
+from senseshift.change.checks import check_data
+from senseshift.change.controls import Control, Material
 from senseshift.change.evidence import gather_evidence
-from senseshift.change.index import Index, index_corpus
 from senseshift.change.measures import Measure
-from senseshift.change.misfits import data_misfit, refuse_mixed_parts
 from senseshift.change.model import ChangeModel
-from senseshift.change.pretrained_vectors import Vectors
 from senseshift.change.result import ChangeResult
-from senseshift.change.scoring import Scored, Scorer, with_counts
-from senseshift.change.shuffling import has_documents, shuffled
-from senseshift.change.thresholds import Scores, Threshold
-from senseshift.change.trajectories import with_trajectories
-from senseshift.change.uses import Period
-from senseshift.data.checks import Checks
-from senseshift.data.types import ChangeDataset, Gold, UsageSample
+from senseshift.change.scoring import Scorer, with_counts, with_trajectories
+from senseshift.change.thresholds import Rule, Scores, Threshold
+from senseshift.data.types import ChangeDataset, Gold
 from senseshift.encoder.device import Hardware
 from senseshift.errors import InputError
 from senseshift.fingerprint import fingerprint
+from senseshift.index.index import open_period
+from senseshift.index.period import Period
+from senseshift.index.shuffling import has_documents, shuffled
+from senseshift.stats.change_metrics import change_intervals, change_metrics, rank_correlation
+from senseshift.task import Checks, ModelJob
 from senseshift.workspace import Workspace
 
 _FEW_TARGETS = 10
@@ -37,7 +34,9 @@ _COLUMNS = ["score", "changed", "is_target", "count_old", "count_new"]
 
 
 @dataclass(frozen=True)
-class ChangeJob:
+class ChangeJob(ModelJob):
+    """Scores each word's change from the first period to the last, and labels it."""
+
     dataset: ChangeDataset
     model: ChangeModel
     threshold: Callable[[Scores], Threshold | float]
@@ -50,103 +49,120 @@ class ChangeJob:
     trainer: Hardware | None = None
 
     def check(self, workspace: Workspace) -> Checks:
-        refuse_mixed_parts(self._scorer, self.threshold, self.control)
-        periods = self._periods(workspace)
-        checks = look_at(self.dataset, periods, self.model.least_uses(), self.min_uses)
-        notes = list(checks.notes)
-        if misfit := data_misfit(self._scorer, self.control, periods, self.dataset.targets):
-            return replace(checks, fault=misfit)
-        if isinstance(self.model, Vectors):
-            checks = replace(
-                checks, tables={**checks.tables, **look_at_vectors(self.model.spaces, self.dataset.targets)}
-            )
+        scorer, real = self._scorer(), self._real(workspace)
+        checks = check_data(self.dataset, real.periods, self.model.least_uses(), self.min_uses)
+        checks = replace(checks, tables={**checks.tables, **self.model.describe(real.targets)})
+        # Every step but the training, so that what would fail after it fails now.
         try:
-            notes += self._rehearse(periods, workspace)
+            prepared, other = self._controlled(real, workspace)
+            outline = scorer.outline(prepared.periods, prepared.targets)
+            if other:
+                scorer.outline(other.periods, other.targets)
+            if isinstance(self.threshold, Rule):
+                self.threshold.check(self._scores(outline, real, prepared.targets, scorer.outline, workspace))
+            notes = self.model.check(prepared.periods, prepared.targets, workspace, **scorer.groups)
         except InputError as error:
             return replace(checks, fault=str(error))
-        indexes = [period for period in periods if isinstance(period, Index)]
-        if indexes and not isinstance(self.control, NoControl) and not has_documents(indexes):
-            notes.append("A period has too few documents to shuffle, so the control deals out long passages instead.")
-        if indexes and self.model.by_use:
-            notes.append("The encoder reads the corpus's tokens, with the case, punctuation and lemmas that they have.")
-        if self.model.by_use and 0 < len(self.dataset.targets) < _FEW_TARGETS:
+        if self.control.kind and real.periods[0].has_text and not has_documents(real.periods):
+            notes.append("A period has too few documents to shuffle, so a shuffle deals out long passages instead.")
+        if self.model.by_use and len(prepared.targets) < _FEW_TARGETS:
             notes.append("A threshold drawn from so few targets means little. Read the scores, or add stable words.")
-        return replace(checks, notes=tuple(notes))
+        return replace(checks, notes=(*checks.notes, *notes))
 
     def execute(self, workspace: Workspace) -> ChangeResult:
-        real = periods = self._periods(workspace)
-        targets, gold, scorer = self.dataset.targets, self.dataset.gold, self._scorer
-        if isinstance(self.control, Planted):
-            periods, gold = self.control.plant(real, workspace)
-            targets = tuple(gold.binary)
-
-        @functools.cache
-        def score_deal(number: int) -> Scored:
-            return scorer.score(shuffled(real, number, workspace), targets, workspace)
-
-        scored = scorer.score(periods, targets, workspace)
-        scores = Scores(
-            self._flagged(scored.table, targets),
-            self.model.by_use,
-            workspace.seed,
-            lambda number: score_deal(number).table,
+        scorer, real = self._scorer(), self._real(workspace)
+        prepared, other = self._controlled(real, workspace)
+        scored = scorer.score(prepared.periods, prepared.targets, workspace)
+        scores = self._scores(
+            scored.table,
+            real,
+            prepared.targets,
+            lambda one, words: scorer.score(one, words, workspace).table,
+            workspace,
         )
         found = self.threshold(scores)
         threshold = found if isinstance(found, Threshold) else Threshold(float(found), "a rule of the user's own")
         if not np.isfinite(threshold.value):
             raise InputError(f"The threshold came out as {threshold.value}. Choose another rule.")
-        if isinstance(self.control, Shuffled):
-            periods, gold = shuffled(real, CONTROL_DEAL, workspace), Gold()
-            scored = score_deal(CONTROL_DEAL).on_scale_of(scored)
+        if other:
+            scored = scorer.score(other.periods, other.targets, workspace).on_scale_of(scored)
+        periods, targets, gold = other or prepared
         table = threshold.decide(self._flagged(scored.table, targets))
         table = with_trajectories(table, periods, adjusted=self.adjust != "none")
-        metrics = {"threshold": float(threshold.value)} | evaluate(table, targets, gold, self.control, workspace.seed)
-        rows = _rows(table, targets, periods)
+        metrics = {"threshold": threshold.value} | _evaluate(table, targets, gold, workspace.seed)
+        rows = _rows(table.drop(columns="distance") if self.adjust == "none" else table, targets, periods)
         discoveries = rows[rows["word"].isin(table.index[table["is_frequent"]])]
         return ChangeResult(
             dataset=self.dataset.name,
-            periods=(periods[0].name, periods[-1].name),
+            periods=tuple(period.name for period in periods),
             scores=rows,
             discoveries=discoveries,
             min_uses=self.min_uses,
-            population=threshold.population,
+            threshold=threshold,
             gold=gold,
-            metrics=metrics,
+            control=self.control,
+            is_adjusted=self.adjust != "none",
+            trainings=self.model.trainings(),
             evidence=gather_evidence(rows, discoveries, periods, scored.spaces, self.min_uses, workspace.seed),
-            folds="" if periods is real else fingerprint(periods, vars(gold)),
+            metrics={name: float(value) for name, value in (metrics | self.control.metrics(table, gold)).items()},
+            folds=fingerprint(periods, vars(gold)) if self.control.kind else "",
+            tags={"threshold_population": threshold.population},
         )
 
-    def _rehearse(self, real: Sequence[Period], workspace: Workspace) -> list[str]:
-        """Every step but the training, so that what would fail after it fails now. Returns the model's notes."""
-        periods, targets, scorer = real, self.dataset.targets, self._scorer
-        if isinstance(self.control, Planted):
-            periods, gold = self.control.plant(real, workspace)
-            targets = tuple(gold.binary)
-
-        def outline_deal(number: int) -> pd.DataFrame:
-            return scorer.outline(shuffled(real, number, workspace), targets)
-
-        outline = self._flagged(scorer.outline(periods, targets), targets)
-        if isinstance(self.control, Shuffled):
-            outline_deal(CONTROL_DEAL)
-        # A user's own rule may be slow, or need real scores.
-        if getattr(self.threshold, "func", self.threshold).__module__.startswith("senseshift."):
-            self.threshold(Scores(outline, self.model.by_use, workspace.seed, outline_deal))
-        return self.model.check(periods, targets, workspace, **scorer.groups())
-
-    @property
     def _scorer(self) -> Scorer:
         return Scorer(self.model, self.alignment, self.measure, self.trainer, self.adjust)
 
-    def _periods(self, workspace: Workspace) -> list[Period]:
-        return [
-            period if isinstance(period, UsageSample) else index_corpus(period, workspace.cache)
-            for period in self.dataset.periods
-        ]
+    def _real(self, workspace: Workspace) -> Material:
+        periods = [open_period(period, workspace.cache) for period in self.dataset.periods]
+        return Material(periods, self.dataset.targets, self.dataset.gold)
+
+    def _controlled(self, real: Material, workspace: Workspace) -> tuple[Material, Material | None]:
+        if self.control.kind:
+            self._require_training()
+        prepared, other = self.control.prepare(real, workspace), self.control.rescore(real, workspace)
+        if self.control.kind and (other or prepared) is real:
+            raise InputError("This control alters nothing. Write its method prepare or rescore.")
+        return prepared, other
+
+    def _scores(
+        self,
+        table: pd.DataFrame,
+        real: Material,
+        targets: Sequence[str],
+        score: Callable[..., Any],
+        workspace: Workspace,
+    ) -> Scores:
+        @functools.cache
+        def of_shuffle(number: int) -> pd.DataFrame:
+            self._require_training()
+            return score(shuffled(real.periods, number, workspace), targets)
+
+        return Scores(self._flagged(table, targets), self.model.by_use, workspace.seed, of_shuffle)
+
+    def _require_training(self) -> None:
+        if not self.model.reads_periods:
+            raise InputError("Controls and threshold=calibrated train on altered text, which model=vectors cannot do.")
 
     def _flagged(self, table: pd.DataFrame, targets: Sequence[str]) -> pd.DataFrame:
         rare = table[["count_old", "count_new"]].min(axis=1) < self.min_uses
         return table.assign(is_target=table.index.isin(targets), is_frequent=~rare)
+
+
+def _evaluate(table: pd.DataFrame, targets: Sequence[str], gold: Gold, seed: int) -> dict[str, float]:
+    scores, changed = table["score"].to_dict(), table["changed"].to_dict()
+    metrics = {
+        "coverage": sum(word in scores for word in targets) / len(targets) if targets else 1.0,
+        **change_metrics(scores, changed, gold),
+        **change_intervals(scores, changed, gold, seed),
+        "scored_words": len(table),
+        "changed_share": table["changed"].mean(),
+        "score_mean": table["score"].mean(),
+        "score_std": table["score"].std(ddof=0),
+    }
+    frequency = (table["count_old"] + table["count_new"]).dropna()
+    if (correlation := rank_correlation(table["score"][frequency.index], frequency)) is not None:
+        metrics["frequency_spearman"] = correlation
+    return metrics
 
 
 def _rows(table: pd.DataFrame, targets: Sequence[str], periods: Sequence[Period]) -> pd.DataFrame:
@@ -154,6 +170,5 @@ def _rows(table: pd.DataFrame, targets: Sequence[str], periods: Sequence[Period]
     table = table.sort_index().sort_values("score", ascending=False, kind="stable")
     table = with_counts(table.reindex([*table.index, *(word for word in targets if word not in table.index)]), periods)
     table["is_target"] = table.index.isin(targets)
-    hidden = ["is_frequent", "distance"] if table["distance"].equals(table["score"]) else ["is_frequent"]
-    table = table[[*_COLUMNS, *table.columns.drop([*_COLUMNS, *hidden])]]
+    table = table[[*_COLUMNS, *table.columns.drop([*_COLUMNS, "is_frequent"])]]
     return table.astype(dict.fromkeys(_COLUMNS[1:], "Int64")).rename_axis("word").reset_index()

@@ -1,10 +1,13 @@
 """What a change job finds."""
 
-from dataclasses import dataclass, field
+from dataclasses import dataclass
 
 import pandas as pd
 
+from senseshift.change.controls import Control
+from senseshift.change.thresholds import Threshold
 from senseshift.data.types import Gold, Usage
+from senseshift.task import Result
 
 
 @dataclass(frozen=True)
@@ -20,6 +23,8 @@ class Side:
 
 @dataclass(frozen=True)
 class Point:
+    """A dot in the picture of a word's move."""
+
     #: The word itself, a neighbour, or "" for one use of the word.
     label: str
     #: 0 for the old period and 1 for the new.
@@ -30,6 +35,8 @@ class Point:
 
 @dataclass(frozen=True)
 class Evidence:
+    """What a word was like in the first period and in the last."""
+
     word: str
     old: Side
     new: Side
@@ -38,23 +45,24 @@ class Evidence:
 
 
 @dataclass(frozen=True)
-class ChangeResult:
+class ChangeResult(Result):
+    """Each word's score and label, and the evidence for some."""
+
     dataset: str
-    #: The names of the old and the new period.
-    periods: tuple[str, str]
+    #: Their names, oldest first. With more than two, `scores` has `moved_in` and a `step_to_<period>` for each.
+    periods: tuple[str, ...]
     #: `word score changed is_target count_old count_new`, highest score first. `changed` and `is_target` are
     #: 0 or 1; a target that could not be scored comes last, with `score` and `changed` missing.
     scores: pd.DataFrame
     #: The rows of `scores` with at least `min_uses` uses in both periods.
     discoveries: pd.DataFrame
     min_uses: int
-    #: The words whose scores the threshold came from: "vocabulary", "targets", "frequent", ...
-    population: str
+    threshold: Threshold
     gold: Gold
-    #: `threshold` and `coverage`, and what the gold allows of `accuracy`, `f1`, `average_precision`, `spearman`,
-    #: `unchanged_accuracy` and `majority_accuracy`.
-    metrics: dict[str, float]
     #: For the targets and the top discoveries.
-    evidence: list[Evidence] = field(default_factory=list)
-    #: A digest of the control's text and gold, or "" for the real periods. Runs are paired only where it is the same.
-    folds: str = ""
+    evidence: list[Evidence]
+    control: Control
+    #: Whether scores are adjusted for frequency. `scores` then has the `distance` too.
+    is_adjusted: bool = False
+    #: With several, `scores` has their `spread`.
+    trainings: int = 1

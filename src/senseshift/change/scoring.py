@@ -9,19 +9,21 @@ import numpy as np
 import pandas as pd
 
 from senseshift.change.alignment import Alignment
-from senseshift.change.frequency_effect import FrequencyEffect, effective_counts, require_counts
-from senseshift.change.measures import Measure
+from senseshift.change.frequency_effect import MIN_WORDS, FrequencyEffect, effective_counts, require_counts
+from senseshift.change.measures import Measure, UseMeasure
 from senseshift.change.model import ChangeModel
 from senseshift.change.space import Space
-from senseshift.change.uses import Period, frequencies
 from senseshift.encoder.device import Hardware
 from senseshift.errors import InputError
 from senseshift.fingerprint import fingerprint
+from senseshift.index.period import Period
 from senseshift.workspace import Workspace
 
 
 @dataclass(frozen=True)
 class Scored:
+    """The words' scores, and the vectors that gave them."""
+
     #: By word, the first period against the last: `distance`, `score` (the distance, adjusted if asked for),
     #: `count_old` and `count_new`. With several repeats also the distance's `spread`; with more periods also a
     #: `step_N` for each period N against the one before.
@@ -49,8 +51,26 @@ class Scorer:
     trainer: Hardware | None = None
     adjust: Literal["none", "frequency"] = "none"
 
+    def __post_init__(self) -> None:
+        if self.measure and isinstance(self.measure, UseMeasure) != self.model.by_use:
+            fits = "apd or prt" if self.model.by_use else "cosine, euclidean or neighbourhood"
+            raise InputError(f"This measure does not fit the model. Use measure={fits}.")
+        if self.alignment and not isinstance(self.model, self.alignment.needs):
+            raise InputError("This alignment changes a training that the model lacks. Use alignment=procrustes.")
+
     def outline(self, periods: Sequence[Period], targets: Sequence[str]) -> pd.DataFrame:
         """The table that `score` will give, as far as it is known without training: its scores are stand-ins."""
+        if self.model.reads_periods and periods[0].frequencies.empty:
+            raise InputError("This dataset has no text, so it fits only model=vectors.")
+        if self.model.reads_periods and not (periods[0].has_text or self.model.by_use):
+            raise InputError("This dataset holds sampled uses and no running text to train on. Use model=contextual.")
+        if self.model.by_use and not targets:
+            raise InputError("This model scores only targets. Name some with dataset.targets.")
+        if self.model.reads_periods and targets and not self.model.scorable(periods, targets).isin(targets).any():
+            raise InputError(
+                f"None of the targets, such as {targets[0]}, has enough uses in both periods to be scored. "
+                "dry_run=true lists their counts and near misses."
+            )
         for pair in dict.fromkeys([*itertools.pairwise(range(len(periods))), (0, len(periods) - 1)]):
             ends = [periods[number] for number in pair]
             table = with_counts(pd.DataFrame(index=self.model.scorable(ends, targets)), ends)
@@ -71,8 +91,8 @@ class Scorer:
         if len(periods) > 2:
             pairs |= {f"step_{new + 1}": (old, new) for old, new in itertools.pairwise(range(len(periods)))}
         tables, shown = [], None
-        for repeat in range(getattr(self.model, "repeats", 1)):
-            spaces = self.model.represent(periods, targets, _for_repeat(workspace, repeat), **self.groups())
+        for repeat in range(self.model.trainings()):
+            spaces = self.model.represent(periods, targets, _for_repeat(workspace, repeat), **self.groups)
             columns = {}
             for name, (old, new) in pairs.items():
                 aligned = self._align(spaces[old], spaces[new], f"{periods[old].name} and {periods[new].name}")
@@ -93,8 +113,10 @@ class Scorer:
                 table.loc[known.index, name] = effects[name].standardise(distances, counts)
         return Scored(with_counts(table, periods), shown, effects.get("score"))
 
+    @property
     def groups(self) -> dict[str, Any]:
-        return {group: getattr(self, group) for group in ("alignment", "trainer") if group in self.model.uses}
+        groups = {"alignment": self.alignment, "trainer": self.trainer}
+        return {name: group for name, group in groups.items() if name in self.model.uses}
 
     def _align(self, old: Space, new: Space, names: str) -> tuple[Space, Space]:
         if not old.shared_with(new):
@@ -103,7 +125,7 @@ class Scorer:
 
     def _distances(self, old: Space, new: Space) -> pd.Series:
         words = old.shared_with(new)
-        measure = self.measure or self.model.measure  # type: ignore[attr-defined]
+        measure = self.measure or self.model.measure
         scores = pd.Series(measure(old.select(words), new.select(words)), pd.Index(words, dtype=object), dtype=float)
         if not np.isfinite(scores).all():
             raise InputError(f"The measure gave no finite score for {scores.index[~np.isfinite(scores)][0]!r}.")
@@ -112,7 +134,7 @@ class Scorer:
 
 def with_counts(table: pd.DataFrame, periods: Sequence[Period]) -> pd.DataFrame:
     """Add each word's uses in the first and the last period. They stay missing where no text was given."""
-    counts = {"count_old": frequencies(periods[0]), "count_new": frequencies(periods[-1])}
+    counts = {"count_old": periods[0].frequencies, "count_new": periods[-1].frequencies}
     return table.assign(
         **{name: uses.reindex(table.index, fill_value=0) if len(uses) else np.nan for name, uses in counts.items()}
     )
@@ -127,3 +149,23 @@ def _for_repeat(workspace: Workspace, repeat: int) -> Workspace:
         seed=int(fingerprint(workspace.seed, repeat)[:7], 16),
         on_curve=lambda name, values: workspace.on_curve(f"{name}/repeat{repeat + 1}", values),
     )
+
+
+def with_trajectories(table: pd.DataFrame, periods: Sequence[Period], adjusted: bool) -> pd.DataFrame:
+    """Name each step after the period that it leads into, and add `moved_in`: the step that stands out most.
+
+    A step is judged among words of like frequency. The raw largest step would be the one next to the smallest period.
+    """
+    if len(periods) == 2:
+        return table
+    standing = pd.DataFrame(index=table.index)
+    for number, period in enumerate(periods[1:], start=2):
+        known = with_counts(table.dropna(subset=f"step_{number}"), periods[number - 2 : number])
+        steps, counts = known[f"step_{number}"].to_numpy(), effective_counts(known)
+        if not adjusted and len(table) >= MIN_WORDS:
+            steps = FrequencyEffect(steps, counts).standardise(steps, counts) if len(known) >= MIN_WORDS else None
+        standing[period.name] = pd.Series(steps, known.index, dtype=float)
+    # A word with a gap in its trajectory may have moved just there.
+    moved_in = standing.dropna().idxmax(axis=1) if len(standing.dropna()) else None
+    names = {f"step_{number}": f"step_to_{period.name}" for number, period in enumerate(periods[1:], start=2)}
+    return table.rename(columns=names).assign(moved_in=moved_in)

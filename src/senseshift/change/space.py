@@ -10,11 +10,13 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from senseshift.change.index import Index
+from senseshift.index.index import Index
 
 
 @dataclass(frozen=True)
 class Space:
+    """Words, and a row for each."""
+
     words: Sequence[str]
     #: One row per word: a dense or sparse matrix, or an object array of uses × dimensions matrices.
     vectors: Any

@@ -1,19 +1,21 @@
-"""Rules for the score at or above which a word has changed."""
+"""The options of `threshold`: rules for which words have changed."""
 
 from collections.abc import Callable
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from pathlib import Path
-from typing import Annotated, Literal
+from typing import Annotated, ClassVar, Literal
 
 import numpy as np
 import pandas as pd
 from pydantic import Field, PositiveInt
 
-from senseshift.data.word_lists import read_word_list
+from senseshift.change.frequency_effect import FrequencyEffect, effective_counts
+from senseshift.data.labels.word_lists import read_word_list
 from senseshift.errors import InputError
 
 Population = Literal["auto", "vocabulary", "targets", "frequent"]
 Share = Annotated[float, Field(gt=0, lt=1)]
+_TAIL = 50
 
 
 @dataclass(frozen=True)
@@ -24,8 +26,15 @@ class Scores:
     table: pd.DataFrame
     targets_only: bool
     seed: int
-    #: The table that the nth random deal of the text to the periods gives. Each deal is a training.
+    #: The table that the nth shuffle of the periods gives. Each shuffle is a training.
     shuffled: Callable[[int], pd.DataFrame]
+
+    def vocabulary(self) -> pd.DataFrame:
+        if self.targets_only:
+            raise InputError(
+                "This threshold needs the whole vocabulary, and the model scores only targets. Use median."
+            )
+        return self.table
 
     def of(self, population: Population, default: Population) -> tuple[np.ndarray, str]:
         """The scores of a population, and its name. "auto" takes the default, or what must stand in for it."""
@@ -44,70 +53,159 @@ class Scores:
 
 @dataclass(frozen=True)
 class Threshold:
+    """A cut between changed and unchanged, and the words that it came from."""
+
     value: float
     population: str
+
+    #: Whether `value` is a false discovery rate, and `decide` adds `p_value` and `q_value`.
+    is_test: ClassVar[bool] = False
 
     def decide(self, table: pd.DataFrame) -> pd.DataFrame:
         """The table with `changed`."""
         return table.assign(changed=table["score"] >= self.value)
 
 
-def needs_vocabulary(rule: Callable[..., Threshold]) -> Callable[..., Threshold]:
-    rule.needs_vocabulary = True  # type: ignore[attr-defined]
-    return rule
+class Rule:
+    """A way to find the threshold. A plain function of `Scores` is one too, but is not tried before training."""
+
+    def __call__(self, scores: Scores) -> Threshold:
+        raise NotImplementedError
+
+    def check(self, outline: Scores) -> None:
+        """Refuse words or settings that it cannot work with. The scores are stand-ins."""
+        self(outline)
 
 
-def mean_std(scores: Scores, *, k: float, population: Population) -> Threshold:
-    values, name = scores.of(population, "vocabulary")
-    return Threshold(values.mean() + k * values.std(), name)
+@dataclass(frozen=True)
+class MeanStd(Rule):
+    """So many standard deviations above the mean."""
+
+    k: float
+    population: Population
+
+    def __call__(self, scores: Scores) -> Threshold:
+        values, name = scores.of(self.population, "vocabulary")
+        return Threshold(values.mean() + self.k * values.std(), name)
 
 
-def mean(scores: Scores, *, population: Population) -> Threshold:
-    """Pražák et al. (2020)."""
-    return mean_std(scores, k=0, population=population)
+@dataclass(frozen=True)
+class Mean(MeanStd):
+    """The mean (Pražák et al. 2020)."""
+
+    k: float = field(default=0, init=False)
 
 
-def median(scores: Scores, *, population: Population) -> Threshold:
-    values, name = scores.of(population, "targets")
-    return Threshold(float(np.median(values)), name)
+@dataclass(frozen=True)
+class Median(Rule):
+    """Two groups of equal size."""
+
+    population: Population
+
+    def __call__(self, scores: Scores) -> Threshold:
+        values, name = scores.of(self.population, "targets")
+        return Threshold(float(np.median(values)), name)
 
 
-def gamma(scores: Scores, *, quantile: Share, population: Population) -> Threshold:
-    """Zhou and Li (2020)."""
-    from scipy import stats
+@dataclass(frozen=True)
+class Gamma(Rule):
+    """A quantile of a gamma distribution that is fitted to the scores (Zhou and Li 2020)."""
 
-    values, name = scores.of(population, "targets")
-    if values.min() < 0 or len(np.unique(values[values > 0])) < 2:
-        raise InputError(f"A gamma fit needs two different positive scores and no negative one among the {name}.")
-    # A score of exactly 0 has no likelihood under a gamma distribution.
-    return Threshold(stats.gamma.ppf(quantile, *stats.gamma.fit(values[values > 0], floc=0)), name)
+    quantile: Share
+    population: Population
 
+    def __call__(self, scores: Scores) -> Threshold:
+        from scipy import stats
 
-@needs_vocabulary
-def random_words(scores: Scores, *, words: PositiveInt, quantile: Share) -> Threshold:
-    """Amar and Liebeskind (2020)."""
-    values = scores.table["score"].sort_index().to_numpy()
-    drawn = np.random.default_rng(scores.seed).choice(values, min(words, len(values)), replace=False)
-    return Threshold(float(np.quantile(drawn, quantile)), "random words")
+        values, name = scores.of(self.population, "targets")
+        if values.min() < 0 or len(np.unique(values[values > 0])) < 2:
+            raise InputError(f"A gamma fit needs two different positive scores and no negative one among the {name}.")
+        # A score of exactly 0 has no likelihood under a gamma distribution.
+        return Threshold(stats.gamma.ppf(self.quantile, *stats.gamma.fit(values[values > 0], floc=0)), name)
 
 
-@needs_vocabulary
-def stopword_bins(
-    scores: Scores, *, stop_list: Path | None, words: PositiveInt, bins: Annotated[int, Field(ge=2)]
-) -> Threshold:
-    """Martinc et al. (2020)."""
-    table = scores.table
-    if stop_list:
-        stable, name = table[table.index.isin(read_word_list(stop_list))], "stop list"
-    else:
-        order = np.argsort(-(table["count_old"] + table["count_new"]).to_numpy(), kind="stable")
-        stable, name = table.iloc[order[:words]], "most frequent words"
-    if stable["score"].nunique() < 2:
-        raise InputError(f"Fewer than two words of the {name} have different scores. Check threshold.stop_list.")
-    counts, edges = np.histogram(stable["score"], bins)
-    thin = next((i for i in range(1, bins) if counts[i] < len(stable) / bins), bins - 1)
-    return Threshold(edges[thin + 1], name)
+@dataclass(frozen=True)
+class RandomWords(Rule):
+    """A quantile of the scores of words drawn at random (Amar and Liebeskind 2020)."""
+
+    words: PositiveInt
+    quantile: Share
+
+    def __call__(self, scores: Scores) -> Threshold:
+        values = scores.vocabulary()["score"].sort_index().to_numpy()
+        drawn = np.random.default_rng(scores.seed).choice(values, min(self.words, len(values)), replace=False)
+        return Threshold(float(np.quantile(drawn, self.quantile)), "random words")
+
+
+@dataclass(frozen=True)
+class StopwordBins(Rule):
+    """Where the scores of words that should be stable thin out (Martinc et al. 2020)."""
+
+    stop_list: Path | None
+    words: PositiveInt
+    bins: Annotated[int, Field(ge=2)]
+
+    def __call__(self, scores: Scores) -> Threshold:
+        table = scores.vocabulary()
+        if self.stop_list:
+            stable, name = table[table.index.isin(read_word_list(self.stop_list))], "stop list"
+        else:
+            order = np.argsort(-(table["count_old"] + table["count_new"]).to_numpy(), kind="stable")
+            stable, name = table.iloc[order[: self.words]], "most frequent words"
+        if stable["score"].nunique() < 2:
+            raise InputError(f"Fewer than two words of the {name} have different scores. Check threshold.stop_list.")
+        counts, edges = np.histogram(stable["score"], self.bins)
+        thin = next((i for i in range(1, self.bins) if counts[i] < len(stable) / self.bins), self.bins - 1)
+        return Threshold(edges[thin + 1], name)
 
 
 def fixed(scores: Scores, *, value: float) -> Threshold:
     return Threshold(value, "none")
+
+
+@dataclass(frozen=True)
+class Calibrated(Threshold):
+    """`value` is the false discovery rate: a word has changed if its q-value is at most that."""
+
+    effect: FrequencyEffect
+    #: The standardised scores of all words in all shuffles, sorted.
+    null: np.ndarray
+
+    is_test = True
+
+    def decide(self, table: pd.DataFrame) -> pd.DataFrame:
+        from scipy.stats import false_discovery_control
+
+        standardised = self.effect.standardise(table["distance"].to_numpy(), effective_counts(table))
+        p_values = self._p_values(standardised)
+        q_values = false_discovery_control(p_values)
+        return table.assign(changed=q_values <= self.value, p_value=p_values, q_value=q_values)
+
+    def _p_values(self, standardised: np.ndarray) -> np.ndarray:
+        """The share of null scores as high. Past the highest, an exponential tail fitted to the top ones goes on.
+
+        Without it the smallest p-value would be too large for a few changed words ever to pass, however far out.
+        """
+        null = self.null
+        top = null[-min(_TAIL, len(null)) :]
+        beyond = np.maximum(standardised - null[-1], 0) / max(np.mean(top[1:] - top[0]), 1e-6)
+        return (len(null) - np.searchsorted(null, standardised) + 1) / (len(null) + 1) * np.exp(-beyond)
+
+
+@dataclass(frozen=True)
+class Calibration(Rule):
+    """Tests each word against shuffles. Standardising by frequency lets all share one null, fine enough for small p."""
+
+    value: Share
+    shuffles: PositiveInt
+
+    def __call__(self, scores: Scores) -> Calibrated:
+        if scores.targets_only:
+            raise InputError(
+                "threshold=calibrated compares words with each other, and a contextual score also reflects how varied "
+                "a word's uses are. Use another threshold, and control=shuffled to see its false alarms."
+            )
+        shuffled = pd.concat([scores.shuffled(number) for number in range(1, self.shuffles + 1)])
+        distances, counts = shuffled["distance"].to_numpy(), effective_counts(shuffled)
+        effect = FrequencyEffect(distances, counts)
+        return Calibrated(self.value, "shuffled periods", effect, np.sort(effect.standardise(distances, counts)))

@@ -6,9 +6,13 @@ from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Protocol
 
+from senseshift.fingerprint import fingerprint, path_digest
+
 
 @dataclass(frozen=True)
 class Document:
+    """One text of a corpus."""
+
     name: str
     #: Read once, lazily, before the next document is asked for.
     sentences: Iterable[list[str]]
@@ -60,6 +64,8 @@ class UsageSample:
 
 @dataclass(frozen=True)
 class Gold:
+    """What people have judged about the targets."""
+
     #: Whether each word changed.
     binary: Mapping[str, bool] = field(default_factory=dict)
     #: How much each word changed; higher is more.
@@ -68,6 +74,8 @@ class Gold:
 
 @dataclass(frozen=True)
 class ChangeDataset:
+    """The periods to compare, and the words to look at."""
+
     name: str
     #: Oldest first.
     periods: tuple[Corpus, ...] | tuple[UsageSample, ...]
@@ -79,9 +87,16 @@ class ChangeDataset:
     #: Sentences for the user about what the reader decided or left out.
     notes: tuple[str, ...] = ()
 
+    @property
+    def digest(self) -> str:
+        files, periods = list(map(path_digest, self.files)), [period.name for period in self.periods]
+        return fingerprint(files, periods, sorted(self.targets), vars(self.gold))
+
 
 @dataclass(frozen=True)
 class WsdDataset:
+    """Uses of words, labelled with their senses."""
+
     name: str
     #: All labelled, with unique ids.
     usages: tuple[Usage, ...]
@@ -89,3 +104,12 @@ class WsdDataset:
     dropped: Mapping[str, int] = field(default_factory=dict)
     files: tuple[Path, ...] = ()
     notes: tuple[str, ...] = ()
+
+    @property
+    def digest(self) -> str:
+        return digest_of(self.usages)
+
+
+def digest_of(usages: Iterable[Usage]) -> str:
+    # Stored runs are paired by this, so a new field of `Usage` must not enter it.
+    return fingerprint([(u.id, u.lemma, u.text, u.start, u.end, u.senses, u.document, u.year, u.split) for u in usages])

@@ -62,7 +62,9 @@ def years_in_name(name: str, short: bool) -> set[int]:
 
 
 @dataclass(frozen=True)
-class Period:
+class YearSpan:
+    """The years from the first to the last, both included."""
+
     first: int
     last: int
 
@@ -75,7 +77,7 @@ class Period:
         return f"{self.first} to {self.last}" if self.first < 0 else f"{self.first}-{self.last}"
 
 
-def parse_periods(spans: Sequence[str], key: str = "dataset.periods") -> list[Period]:
+def parse_periods(spans: Sequence[str], key: str = "dataset.periods") -> list[YearSpan]:
     """Two or more periods that do not overlap, oldest first."""
     periods = []
     for span in spans:
@@ -84,7 +86,7 @@ def parse_periods(spans: Sequence[str], key: str = "dataset.periods") -> list[Pe
             raise InputError(
                 f"{key}: {span} is not a period. Give its first and last year, as in 1790-1899 or -700--1."
             )
-        periods.append(Period(int(match[1]), int(match[2] or match[1])))
+        periods.append(YearSpan(int(match[1]), int(match[2] or match[1])))
     if len(periods) < 2:
         raise InputError(f"{key} needs two periods or more, as in [1790-1899,1900-2026].")
     periods.sort(key=lambda period: period.first)

@@ -3,11 +3,15 @@
 from dataclasses import dataclass
 from typing import Any, Literal
 
+from senseshift import host
 from senseshift.errors import InputError
+from senseshift.workspace import Workspace
 
 
 @dataclass(frozen=True)
 class Hardware:
+    """The settings of the group `trainer`."""
+
     accelerator: Literal["auto", "cpu", "gpu", "cuda", "mps"] = "auto"
     #: The GPUs that jobs share out, one to a job: all ("auto" or -1), the first so many, or those listed.
     devices: int | Literal["auto"] | list[int] = "auto"
@@ -32,9 +36,18 @@ class Hardware:
 
     def name(self, slot: int) -> str:
         """The model of a job's GPU, or else its kind of device."""
+        if self.kind() != "cuda":
+            return self.kind()
         import torch
 
-        return torch.cuda.get_device_name(self.device(slot)) if self.kind() == "cuda" else self.kind()
+        return torch.cuda.get_device_name(self.device(slot))
+
+    def claim(self, workspace: Workspace) -> Any:
+        """A job's device, with torch held to its share of the cores."""
+        import torch
+
+        host.change(torch.set_num_threads, workspace.threads, torch.get_num_threads())
+        return self.device(workspace.slot)
 
     def device(self, slot: int) -> Any:
         import torch

@@ -27,6 +27,8 @@ class Input:
 
 @dataclass(frozen=True)
 class Tokenised:
+    """Some uses as an encoder reads them."""
+
     #: One per use; None where cutting a long sentence removed the target.
     inputs: list[Input | None]
     #: `unk_rate`, `subword_rate` and `target_unk_rate`, and the unknown rates before folding.
@@ -39,6 +41,8 @@ class Tokenised:
 
 @dataclass(frozen=True)
 class Tokenising:
+    """The settings that turn uses into an encoder's input."""
+
     encoder: Encoder
     max_length: int
     fold_unknown: bool

@@ -7,6 +7,7 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
+from senseshift import host
 from senseshift.errors import InputError
 from senseshift.fingerprint import path_digest
 
@@ -61,7 +62,9 @@ class Encoder:
 
     def model(self) -> Any:
         """In float32 and in eval mode."""
-        with self._loading() as transformers:
+        import torch
+
+        with self._loading() as transformers, torch.random.fork_rng(devices=[]):
             # On CUDA, transformers would fetch kernels from the Hub.
             model, loading = transformers.AutoModel.from_pretrained(
                 **self._source(), dtype="float32", output_loading_info=True, use_kernels=False
@@ -87,8 +90,8 @@ class Encoder:
         import transformers
         from safetensors import SafetensorError
 
-        transformers.logging.set_verbosity_error()
-        transformers.logging.disable_progress_bar()
+        host.silence("transformers")
+        host.change(_show_bars, False, transformers.logging.is_progress_bar_enabled())
         try:
             yield transformers
         except ImportError as error:
@@ -113,6 +116,12 @@ def _hub_commit(name: str) -> str:
             f"model.encoder={name} is no folder, and the Hugging Face hub did not serve it ({type(error).__name__}).\n"
             "Check the name and the connection, or give the folder of a saved model."
         ) from error
+
+
+def _show_bars(shown: bool) -> None:
+    from transformers import logging
+
+    (logging.enable_progress_bar if shown else logging.disable_progress_bar)()
 
 
 def _first_line(error: Exception) -> str:

@@ -47,7 +47,9 @@ def _with_offsets(tokenizer: Any, text: str) -> tuple[list[int], list[bool], lis
     text = text.replace("\0", " ")  # MeCab stops at a NUL
     if tokenizer.is_fast:
         return _fast_offsets(tokenizer, text)
-    if getattr(tokenizer, "subword_tokenizer_type", None) in ("wordpiece", "character"):
+    from transformers import BertJapaneseTokenizer
+
+    if isinstance(tokenizer, BertJapaneseTokenizer) and tokenizer.subword_tokenizer_type in ("wordpiece", "character"):
         return _japanese_offsets(tokenizer, text)
     raise InputError(
         f"{type(tokenizer).__name__} gives no character offsets, so targets cannot be found among its tokens. "
@@ -90,7 +92,7 @@ def _japanese_offsets(tokenizer: Any, text: str) -> tuple[list[int], list[bool],
 
 def _as_split(tokenizer: Any, text: str) -> str:
     """The text as the word splitter sees it, which may be longer or shorter."""
-    if getattr(tokenizer.word_tokenizer, "normalize_text", False):
+    if tokenizer.word_tokenizer_type != "basic" and tokenizer.word_tokenizer.normalize_text:
         text = unicodedata.normalize("NFKC", text)
     # How Σ is lower-cased depends on where the splitter cut.
     return (text.lower() if tokenizer.do_lower_case else text).replace("ς", "σ")

@@ -88,8 +88,7 @@ class Encoding:
         import torch
         from torch.nn.utils.rnn import pad_sequence
 
-        torch.set_num_threads(workspace.threads)
-        device = self.hardware.device(workspace.slot)
+        device = self.hardware.claim(workspace)
         model = self.encoder.model().to(device)
         waiting = sorted(self._rows, key=len)
         with progress(f"Encoding {len(waiting):,} sentences", sum(map(len, waiting))) as advance:

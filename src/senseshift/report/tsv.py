@@ -6,7 +6,7 @@ from pathlib import Path
 import pandas as pd
 from pandas.api.types import is_float_dtype, is_numeric_dtype
 
-from senseshift.data.formulas import guarded, unguarded
+from senseshift.data.tabular.formulas import guarded, unguarded
 
 
 def write_tsv(frame: pd.DataFrame, path: Path) -> None:

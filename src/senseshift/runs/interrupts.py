@@ -15,6 +15,8 @@ _SAME_PRESS_SECONDS = 2
 
 
 class Interrupted(BaseException):
+    """Ctrl-C or SIGTERM."""
+
     def __init__(self, number: int) -> None:
         super().__init__(number)
         self.exit_code = 128 + number

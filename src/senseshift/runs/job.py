@@ -8,17 +8,16 @@ import traceback
 from contextlib import suppress
 from dataclasses import dataclass, field, replace
 from pathlib import Path
-from typing import Any, Literal
+from typing import Literal
 
+from hydra.core.utils import JobReturn
 from threadpoolctl import threadpool_limits
 
 from senseshift.errors import InputError
-from senseshift.runs.identity import data_digest, job_identity
+from senseshift.runs.building import build_job, job_identity
 from senseshift.runs.interrupts import INTERRUPTS, is_requeue
-from senseshift.runs.models import NAME, write_mlflow_model
 from senseshift.runs.output_files import copy_keeping, write_keeping
-from senseshift.runs.password import without_password
-from senseshift.runs.plan import Job, Options
+from senseshift.runs.plan import Options, PlannedJob
 from senseshift.runs.run_files import (
     ERROR,
     clear_earlier,
@@ -28,9 +27,11 @@ from senseshift.runs.run_files import (
     write_manifest,
     write_provenance,
 )
-from senseshift.runs.targets import locate
-from senseshift.runs.tasks import TASKS
-from senseshift.runs.tracking import DATA, FOLDS, IDENTITY, SOURCE, Tracker
+from senseshift.runs.tasks import load_task
+from senseshift.runs.tracking.models import NAME, write_mlflow_model
+from senseshift.runs.tracking.password import without_password
+from senseshift.runs.tracking.tags import DATA, FOLDS, IDENTITY, SOURCE
+from senseshift.runs.tracking.tracker import Tracker
 from senseshift.terminal import say
 from senseshift.workspace import Workspace
 
@@ -38,7 +39,9 @@ Status = Literal["finished", "reused", "untracked", "failed", "interrupted", "no
 
 
 @dataclass(frozen=True)
-class Outcome:
+class Ending:
+    """How a job ended."""
+
     status: Status
     folder: str = ""
     run_id: str | None = None
@@ -50,7 +53,21 @@ class Outcome:
         return self.status in ("finished", "reused")
 
 
-def run_job(job: Job, tracker: Tracker, workspace: Workspace, folder: Path, options: Options) -> Outcome:
+class JobFailed(Exception):
+    """Tells Hydra of a job that did not succeed. Its one argument is the `Ending`."""
+
+    def __str__(self) -> str:
+        return self.args[0].error
+
+
+def ending_of(returned: JobReturn) -> Ending:
+    value = returned._return_value  # the public one prints a line of its own for a failure
+    if isinstance(value, JobFailed):
+        return value.args[0]
+    return Ending("failed", error=describe(value)) if isinstance(value, Exception) else value
+
+
+def carry_out(job: PlannedJob, tracker: Tracker, workspace: Workspace, folder: Path, options: Options) -> Ending:
     """Raises only when interrupted. A second process with the same settings waits here, then reuses the run."""
     try:
         with workspace.cache.scratch(job.settings.key) as staging:
@@ -68,16 +85,16 @@ def run_job(job: Job, tracker: Tracker, workspace: Workspace, folder: Path, opti
     metrics = json.loads((folder / "metrics.json").read_text(encoding="utf-8"))
     if tracker.lost:
         advice = f"The results are in {folder}. Repeat the command to get them into MLflow."
-        return Outcome("untracked", str(folder), tracker.run_id, metrics, f"{tracker.lost}\n{advice}")
-    return Outcome(status, str(folder), tracker.run_id, metrics)
+        return Ending("untracked", str(folder), tracker.run_id, metrics, f"{tracker.lost}\n{advice}")
+    return Ending(status, str(folder), tracker.run_id, metrics)
 
 
 def _reuse_or_run(
-    job: Job, tracker: Tracker, workspace: Workspace, staging: Path, folder: Path, options: Options
+    job: PlannedJob, tracker: Tracker, workspace: Workspace, staging: Path, folder: Path, options: Options
 ) -> Status:
     settings = job.settings
     workspace = replace(workspace, seed=settings.seed, on_curve=tracker.log_curve)
-    pipeline = settings.job(workspace.cache, tracker.uri)
+    pipeline = build_job(settings, workspace.cache, tracker.uri)
     identity = job_identity(settings, pipeline)
     earlier = None if options.force else tracker.finished(identity)
     if earlier and fetch_files(tracker.store.client, earlier, staging):
@@ -93,23 +110,24 @@ def _reuse_or_run(
     if checks.fault:
         raise InputError(checks.fault)
     tracker.start()
-    digest = data_digest(pipeline.dataset)
-    tracker.tag({IDENTITY: identity, DATA: digest, SOURCE: settings.source()})
-    tracker.tag({"device": pipeline.trainer.name(workspace.slot) if "trainer" in settings.values else "cpu"})
+    digest = pipeline.dataset.digest
+    tracker.tag(
+        {IDENTITY: identity, DATA: digest, SOURCE: settings.source(), "device": pipeline.device(workspace.slot)}
+    )
     tracker.log_dataset(pipeline.dataset.name, digest, pipeline.dataset.files)
     write_provenance(staging, job, pipeline.dataset, digest, checks)
     with threadpool_limits(workspace.threads):
         result = pipeline.execute(workspace)
     metrics = {name: value for name, value in result.metrics.items() if math.isfinite(value)}
-    locate(TASKS[settings.task].writer)(result, checks, settings.params, job.command, staging)
+    load_task(settings.task).write(result, checks, settings.params, job.command, staging)
     write_json(staging / "metrics.json", metrics)
     write_manifest(staging, settings.task)
     publish(staging, folder)
-    tracker.tag({FOLDS: result.folds, **_remarks(result)})
+    tracker.tag({FOLDS: result.folds, **result.tags})
     tracker.log_metrics(metrics)
     tracker.log_files(staging)
-    if save := getattr(result, "save", None):
-        write_mlflow_model(save, staging / NAME)
+    if result.save:
+        write_mlflow_model(result.save, staging / NAME)
         tracker.log_model(staging / NAME)
         if tracker.lost:
             copy_keeping(staging / NAME, folder / NAME)
@@ -117,11 +135,7 @@ def _reuse_or_run(
     return "finished"
 
 
-def _remarks(result: Any) -> dict[str, str]:
-    return {"threshold_population": result.population} if hasattr(result, "population") else {}
-
-
-def _fail(error: BaseException, tracker: Tracker, folder: Path) -> Outcome:
+def _fail(error: BaseException, tracker: Tracker, folder: Path) -> Ending:
     message, details = describe(error), without_password("".join(traceback.format_exception(error)))
     if tracker.parent_id:  # a sweep accounts for every job, but a lone one that was refused leaves no run
         tracker.start()
@@ -138,7 +152,7 @@ def _fail(error: BaseException, tracker: Tracker, folder: Path) -> Outcome:
     tracker.end("FAILED")
     if os.environ.get("HYDRA_FULL_ERROR") == "1":
         say(details)
-    return Outcome("failed", str(folder), tracker.run_id, error=message)
+    return Ending("failed", str(folder), tracker.run_id, error=message)
 
 
 def describe(error: BaseException) -> str:

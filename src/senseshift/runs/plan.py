@@ -5,21 +5,27 @@ import shlex
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
 from pathlib import Path, PurePath
+from typing import Any
 
 from hydra.core.hydra_config import HydraConfig
 from hydra.types import RunMode
 from omegaconf import DictConfig, OmegaConf
 
+from senseshift import host
 from senseshift.errors import InputError, did_you_mean
 from senseshift.fingerprint import fingerprint
-from senseshift.runs.composer import Composer, built_in_keys
-from senseshift.runs.overrides import Override
-from senseshift.runs.settings import PLUMBING, Settings, used_settings
-from senseshift.runs.targets import checked, refuse_unknown_source
+from senseshift.runs.config.catalogue import built_in_keys
+from senseshift.runs.config.composer import Composer
+from senseshift.runs.config.instantiate import checked, refuse_unknown_source
+from senseshift.runs.config.overrides import Override
+from senseshift.runs.config.used import used_settings
+from senseshift.runs.settings import PLUMBING, Settings
 
 
 @dataclass(frozen=True)
-class Job:
+class PlannedJob:
+    """A job's settings, and what it is called."""
+
     settings: Settings
     #: What the command varies, at this job's values.
     label: str
@@ -32,6 +38,8 @@ class Job:
 
 @dataclass(frozen=True)
 class Options:
+    """Where and whether a command's jobs run."""
+
     dry_run: bool
     force: bool
     cache_dir: Path
@@ -41,7 +49,9 @@ class Options:
 
 @dataclass(frozen=True)
 class Plan:
-    jobs: list[Job]
+    """The jobs of one command."""
+
+    jobs: list[PlannedJob]
     #: The keys that take several values.
     varied: list[str]
     #: How many combinations were left out for being the same job as another.
@@ -69,13 +79,14 @@ def make_plan(composer: Composer, arguments: Sequence[str], multirun: bool) -> P
     varied = [
         key for key in keys if len({one for overrides, _ in combinations for one in overrides if one.key == key}) > 1
     ]
-    jobs: dict[str, Job] = {}
+    jobs: dict[str, PlannedJob] = {}
     every = []
     for overrides, config in combinations:
+        host.change(_set_hydra_config, None, HydraConfig.instance().cfg)
         HydraConfig.instance().set_config(config)
         OmegaConf.set_readonly(config.hydra, None)  # which that call set
-        every.append(settings := used_settings(composer, config, keys))
-        jobs.setdefault(settings.key, _job(composer, settings, overrides, varied))
+        every.append(settings := used_settings(composer, config, config.hydra.runtime.choices, keys))
+        jobs.setdefault(settings.key, planned_job(composer, settings, overrides, varied))
     _refuse_unused(composer, [values[0] for values in typed], every)
     for module in {module for job in jobs.values() for module in job.settings.own_modules()}:
         refuse_unknown_source(module)
@@ -85,6 +96,10 @@ def make_plan(composer: Composer, arguments: Sequence[str], multirun: bool) -> P
     if options.name and not multirun:
         jobs = {key: replace(job, name=options.name) for key, job in jobs.items()}
     return Plan(list(jobs.values()), varied, len(combinations) - len(jobs), multirun, options, config)
+
+
+def _set_hydra_config(config: Any) -> None:
+    HydraConfig.instance().cfg = config
 
 
 def _refuse_bad_sweeps(typed: list[list[Override]], multirun: bool, config: DictConfig) -> None:
@@ -115,7 +130,7 @@ def _combinations(
             yield [*overrides, *more], composer.compose([*overrides, *more], mode) if more else config
 
 
-def _job(composer: Composer, settings: Settings, overrides: list[Override], varied: list[str]) -> Job:
+def planned_job(composer: Composer, settings: Settings, overrides: list[Override], varied: list[str]) -> PlannedJob:
     used = [one for one in overrides if settings.uses(one.key) or one.typed.startswith("~")]
     shown = {one.key: _shortened(one, settings) for one in used}
     label = " ".join(shown[key] for key in varied if key in shown)
@@ -132,7 +147,7 @@ def _job(composer: Composer, settings: Settings, overrides: list[Override], vari
     if composer.config_name != composer.task:
         command += ["--config-name", composer.config_name]
     command += [one.typed for one in kept if not one.key.startswith(("force", "tracking.name"))]
-    return Job(settings, label or name, name, tuple(one.for_hydra for one in kept), shlex.join(command))
+    return PlannedJob(settings, label or name, name, tuple(one.for_hydra for one in kept), shlex.join(command))
 
 
 def _shortened(override: Override, settings: Settings) -> str:

@@ -3,17 +3,17 @@
 from collections.abc import Iterator
 
 from senseshift.cache import Cache
-from senseshift.data.checks import Checks
 from senseshift.errors import InputError
-from senseshift.runs.identity import job_identity
+from senseshift.runs.building import build_job, job_identity
 from senseshift.runs.job import describe
-from senseshift.runs.plan import Job, Plan
-from senseshift.runs.store import Store, sqlite_file, tracking_uri
-from senseshift.runs.tracking import finished_run
+from senseshift.runs.plan import Plan, PlannedJob
+from senseshift.runs.tracking.store import Store, sqlite_file, tracking_uri
+from senseshift.runs.tracking.tracker import finished_run
+from senseshift.task import Checks
 from senseshift.workspace import Workspace
 
 
-def check_jobs(plan: Plan, skip_finished: bool = False) -> Iterator[tuple[Job, Checks]]:
+def check_jobs(plan: Plan, skip_finished: bool = False) -> Iterator[tuple[PlannedJob, Checks]]:
     """Each job's checks, with any error as their fault. It leaves no run, no store and no folder but the cache."""
     cache, uri = Cache(plan.options.cache_dir.resolve()), tracking_uri(plan.config.tracking.uri)
     file = sqlite_file(uri)
@@ -23,7 +23,7 @@ def check_jobs(plan: Plan, skip_finished: bool = False) -> Iterator[tuple[Job, C
     runs_here = not (plan.is_sweep and plan.config.hydra.launcher._target_.endswith((".SlurmLauncher", ".RayLauncher")))
     for job in plan.jobs:
         try:
-            pipeline = job.settings.job(cache, uri)
+            pipeline = build_job(job.settings, cache, uri)
             identity = job_identity(job.settings, pipeline) if runs_here else None
             if not (skip_finished and store and experiment and identity and finished_run(store, experiment, identity)):
                 yield job, pipeline.check(Workspace(cache, job.settings.seed))

@@ -6,13 +6,13 @@ from typing import Any
 import pandas as pd
 from joblib import cpu_count
 
-from senseshift.data.spans import Span
-from senseshift.data.text import nfc
+from senseshift.data.io.text import nfc
+from senseshift.data.labels.spans import Span
 from senseshift.data.types import Usage
 from senseshift.errors import InputError
-from senseshift.wsd.finding import Finder
 from senseshift.wsd.saved import SavedModel
-from senseshift.wsd.tagging import tagged
+from senseshift.wsd.tagging.finder import Finder
+from senseshift.wsd.tagging.tagger import tagged
 
 
 class SenseTagger:

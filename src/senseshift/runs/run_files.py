@@ -12,17 +12,17 @@ from typing import Any
 import yaml
 from packaging.requirements import Requirement
 
-from senseshift.data.checks import Checks
 from senseshift.errors import InputError
 from senseshift.fingerprint import path_digest
-from senseshift.runs.plan import Job
+from senseshift.runs.plan import PlannedJob
+from senseshift.task import Checks, Dataset
 
 #: Of a run's files. Raise it, and migrate in `read_manifest`, when a reader of the old ones would go wrong.
 FORMAT = 1
 MANIFEST, ERROR = "run.json", "error.txt"
 
 
-def write_provenance(folder: Path, job: Job, dataset: Any, digest: str, checks: Checks) -> None:
+def write_provenance(folder: Path, job: PlannedJob, dataset: Dataset, digest: str, checks: Checks) -> None:
     """What is known before training."""
     config = yaml.safe_dump(dict(job.settings.values), allow_unicode=True, sort_keys=False)
     files = {str(file): path_digest(file) for file in dataset.files}

@@ -1,6 +1,5 @@
 """Predictions of change against gold, joined by word."""
 
-from collections import defaultdict
 from collections.abc import Mapping
 
 import numpy as np
@@ -8,8 +7,8 @@ from numpy.typing import ArrayLike
 from scipy.stats import rankdata
 
 from senseshift.data.types import Gold
+from senseshift.stats.intervals import bootstrap
 
-_RESAMPLES = 1000
 _WITH_INTERVALS = ("accuracy", "f1", "average_precision", "spearman")
 
 
@@ -26,19 +25,8 @@ def change_intervals(
 ) -> dict[str, float]:
     """95% percentile intervals from resampling the gold words, as `<metric>_low` and `<metric>_high`."""
     words = _joined(scores, changed, gold)
-    if len(words) < 2:
-        return {}
-    rng = np.random.default_rng(seed)
-    draws = defaultdict(list)
-    for _ in range(_RESAMPLES):
-        for name, value in _metrics(words[rng.integers(len(words), size=len(words))]).items():
-            draws[name].append(value)
-    return {
-        f"{name}_{end}": float(np.quantile(draws[name], quantile))
-        for name in _WITH_INTERVALS
-        if draws[name]
-        for end, quantile in (("low", 0.025), ("high", 0.975))
-    }
+    intervals = bootstrap(len(words), lambda draw: _metrics(words[draw]), 1000, seed)
+    return {name: end for name, end in intervals.items() if name.startswith(_WITH_INTERVALS)}
 
 
 def rank_correlation(first: ArrayLike, second: ArrayLike) -> float | None:

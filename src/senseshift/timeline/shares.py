@@ -73,20 +73,8 @@ def events_of(uses: pd.DataFrame, min_uses: int) -> pd.DataFrame:
                 before, after = sides[::order]
                 period = own.index[empty if event == "gained" else empty - 1]
                 rows.append((lemma, sense, event, period, *before, *after, p))
-    return pd.DataFrame(
-        rows,
-        columns=[
-            "lemma",
-            "sense",
-            "event",
-            "period",
-            "count_before",
-            "uses_before",
-            "count_after",
-            "uses_after",
-            "p_value",
-        ],
-    )
+    counted = ["count_before", "uses_before", "count_after", "uses_after"]
+    return pd.DataFrame(rows, columns=["lemma", "sense", "event", "period", *counted, "p_value"])
 
 
 def agreement_of(uses: pd.DataFrame, annotated: pd.DataFrame, min_uses: int) -> pd.DataFrame:

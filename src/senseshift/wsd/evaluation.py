@@ -8,16 +8,17 @@ from senseshift.data.types import Usage
 from senseshift.fingerprint import fingerprint
 from senseshift.stats.intervals import accuracy_interval
 from senseshift.stats.paired import chi_square_p, paired_p
-from senseshift.wsd.counting import MostFrequentSense, most_frequent_document
 from senseshift.wsd.model import Guess, Outcome, Study
-from senseshift.wsd.splits import Protocol, UnseenDocuments
+from senseshift.wsd.models.counting import MostFrequentSense, most_frequent_document
+from senseshift.wsd.splits import SplitProtocol, UnseenDocuments
 
 _NO_GUESS = Guess("")
 # A sense with fewer examples than this is absent from the training part of some folds, or nearly so.
 _RARE = 5
 
 
-def predictions_of(outcome: Outcome, study: Study, protocol: Protocol) -> pd.DataFrame:
+def predictions_of(outcome: Outcome, study: Study, protocol: SplitProtocol) -> tuple[pd.DataFrame, dict[str, str]]:
+    """A row for each test, and its columns of 0 and 1, by the name of their mean."""
     mfs, mfs_by_document = (MostFrequentSense(per_document).predict(study).guesses for per_document in (False, True))
     commonest = {(part.fold, part.word): most_frequent_document(study.at(part.train)) for part in study.parts()}
     by_document = isinstance(protocol, UnseenDocuments)
@@ -48,17 +49,21 @@ def predictions_of(outcome: Outcome, study: Study, protocol: Protocol) -> pd.Dat
                 cells["document_correct"] = int(guess.document == usage.document)
                 cells["most_frequent_document_correct"] = int(commonest.get((fold, usage.lemma)) == usage.document)
             rows.append(cells)
-    return pd.DataFrame(rows).astype({"probability": float})
+    columns = {"accuracy": "correct", "mfs": "mfs_correct"}
+    if has_documents:
+        columns["mfs_document"] = "mfs_document_correct"
+    if guesses_documents:
+        columns |= {"document_accuracy": "document_correct", "most_frequent_document": "most_frequent_document_correct"}
+    return pd.DataFrame(rows).astype({"probability": float}), columns
 
 
-def metrics_of(predictions: pd.DataFrame, trials: int, seed: int) -> dict[str, float]:
+def metrics_of(predictions: pd.DataFrame, columns: dict[str, str], trials: int, seed: int) -> dict[str, float]:
     metrics = {}
-    for name, column in _columns(predictions).items():
+    for name, column in columns.items():
         metrics[f"{name}_micro"] = predictions[column].mean()
         metrics[f"{name}_macro"] = predictions.groupby("lemma")[column].mean().mean()
     correct, baseline, units = predictions["correct"], predictions["mfs_correct"], predictions["unit"]
-    if interval := accuracy_interval(correct, units, seed):
-        metrics["accuracy_micro_low"], metrics["accuracy_micro_high"] = interval
+    metrics |= accuracy_interval(correct, units, seed)
     metrics["p_vs_mfs"] = paired_p(correct, baseline, units)
     # Trials test the same examples again, so the table has the size of one of them.
     metrics["chi2_p_vs_mfs"] = chi_square_p(*(round(n / trials) for n in (correct.sum(), baseline.sum(), len(correct))))
@@ -66,9 +71,8 @@ def metrics_of(predictions: pd.DataFrame, trials: int, seed: int) -> dict[str, f
     return {name: float(value) for name, value in metrics.items()}
 
 
-def tables_of(predictions: pd.DataFrame, study: Study) -> dict[str, pd.DataFrame]:
+def tables_of(predictions: pd.DataFrame, columns: dict[str, str], study: Study) -> dict[str, pd.DataFrame]:
     """Results per word and per document, and the counts of Komiya et al.'s Tables 3, 4, 9 and 10."""
-    columns = _columns(predictions)
 
     def accuracies(by: str) -> pd.DataFrame:
         return predictions.groupby(by)[list(columns.values())].mean().set_axis(list(columns), axis=1)
@@ -106,15 +110,3 @@ def describe_words(usages: Sequence[Usage]) -> pd.DataFrame:
             "mfs": by_sense.groupby("lemma").max() / by_word.size(),
         }
     ).reset_index()
-
-
-def _columns(predictions: pd.DataFrame) -> dict[str, str]:
-    """The 0-or-1 columns that are present, by the name of their mean."""
-    names = {
-        "accuracy": "correct",
-        "mfs": "mfs_correct",
-        "mfs_document": "mfs_document_correct",
-        "document_accuracy": "document_correct",
-        "most_frequent_document": "most_frequent_document_correct",
-    }
-    return {name: column for name, column in names.items() if column in predictions}

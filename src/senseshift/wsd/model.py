@@ -4,24 +4,27 @@ import hashlib
 import json
 from collections import defaultdict
 from collections.abc import Callable, Iterator, Sequence
-from dataclasses import astuple, dataclass, field
+from dataclasses import dataclass, field
 from functools import cached_property
 from pathlib import Path
-from typing import Any, ClassVar, NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 import pandas as pd
 
-from senseshift.data.types import Usage
+from senseshift.data.types import Usage, digest_of
 from senseshift.encoder.device import Hardware
 from senseshift.encoder.inputs import Tokenised
 from senseshift.errors import InputError
 from senseshift.fingerprint import fingerprint
+from senseshift.task import Model
 from senseshift.workspace import Workspace
 from senseshift.wsd.splits import Split
 
 
 class Guess(NamedTuple):
+    """A model's answer for one use."""
+
     sense: str
     probability: float | None = None
     document: str | None = None
@@ -55,7 +58,7 @@ class Study:
                 if len(train) and len(test):
                     yield Part(train, dev, test, word, fold)
 
-    def wholes(self, joint: bool = False) -> list[Part]:
+    def refit_parts(self, joint: bool = False) -> list[Part]:
         """For each word, or for all together, every example as training data."""
         everything, nothing = np.arange(len(self.usages)), np.arange(0)
         words = [""] if joint else sorted({usage.lemma for usage in self.usages})
@@ -79,11 +82,13 @@ class Study:
 
     @cached_property
     def _digest(self) -> str:
-        return fingerprint([astuple(usage) for usage in self.usages])
+        return digest_of(self.usages)
 
 
 @dataclass
 class Outcome:
+    """A model's answers for all splits."""
+
     #: By fold and by position among the usages. A test example without one counts as wrong.
     guesses: dict[tuple[int, int], Guess] = field(default_factory=dict)
     #: Rows of further tables, by the table's name.
@@ -98,9 +103,8 @@ class Outcome:
         return {name: pd.DataFrame(rows) for name, rows in self.rows.items()}
 
 
-class WsdModel:
-    #: The config groups that the model uses besides its own. The others are dropped from its jobs.
-    uses: ClassVar[tuple[str, ...]] = ()
+class WsdModel(Model):
+    """Learns each word's senses from examples. Only `predict` must be written."""
 
     def tokenise(self, usages: Sequence[Usage], workspace: Workspace) -> Tokenised | None:
         """The encoder's view of the examples, for a model that has one."""

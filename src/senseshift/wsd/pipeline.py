@@ -1,6 +1,8 @@
 """A WSD job: split, encode, fit, evaluate."""
 
 import itertools
+from collections import defaultdict
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from functools import partial
 
@@ -8,18 +10,17 @@ import numpy as np
 import pandas as pd
 from rich.filesize import decimal
 
-from senseshift.data.checks import Checks
 from senseshift.data.types import WsdDataset
 from senseshift.encoder.device import CPU, Hardware
-from senseshift.errors import InputError
+from senseshift.errors import InputError, first_few
 from senseshift.fingerprint import fingerprint
+from senseshift.task import Checks, ModelJob
 from senseshift.workspace import Workspace
-from senseshift.wsd.checks import look_at
-from senseshift.wsd.evaluation import metrics_of, predictions_of, tables_of
+from senseshift.wsd.evaluation import describe_words, metrics_of, predictions_of, tables_of
 from senseshift.wsd.model import Study, WsdModel
 from senseshift.wsd.result import WsdResult
 from senseshift.wsd.saved import save_model
-from senseshift.wsd.splits import Protocol, Split, sentence_of, without_leaks
+from senseshift.wsd.splits import Split, SplitProtocol, sentence_of, without_leaks
 
 
 @dataclass(frozen=True)
@@ -32,10 +33,12 @@ class _Prepared:
 
 
 @dataclass(frozen=True)
-class WsdJob:
+class WsdJob(ModelJob):
+    """Trains a model on each split of labelled examples, and tests it."""
+
     dataset: WsdDataset
     model: WsdModel
-    protocol: Protocol
+    protocol: SplitProtocol
     save_model: bool
     trainer: Hardware | None = None
 
@@ -46,21 +49,21 @@ class WsdJob:
             ready.notes.append(
                 f"The saved model will take about {decimal(self.model.kept_bytes(ready.study))} of disk."
             )
-        return look_at(ready.study, ready.dropped, ready.rates, fits, ready.notes)
+        return _check_data(ready.study, ready.dropped, ready.rates, fits, ready.notes)
 
     def execute(self, workspace: Workspace) -> WsdResult:
         ready = self._prepare(workspace)
         study = ready.study
         outcome = self.model.predict(study)
-        predictions = predictions_of(outcome, study, self.protocol)
-        metrics = metrics_of(predictions, self.protocol.trials, workspace.seed) | ready.rates
+        predictions, columns = predictions_of(outcome, study, self.protocol)
+        metrics = metrics_of(predictions, columns, self.protocol.trials, workspace.seed) | ready.rates
         metrics |= {"examples": float(len(study.usages)), "dropped": float(sum(ready.dropped.values()))}
-        tables = tables_of(predictions, study) | outcome.tables()
+        tables = tables_of(predictions, columns, study) | outcome.tables()
         if ready.rates:
             tables["tokens"] = pd.DataFrame([ready.rates])
         usages = {usage.id: usage for usage in study.usages}
         save = partial(save_model, self.model, study, outcome) if self.save_model else None
-        return WsdResult(self.dataset.name, usages, predictions, tables, metrics, ready.folds, save)
+        return WsdResult(self.dataset.name, usages, predictions, tables, metrics=metrics, folds=ready.folds, save=save)
 
     def _prepare(self, workspace: Workspace) -> _Prepared:
         usages, dropped, notes = self.dataset.usages, dict(self.dataset.dropped), list(self.dataset.notes)
@@ -88,3 +91,38 @@ class WsdJob:
 
 def _sides(split: Split) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
     return split.train, split.dev, split.test
+
+
+def _check_data(
+    study: Study, dropped: Mapping[str, int], rates: Mapping[str, float], fits: int, notes: Sequence[str]
+) -> Checks:
+    usages, words = study.usages, describe_words(study.usages)
+    labels = defaultdict(list)
+    for usage in usages:
+        labels[usage.lemma, usage.text, usage.start].append(frozenset(usage.senses))
+    summary = {
+        "examples": len(usages),
+        "words": len(words),
+        "senses": words["senses"].sum(),
+        "documents": len({usage.document for usage in usages} - {None}),
+        "distinct sentences": len({sentence_of(usage) for usage in usages}),
+        "duplicates of another example": len(usages) - len(labels),
+        "uses labelled twice, differently": sum(len(set(senses)) > 1 for senses in labels.values()),
+        "splits": len(study.splits),
+        "fits ahead": fits,
+    }
+    tables = {"Data": pd.DataFrame(summary.items(), columns=["count of", "number"]), "Words": words}
+    if dropped:
+        tables["Dropped"] = pd.DataFrame(dropped.items(), columns=["reason", "examples"])
+    if rates:
+        tables["Tokens"] = pd.DataFrame([rates])
+    found = list(notes)
+    for column, remark in (("senses", "one sense, so every model is right"), ("documents", "one document")):
+        if single := words["lemma"][words[column] == 1].tolist():
+            found.append(f"Words with {remark}: {first_few(single, 10)}.")
+    tested = sum(len(split.test) for split in study.splits)
+    if untrained := tested - sum(len(part.test) for part in study.parts()):
+        found.append(f"{untrained} test examples have no training example of their word, and count as wrong.")
+    if rates.get("subword_rate", 0) > 0.9:
+        found.append("subword_rate says little here: this tokenizer starts a word only after a space.")
+    return Checks(tables, tuple(found))

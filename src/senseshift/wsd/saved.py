@@ -1,8 +1,8 @@
 """A model that was refitted on all labelled data, on disk as JSON and safetensors."""
 
 import dataclasses
-import importlib
 import json
+import pkgutil
 import tempfile
 from collections import Counter, defaultdict
 from collections.abc import Sequence
@@ -14,18 +14,33 @@ from senseshift.encoder.device import Hardware
 from senseshift.encoder.pretrained import Encoder
 from senseshift.errors import InputError
 from senseshift.workspace import Workspace
-from senseshift.wsd.encoded import Encoded
 from senseshift.wsd.model import Guess, Outcome, Study, WsdModel
+from senseshift.wsd.models.counting import MostFrequentSense
+from senseshift.wsd.models.encoded import Encoded
+from senseshift.wsd.models.linear import Hybrid, Ngram
+from senseshift.wsd.models.neural import Frozen, Joint, Multitask, Simple
 
 #: Raise it, and migrate in `SavedModel`, when a change to a model's fields or features would misread older files.
 FORMAT = 2
 _DESCRIPTION = "model.json"
+#: A saved model names a built-in class by these, so that the class may move.
+_KINDS: dict[str, type[WsdModel]] = {
+    "mfs": MostFrequentSense,
+    "ngram": Ngram,
+    "hybrid": Hybrid,
+    "frozen": Frozen,
+    "simple": Simple,
+    "multitask": Multitask,
+    "joint": Joint,
+}
 
 
 def save_model(model: WsdModel, study: Study, outcome: Outcome, folder: Path) -> None:
     model.keep(study, outcome, folder)
     settings = dataclasses.asdict(model)  # type: ignore[call-overload]
-    description = {"format": FORMAT, "class": [type(model).__module__, type(model).__name__], "settings": settings}
+    own = f"{type(model).__module__}:{type(model).__name__}"
+    kind = next((name for name, built_in in _KINDS.items() if type(model) is built_in), own)
+    description = {"format": FORMAT, "kind": kind, "settings": settings}
     if isinstance(model, Encoded):
         encoder = model.pretrained
         # A new sentence is never dropped for its length.
@@ -40,6 +55,8 @@ def save_model(model: WsdModel, study: Study, outcome: Outcome, folder: Path) ->
 
 
 class SavedModel:
+    """A model that `save_model` wrote, ready to tag."""
+
     def __init__(
         self, folder: Path, encoder: str | None = None, hardware: Hardware | None = None, threads: int = 1
     ) -> None:
@@ -49,11 +66,11 @@ class SavedModel:
             raise InputError(
                 f"This model has format {description['format']}, from a newer senseshift. Upgrade to load it."
             )
-        module, name = description["class"]
-        kind = getattr(importlib.import_module(module), name)
-        if not (isinstance(kind, type) and issubclass(kind, WsdModel)):
-            raise InputError(f"{folder / _DESCRIPTION} names {name}, which is no WSD model. Train it again.")
-        settings = description["settings"]
+        if description["format"] == 1:
+            module, name = description["class"]
+            built_in = module in ("senseshift.wsd.counting", "senseshift.wsd.linear", "senseshift.wsd.neural")
+            description["kind"] = name.lower().replace("mostfrequentsense", "mfs") if built_in else f"{module}:{name}"
+        kind, settings = _model_class(description["kind"]), description["settings"]
         if issubclass(kind, Encoded):
             if description["format"] == 1:
                 settings |= {"dictionary": "unidic_lite", "keep_voicing": False}
@@ -61,12 +78,8 @@ class SavedModel:
             _require_encoder(settings["encoder"], description["encoder_fingerprint"])
         elif encoder:
             raise InputError("This model has no encoder. Leave out encoder=.")
-        self._model, self._folder, self._hardware, self._threads = (
-            kind(**settings),
-            folder,
-            hardware or Hardware(),
-            threads,
-        )
+        self._model, self._folder = kind(**settings), folder
+        self._hardware, self._threads = hardware or Hardware(), threads
         #: For each word, how often training saw it in each form.
         self.forms: dict[str, dict[str, int]] = description["forms"]
 
@@ -83,6 +96,16 @@ class SavedModel:
             )
         by_row = {row: guesses[number] for number, row in enumerate(known)}
         return [by_row.get(row) for row in range(len(usages))]
+
+
+def _model_class(kind: str) -> type[WsdModel]:
+    try:
+        found = _KINDS.get(kind) or pkgutil.resolve_name(kind)
+    except (ImportError, AttributeError) as error:
+        raise InputError(f"This model needs your own class {kind}. Put its folder on PYTHONPATH.") from error
+    if not (isinstance(found, type) and issubclass(found, WsdModel)):
+        raise InputError(f"This model names {kind}, which is no WSD model. Train it again.")
+    return found
 
 
 def _require_encoder(name: str, expected: str) -> None:

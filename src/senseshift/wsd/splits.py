@@ -28,7 +28,9 @@ def sentence_of(usage: Usage) -> str:
     return "".join(usage.text.casefold().split())
 
 
-class Protocol:
+class SplitProtocol:
+    """Divides examples into training, dev and test parts."""
+
     #: How often each example could be tested.
     trials: int
 
@@ -41,7 +43,9 @@ class Protocol:
 
 
 @dataclass(frozen=True)
-class CrossValidation(Protocol):
+class CrossValidation(SplitProtocol):
+    """Each example is tested once in a trial."""
+
     folds: Annotated[int, Field(ge=2)]
     trials: PositiveInt
     dev: bool
@@ -64,6 +68,8 @@ class CrossValidation(Protocol):
 
 @dataclass(frozen=True)
 class UnseenDocuments(CrossValidation):
+    """Cross-validation over whole documents."""
+
     def unit(self, usage: Usage) -> str:
         if usage.document is None:
             raise InputError(
@@ -74,7 +80,9 @@ class UnseenDocuments(CrossValidation):
 
 
 @dataclass(frozen=True)
-class RandomSplit(Protocol):
+class RandomSplit(SplitProtocol):
+    """Each trial draws a test part anew."""
+
     test_share: Annotated[float, Field(gt=0, lt=1)]
     trials: PositiveInt
 
@@ -85,7 +93,9 @@ class RandomSplit(Protocol):
 
 
 @dataclass(frozen=True)
-class GivenSplit(Protocol):
+class GivenSplit(SplitProtocol):
+    """The split that the data brings."""
+
     trials = 1
 
     def splits(self, usages: Sequence[Usage], seed: int) -> list[Split]:

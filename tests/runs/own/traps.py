@@ -9,10 +9,13 @@ import time
 from dataclasses import dataclass
 from pathlib import Path
 
+from hydra.experimental.callback import Callback
 from threadpoolctl import threadpool_info
 
-from senseshift.change.baselines import Frequency
-from senseshift.wsd.neural import Simple
+from senseshift.change.controls import Control
+from senseshift.change.models.baselines import Frequency
+from senseshift.wsd.models.counting import MostFrequentSense
+from senseshift.wsd.models.neural import Simple
 
 
 class SignalsWhenFreed:
@@ -77,3 +80,32 @@ class Tuned(Simple):
 
         with register_optimizer_step_post_hook(count):
             return super().predict(study)
+
+
+class Backwards(Control):
+    kind = "reversed time"
+
+    def prepare(self, real, workspace):
+        return real._replace(periods=real.periods[::-1])
+
+    def metrics(self, table, gold):
+        return {"judged": len(table)}
+
+
+class Idle(Control):
+    pass
+
+
+class Stranger:
+    pass
+
+
+@dataclass(frozen=True)
+class Labelled(MostFrequentSense):
+    encoder: str
+
+
+class Statuses(Callback):
+    def on_job_end(self, config, job_return, **others):
+        with Path("statuses.txt").open("a") as file:
+            print(job_return.status.name, file=file)

@@ -1,0 +1,146 @@
+"""Skip-gram with negative sampling."""
+
+import json
+import math
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+from pathlib import Path
+from typing import Annotated, Any, Literal
+
+import numpy as np
+from pydantic import Field, PositiveFloat, PositiveInt
+
+from senseshift.change.model import Embedding
+from senseshift.change.models.sgns.objective import Engine, LossProbe, Objective
+from senseshift.change.space import Space, frequent_words, own_words
+from senseshift.errors import InputError
+from senseshift.index.index import Index
+from senseshift.terminal import progress
+from senseshift.threads import stop_if_cancelled
+from senseshift.workspace import Workspace
+
+# An epoch goes to the engine in chunks, which lets periods take turns and lets a job stop promptly.
+_CHUNK_TOKENS = 200_000
+_MIN_TURNS = 20
+# word2vec's schedule ends at 0.0001 when it starts at 0.025.
+_LAST_RATE_SHARE = 0.004
+
+
+@dataclass(frozen=True)
+class Sgns(Embedding):
+    """Word vectors from skip-gram with negative sampling."""
+
+    dim: PositiveInt
+    window: PositiveInt
+    epochs: PositiveInt
+    min_count: PositiveInt
+    negative: PositiveInt
+    negative_exponent: float
+    sample: Annotated[float, Field(ge=0, lt=1)]
+    learning_rate: PositiveFloat
+    workers: PositiveInt
+    engine: Literal["gensim", "fast"]
+    repeats: PositiveInt
+
+    def least_uses(self) -> int:
+        return self.min_count
+
+    def trainings(self) -> int:
+        return self.repeats
+
+    def threads(self) -> int:
+        return self.workers
+
+    def check(self, periods: Sequence[Any], targets: Sequence[str], workspace: Workspace, **groups: Any) -> list[str]:
+        groups["alignment"].check(self.dim)
+        return []
+
+    def embed(self, index: Index, workspace: Workspace) -> Space:
+        return self._cached([index], None, workspace)[0]
+
+    def embed_after(self, index: Index, earlier: Space, workspace: Workspace) -> Space:
+        return self._cached([index], earlier, workspace)[0]
+
+    def embed_jointly(self, indexes: Sequence[Index], workspace: Workspace) -> list[Space]:
+        """Give each word a vector per period, all trained against one set of context vectors."""
+        return self._cached(indexes, None, workspace)
+
+    def _cached(self, indexes: Sequence[Index], earlier: Space | None, workspace: Workspace) -> list[Space]:
+        def build(folder: Path) -> None:
+            spaces, losses = self._train(indexes, earlier, workspace.seed)
+            for number, space in enumerate(spaces):
+                space.save(folder / str(number))
+            (folder / "losses.json").write_text(json.dumps(losses))
+
+        key = (replace(self, repeats=1), list(indexes), earlier, workspace.seed)
+        folder = workspace.cache.entry("embeddings", key, build)
+        for index, curve in zip(indexes, json.loads((folder / "losses.json").read_text()), strict=True):
+            workspace.on_curve(f"loss/{index.name}", curve)
+        return [Space.load(folder / str(number)) for number in range(len(indexes))]
+
+    def _train(
+        self, indexes: Sequence[Index], earlier: Space | None, seed: int
+    ) -> tuple[list[Space], list[list[float]]]:
+        counts = frequent_words(indexes, self.min_count)
+        words = counts.index.tolist()
+        objective = Objective(words, counts.to_numpy(), self.window, self.negative, self.negative_exponent, self.sample)
+        engine = self._engine(objective, seed)
+        rng = np.random.default_rng(seed)
+        start = (rng.random((len(words), self.dim), dtype=np.float32) * 2 - 1) / self.dim
+        contexts = np.zeros_like(start)
+        if earlier is not None and earlier.contexts is not None:
+            known = earlier.vocabulary.get_indexer(words)
+            start[known >= 0] = earlier.vectors[known[known >= 0]]
+            contexts[known >= 0] = earlier.contexts[known[known >= 0]]
+        contexts = engine.hold(contexts)
+        periods = [_Period(index, objective, engine.hold(start), seed) for index in indexes]
+        longest = max(len(index.tokens) for index in indexes)
+        turns = max(math.ceil(longest / _CHUNK_TOKENS), _MIN_TURNS if len(indexes) > 1 else 1)
+        rates = self.learning_rate * np.linspace(1, _LAST_RATE_SHARE, self.epochs * turns + 1)
+        names = " and ".join(index.name for index in indexes)
+        with progress(f"Training {self.dim} dimensions on {names}", self.epochs * turns) as advance:
+            for epoch in range(self.epochs):
+                # In date order, a corpus's last years would weigh most.
+                chunks = [np.array_split(rng.permutation(index.sentence_count), turns) for index in indexes]
+                for step, turn in enumerate(zip(*chunks, strict=True), start=epoch * turns):
+                    for period, sentences in zip(periods, turn, strict=True):
+                        stop_if_cancelled()
+                        tokens, bounds = period.read(sentences)
+                        if len(tokens):
+                            engine.train(tokens, bounds, period.vectors, contexts, (rates[step], rates[step + 1]))
+                    advance(1)
+                for period in periods:
+                    period.losses.append(period.probe.loss(period.vectors, contexts))
+        spaces = []
+        for period in periods:
+            if not np.isfinite(period.vectors).all():
+                raise InputError(f"Training on {period.index.name} diverged. Lower model.learning_rate.")
+            own = own_words(period.index, counts.index, self.min_count)
+            spaces.append(Space(counts.index[own].tolist(), period.vectors[own], contexts[own]))
+        return spaces, [period.losses for period in periods]
+
+    def _engine(self, objective: Objective, seed: int) -> Engine:
+        if self.engine == "fast":
+            from senseshift.change.models.sgns.fast_engine import FastEngine
+
+            return FastEngine(objective, self.dim, self.workers, seed)
+        from senseshift.change.models.sgns.gensim_engine import GensimEngine
+
+        return GensimEngine(objective, self.dim, self.workers, seed)
+
+
+class _Period:
+    """One period's part in a training."""
+
+    def __init__(self, index: Index, objective: Objective, vectors: np.ndarray, seed: int) -> None:
+        self.index, self.vectors = index, vectors
+        self.losses: list[float] = []
+        self._rows = index.rows(objective.words)
+        spread = np.unique(np.linspace(0, index.sentence_count - 1, 1000).astype(int))
+        self.probe = LossProbe(objective, *self.read(spread), seed)
+
+    def read(self, sentences: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+        """Some sentences as rows of the vocabulary, without the words that are too rare."""
+        tokens, bounds = self.index.gather(sentences)
+        rows = self._rows[tokens]
+        return rows[rows >= 0], np.concatenate([[0], np.cumsum(rows >= 0)])[bounds]

@@ -1,0 +1,64 @@
+"""A user's own word vectors."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from functools import cached_property
+from pathlib import Path
+from typing import Any
+
+import pandas as pd
+
+from senseshift.change.checks import near_misses
+from senseshift.change.model import ChangeModel
+from senseshift.change.space import Space
+from senseshift.data.readers.vectors import read_vectors
+from senseshift.errors import InputError
+from senseshift.workspace import Workspace
+
+
+@dataclass(frozen=True)
+class Vectors(ChangeModel):
+    """Two files of word vectors that were trained elsewhere."""
+
+    old: Path
+    new: Path
+    encoding: str
+
+    uses = ("alignment", "measure")
+    reads_periods = False
+
+    def check(self, periods: Sequence[Any], targets: Sequence[str], workspace: Workspace, **groups: Any) -> list[str]:
+        if len(periods) != 2:
+            raise InputError(f"model=vectors compares two periods, and the dataset has {len(periods)}.")
+        groups["alignment"].check(self.spaces[0].vectors.shape[1])
+        return []
+
+    def describe(self, targets: Sequence[str]) -> dict[str, pd.DataFrame]:
+        old, new = (space.vocabulary for space in self.spaces)
+        sizes = {"old words": len(old), "new words": len(new), "shared": old.isin(new).sum()}
+        tables = {"Vectors": pd.DataFrame([sizes | {"dimensions": self.spaces[0].vectors.shape[1]}])}
+        if lacking := [word for word in targets if word not in old or word not in new]:
+            near = near_misses(lacking, pd.Series(1, old.union(new)))
+            rows = [(word, word in old, word in new, near[word].replace(" ×1", "")) for word in lacking]
+            tables["Targets without a vector"] = pd.DataFrame(
+                rows, columns=["target", "in old", "in new", "near misses"]
+            )
+        return tables
+
+    def scorable(self, periods: Sequence[Any], targets: Sequence[str]) -> pd.Index:
+        return self.spaces[0].vocabulary.intersection(self.spaces[1].vocabulary)
+
+    def represent(
+        self, periods: Sequence[Any], targets: Sequence[str], workspace: Workspace, **groups: Any
+    ) -> list[Space]:
+        return list(self.spaces)
+
+    @cached_property
+    def spaces(self) -> tuple[Space, Space]:
+        old, new = (Space(*read_vectors(path, self.encoding)) for path in (self.old, self.new))
+        if old.vectors.shape[1] != new.vectors.shape[1]:
+            raise InputError(
+                f"{self.old} has {old.vectors.shape[1]} dimensions and {self.new} has {new.vectors.shape[1]}. "
+                "Both periods need the same number."
+            )
+        return old, new

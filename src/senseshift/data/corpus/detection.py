@@ -1,0 +1,89 @@
+"""What the beginning of a document shows about its format."""
+
+import unicodedata
+from collections import Counter
+
+import regex
+
+from senseshift.data.corpus.documents import Format
+from senseshift.data.corpus.tagged import NO_LEMMA, TAG
+from senseshift.data.corpus.tokenise import UNSPACED
+from senseshift.errors import InputError
+
+_UNSPACED = regex.compile(f"[{UNSPACED}]+")
+_CONLLU = regex.compile(r"\d[\d.-]*(?:(?:\t[^\t]*){9}\s*|(?: +\S+){5} +(?:\d+|_)(?: +\S+){3}\s*)")
+_SPACED_COLUMNS = regex.compile(r"\s*\S+ +[A-Z][A-Z\d$:]+(?: +\S+)?\s*")
+_DOCUMENT_START = regex.compile(r"""(?i)\s*(?:<\?xml|<!doctype|<html|<tei|\{\\rtf|%pdf-|\[?\s*\{\s*"\w+"\s*:)""")
+_MARKUP = regex.compile(r"</?[a-z][\w:]*(?: [^<>\n]{0,200})?/?>|&(?:[a-z]{2,8}|#\d+);|［＃[^］\n]{0,40}］")
+
+
+def format_of(name: str, sample: str) -> Format:
+    lines = _token_lines(sample)
+    if not lines:
+        return _raw(name, sample)
+    if _CONLLU.fullmatch(lines[0]) and ("\t" in lines[0] or all(map(_CONLLU.fullmatch, lines))):
+        return "conllu"
+    # Multiword tokens have a space or two; a numbered sentence has more.
+    rows = [line.strip().split("\t") for line in lines]
+    if sum(len(row) > 1 and all(cell.count(" ") < 3 for cell in row[:2]) for row in rows) > 0.8 * len(lines):
+        return "vertical"
+    if len(lines) >= 20 and all(len(line.split()) == 1 for line in lines) and not _UNSPACED.search(sample):
+        return "vertical"
+    if len(lines) >= 20 and sum(bool(_SPACED_COLUMNS.fullmatch(line)) for line in lines) > 0.8 * len(lines):
+        raise InputError(
+            f"{name} looks like vertical text with spaces between its columns. "
+            "Separate them with tabs, or set dataset.format=raw."
+        )
+    return _raw(name, sample)
+
+
+def _raw(name: str, sample: str) -> Format:
+    if _DOCUMENT_START.match(sample):
+        raise InputError(
+            f"{name} is XML, HTML, RTF, PDF or JSON, whose markup would count as words. Export its plain text, "
+            "use dataset=dated for a table, or set dataset.format=raw to read it as it is."
+        )
+    return "raw"
+
+
+def _token_lines(sample: str) -> list[str]:
+    lines = [line for line in sample.split("\n") if line.strip() and line[0] != "#" and not TAG.fullmatch(line)]
+    return lines[:-1] or lines  # the sample may stop inside its last line
+
+
+def lemma_column_of(name: str, sample: str, format: Format) -> int | None:
+    """The column of lemmas, from 1, or None if there is none. Programs differ on whether tags or lemmas come first."""
+    rows = [[cell.strip() for cell in line.split("\t")] for line in _token_lines(sample)]
+    third = [row[2] for row in rows if len(row) > 2 and row[2] not in NO_LEMMA]
+    if format == "conllu":
+        return 3 if third or not any(len(row) == 10 for row in rows) else None
+    words = [row for row in rows if row[0][:1].isalpha()]
+    matches = Counter(n for row in words for n, cell in enumerate(row[1:], 2) if _stem(cell) == _stem(row[0]))
+    alike = sorted(column for column, count in matches.items() if count > 0.4 * len(words))
+    if 3 in alike or len(alike) == 1:
+        return 3 if 3 in alike else alike[0]
+    if alike or 2 * sum(map(str.isupper, third)) > len(third):
+        raise InputError(
+            f"{name}: it is not clear which column holds the lemmas. Set dataset.lemma_column, or dataset.layer=token."
+        )
+    return 3 if third else None
+
+
+def _stem(word: str) -> str:
+    return "".join(filter(str.isalnum, unicodedata.normalize("NFD", word.casefold())))[:2]
+
+
+def is_numbered(sample: str) -> bool:
+    """Whether the first of several columns counts the tokens, where a vertical file has the tokens themselves."""
+    lines = _token_lines(sample)
+    return sum("\t" in line and line.partition("\t")[0].strip().isdigit() for line in lines) > 0.8 * len(lines)
+
+
+def is_unspaced(sample: str) -> bool:
+    size = sum(map(len, _UNSPACED.findall(sample)))
+    return size > len(sample) / 2 and size > 6 * sample.count(" ")
+
+
+def markup_in(sample: str) -> str | None:
+    found = _MARKUP.search(sample)
+    return found[0][:40] if found else None

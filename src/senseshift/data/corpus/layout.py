@@ -1,0 +1,144 @@
+"""Settle how a user's text is to be read, from their settings and the text's first lines."""
+
+from collections.abc import Iterable, Iterator
+from dataclasses import dataclass, field
+from pathlib import Path
+from typing import Literal
+
+import regex
+
+from senseshift.data.corpus import detection, gutenberg
+from senseshift.data.corpus.documents import Format, Layer, Layout
+from senseshift.data.corpus.languages import tool_versions
+from senseshift.data.io.files import kind_of
+from senseshift.data.io.text import read_sample
+from senseshift.errors import InputError
+
+FormatChoice = Literal["auto", "raw", "tokenised", "vertical", "conllu"]
+
+_KANA = regex.compile(r"[\p{Hiragana}\p{Katakana}]")
+_NAMES = {"raw": "raw text", "tokenised": "tokenised text", "vertical": "vertical text", "conllu": "CoNLL-U"}
+_NOT_TEXT = (".doc", ".docx", ".epub", ".odt", ".pdf", ".tar", ".tgz", ".zip")
+_TABLES = (".csv", ".parquet", ".xlsx")
+
+
+@dataclass(frozen=True)
+class LayoutSettings:
+    """What the user said about a text. None leaves the choice to `choose_layout`."""
+
+    format: FormatChoice
+    layer: Layer | None
+    lowercase: bool | None
+    language: str | None
+    wrapped: bool | None
+    lemma_column: int | None
+
+
+def file_samples(files: Iterable[Path], format: FormatChoice, encoding: str) -> Iterator[tuple[str, str]]:
+    """The name and the beginning of each file."""
+    for file in files:
+        if kind_of(file) in _NOT_TEXT:
+            raise InputError(f"{file} is not plain text. Unpack it or export its text, or leave it out by a glob.")
+        if kind_of(file) in _TABLES and format == "auto":
+            raise InputError(
+                f"{file} is a table, whose other columns would count as words. Give it as the path of dataset=dated, "
+                "leave it out by a glob, or set dataset.format to read it as it is."
+            )
+        yield str(file), read_sample(file, encoding)
+
+
+@dataclass
+class _Findings:
+    """Each with the first document that showed it."""
+
+    formats: dict[Format, str] = field(default_factory=dict)
+    lemma_columns: dict[int | None, str] = field(default_factory=dict)
+    #: Text that needs a word splitter, by whether it holds kana.
+    unspaced: dict[bool, str] = field(default_factory=dict)
+    notes: dict[str, str] = field(default_factory=dict)
+
+    def add(self, name: str, sample: str, typed: LayoutSettings) -> None:
+        kind = detection.format_of(name, sample) if typed.format == "auto" else typed.format
+        self.formats.setdefault(kind, name)
+        if kind == "vertical" and typed.lemma_column is None and detection.is_numbered(sample):
+            raise InputError(
+                f"{name} has numbers in its first column, where vertical text has its tokens. Name the column to "
+                "read with dataset.lemma_column, or set dataset.format=raw if its lines are sentences."
+            )
+        if kind in ("vertical", "conllu") and typed.layer != "token" and typed.lemma_column is None:
+            self.lemma_columns.setdefault(detection.lemma_column_of(name, sample, kind), name)
+        if kind != "raw":
+            return
+        if detection.is_unspaced(sample):
+            self.unspaced.setdefault(bool(_KANA.search(sample)), name)
+        if gutenberg.has_frame(sample):
+            self.notes["frame"] = "Text outside Project Gutenberg's START and END marks is left out."
+        if markup := detection.markup_in(sample):
+            self.notes.setdefault("markup", f"{name} holds markup such as {markup}, whose letters count as words.")
+
+
+def choose_layout(
+    documents: Iterable[tuple[str, str]], typed: LayoutSettings, encoding: str
+) -> tuple[Layout, list[str]]:
+    """The layout and notes that tell it. `documents` holds the name and the beginning of each."""
+    found = _Findings()
+    for name, sample in documents:
+        if sample.strip():
+            found.add(name, sample, typed)
+    if len(found.formats) > 1:
+        kinds = ", but ".join(f"{name} looks like {_NAMES[kind]}" for kind, name in found.formats.items())
+        raise InputError(f"{kinds}. Choose the files with a glob, or set dataset.format.")
+    chosen = next(iter(found.formats), "raw" if typed.format == "auto" else typed.format)
+    tagged, layer, language = chosen in ("vertical", "conllu"), typed.layer, typed.language
+
+    if chosen != "raw":
+        _refuse(f"on {_NAMES[chosen]}", language=language, wrapped=typed.wrapped)
+    if chosen == "tokenised":
+        _refuse("on tokenised text, which has one layer", layer=layer)
+    if chosen != "vertical" or layer == "token":
+        _refuse("unless lemmas are read from a vertical file", lemma_column=typed.lemma_column)
+    column = typed.lemma_column or _lemma_column(found.lemma_columns, layer)
+    layer = layer or ("lemma" if column else "token")
+    if chosen == "raw":
+        language = _language(language, layer, found.unspaced)
+
+    lowercase = chosen == "raw" if typed.lowercase is None else typed.lowercase
+    versions = tool_versions(language) if language else ()
+    note = f"Read as {_NAMES[chosen]}"
+    note += ", split by MeCab" if language == "ja" else ""
+    note += f", taking {layer}s" if tagged or layer == "lemma" else ""
+    note += f" from column {column}" if chosen == "vertical" and column else ""
+    note += ", in lower case (dataset.lowercase=false keeps case)." if lowercase else ", keeping case."
+    layout = Layout(chosen, encoding, layer, lowercase, language, typed.wrapped, column or 3, versions)
+    return layout, [note, *found.notes.values()]
+
+
+def _refuse(when: str, **settings: object) -> None:
+    for key, value in settings.items():
+        if value is not None:
+            raise InputError(f"dataset.{key} has no effect {when}. Leave it out, or set dataset.format.")
+
+
+def _lemma_column(columns: dict[int | None, str], layer: Layer | None) -> int | None:
+    # Lemmas in one period and tokens in the other would look like change.
+    if None in columns and (layer == "lemma" or len(columns) > 1):
+        raise InputError(f"{columns[None]} has no lemmas. Set dataset.layer=token, or leave the file out.")
+    if len(columns) > 1:
+        places = ", but ".join(f"{name} has its lemmas in column {column}" for column, name in columns.items())
+        raise InputError(f"{places}. Give all files one order of columns, or set dataset.lemma_column.")
+    return next(iter(columns), None)
+
+
+def _language(language: str | None, layer: Layer, unspaced: dict[bool, str]) -> str | None:
+    if language is None and True in unspaced:
+        return "ja"
+    if unspaced and language != "ja":
+        raise InputError(
+            f"{next(iter(unspaced.values()))} has no spaces between its words. If it is Japanese, set "
+            "dataset.language=ja; otherwise split it into words first and set dataset.format=tokenised."
+        )
+    if layer == "lemma" and language is None:
+        raise InputError("Raw text has no lemmas. Name its language to have it lemmatised, as in dataset.language=en.")
+    if layer == "token" and language not in (None, "ja"):
+        raise InputError(f"dataset.language={language} has no effect without dataset.layer=lemma. Add that.")
+    return language

@@ -1,0 +1,126 @@
+"""Files to lines of text."""
+
+import codecs
+import io
+import lzma
+import unicodedata
+import zlib
+from collections.abc import Iterator
+from contextlib import contextmanager
+from functools import partial
+from pathlib import Path
+from typing import IO
+
+import webencodings
+
+from senseshift.data.io import limits
+from senseshift.data.io.files import COMPRESSED, require_file
+from senseshift.errors import InputError
+
+nfc = partial(unicodedata.normalize, "NFC")
+
+_BLOCK_BYTES = 1 << 18
+_SAMPLE_CHARACTERS = 20_000
+
+
+@contextmanager
+def open_bytes(path: Path) -> Iterator[IO[bytes]]:
+    """Open a file, unpacking gz, bz2 and xz as it is read."""
+    from smart_open.compression import compression_wrapper
+
+    suffix = require_file(path).suffix.lower()
+    try:
+        with path.open("rb") as file:
+            yield compression_wrapper(file, "rb", suffix) if suffix in COMPRESSED else file
+    except (OSError, EOFError, zlib.error, lzma.LZMAError) as error:
+        raise InputError(f"{path} cannot be read: {error}. Check that it is whole and readable.") from error
+
+
+def read_blocks(path: Path, encoding: str) -> Iterator[str]:
+    """The text in blocks of any length, with \\n for every line end. A byte-order mark overrules `encoding`."""
+    decoder = webencodings.IncrementalDecoder(_encoding(encoding), errors="strict")
+    newlines = io.IncrementalNewlineDecoder(None, translate=True)
+    line, ended, at_line_start = 1, False, True
+    with open_bytes(path) as file:
+        while not ended:
+            data = file.read(_BLOCK_BYTES)
+            ended = not data
+            try:
+                block = newlines.decode(decoder.decode(data, final=ended), final=ended)
+            except UnicodeError as error:
+                if isinstance(error, UnicodeDecodeError):
+                    line += error.object.count(b"\n", 0, error.start)
+                raise InputError(
+                    f"{path}, line {line}: this is not {decoder.encoding.name} text. Save it as UTF-8, "
+                    "or name its encoding, as in dataset.encoding=cp1252 or dataset.encoding=shift_jis."
+                ) from error
+            if "\0" in block:
+                line += block.count("\n", 0, block.index("\0"))
+                raise InputError(
+                    f"{path}, line {line}: a NUL character, so this is not plain text. "
+                    "If it is UTF-16 with no byte-order mark, set dataset.encoding=utf-16le."
+                )
+            line += block.count("\n")
+            # Files that were joined end to end keep their byte-order marks, each of which would stick to a word.
+            block = block.removeprefix("\ufeff") if at_line_start else block
+            at_line_start = block.endswith("\n")
+            yield block.replace("\n\ufeff", "\n")
+
+
+def _encoding(name: str) -> webencodings.Encoding:
+    try:
+        "a".encode(name)
+    except (LookupError, ValueError):
+        raise InputError(f"{name} is not an encoding. Try utf-8, cp1252, shift_jis or another Python name.") from None
+    codec = codecs.lookup(name)
+    # The web's table widens latin-1 and shift_jis to what Windows writes under those names.
+    return webencodings.lookup(codec.name) or webencodings.Encoding(codec.name, codec)
+
+
+def read_lines(path: Path, encoding: str) -> Iterator[str]:
+    """Each line without its end. Not normalised, since offsets may count its characters."""
+    rest, number = "", 1
+    for block in read_blocks(path, encoding):
+        *lines, last = block.split("\n")
+        if len(rest) + len(lines[0] if lines else last) > limits.LINE:
+            raise InputError(f"{path}, line {number}: longer than the limit of {limits.LINE:,} characters. Split it.")
+        if lines:
+            lines[0], rest = rest + lines[0], ""
+        rest += last
+        number += len(lines)
+        yield from lines
+    if rest:
+        yield rest
+
+
+def read_passages(path: Path, encoding: str) -> Iterator[str]:
+    """The lines of running text, in NFC. A very long one comes in parts, so that memory stays flat."""
+    rest, number = "", 1
+    for block in read_blocks(path, encoding):
+        lines = (rest + block).split("\n")
+        while len(lines[0]) > limits.PASSAGE:
+            cut = _cut(lines[0], f"{path}, line {number}")
+            yield nfc(lines[0][:cut])
+            lines[0] = lines[0][cut:]
+        rest = lines.pop()
+        number += len(lines)
+        yield from map(nfc, lines)
+    if rest:
+        yield nfc(rest)
+
+
+def _cut(line: str, place: str) -> int:
+    for mark in (". ", "。", " ", "\t", "\u3000", "、"):
+        if (found := line.rfind(mark, 0, limits.PASSAGE)) >= 0:
+            return found + len(mark)
+    raise InputError(f"{place}: no space or full stop within the limit of {limits.PASSAGE:,} characters. Is it text?")
+
+
+def read_sample(path: Path, encoding: str) -> str:
+    """The beginning of a file, to tell its layout by."""
+    sample = ""
+    for block in read_blocks(path, encoding):
+        sample += block
+        if len(sample) >= _SAMPLE_CHARACTERS:
+            break
+    return sample[:_SAMPLE_CHARACTERS]

@@ -1,0 +1,1 @@
+"""What people say about words: targets, gold, and marked uses."""

@@ -1,0 +1,83 @@
+"""Targets and gold, joined by word."""
+
+from collections.abc import Callable, Iterable, Mapping
+from dataclasses import dataclass, field
+from pathlib import Path
+
+from senseshift.data.labels.gold_file import Value, parse_binary, parse_graded, read_gold
+from senseshift.data.labels.selection import requested
+from senseshift.data.labels.word_lists import read_word_list
+from senseshift.data.types import ChangeDataset, Corpus, Gold, UsageSample
+from senseshift.errors import InputError, first_few
+
+#: A file with one word a line, or the words themselves.
+Targets = Path | list[str] | None
+
+
+@dataclass(frozen=True)
+class TargetsAndGold:
+    """What is asked about a corpus, and what is known."""
+
+    targets: tuple[str, ...] = ()
+    gold: Gold = field(default_factory=Gold)
+    files: tuple[Path, ...] = ()
+    notes: tuple[str, ...] = ()
+
+    def dataset(
+        self, name: str, periods: tuple[Corpus, ...] | tuple[UsageSample, ...], files: Iterable[Path], *notes: str
+    ) -> ChangeDataset:
+        return ChangeDataset(name, periods, self.targets, self.gold, (*files, *self.files), (*notes, *self.notes))
+
+
+def read_targets_and_gold(
+    targets: Targets,
+    gold_binary: Path | None,
+    gold_graded: Path | None,
+    encoding: str,
+    spell: Callable[[str], str] = str,
+    included: Gold | None = None,
+) -> TargetsAndGold:
+    """The targets, or else the gold's words, as `spell` writes them. `included` is gold that came with the data."""
+    notes: list[str] = []
+    words = read_word_list(targets, encoding) if isinstance(targets, Path) else requested(targets)
+    included = included or Gold()
+    binary = read_gold(gold_binary, encoding, parse_binary, notes, words) if gold_binary else included.binary
+    graded = read_gold(gold_graded, encoding, parse_graded, notes, words) if gold_graded else included.graded
+
+    if respelled := [word for word in dict.fromkeys([*words, *binary, *graded]) if spell(word) != word]:
+        notes.append(
+            f"Targets are spelled as the text is read: {first_few([f'{w} as {spell(w)}' for w in respelled], 4)}."
+        )
+    chosen = list(_respell(dict.fromkeys(words or [*binary, *graded], True), spell))
+    gold = Gold(
+        _of_targets(_respell(binary, spell), chosen, gold_binary or "The binary gold", notes),
+        _of_targets(_respell(graded, spell), chosen, gold_graded or "The graded gold", notes),
+    )
+    files = tuple(file for file in (targets, gold_binary, gold_graded) if isinstance(file, Path))
+    return TargetsAndGold(tuple(chosen), gold, files, tuple(notes))
+
+
+def _respell(values: Mapping[str, Value], spell: Callable[[str], str]) -> dict[str, Value]:
+    originals: dict[str, str] = {}
+    for word in values:
+        if (other := originals.setdefault(spell(word), word)) != word:
+            raise InputError(
+                f"The targets {other} and {word} are one word as the text is read. "
+                "Remove one, or keep case with dataset.lowercase=false."
+            )
+    return {spelling: values[word] for spelling, word in originals.items()}
+
+
+def _of_targets(gold: dict[str, Value], targets: list[str], source: Path | str, notes: list[str]) -> dict[str, Value]:
+    kept = {word: gold[word] for word in targets if word in gold}
+    if gold and not kept:
+        raise InputError(
+            f"{source} matches no target: it has {first_few(list(gold), 3)}, and the targets are "
+            f"{first_few(targets, 3)}. Spell them alike."
+        )
+    name = source.name if isinstance(source, Path) else source
+    if extra := [word for word in gold if word not in kept]:
+        notes.append(f"{name} has {len(extra)} words that are not targets and are not evaluated: {first_few(extra)}.")
+    if gold and (lacking := [word for word in targets if word not in gold]):
+        notes.append(f"{name} has no value for {len(lacking)} of the targets: {first_few(lacking)}.")
+    return kept

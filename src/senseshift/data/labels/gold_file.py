@@ -1,0 +1,129 @@
+"""One file of gold: words, each with a label or a score."""
+
+import math
+import re
+import unicodedata
+from collections.abc import Callable, Iterable, Sequence
+from itertools import pairwise
+from pathlib import Path
+from typing import TypeVar
+
+from senseshift.data.labels.word_lists import WORD_HEADERS, filled, read_list, under_header
+from senseshift.data.tabular.cells import Cells
+from senseshift.errors import InputError, first_few
+
+Value = TypeVar("Value", bool, float)
+
+_LABELS = {"true": True, "yes": True, "false": False, "no": False}
+_MISSING = ("nan", "na", "n/a", "inf", "none", "null", "?", "-")
+_BINARY_HEADERS = ("binary", "change_binary", "changed", "label", "gold", "change", "value")
+_GRADED_HEADERS = ("graded", "change_graded", "score", "gold", "change", "value")
+
+
+def parse_graded(text: str) -> float | None:
+    try:
+        # float() would read 1_0 as ten.
+        value = float(unicodedata.normalize("NFKC", text).replace(",", ".").replace("−", "-").replace("_", "?"))
+    except ValueError:
+        return None
+    return value if math.isfinite(value) else None
+
+
+def parse_binary(text: str) -> bool | None:
+    value = parse_graded(text)
+    return bool(value) if value in (0, 1) else _LABELS.get(text.lower())
+
+
+def read_gold(
+    path: Path, encoding: str, parse: Callable[[str], Value | None], notes: list[str], targets: Iterable[str] = ()
+) -> dict[str, Value]:
+    """A word and its value on each line, below any title and header."""
+    word_headers = WORD_HEADERS - set(targets)
+    rows = _rows(path, encoding, word_headers)
+    header = _header(rows, word_headers)
+    first = _first_entry(rows, set(targets)) if header is None else header + 1
+    if first:
+        skipped = [" ".join(filled(cells)) for _, cells in rows[:first]]
+        notes.append(f"{path.name}: taken as a header, not as gold: {first_few(skipped, 3)}.")
+    entries = rows[first:]
+    if header is not None:
+        entries = _word_and_value(path, rows[header:], _BINARY_HEADERS if parse is parse_binary else _GRADED_HEADERS)
+    entries = [(number, filled(cells)) for number, cells in entries]
+
+    values: dict[str, Value] = {}
+    for number, cells in entries:
+        value = parse(cells[1]) if len(cells) == 2 else None
+        if value is None:
+            expected = "0 or 1" if parse is parse_binary else "a number"
+            raise InputError(f"{path}, line {number}: expected a word and {expected}, not {' '.join(cells)[:80]!r}.")
+        if values.setdefault(cells[0], value) != value:
+            raise InputError(f"{path}, line {number}: {cells[0]} already has another value. Keep one of them.")
+    if not values:
+        raise InputError(f"{path} holds no gold. Put a word and its value on each line.")
+    _check_decimal_marks(path, entries)
+    return values
+
+
+def _rows(path: Path, encoding: str, word_headers: frozenset[str]) -> list[Cells]:
+    rows, by_comma = read_list(path, encoding, "\t;| ,"), read_list(path, encoding, ",")
+    # "cat 0,5" has a decimal comma, but "cat, 1" and "word,score" show that commas separate.
+    if any(re.search(r"[\t;| ]-?\d+$", cells[0]) for _, cells in by_comma[-2:]):
+        return rows
+    separates = all(filled(cells)[0].endswith(",") for _, cells in rows[-2:])
+    return by_comma if separates or _header(by_comma, word_headers) is not None else rows
+
+
+def _header(rows: Sequence[Cells], word_headers: frozenset[str]) -> int | None:
+    """The index of a row that names the column of words and at least one more, and has an entry below it."""
+    is_top = True
+    for index, ((_, cells), (_, below)) in enumerate(pairwise(rows[:11])):
+        names = {cell.lower() for cell in filled(cells)}
+        # "target unsure" among the entries is a faulty one, but "Task 1" above "word label" is a title.
+        is_placed = is_top or not names.isdisjoint(_BINARY_HEADERS + _GRADED_HEADERS)
+        has_names = len(names) > 1 and bool(names & word_headers) and not any(map(_is_value, names))
+        if is_placed and has_names and any(map(_is_value, filled(below))):
+            return index
+        is_top = is_top and not _is_entry(cells)
+    return None
+
+
+def _word_and_value(path: Path, rows: Sequence[Cells], value_headers: Sequence[str]) -> list[Cells]:
+    """The two columns that matter, from a table whose first row is its header."""
+    (number, header), *entries = rows
+    names = [cell.lower() for cell in header]
+    word = next(name for name in names if name in WORD_HEADERS)
+    others = [name for name in filled(names) if name != word]
+    in_order = len(others) == 1 and filled(names)[0] == word
+    # A header or title of several words may stand above two columns that a space separates.
+    if all(len(filled(cells)) <= 2 if in_order else len(cells) == 2 < len(header) for _, cells in entries):
+        return entries
+    value = others[0] if len(others) == 1 else next((name for name in value_headers if name in others), None)
+    if value is None or names.count(value) > 1:
+        raise InputError(
+            f"{path}, line {number}: the gold may be in any of {first_few(others)}. Call its column {value_headers[0]}."
+        )
+    return under_header(path, rows, [names.index(word), names.index(value)])
+
+
+def _first_entry(rows: Sequence[Cells], targets: set[str]) -> int:
+    """Where a title, or a header in other words, ends. A row that looks like a faulty entry is kept, to be refused."""
+    return next((i for i, (_, cells) in enumerate(rows) if filled(cells)[0] in targets or _is_entry(cells)), 0)
+
+
+def _is_entry(cells: Sequence[str]) -> bool:
+    return len(filled(cells)) == 2 and _is_value(filled(cells)[1])
+
+
+def _is_value(cell: str) -> bool:
+    return cell.lstrip("+-−.,")[:1].isdigit() or cell.startswith("#") or cell.lower() in (*_MISSING, *_LABELS)
+
+
+def _check_decimal_marks(path: Path, entries: Sequence[Cells]) -> None:
+    """In a file with both marks, one of them may group thousands."""
+    if all(any(mark in cells[1] for _, cells in entries) for mark in ".,"):
+        for number, (_, value) in entries:
+            if re.fullmatch(r"-?[1-9]\d{0,2}[.,]\d{3}", value):
+                raise InputError(
+                    f"{path}, line {number}: {value} may be a decimal or in the thousands, as the file has both "
+                    "points and commas. Use one decimal mark, and none for thousands."
+                )

@@ -1,0 +1,135 @@
+"""Where the target word stands in its text."""
+
+from collections.abc import Sequence
+from difflib import SequenceMatcher
+from typing import NamedTuple
+
+import regex
+
+from senseshift.data.corpus.tokenise import UNSPACED
+from senseshift.data.io.text import nfc
+from senseshift.data.tabular.formulas import unguarded
+from senseshift.data.tabular.rows import Row
+from senseshift.data.types import Usage
+
+# A letter that needs a space to part it from the next word.
+_LETTER = regex.compile(rf"[^\W_{UNSPACED}]")
+_UNSPACED = regex.compile(rf"[{UNSPACED}\u3000-\u303f\uff00-\uffef]")
+_CONVENTIONS = {(-1, -1): "count from 1", (0, 1): "include their end", (-1, 0): "count from 1 and include their end"}
+# What takes no space after it: a bracket, an opening quotation mark, well- and l'. Not the dogs'.
+_OPENS = regex.compile(r"""(?:[(\[“‘«„]|\w-|(?:^|\s)["']|[^s\s]['’]|(?:^|\s)s['’])$""")
+
+
+class Span(NamedTuple):
+    """A text, and the place of a word in it."""
+
+    text: str
+    start: int
+    end: int
+
+    @classmethod
+    def between(cls, left: str, target: str, right: str) -> "Span":
+        """In NFC, with the offsets moved to match."""
+        # A mark that follows the target may merge with its last letter.
+        while right and regex.match(r"\p{M}", right[0]):
+            target, right = target + right[0], right[1:]
+        text = nfc(left + target + right)
+        return cls(text, len(nfc(left)), len(nfc(left + target)))
+
+    @property
+    def word(self) -> str:
+        return self.text[self.start : self.end]
+
+    @property
+    def is_whole(self) -> bool:
+        """Whether it neither cuts a word nor takes in a space."""
+        text, start, end = self
+        if not 0 <= start < end <= len(text) or self.word != self.word.strip():
+            return False
+        return not any(0 < i < len(text) and _joined(text[i - 1], text[i]) for i in (start, end))
+
+
+def _joined(before: str, after: str) -> bool:
+    return bool(_LETTER.match(before) and _LETTER.match(after))
+
+
+def from_offsets(row: Row, text: str, start: int, end: int, expected: str) -> Span:
+    """Offsets count from 0 and leave out `end`. `expected` is the target's form, or else its lemma."""
+    # Saving may have decomposed the accents, or padded or guarded the cell, after the offsets were counted.
+    readings = {
+        Span.between(form[:start], form[start:end], form[end:])
+        for form in {text, nfc(text), unguarded(text)}
+        if 0 <= start < end <= len(form)
+    }
+    if text[:1].isspace() and 0 <= start < end <= len(text.lstrip()):
+        pad = len(text) - len(text.lstrip())
+        readings.add(Span.between(text[: start + pad], text[start + pad : end + pad], text[end + pad :]))
+    readings = {span for span in readings if span.word.strip()}
+    if not readings:
+        raise row.error(
+            f"offsets {start} to {end} mark no word in a text of {len(text)} characters. "
+            "Count characters from 0, with the end just past the word."
+        )
+    if len(readings) == 1:
+        return readings.pop()
+    fit = {
+        span: (span.is_whole, SequenceMatcher(None, span.word.lower(), expected.lower()).ratio()) for span in readings
+    }
+    best, second, *_ = sorted(readings, key=lambda span: (fit[span], span), reverse=True)
+    if fit[best] == fit[second]:
+        raise row.error(
+            f"offsets {start} to {end} may mark {best.word!r} or {second.word!r}, as the text has a leading space "
+            "or apostrophe, or decomposed accents. Save it trimmed and in Unicode NFC, and count the offsets on that."
+        )
+    return best
+
+
+def from_concordance(left: str, target: str, right: str) -> Span:
+    """Join the columns of a concordance, putting back the spaces that its program trimmed."""
+    word = target.strip()
+    left += target[: len(target) - len(target.lstrip())]
+    right = target[len(target.rstrip()) :] + right
+    if left and not left[-1].isspace() and not _OPENS.search(left[-3:]) and not _UNSPACED.search(left[-1] + word[0]):
+        left += " "
+    if right and (_LETTER.match(right[0]) or right[0] in "([“«") and not _UNSPACED.match(word[-1]):
+        right = " " + right
+    return Span.between(left, word, right)
+
+
+def join_tokens(tokens: Sequence[str]) -> list[Span]:
+    """Each NFC token's place in their sentence, which has spaces between them except in scripts that use none."""
+    text, places = "", []
+    for token in tokens:
+        if text and token and not _UNSPACED.search(text[-1] + token[0]):
+            text += " "
+        places.append((len(text), len(text) + len(token)))
+        text += token
+    return [Span(text, start, end) for start, end in places]
+
+
+def occurrences(text: str, word: str, ignore_case: bool) -> list[Span]:
+    """Where `word` stands as a whole word in NFC text."""
+    matches = regex.finditer(regex.escape(word), text, regex.IGNORECASE if ignore_case else 0)
+    return [span for match in matches if (span := Span(text, *match.span())).is_whole]
+
+
+def broken_spans(usages: Sequence[Usage]) -> list[Usage]:
+    return [usage for usage in usages if not Span(usage.text, usage.start, usage.end).is_whole]
+
+
+def miscounting(usages: Sequence[Usage]) -> str | None:
+    """How the offsets were counted, if another convention fits them far better."""
+    broken = broken_spans(usages)
+    for (left, right), habit in _CONVENTIONS.items():
+        mended = sum(Span(u.text, u.start + left, u.end + right).is_whole for u in broken)
+        if 2 * len(broken) > len(usages) and mended > 0.9 * len(broken):
+            return habit
+    # In a script without spaces every span is whole, so only the lemma shows a shift.
+    for (left, right), habit in _CONVENTIONS.items():
+        if left and _lemma_share(usages, left, right) > 0.5 and _lemma_share(usages, 0, 0) < 0.1:
+            return habit
+    return None
+
+
+def _lemma_share(usages: Sequence[Usage], left: int, right: int) -> float:
+    return sum(u.text[u.start + left : u.end + right] == u.lemma for u in usages) / max(len(usages), 1)

@@ -1,0 +1,79 @@
+"""Lists of words, alone or with a value each."""
+
+from collections.abc import Sequence
+from itertools import islice
+from pathlib import Path
+
+from senseshift.data.io.files import kind_of
+from senseshift.data.io.text import nfc, read_lines
+from senseshift.data.tabular.cells import WORKBOOKS, Cells, open_sheets, sheet_cells
+from senseshift.data.tabular.delimited import split_line
+from senseshift.errors import InputError
+
+#: What the word column of a list is called, when it has a header.
+WORD_HEADERS = frozenset(("word", "words", "lemma", "lemmas", "target", "targets", "term"))
+
+
+def read_word_list(path: Path, encoding: str = "utf-8") -> list[str]:
+    """One word a line, in NFC and in order, each once. Only a spreadsheet (csv, tsv, xlsx) may have a header."""
+    is_spreadsheet = kind_of(path) in (".csv", ".tsv", *WORKBOOKS)
+    rows = read_list(path, encoding, "\t;," if kind_of(path) == ".csv" else "\t")
+    if is_spreadsheet:
+        rows = _word_column(path, rows)
+    for number, cells in rows:
+        if len(filled(cells)) > 1:
+            raise InputError(
+                f"{path}, line {number}: {len(filled(cells))} columns. A word list has one word a line, "
+                "or is a csv, tsv or xlsx table with a column called word."
+            )
+    words = [word for _, cells in rows for word in filled(cells)]
+    if not words:
+        raise InputError(f"{path} holds no words. Put one word on each line.")
+    return list(dict.fromkeys(words))
+
+
+def _word_column(path: Path, rows: list[Cells]) -> list[Cells]:
+    """Only a title may stand above the header, so that the word "term" in a list hides no word before it."""
+    for index, (_, cells) in enumerate(rows[:10]):
+        if columns := [i for i, cell in enumerate(cells) if cell.lower() in WORD_HEADERS]:
+            return under_header(path, rows[index:], columns[:1])
+        title = " ".join(filled(cells))
+        if " " not in title or title[0].islower():
+            break
+    return rows
+
+
+def under_header(path: Path, rows: Sequence[Cells], columns: Sequence[int]) -> list[Cells]:
+    """Some columns of the rows below the first. Rows that are empty in all of them are passed over."""
+    (_, header), *entries = rows
+    for number, cells in entries:
+        if filled(cells[len(header) :]):
+            raise InputError(
+                f"{path}, line {number}: {len(cells)} cells under {len(header)} headers. "
+                "Quote any cell that holds the separator."
+            )
+    chosen = [(number, [cells[i] for i in columns if i < len(cells)]) for number, cells in entries]
+    return [(number, cells) for number, cells in chosen if any(cells)]
+
+
+def filled(cells: Sequence[str]) -> list[str]:
+    return [cell for cell in cells if cell]
+
+
+def read_list(path: Path, encoding: str, delimiters: str) -> list[Cells]:
+    """The cells of each filled row, trimmed and in NFC. The delimiter is the first that most lines hold."""
+    if kind_of(path) in WORKBOOKS:
+        with open_sheets(path) as sheets:
+            rows = [row for sheet in islice(sheets.values(), 1) for row in sheet_cells(path, sheet)]
+    else:
+        lines = [(number, line) for number, line in enumerate(read_lines(path, encoding), 1) if line.strip()]
+        common = (mark for mark in delimiters if 2 * sum(mark in line.strip() for _, line in lines) >= len(lines))
+        delimiter = next(common, delimiters[0])
+        rows = [(number, _split(line, delimiter)) for number, line in lines]
+    trimmed = [(number, [nfc(cell.strip()) for cell in cells]) for number, cells in rows]
+    return [(number, cells) for number, cells in trimmed if any(cells)]
+
+
+def _split(line: str, delimiter: str) -> list[str]:
+    # A lone quotation mark is a word in a stop list.
+    return line.split(delimiter) if line.count('"') % 2 else split_line(line, delimiter)

@@ -1,0 +1,1 @@
+"""The sense-tagged Corpus of Historical Japanese."""

@@ -1,0 +1,41 @@
+"""A user's own old and new text."""
+
+from pathlib import Path
+
+from pydantic import PositiveInt
+
+from senseshift.data.corpus.documents import FileCorpus, Layer
+from senseshift.data.corpus.layout import FormatChoice, LayoutSettings, choose_layout, file_samples
+from senseshift.data.io.files import find_files
+from senseshift.data.io.text import read_blocks
+from senseshift.data.labels.gold import Targets, read_targets_and_gold
+from senseshift.data.types import ChangeDataset
+from senseshift.errors import InputError
+
+
+def read_corpora(
+    old: Path,
+    new: Path,
+    targets: Targets = None,
+    gold_binary: Path | None = None,
+    gold_graded: Path | None = None,
+    format: FormatChoice = "auto",
+    layer: Layer | None = None,
+    lowercase: bool | None = None,
+    language: str | None = None,
+    wrapped: bool | None = None,
+    lemma_column: PositiveInt | None = None,
+    encoding: str = "utf-8",
+) -> ChangeDataset:
+    old_files, new_files = find_files(old), find_files(new)
+    files = [*old_files.values(), *new_files.values()]
+    typed = LayoutSettings(format, layer, lowercase, language, wrapped, lemma_column)
+    layout, notes = choose_layout(file_samples(files, format, encoding), typed, encoding)
+    for path, period in ((old, old_files), (new, new_files)):
+        if not any(block.strip() for file in period.values() for block in read_blocks(file, encoding)):
+            raise InputError(f"{path} holds no text, so its period is empty. Check the path.")
+    if both := {file.resolve() for file in old_files.values()} & {file.resolve() for file in new_files.values()}:
+        notes.append(f"Both periods hold {min(both).name} ({len(both)} such files in all), which hides change.")
+    periods = FileCorpus("old", old_files, layout), FileCorpus("new", new_files, layout)
+    asked = read_targets_and_gold(targets, gold_binary, gold_graded, encoding, layout.spell)
+    return asked.dataset(f"{old.name} and {new.name}", periods, files, *notes)

@@ -1,0 +1,43 @@
+"""DIACR-Ita: two vertical files of the newspaper L'Unità, which its licence keeps from being downloaded."""
+
+from pathlib import Path
+
+from senseshift.data.corpus.documents import FileCorpus, Layer, Layout
+from senseshift.data.io.files import COMPRESSED, find_files, require_folder
+from senseshift.data.labels.gold import Targets, read_targets_and_gold
+from senseshift.data.types import ChangeDataset
+from senseshift.errors import InputError
+
+
+def read_diacr_ita(
+    path: Path,
+    layer: Layer = "lemma",
+    lowercase: bool = False,
+    targets: Targets = None,
+    gold_binary: Path | None = None,
+    encoding: str = "utf-8",
+) -> ChangeDataset:
+    files = find_files(require_folder(path))
+    layout = Layout("vertical", encoding, layer, lowercase)
+    corpora = []
+    for period in "01":
+        file = _find(files, f"T{period}.txt", f"corpus_{period}.txt")
+        if file is None:
+            raise InputError(
+                f"{path} holds neither T{period}.txt nor corpus_{period}.txt, plain or compressed. The corpus comes "
+                "from the task's organisers; for files with other names, use dataset=corpora."
+            )
+        corpora.append(FileCorpus(f"T{period}", {file.name: file}, layout))
+    asked = read_targets_and_gold(
+        targets or _find(files, "targets.txt"), gold_binary or _find(files, "gold.txt"), None, encoding, layout.spell
+    )
+    read = [file for corpus in corpora for file in corpus.files.values()]
+    return asked.dataset(path.resolve().name, tuple(corpora), read)
+
+
+def _find(files: dict[str, Path], *names: str) -> Path | None:
+    wanted = {name.lower() + suffix for name in names for suffix in ("", *COMPRESSED)}
+    found = [file for file in files.values() if file.name.lower() in wanted]
+    if len(found) > 1:
+        raise InputError(f"Either {found[0]} or {found[1]} could be meant. Move one out of the folder.")
+    return found[0] if found else None

@@ -1,0 +1,83 @@
+"""A sense-tagged corpus with one token a row."""
+
+from collections import Counter
+from collections.abc import Iterable, Iterator
+from pathlib import Path
+
+from pydantic import PositiveInt
+
+from senseshift.data.labels.selection import UNLABELLED, requested, wsd_dataset
+from senseshift.data.labels.spans import join_tokens
+from senseshift.data.readers.table import split_of, year_of
+from senseshift.data.tabular.rows import Columns, Row, read_rows
+from senseshift.data.types import Usage, WsdDataset
+from senseshift.errors import InputError
+
+_COLUMNS = Columns(
+    {
+        "surface": ["surface", "token", "form"],
+        **{name: [name] for name in ("lemma", "sense", "document", "boundary", "sentence", "year", "split")},
+    },
+    ["surface", "lemma", "sense"],
+)
+_STARTS = {**dict.fromkeys(("b", "1", "true"), True), **dict.fromkeys(("i", "0", "false", ""), False)}
+# What CoNLL-style files put in an empty cell.
+_NO_SENSE = ("", "_")
+
+
+def read_tokens(
+    path: Path,
+    words: list[str] | None = None,
+    min_examples: PositiveInt = 1,
+    columns: dict[str, str | None] | None = None,
+    sheet: str | None = None,
+    encoding: str = "utf-8",
+) -> WsdDataset:
+    usages: list[Usage] = []
+    unlabelled: Counter[str] = Counter()
+    before = 0
+    for rows in _sentences(read_rows(path, _COLUMNS.renamed(columns), encoding, sheet)):
+        spans = join_tokens([row["surface"] for row in rows])
+        for number, (row, span) in enumerate(zip(rows, spans, strict=True), before + 1):
+            lemma, sense = row["lemma"], row["sense"]
+            if sense in _NO_SENSE:
+                unlabelled[lemma] += 1
+            elif not lemma or not span.word:
+                raise row.error("a token with a sense needs a surface form and a lemma. Fill them in.")
+            else:
+                usages.append(
+                    Usage(str(number), lemma, *span, (sense,), row["document"] or None, year_of(row), split_of(row))
+                )
+        before += len(rows)
+    # Words that never have a sense are context, not lost examples.
+    dropped = {UNLABELLED: sum(unlabelled[word] for word in requested(words) or {usage.lemma for usage in usages})}
+    return wsd_dataset(path.name, usages, words, min_examples, [path], dropped)
+
+
+def _sentences(rows: Iterable[Row]) -> Iterator[list[Row]]:
+    """A sentence starts at a boundary mark, and wherever the sentence or the document column changes."""
+    sentence: list[Row] = []
+    last = None
+    for row in rows:
+        if "boundary" not in row.cells and "sentence" not in row.cells:
+            raise InputError(
+                f"{row.path} needs a column boundary (B at a sentence's start) or sentence (its number). "
+                "Name another header with dataset.columns.boundary=... or dataset.columns.sentence=..."
+            )
+        starts = _STARTS.get(row["boundary"].lower())
+        if starts is None:
+            raise row.error(
+                f"boundary is {row['boundary'][:40]!r}. Use B at a sentence's start and I elsewhere, "
+                "or name a column of sentence numbers with dataset.columns.sentence=..."
+            )
+        for column in ("document", "sentence"):
+            if sentence and not starts and sentence[-1][column] and not row[column]:
+                raise row.error(f"the {column} is empty. Fill it in on every row.")
+        place = row["document"], row["sentence"]
+        if sentence and (starts or place != last):
+            yield sentence
+            sentence = []
+        sentence.append(row)
+        last = place
+    if sentence:
+        yield sentence

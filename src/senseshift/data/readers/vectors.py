@@ -1,0 +1,97 @@
+"""A user's own word vectors, in word2vec's text or binary format."""
+
+import re
+from collections.abc import Iterator
+from pathlib import Path
+
+import numpy as np
+
+from senseshift.data.io.files import kind_of
+from senseshift.data.io.text import nfc, open_bytes, read_lines
+from senseshift.errors import InputError
+
+_HEADER = re.compile(r"\s*(\d{1,12})\s+([1-9]\d{0,5})\s*")
+_PICKLE_STARTS = (b"\x80\x02", b"\x80\x03", b"\x80\x04", b"\x80\x05")
+_FASTTEXT_START = (793712314).to_bytes(4, "little")
+_LONGEST_WORD = 10_000
+
+#: Where in the file, the word, and its vector.
+_Entry = tuple[str, str, np.ndarray]
+
+
+def read_vectors(path: Path, encoding: str = "utf-8") -> tuple[list[str], np.ndarray]:
+    """The words in NFC, and a float32 row for each. A text file may lack the header line, as GloVe's do."""
+    with open_bytes(path) as file:
+        start = file.read(4096)
+    if start.startswith((*_PICKLE_STARTS, _FASTTEXT_START, b"\x93NUMPY", b"PK\x03\x04")):
+        raise InputError(
+            f"{path} is a saved model or array, not a word2vec file; pickles can run code, so none is opened. "
+            "Export it in gensim with model.wv.save_word2vec_format('vectors.bin', binary=True)."
+        )
+    vectors: dict[str, np.ndarray] = {}
+    for place, word, vector in _binary(path, encoding) if _is_binary(path, start) else _text(path, encoding):
+        word = nfc(word)
+        if word in vectors:
+            raise InputError(f"{path}, {place}: a second vector for {word} (accents are compared in NFC). Keep one.")
+        if not np.isfinite(vector).all():
+            raise InputError(f"{path}, {place}: the vector of {word} is not finite. Remove it, or train again.")
+        vectors[word] = vector
+    if not vectors:
+        raise InputError(f"{path} holds no vectors. Check the path.")
+    return list(vectors), np.stack(list(vectors.values()))
+
+
+def _is_binary(path: Path, start: bytes) -> bool:
+    header, _, body = start.partition(b"\n")
+    if not _HEADER.fullmatch(header.decode("latin-1")):
+        return False
+    numbers = body.partition(b"\n")[0].split()[-1:]
+    has_controls = re.search(rb"[\x00-\x08\x0e-\x1f]", body)
+    return bool(has_controls) or (kind_of(path) == ".bin" and not re.fullmatch(rb"[-+.\deE]+", b"".join(numbers)))
+
+
+def _text(path: Path, encoding: str) -> Iterator[_Entry]:
+    promised, size, count = None, 0, 0
+    for number, line in enumerate(read_lines(path, encoding), 1):
+        if not line.strip():
+            continue
+        if not size and (header := _HEADER.fullmatch(line)):
+            promised, size = int(header[1]), int(header[2])
+            continue
+        # Not split(): a word may be, or hold, a no-break space.
+        cells = [cell for cell in line.replace("\t", " ").split(" ") if cell]
+        size = size or len(cells) - 1
+        word, extra = " ".join(cells[:-size]), cells[1:-size]
+        try:
+            # A word may hold spaces, but a number after one is more likely a dimension too many.
+            if not word or (extra and re.fullmatch(r"-?\d+\.\d\S*", extra[-1])):
+                raise ValueError
+            vector = np.array(cells[-size:], dtype=np.float32)
+        except ValueError:
+            raise InputError(
+                f"{path}, line {number}: expected a word and {size or 'its'} numbers. Is it a word2vec file?"
+            ) from None
+        count += 1
+        yield f"line {number}", word, vector
+    if promised not in (None, count):
+        raise InputError(f"{path} has {count} vectors, but its first line promises {promised}. Export it again.")
+
+
+def _binary(path: Path, encoding: str) -> Iterator[_Entry]:
+    with open_bytes(path) as file:
+        count, size = map(int, file.readline().split())
+        for number in range(1, count + 1):
+            word = bytearray()
+            while (byte := file.read(1)) not in (b" ", b"") and len(word) < _LONGEST_WORD:
+                word += byte
+            data = file.read(4 * size)
+            if byte != b" " or len(data) < 4 * size:
+                raise InputError(f"{path} breaks off at vector {number} of {count}. Copy or export it again.")
+            try:
+                yield f"vector {number}", word.lstrip(b"\n").decode(encoding), np.frombuffer(data, "<f4")
+            except (UnicodeError, LookupError):
+                raise InputError(
+                    f"{path}, vector {number}: the word is not {encoding} text. Name its encoding."
+                ) from None
+        if file.read(16).strip():
+            raise InputError(f"{path} has more than the {count} vectors that its first line promises. Export it again.")

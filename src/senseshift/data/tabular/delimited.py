@@ -1,0 +1,96 @@
+"""CSV and TSV files as numbered rows of cells."""
+
+import csv
+from collections.abc import Iterator
+from itertools import chain, islice
+from pathlib import Path
+
+from senseshift import host
+from senseshift.data.io import limits
+from senseshift.data.io.text import read_lines
+from senseshift.data.tabular.cells import Cells
+from senseshift.errors import InputError
+
+DELIMITERS = "\t;,|"
+
+
+def split_line(line: str, delimiter: str) -> list[str]:
+    """The cells of one line, read leniently, for finding a header."""
+    host.change(csv.field_size_limit, limits.FIELD, csv.field_size_limit())
+    return next(csv.reader([line[: limits.FIELD]], delimiter=delimiter, skipinitialspace=True))
+
+
+def delimited_cells(path: Path, encoding: str, delimiter: str, first: int, quoted: bool | None) -> Iterator[Cells]:
+    """The rows from line `first`, the header, on. With `quoted=None`, a TSV file's own quotes decide."""
+    host.change(csv.field_size_limit, limits.FIELD, csv.field_size_limit())
+    if quoted is None:
+        quoted = delimiter != "\t" or _uses_quoting(_lines(path, encoding, first))
+    lines = _lines(path, encoding, first)
+    header = next(lines, "")
+    reader = csv.reader(
+        chain([header], lines),
+        delimiter=delimiter,
+        quoting=csv.QUOTE_MINIMAL if quoted else csv.QUOTE_NONE,
+        skipinitialspace=delimiter != "\t" and f"{delimiter} " in header,
+        strict=True,
+    )
+    number = first
+    try:
+        for cells in reader:
+            if reader.line_num > number - first + 1 and _are_rows(delimiter.join(cells), header, delimiter):
+                raise csv.Error
+            yield number, cells
+            number = first + reader.line_num
+    except csv.Error as error:
+        if "field limit" in str(error):
+            raise InputError(
+                f"{path}, line {number}: a cell is over the limit of {limits.FIELD:,} characters. "
+                "Split it, or close its quotation mark."
+            ) from error
+        raise InputError(
+            f"{path}, line {number}: a quotation mark opens a cell but does not close it at its end. "
+            'Put the whole cell in quotation marks and double those inside it: "a ""b"" c".'
+        ) from error
+
+
+def _lines(path: Path, encoding: str, first: int) -> Iterator[str]:
+    return (line + "\n" for line in islice(read_lines(path, encoding), first - 1, None))
+
+
+def _are_rows(record: str, header: str, delimiter: str) -> bool:
+    """Whether the lines of one record are really whole rows that two stray quotation marks have joined."""
+    lines = [line for line in record.split("\n") if line.strip()]
+    # Commas abound in prose, so there only an exact count is a sign.
+    return len(lines) > 1 and all(line.count(delimiter) == header.count(delimiter) > 1 for line in lines)
+
+
+def _uses_quoting(lines: Iterator[str]) -> bool:
+    """Whether a TSV file's quotation marks are CSV quoting or part of its text. The first clear sign decides."""
+    header = next(lines, "")
+    if '"' in header:
+        return True
+    bare_comma = needless = False
+    for line in lines:
+        if '"' not in line:
+            bare_comma = bare_comma or "," in line
+            continue
+        try:
+            cells = next(csv.reader(chain([line], lines), delimiter="\t", strict=True))
+        except csv.Error:
+            return False
+        tabs = header.count("\t")
+        # A row such as the token " with the lemma " is whole only if read without quoting.
+        if len(cells) <= tabs == line.count("\t"):
+            return False
+        # Two stray quotation marks may have joined rows, unless the first line is no row by itself.
+        if any("\t" in cell and "\n" in cell for cell in cells):
+            return line.count("\t") < tabs == len(cells) - 1
+        for cell in cells:
+            enclosed = '"' + cell.replace('"', '""') + '"' in line
+            if "\n" in cell or "\t" in cell:
+                return True
+            if '"' in cell:
+                return enclosed
+            needless = needless or (enclosed and bool(cell) and "," not in cell and ";" not in cell)
+    # Only whole cells stand in quotation marks. Excel does that, but to cells with a comma, and to all of them.
+    return not (bare_comma or needless)

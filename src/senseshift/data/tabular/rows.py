@@ -1,0 +1,167 @@
+"""The rows of a table under their header, whatever its format."""
+
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from dataclasses import dataclass
+from itertools import islice
+from pathlib import Path
+
+from senseshift.data.io import limits
+from senseshift.data.io.files import kind_of
+from senseshift.data.io.text import nfc, read_lines
+from senseshift.data.tabular.cells import (
+    JSON_LINES,
+    NOT_TEXT,
+    WORKBOOKS,
+    Cells,
+    json_cells,
+    open_sheets,
+    parquet_cells,
+    sheet_cells,
+)
+from senseshift.data.tabular.delimited import DELIMITERS, delimited_cells, split_line
+from senseshift.data.tabular.formulas import unguarded
+from senseshift.errors import InputError, did_you_mean
+
+_EXCEL_ERRORS = frozenset(("#NAME?", "#REF!", "#VALUE!", "#N/A", "#DIV/0!"))
+
+
+@dataclass(frozen=True)
+class Row:
+    """One row of a user's table."""
+
+    path: Path
+    line: int
+    #: As written, for the columns that the table has.
+    cells: Mapping[str, str]
+
+    def __getitem__(self, column: str) -> str:
+        """The cell trimmed, unguarded and in NFC; empty if the table lacks the column."""
+        return nfc(unguarded(self.cells.get(column, "")).strip())
+
+    def error(self, message: str) -> InputError:
+        unit = "row" if kind_of(self.path) in (*WORKBOOKS, ".parquet") else "line"
+        return InputError(f"{self.path}, {unit} {self.line}: {message}")
+
+
+@dataclass(frozen=True)
+class Columns:
+    """The columns that a reader wants from a table."""
+
+    #: For each column, the headers that it may have, best first.
+    headers: Mapping[str, Sequence[str]]
+    required: Sequence[str]
+    #: Whether dataset.columns can change the headers.
+    settable: bool = False
+
+    def renamed(self, typed: Mapping[str, str | None] | None) -> "Columns":
+        """Apply dataset.columns. A column that is given a header must exist; one that is given none is not read."""
+        headers, required = dict(self.headers), list(self.required)
+        for column, header in (typed or {}).items():
+            if column not in self.headers:
+                hint = did_you_mean(column, self.headers) or f" There are {', '.join(self.headers)}."
+                raise InputError(f"dataset.columns.{column} is not a column of this dataset.{hint}")
+            if not header and column in required:
+                raise InputError(f"dataset.columns.{column} is needed. Give it a header.")
+            if not header:
+                del headers[column]
+            elif header != column:
+                headers[column] = [header]
+                required.append(column)
+        return Columns(headers, list(dict.fromkeys(required)), settable=True)
+
+    def locate(self, header: Sequence[str]) -> dict[str, list[int]]:
+        """The positions of each column that `header` has."""
+        folded = [_fold(cell) for cell in header]
+        positions = {}
+        for column, names in self.headers.items():
+            if name := next((name for name in names if _fold(name) in folded), None):
+                positions[column] = [i for i, cell in enumerate(folded) if cell == _fold(name)]
+        return positions
+
+    def missing(self, header: Sequence[str]) -> list[str]:
+        found = self.locate(header)
+        return [column for column in self.required if column not in found]
+
+
+def _fold(header: str) -> str:
+    return "".join(nfc(header).casefold().replace("_", " ").replace("-", " ").split())
+
+
+def read_rows(
+    path: Path, columns: Columns, encoding: str, sheet: str | None = None, quoted: bool | None = None
+) -> Iterator[Row]:
+    """Stream the rows below the header, passing over empty ones."""
+    kind = kind_of(path)
+    if kind in (".xls", ".ods", ".numbers"):
+        raise InputError(f"{path}: {kind} files are not read. Save it as xlsx or CSV.")
+    if sheet is not None and kind not in WORKBOOKS:
+        raise InputError(f"dataset.sheet has no effect on {path}, which is no xlsx workbook. Leave it out.")
+    if encoding != "utf-8" and kind in (*WORKBOOKS, ".parquet"):
+        raise InputError(f"dataset.encoding has no effect on {path}, which records its own. Leave it out.")
+    if kind in WORKBOOKS:
+        return _sheet_rows(path, columns, sheet)
+    if kind == ".parquet":
+        return _rows(path, columns, parquet_cells(path))
+    if kind in JSON_LINES:
+        return _rows(path, columns, json_cells(path, encoding))
+    top = list(islice(read_lines(path, encoding), limits.TITLE_LINES))
+    readings = [(n, mark, split_line(line, mark)) for n, line in enumerate(top, 1) for mark in DELIMITERS]
+    number, delimiter, _ = readings[_header_among(path, columns, [cells for *_, cells in readings])]
+    return _rows(path, columns, delimited_cells(path, encoding, delimiter, number, quoted))
+
+
+def _sheet_rows(path: Path, columns: Columns, name: str | None) -> Iterator[Row]:
+    with open_sheets(path) as sheets:
+        if name is not None and name not in sheets:
+            raise InputError(f"{path} has no sheet {name}. Set dataset.sheet to one of {', '.join(sheets)}.")
+        tops = {
+            title: [cells for _, cells in islice(sheet_cells(path, sheet), limits.TITLE_LINES)]
+            for title, sheet in sheets.items()
+            if name in (None, title)
+        }
+        _header_among(path, columns, [cells for top in tops.values() for cells in top])
+        fitting = [title for title, top in tops.items() if not all(map(columns.missing, top))]
+        if len(fitting) > 1:
+            raise InputError(f"{path} has this table on sheets {', '.join(fitting)}. Choose one with dataset.sheet.")
+        first = _header_among(path, columns, tops[fitting[0]])
+        yield from _rows(path, columns, islice(sheet_cells(path, sheets[fitting[0]]), first, None))
+
+
+def _header_among(path: Path, columns: Columns, candidates: Sequence[Sequence[str]]) -> int:
+    """The index of the first candidate that has every required column."""
+    for index, cells in enumerate(candidates):
+        if not columns.missing(cells):
+            return index
+    filled = [[cell.strip() for cell in cells if cell.strip()] for cells in candidates]
+    if not any(filled):
+        raise InputError(f"{path} is empty. Check the path.")
+    likeliest = max(filled, key=lambda cells: (len(columns.locate(cells)), len(cells) > 1, bool(cells)))
+    column = columns.missing(likeliest)[0]
+    fix = f"Name the right header with dataset.columns.{column}=..." if columns.settable else "Check the file."
+    raise InputError(f"{path} has no column {columns.headers[column][0]}, only: {', '.join(likeliest)[:200]}. {fix}")
+
+
+def _rows(path: Path, columns: Columns, table: Iterable[Cells]) -> Iterator[Row]:
+    table = iter(table)
+    number, header = next(table)
+    _header_among(path, columns, [header])
+    positions = {}
+    for column, (position, *others) in columns.locate(header).items():
+        if others:
+            raise Row(path, number, {}).error(f"two columns are called {header[position].strip()}. Rename one.")
+        positions[column] = position
+    is_sheet = kind_of(path) in WORKBOOKS
+    for number, cells in table:
+        if cells == header or not any(map(str.strip, cells)):
+            continue
+        row = Row(path, number, {column: cells[i] if i < len(cells) else "" for column, i in positions.items()})
+        if not is_sheet and any(map(str.strip, cells[len(header) :])):
+            raise row.error(f"{len(cells)} cells under {len(header)} headers. Quote any cell that holds the separator.")
+        if not _EXCEL_ERRORS.isdisjoint(row.cells.values()):
+            raise row.error("a cell holds a spreadsheet's error, such as #NAME?, in place of its text. Restore it.")
+        for column, cell in row.cells.items():
+            if cell == NOT_TEXT:
+                raise row.error(f"the {column} is a list, an object or broken Unicode. Make it one string.")
+            if len(cell) > limits.FIELD:
+                raise row.error(f"a cell is over the limit of {limits.FIELD:,} characters. Split it.")
+        yield row

@@ -1,0 +1,41 @@
+"""Changes to the state of the whole process, which `restoring` takes back for a program that only calls senseshift."""
+
+import logging
+import os
+import sys
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+from functools import partial
+
+_undo: dict[object, Callable[[], object]] = {}
+
+
+def change(setter: Callable[..., object], value: object, current: object) -> None:
+    _undo.setdefault(setter, partial(setter, current))
+    setter(value)
+
+
+def silence(*loggers: str) -> None:
+    for logger in map(logging.getLogger, loggers):
+        change(logger.setLevel, logging.CRITICAL, logger.level)
+
+
+def add_to_path(folder: str) -> None:
+    if folder not in sys.path:
+        sys.path.append(folder)
+        _undo[folder] = partial(sys.path.remove, folder)
+
+
+@contextmanager
+def restoring() -> Iterator[None]:
+    environment, earlier = dict(os.environ), _undo.copy()
+    _undo.clear()
+    try:
+        yield
+    finally:
+        while _undo:
+            _undo.popitem()[1]()
+        _undo.update(earlier)
+        for name in os.environ.keys() - environment.keys():
+            del os.environ[name]
+        os.environ.update(environment)

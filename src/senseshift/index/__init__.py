@@ -1,0 +1,1 @@
+"""A corpus as arrays on disk."""

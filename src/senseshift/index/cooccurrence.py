@@ -1,0 +1,34 @@
+"""Counts of words in each other's company."""
+
+from pathlib import Path
+
+import numpy as np
+from scipy import sparse
+
+from senseshift.index.index import Index
+from senseshift.terminal import progress
+from senseshift.threads import stop_if_cancelled
+from senseshift.workspace import Workspace
+
+
+def cooccurrences(index: Index, words: list[str], window: int, workspace: Workspace) -> sparse.csr_array:
+    """How often each two of `words` stand within `window` tokens of each other in a sentence."""
+
+    def build(folder: Path) -> None:
+        rows = index.rows(words)
+        total = sparse.csr_array((len(words), len(words)), dtype=np.int64)
+        with progress(f"Counting contexts in {index.name}", len(index.tokens)) as advance:
+            for _, tokens, bounds in index.blocks():
+                stop_if_cancelled()
+                row, sentence = rows[tokens], np.repeat(np.arange(len(bounds) - 1), np.diff(bounds))
+                pairs = []
+                for gap in range(1, window + 1):
+                    near = (sentence[:-gap] == sentence[gap:]) & (row[:-gap] >= 0) & (row[gap:] >= 0)
+                    pairs.append([row[:-gap][near], row[gap:][near]])
+                left, right = np.hstack(pairs)
+                total += sparse.csr_array((np.ones(len(left), dtype=np.int64), (left, right)), total.shape)
+                advance(len(tokens))
+        sparse.save_npz(folder / "counts.npz", sparse.csr_array(total + total.T), compressed=False)
+
+    folder = workspace.cache.entry("cooccurrences", (cooccurrences, index, words, window), build)
+    return sparse.load_npz(folder / "counts.npz")

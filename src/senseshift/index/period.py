@@ -1,0 +1,65 @@
+"""A period as the models see it, whether it is running text or a ready sample of uses."""
+
+from collections import Counter, defaultdict
+from collections.abc import Sequence
+from functools import cached_property
+from typing import ClassVar
+
+import numpy as np
+import pandas as pd
+
+from senseshift.data.types import Usage, UsageSample
+from senseshift.fingerprint import fingerprint
+
+
+class Period:
+    """The words of one time, and their uses."""
+
+    name: str
+    #: Whether it is an `Index` of running text.
+    has_text: ClassVar[bool]
+
+    @cached_property
+    def frequencies(self) -> pd.Series:
+        """Uses by word."""
+        raise NotImplementedError
+
+    def uses(self, words: Sequence[str], limit: int, seed: int) -> list[Usage]:
+        """Up to `limit` uses of each word. A word's draw does not depend on which other words are asked for."""
+        raise NotImplementedError
+
+    def describe(self) -> dict[str, object]:
+        """Its row in a table of the periods."""
+        raise NotImplementedError
+
+
+class SampledPeriod(UsageSample, Period):
+    """A period that holds only some uses of the targets."""
+
+    has_text = False
+
+    @cached_property
+    def frequencies(self) -> pd.Series:
+        counts = Counter(usage.lemma for usage in self.usages)
+        return pd.Series(list(counts.values()), index=pd.Index(list(counts), dtype=object), dtype=int)
+
+    def uses(self, words: Sequence[str], limit: int, seed: int) -> list[Usage]:
+        by_word = defaultdict(list)
+        for usage in self.usages:
+            by_word[usage.lemma].append(usage)
+        return [by_word[word][i] for word in words for i in draw(word, len(by_word[word]), limit, seed)]
+
+    def describe(self) -> dict[str, object]:
+        return {"period": self.name, "uses": len(self.usages), "words": len(self.frequencies)}
+
+
+def draw(word: str, count: int, limit: int, seed: int) -> np.ndarray:
+    """Which of a word's uses to take."""
+    rng = np.random.default_rng(int(fingerprint(seed, word), 16))
+    return np.sort(rng.choice(count, min(count, limit), replace=False))
+
+
+def shared_words(periods: Sequence[Period], least: int) -> pd.Index:
+    """Those with so many uses in every period."""
+    counts = pd.concat([period.frequencies for period in periods], axis=1).fillna(0)
+    return counts.index[counts.min(axis=1) >= least]

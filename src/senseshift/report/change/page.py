@@ -1,0 +1,117 @@
+"""The files of one change run."""
+
+from collections.abc import Mapping
+from pathlib import Path
+
+import pandas as pd
+
+from senseshift.change.result import ChangeResult
+from senseshift.report.change.evidence import cards
+from senseshift.report.change.words import against_gold, word_table
+from senseshift.report.render.page import write_page
+from senseshift.report.render.tables import Table
+from senseshift.report.tsv import write_tsv
+from senseshift.task import Checks
+
+_TARGETS = 500
+_DISCOVERIES = 50
+_POPULATIONS = {
+    "vocabulary": "the scores of the whole shared vocabulary",
+    "targets": "the scores of the targets",
+    "frequent": "the scores of the frequent words",
+    "random words": "the scores of words drawn at random",
+    "stop list": "the scores of the words on the stop list",
+    "most frequent words": "the scores of the most frequent words",
+    "none": "the settings",
+}
+_AGAINST_GOLD = ("accuracy", "f1", "average_precision", "spearman")
+#: Those that the page puts in a sentence or beside another, and so leaves out of the list of the others.
+_TOLD = {
+    *(f"{name}{end}" for name in _AGAINST_GOLD for end in ("", "_low", "_high")),
+    *("unchanged_accuracy", "majority_accuracy", "threshold", "coverage", "scored_words", "changed_share"),
+    *("score_mean", "score_std", "frequency_spearman", "false_alarm_rate", "recall", "false_discovery_rate"),
+}
+
+
+def write_change_report(
+    result: ChangeResult, checks: Checks, settings: Mapping[str, str], command: str, folder: Path
+) -> None:
+    """Write `scores.tsv`, `figure1.png`, `figure1.pdf`, `report.html` and, if there is gold, `gold.tsv`."""
+    from senseshift.report.change.figure import MOST_LABELS, draw_scores
+
+    scores = result.scores
+    write_tsv(scores.astype({"changed": "Int64"}), folder / "scores.tsv")
+    gold = against_gold(result)
+    if not gold.empty:
+        write_tsv(gold, folder / "gold.tsv")
+    draw_scores(result, folder / "figure1")
+    targets = scores[scores.is_target == 1]
+    evidence = cards(result)
+    anchors = {card.evidence.word: card.anchor for card in evidence}
+    write_page(
+        "change.html",
+        folder / "report.html",
+        result=result,
+        control=result.control.kind,
+        calibrated=result.threshold.is_test,
+        has_counts=scores.count_old.notna().any(),
+        scored=int(scores.score.notna().sum()),
+        changed=int(scores.changed.sum()),
+        population=_POPULATIONS.get(result.threshold.population, result.threshold.population),
+        unscored=targets.word[targets.score.isna()].tolist(),
+        metrics=gold_metrics(result.metrics, gold),
+        other_metrics=other_metrics(result.metrics),
+        figure=folder / "figure1.png",
+        most_labels=MOST_LABELS,
+        targets=word_table(targets, result, gold, anchors, _TARGETS),
+        discoveries=word_table(result.discoveries.head(_DISCOVERIES), result, gold[:0], anchors, _DISCOVERIES),
+        cards=evidence,
+        checks=checks,
+        settings=settings,
+        command=command,
+    )
+
+
+def gold_metrics(metrics: Mapping[str, float], gold: pd.DataFrame) -> Table:
+    rows = []
+
+    def add(name: str, title: str, baseline: str, meaning: str) -> None:
+        if name in metrics:
+            ends = [f"{metrics[key]:.3f}" for key in (f"{name}_low", f"{name}_high") if key in metrics]
+            rows.append([title, f"{metrics[name]:.3f}", " to ".join(ends), baseline, meaning])
+
+    labelled = gold.dropna(subset="gold_binary")
+    if len(labelled):
+        share = labelled.gold_binary.mean()
+        add(
+            "accuracy",
+            "Accuracy",
+            f"{1 - share:.3f} by calling every word unchanged; {share:.3f} by calling every word changed",
+            f"The share of words that got the right label: {labelled.correct.sum()} of {len(labelled)}.",
+        )
+        add(
+            "f1",
+            "F1",
+            f"{2 * share / (1 + share):.3f} by calling every word changed",
+            "Rewards finding the changed words without raising false alarms.",
+        )
+    if len(ranked := labelled.dropna(subset="score")):
+        add(
+            "average_precision",
+            "Average precision",
+            f"{ranked.gold_binary.mean():.3f} by giving every word the same score",
+            f"1 if all changed words rank above all others, whatever the threshold. Over {len(ranked)} scored words.",
+        )
+    graded = len(gold.dropna(subset=["gold_graded", "score"]))
+    add(
+        "spearman",
+        "Spearman's ρ",
+        "0 by ranking at random, on average",
+        f"How well the ranking follows the gold degrees of change, from −1 to 1. Over {graded} scored words.",
+    )
+    header = ["Metric", "This run", "95% interval", "Baseline", "What it says"]
+    return Table(header, rows, [False, True, True, False, False])
+
+
+def other_metrics(metrics: Mapping[str, float]) -> dict[str, float]:
+    return {name: value for name, value in metrics.items() if name not in _TOLD}

@@ -1,0 +1,102 @@
+"""The tables of words on a change page, with a few small bars for each word's steps."""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import replace
+
+import numpy as np
+import pandas as pd
+from markupsafe import Markup
+
+from senseshift.change.result import ChangeResult
+from senseshift.report.render.tables import Table, p_value, readable
+
+_LABELS = {1: "changed", 0: "unchanged"}
+# Chromium follows no link in MLflow's sandboxed frame. A label still scrolls to its hidden field in the evidence.
+_LINK = Markup('<a href="#{0}"><label for="to-{0}">{1}</label></a>')
+_HEIGHT, _SLOT = 26, 9
+_BAR = Markup('<rect class="{}" x="{}" y="{:.1f}" width="7" height="{:.1f}"><title>{}: {:.3g}</title></rect>')
+_GAP = Markup('<text x="{}" y="{:.1f}">?<title>{}: not scored</title></text>')
+_LINE = Markup(
+    '<svg class="spark" width="{0}" height="{1}" role="img"><path d="M0 {2:.1f}h{0}"/>{3}</svg>',
+)
+
+
+def against_gold(result: ChangeResult) -> pd.DataFrame:
+    """One row per gold word, highest score first. As in `accuracy`, a word without a score is wrong."""
+    binary, graded = result.gold.binary, result.gold.graded
+    words = list({**binary, **graded})
+    found = result.scores.set_index("word").reindex(words)
+    truth = pd.array([int(binary[word]) if word in binary else None for word in words], dtype="Int64")
+    changed = found.changed.astype("Int64").array
+    frame = pd.DataFrame(
+        {
+            "word": words,
+            "gold_binary": truth,
+            "gold_graded": pd.array([graded.get(word) for word in words], dtype="Float64"),
+            "score": found.score.to_numpy(),
+            "changed": changed,
+            "correct": (changed.fillna(-1) == truth).astype("Int64"),
+        }
+    )
+    return frame.sort_values("score", ascending=False, kind="stable")
+
+
+def word_table(
+    words: pd.DataFrame, result: ChangeResult, gold: pd.DataFrame, anchors: Mapping[str, str], limit: int
+) -> Table:
+    """The first rows of `words`, with the columns that this run has. A word with an anchor links to it."""
+    shown = words.head(limit)
+    present = {"word": True, "score": True, "distance": result.is_adjusted, "spread": result.trainings > 1}
+    columns = {name: shown[name] for name in present if present[name]}
+    tests = {"p": shown.p_value, "q": shown.q_value} if result.threshold.is_test else {}
+    columns |= tests
+    columns["prediction"] = shown.changed.map(_LABELS).fillna("not scored")
+    truth = gold.set_index("word").reindex(shown.word).set_axis(shown.index)
+    if truth.gold_binary.notna().any():
+        columns["gold"] = truth.gold_binary.map(_LABELS)
+        columns["verdict"] = truth.correct.map({1: "✓ right", 0: "✗ wrong"})
+    if truth.gold_graded.notna().any():
+        columns["gold degree"] = truth.gold_graded
+    if has_steps := len(result.periods) > 2:
+        columns |= {"steps": shown.word, "moved in": shown.moved_in}
+    ends = zip(("count_old", "count_new"), (result.periods[0], result.periods[-1]), strict=True)
+    counts = {name: period for name, period in ends if shown[name].notna().any()}
+    table = readable(pd.DataFrame(columns).join(shown[list(counts)]), limit=limit)
+    table.header[len(columns) :] = [f"uses in {period}" for period in counts.values()]
+
+    respelled: dict[str, list[str]] = {
+        "word": [_LINK.format(anchors[word], word) if word in anchors else word for word in shown.word],
+        **{name: ["" if pd.isna(p) else p_value(p) for p in column] for name, column in tests.items()},
+    }
+    if has_steps:
+        respelled["steps"] = [*sparklines(shown, result.periods)]
+    for name, cells in respelled.items():
+        place = list(columns).index(name)
+        for row, cell in zip(table.rows, cells, strict=True):
+            row[place] = cell
+    return replace(table, left_out=len(words) - len(shown))
+
+
+def steps_of(words: pd.DataFrame, periods: Sequence[str]) -> pd.DataFrame:
+    """A column for each step, named after the period that it leads into. With two periods there are none."""
+    names = list(periods[1:]) if len(periods) > 2 else []
+    return words[[f"step_to_{name}" for name in names]].set_axis(names, axis=1).astype(float)
+
+
+def sparklines(words: pd.DataFrame, periods: Sequence[str]) -> list[Markup]:
+    """One for each row, all on one scale. The step named by `moved_in` stands out."""
+    steps = steps_of(words, periods)
+    values = np.append(steps.to_numpy(), 0)
+    top, scale = np.nanmax(values), (_HEIGHT - 2) / ((np.nanmax(values) - np.nanmin(values)) or 1)
+    zero = 1 + top * scale
+    lines = []
+    for row, moved_in in zip(steps.to_numpy(), words["moved_in"].fillna(""), strict=True):
+        bars = []
+        for x, period, step in zip(range(1, _SLOT * len(row), _SLOT), steps.columns, row, strict=True):
+            if np.isnan(step):
+                bars.append(_GAP.format(x, max(zero - 1, 9), period))
+            else:
+                kind = "moved" if period == moved_in else "step"
+                bars.append(_BAR.format(kind, x, zero - max(step, 0) * scale, abs(step) * scale, period, step))
+        lines.append(_LINE.format(_SLOT * len(row), _HEIGHT, zero, Markup().join(bars)))
+    return lines

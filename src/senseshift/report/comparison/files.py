@@ -1,0 +1,90 @@
+"""A comparison on disk and at the terminal."""
+
+from dataclasses import replace
+from pathlib import Path
+
+from senseshift.report.comparison.figure import draw_ablation
+from senseshift.report.comparison.rows import Comparison
+from senseshift.report.comparison.tables import (
+    ABSENT,
+    results_frame,
+    results_notes,
+    results_table,
+    tests_frame,
+    tests_notes,
+    tests_table,
+)
+from senseshift.report.render.formats import latex, markdown, write_csv
+from senseshift.report.render.page import write_page
+from senseshift.report.render.tables import Table
+from senseshift.terminal import print_table, say
+
+_PRINTED_TESTS = 15
+
+
+def write_comparison(comparison: Comparison, folder: Path) -> None:
+    """Write `table` and `tests`, each as `.md`, `.tex`, `.csv` and `.html`, and `ablation.png` and `.pdf`."""
+    folder.mkdir(parents=True, exist_ok=True)
+    results = results_table(comparison), results_notes(comparison)
+    tests = tests_table(comparison), tests_notes(comparison)
+    for stem, content, frame in (("table", results, results_frame), ("tests", tests, tests_frame)):
+        (folder / f"{stem}.md").write_text(markdown(*content), encoding="utf-8")
+        (folder / f"{stem}.tex").write_text(latex(*content), encoding="utf-8")
+        write_csv(frame(comparison), folder / f"{stem}.csv")
+    draw_ablation(comparison, folder / "ablation")
+    title = comparison.task.title
+    shared, implied = _other_settings(comparison)
+    write_page("tests.html", folder / "tests.html", title=title, tests=tests)
+    write_page(
+        "comparison.html",
+        folder / "table.html",
+        title=title,
+        results=results,
+        tests=tests,
+        figure=folder / "ablation.png",
+        shared=shared,
+        implied=implied,
+        runs=_runs(comparison),
+    )
+
+
+def print_comparison(comparison: Comparison) -> None:
+    results = results_table(comparison)
+    print_table(comparison.task.title, results.header, results.rows)
+    for note in results_notes(comparison):
+        say(note)
+    tests, title = tests_table(comparison), "Paired tests"
+    if len(tests.rows) > _PRINTED_TESTS:
+        title += f": the {_PRINTED_TESTS} of {len(tests.rows)} with the lowest p (tests.md has all)"
+        ranked = sorted(zip((test.p for test in comparison.tests.values()), tests.rows, strict=True))
+        tests = replace(tests, rows=[row for _, row in ranked[:_PRINTED_TESTS]])
+    if tests.rows:
+        print_table(title, tests.header, tests.rows)
+    for note in tests_notes(comparison):
+        say(note)
+
+
+def _other_settings(comparison: Comparison) -> tuple[dict[str, str], Table]:
+    """The settings without a column: those that all rows share, and those that follow from the columns."""
+    models = {str(number): row.settings for number, row in enumerate(comparison.rows, 1) if not row.is_baseline}
+    shared, implied = {}, []
+    for key in sorted({key for settings in models.values() for key in settings} - set(comparison.columns)):
+        rows_by_value: dict[str, list[str]] = {}
+        for number, settings in models.items():
+            rows_by_value.setdefault(settings.get(key, ABSENT), []).append(number)
+        if len(rows_by_value) == 1:
+            shared[key] = next(iter(rows_by_value))
+        else:
+            implied += [[key, value, ", ".join(rows)] for value, rows in rows_by_value.items() if value != ABSENT]
+    return shared, Table(["Setting", "Value", "Rows"], implied, [False] * 3)
+
+
+def _runs(comparison: Comparison) -> Table:
+    rows = [
+        [str(number), run.params.get("seed", ABSENT), run.name, run.id]
+        for number, row in enumerate(comparison.rows, 1)
+        if not row.is_baseline
+        for run in row.runs
+    ]
+    rows += [["repeat", run.params.get("seed", ABSENT), run.name, run.id] for run in comparison.repeats]
+    return Table(["Row", "Seed", "Run", "ID"], rows, [True, True, False, False])

@@ -1,0 +1,84 @@
+"""A table in Markdown, LaTeX and CSV. In each, a user's text stays text."""
+
+import re
+from collections.abc import Sequence
+from pathlib import Path
+
+import pandas as pd
+from pandas.api.types import is_numeric_dtype
+from rich.cells import cell_len
+
+from senseshift.report.render.tables import Table
+
+# An underscore between letters is no emphasis, so `mean_std` can stay legible.
+_MARKDOWN = re.compile(r"[\\`*\[\]<>|~$&]|(?<![^\W_])_|_(?![^\W_])")
+_LATEX = str.maketrans(
+    {
+        **{sign: f"\\{sign}" for sign in "&%$#_{}"},
+        "\\": r"\textbackslash{}",
+        "~": r"\textasciitilde{}",
+        "^": r"\textasciicircum{}",
+        "<": r"\textless{}",
+        ">": r"\textgreater{}",
+        "|": r"\textbar{}",
+        "`": r"\textasciigrave{}",
+        "'": r"\textquotesingle{}",
+        '"': r"\texttt{\char34}",
+        # At the start of a row, these would be read as arguments of the line break before it.
+        "[": "{[}",
+        "*": "{*}",
+        "±": r"$\pm$",
+        "–": "--",
+    }
+)
+
+
+def markdown(table: Table, notes: Sequence[str]) -> str:
+    lines = [[_MARKDOWN.sub(r"\\\g<0>", _one_line(cell)) for cell in row] for row in [table.header, *table.rows]]
+    widths = [max(3, *map(cell_len, column)) for column in zip(*lines, strict=True)]
+    layout = list(zip(widths, table.numeric, strict=True))
+    lines.insert(1, ["-" * (width - 1) + (":" if right else "-") for width, right in layout])
+    rows = [" | ".join(_pad(cell, *column) for cell, column in zip(line, layout, strict=True)) for line in lines]
+    return "".join(f"| {row} |\n" for row in rows) + "".join(f"\n{note}\n" for note in notes)
+
+
+def latex(table: Table, notes: Sequence[str]) -> str:
+    """A bare `tabular`, to `\\input` in a float of the user's own, with the notes for its caption as comments."""
+
+    def line(cells: Sequence[str]) -> str:
+        return " & ".join(_latex_cell(cell, right) for cell, right in zip(cells, table.numeric, strict=True)) + r" \\"
+
+    lines = [
+        r"% Needs \usepackage{booktabs}, and for Greek or Japanese, XeLaTeX or LuaLaTeX with a font that has them."
+    ]
+    lines += [f"% {note}" for note in notes]
+    lines += [rf"\begin{{tabular}}{{{''.join('r' if right else 'l' for right in table.numeric)}}}", r"\toprule"]
+    lines += [line(table.header), r"\midrule"]
+    for index, row in enumerate(table.rows):
+        lines += [r"\midrule", line(row)] if index in table.rules else [line(row)]
+    return "\n".join([*lines, r"\bottomrule", r"\end{tabular}", ""])
+
+
+def write_csv(frame: pd.DataFrame, path: Path) -> None:
+    """Write for spreadsheets: no text can start a formula, and a byte-order mark tells Excel that it is UTF-8."""
+    cells = frame.apply(lambda column: column if is_numeric_dtype(column) else column.map(_csv_cell))
+    cells.rename(columns=_csv_cell).to_csv(path, index=False, encoding="utf-8-sig", lineterminator="\r\n")
+
+
+def _csv_cell(cell: object) -> object:
+    return f"'{cell}" if isinstance(cell, str) and cell.startswith(("=", "+", "-", "@", "\t", "\r")) else cell
+
+
+def _latex_cell(cell: str, numeric: bool) -> str:
+    # Two hyphens would fuse into a dash.
+    text = "{-}".join(part.translate(_LATEX) for part in re.split("-(?=-)", _one_line(cell)))
+    return re.sub("^-(?=[0-9])", "$-$", text) if numeric else text
+
+
+def _one_line(cell: str) -> str:
+    return re.sub(r"[\x00-\x1f\x7f]+", " ", cell)
+
+
+def _pad(cell: str, width: int, right: bool) -> str:
+    gap = " " * (width - cell_len(cell))
+    return gap + cell if right else cell + gap

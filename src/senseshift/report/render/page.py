@@ -1,0 +1,51 @@
+"""Self-contained HTML pages."""
+
+import re
+from base64 import b64encode
+from dataclasses import dataclass
+from pathlib import Path
+
+from jinja2 import Environment, PackageLoader, StrictUndefined
+
+from senseshift.data.types import Usage
+from senseshift.report.render.tables import number, p_value, percent, readable
+
+_CONTEXT = 110
+# Text without spaces, such as Japanese, is cut anywhere.
+_PART_OF_A_WORD = re.compile(r"^\S{0,20}\s")
+
+
+@dataclass(frozen=True)
+class Excerpt:
+    """A target between its contexts."""
+
+    before: str
+    target: str
+    after: str
+
+
+def excerpt(usage: Usage) -> Excerpt:
+    before, after = usage.text[: usage.start], usage.text[usage.end :]
+    if len(before) > _CONTEXT:
+        before = "…" + _PART_OF_A_WORD.sub(" ", before[-_CONTEXT:])
+    if len(after) > _CONTEXT:
+        after = _PART_OF_A_WORD.sub(" ", after[:_CONTEXT][::-1])[::-1] + "…"
+    return Excerpt(before, usage.text[usage.start : usage.end], after)
+
+
+def _embedded(png: Path) -> str:
+    return "data:image/png;base64," + b64encode(png.read_bytes()).decode()
+
+
+_TEMPLATES = Environment(
+    loader=PackageLoader("senseshift.report"),
+    autoescape=True,
+    undefined=StrictUndefined,
+)
+_TEMPLATES.filters.update(
+    embedded=_embedded, excerpt=excerpt, number=number, p_value=p_value, percent=percent, readable=readable
+)
+
+
+def write_page(template: str, path: Path, **values: object) -> None:
+    path.write_text(_TEMPLATES.get_template(template).render(values), encoding="utf-8")

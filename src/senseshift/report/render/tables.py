@@ -1,0 +1,58 @@
+"""Tables and numbers as a reader sees them."""
+
+from collections.abc import Callable, Collection
+from dataclasses import dataclass
+
+import pandas as pd
+from pandas.api.types import is_bool_dtype, is_numeric_dtype
+
+
+@dataclass(frozen=True)
+class Table:
+    """Cells that are ready to be shown."""
+
+    header: list[str]
+    rows: list[list[str]]
+    #: Whether each column holds numbers, which are set flush right.
+    numeric: list[bool]
+    #: How many further rows there were no room for.
+    left_out: int = 0
+    #: The rows that have a line above them.
+    rules: frozenset[int] = frozenset()
+
+
+def readable(frame: pd.DataFrame, *, shares: Collection[str] = (), limit: int = 200) -> Table:
+    """The first rows of a frame as text. The columns named in `shares` become percentages."""
+    shown = frame.head(limit)
+    columns, numeric = [], []
+    for name, column in shown.items():
+        numeric.append(is_numeric_dtype(column) and not is_bool_dtype(column))
+        spell = percent if name in shares else _speller(column.dropna()) if numeric[-1] else _any_cell
+        columns.append(["" if missing else spell(cell) for cell, missing in zip(column, column.isna(), strict=True)])
+    rows = [list(row) for row in zip(*columns, strict=True)]
+    return Table([str(name).replace("_", " ") for name in frame.columns], rows, numeric, len(frame) - len(shown))
+
+
+def number(value: float) -> str:
+    if float(value).is_integer():
+        return f"{value:,.0f}"
+    return f"{value:.3f}" if abs(value) >= 0.01 else f"{value:.3g}"
+
+
+def percent(share: float) -> str:
+    return f"{share:.2%}"
+
+
+def p_value(p: float) -> str:
+    return "< 0.001" if p < 0.001 else f"{p:.3f}"
+
+
+def _speller(values: pd.Series) -> Callable[[float], str]:
+    """One format for a whole column, so that its digits line up."""
+    if (values % 1 == 0).all():
+        return "{:,.0f}".format if (values.abs() >= 10_000).any() else "{:.0f}".format  # a year takes no comma
+    return "{:.3f}".format if values[values != 0].abs().median() >= 0.01 else "{:.2e}".format
+
+
+def _any_cell(cell: object) -> str:
+    return number(cell) if isinstance(cell, float) and not cell.is_integer() else str(cell)

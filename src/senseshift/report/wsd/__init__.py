@@ -1,0 +1,1 @@
+"""What a WSD run shows."""

@@ -1,0 +1,1 @@
+"""Composing and checking settings. Only this package uses Hydra's private modules."""

@@ -1,0 +1,90 @@
+"""One task's Hydra application."""
+
+import re
+from argparse import ArgumentParser, Namespace
+from collections.abc import Sequence
+from pathlib import Path
+
+import yaml
+from hydra import version
+from hydra._internal.callbacks import Callbacks
+from hydra._internal.config_loader_impl import ConfigLoaderImpl
+from hydra._internal.hydra import Hydra
+from hydra._internal.utils import create_config_search_path, get_args_parser
+from hydra.core.config_search_path import SearchPathQuery
+from hydra.errors import HydraException, MissingConfigException
+from hydra.types import HydraContext, RunMode
+from omegaconf import DictConfig, OmegaConf
+from omegaconf.errors import OmegaConfBaseException
+
+from senseshift.errors import InputError, did_you_mean
+from senseshift.runs.config.catalogue import catalogue
+from senseshift.runs.config.overrides import Override, read_override
+from senseshift.runs.tracking.password import hide_password
+
+
+def read_flags(task: str, arguments: Sequence[str]) -> tuple[ArgumentParser, Namespace]:
+    parser = get_args_parser()
+    parser.prog = f"senseshift {task}"
+    # Hydra alone rejects `x=1 -m y=2`.
+    flags, unknown = parser.parse_known_intermixed_args(arguments)
+    if unknown or flags.config_path or flags.experimental_rerun or flags.shell_completion:
+        flag = unknown[0] if unknown else "That flag"
+        raise InputError(f"{flag} is not supported. Settings are key=value: see `senseshift {task} --help`.")
+    return parser, flags
+
+
+class Composer:
+    """Composes a task's configs. `hydra.main` would let a built-in file silently beat a user's own of its name."""
+
+    def __init__(self, task: str, config_dir: str | Path | None = None, config_name: str | None = None) -> None:
+        version.setbase("1.3")
+        path = create_config_search_path(f"pkg://senseshift.conf.{task}")
+        path.append("senseshift", "pkg://senseshift.conf.common", SearchPathQuery(provider="main"))
+        self.config_dir = Path(config_dir).expanduser().resolve() if config_dir else None
+        if self.config_dir:
+            if not self.config_dir.is_dir():
+                raise InputError(f"--config-dir {config_dir} is not a folder. Check the path.")
+            path.prepend("command-line", f"file://{self.config_dir}", SearchPathQuery(provider="main"))
+        self.task, self.config_name = task, config_name or task
+        self.hydra = Hydra(task, ConfigLoaderImpl(path))
+        self.groups = [
+            name for name in self.hydra.config_loader.list_groups("") if name not in ("hydra", "__pycache__")
+        ]
+        #: A user's own groups, such as `+site=cluster`. Like experiments, they set the keys of others.
+        self.overlays = [name for name in self.groups if name not in catalogue(task)]
+
+    def __reduce__(self) -> tuple[object, ...]:
+        return Composer, (self.task, self.config_dir, self.config_name)
+
+    def context(self, config: DictConfig) -> HydraContext:
+        return HydraContext(self.hydra.config_loader, Callbacks(config))
+
+    def read(self, arguments: Sequence[str]) -> list[list[Override]]:
+        """The values of each key. As in Hydra, the last mention of a key counts."""
+        read = (read_override(one, self.groups, self.overlays) for one in arguments)
+        return list({values[0].key: values for values in read}.values())
+
+    def compose(self, overrides: Sequence[Override], mode: RunMode = RunMode.RUN) -> DictConfig:
+        try:
+            return self.hydra.compose_config(self.config_name, [one.for_hydra for one in overrides], mode)
+        except MissingConfigException as error:
+            raise InputError(self._missing(error)) from error
+        except (HydraException, OmegaConfBaseException, yaml.YAMLError, ValueError) as error:
+            cause = f"{error} {error.__cause__ or ''}".partition("To append")[0]
+            raise InputError(f"Cannot compose the config: {' '.join(cause.split())[:400]}") from error
+
+    def hidden_password(self, config: DictConfig) -> list[Override]:
+        """An override that keeps a config file's password out of the copies that Hydra saves."""
+        uri = OmegaConf.to_container(config.tracking).get("uri")  # type: ignore[union-attr]
+        return read_override(f"tracking.uri={uri}") if isinstance(uri, str) and hide_password(uri) != uri else []
+
+    def _missing(self, error: MissingConfigException) -> str:
+        group, _, option = (error.missing_cfg_file or "").rpartition("/")
+        extra = re.match(r"ray|submitit", option) if group == "hydra/launcher" else None
+        if extra and not any(name.startswith(extra[0]) for name in error.options or ()):
+            return f"{group}={option} needs the {extra[0]} extra. In the checkout, run pip install '.[{extra[0]}]'."
+        if not error.options:
+            return f"There is no config file {error.missing_cfg_file}.yaml. Check the name and --config-dir."
+        hint = did_you_mean(option, error.options)
+        return f"There is no {group}={option}.{hint}\nChoose from {', '.join(error.options)}."

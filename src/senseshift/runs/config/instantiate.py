@@ -1,0 +1,123 @@
+"""From a `_target_` and its settings to the object, checked against the target's own annotations."""
+
+import functools
+import inspect
+import sys
+import typing
+from collections.abc import Callable, Iterator, Mapping, Sequence
+from contextlib import suppress
+from importlib.machinery import PathFinder
+from pathlib import Path
+from typing import Any
+
+from hydra.utils import get_object, instantiate
+from pydantic import ConfigDict, PydanticUserError, TypeAdapter, ValidationError
+
+from senseshift import host
+from senseshift.errors import InputError
+from senseshift.fingerprint import source_digest
+
+_LENIENCE = ConfigDict(arbitrary_types_allowed=True, allow_inf_nan=False)
+
+
+def locate(name: str, folders: Sequence[Path] = ()) -> Callable[..., Any]:
+    """A module that is not installed may lie in one of `folders`."""
+    package = name.partition(".")[0]
+    for folder in map(str, folders if package != "senseshift" else ()):
+        if package and PathFinder.find_spec(package, [folder]):
+            host.add_to_path(folder)
+    try:
+        return get_object(name)
+    except (ImportError, ValueError, SystemExit) as error:
+        raise InputError(
+            f"Cannot import the _target_ {name}: {error.__cause__ or error!r}\n"
+            "Install its package, or put its module in the working folder or in --config-dir."
+        ) from error
+
+
+def refuse_unknown_source(module: str) -> None:
+    """Results are keyed by a module's file as first read, which in a notebook need not be the code that runs."""
+    if getattr(sys.modules.get(module), "__file__", None) is None:
+        raise InputError(f"A _target_ in {module} has no source file to key its results by. Move it to a .py file.")
+    if source_digest(module) != inspect.unwrap(source_digest)(module):
+        raise InputError(f"The code of {module} was edited after Python loaded it. Restart Python.")
+
+
+def accepts(target: Callable[..., Any], key: str) -> bool:
+    parameters = inspect.signature(target).parameters
+    return key in parameters or any(one.kind is one.VAR_KEYWORD for one in parameters.values())
+
+
+def build(target: Callable[..., Any], settings: Mapping[str, Any], group: str) -> Any:
+    """An instance of a class, or a function with its settings bound."""
+    arguments = checked(target, settings, f"{group}.")
+    if not inspect.isclass(target):
+        return functools.partial(target, **arguments)
+    try:
+        inspect.signature(target).bind(**arguments)
+    except TypeError as error:
+        raise InputError(f"The config's {group} is {error}. Set it.") from error
+    return target(**arguments)
+
+
+def checked(target: Callable[..., Any], settings: Mapping[str, Any], prefix: str = "") -> dict[str, Any]:
+    hints = _hints(target)
+    return {key: _coerced(value, hints.get(key, Any), prefix + key) for key, value in settings.items()}
+
+
+def _hints(target: Callable[..., Any]) -> dict[str, Any]:
+    # A user's annotations may name what is imported only for the type checker.
+    with suppress(NameError, TypeError):
+        return typing.get_type_hints(target.__init__ if inspect.isclass(target) else target, include_extras=True)
+    return {}
+
+
+def _coerced(value: Any, kind: Any, key: str) -> Any:
+    if isinstance(value, dict) and "_target_" in value:
+        return instantiate(value)
+    try:
+        adapter = TypeAdapter(kind, config=_LENIENCE)
+    except PydanticUserError:
+        adapter = TypeAdapter(kind)  # a dataclass brings its own config
+    complaints: list[str] = []
+    for reading in _readings(value):
+        try:
+            result = adapter.validate_python(reading)
+        except ValidationError as error:
+            complaints = complaints or [one["msg"].removeprefix("Input should be ") for one in error.errors()]
+            continue
+        if not _mistakes_a_flag(reading, result):
+            return _with_home(result)
+    wanted = " or ".join(dict.fromkeys(complaints)) or "a number"
+    raise InputError(f"{key}={as_text(value)} is not valid. Expected: {wanted}.")
+
+
+def _readings(value: Any) -> Iterator[Any]:
+    """The value; then as text, as for a folder called 2020; then as a list of one."""
+    yield value
+    if isinstance(value, list):
+        yield [as_text(item) for item in value]
+    elif isinstance(value, dict):
+        yield {key: None if item is None else as_text(item) for key, item in value.items()}
+    elif value is not None:
+        yield from (as_text(value), [value], [as_text(value)])
+
+
+def _mistakes_a_flag(reading: Any, result: Any) -> bool:
+    """pydantic would read `true` as the number 1."""
+    if isinstance(reading, list) and isinstance(result, list):
+        return any(map(_mistakes_a_flag, reading, result))
+    return isinstance(reading, bool) and not isinstance(result, bool)
+
+
+def _with_home(value: Any) -> Any:
+    if isinstance(value, list):
+        return [_with_home(item) for item in value]
+    return value.expanduser() if isinstance(value, Path) else value
+
+
+def as_text(value: Any) -> str:
+    """A setting as it would be typed."""
+    if isinstance(value, list | tuple):
+        return f"[{','.join(map(as_text, value))}]"
+    return "null" if value is None else str(value).lower() if isinstance(value, bool) else str(value)

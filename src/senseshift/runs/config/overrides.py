@@ -1,0 +1,140 @@
+"""Overrides as people type them, put into the grammar that Hydra reads."""
+
+import functools
+import re
+from collections.abc import Collection
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any
+
+from hydra.core.override_parser.overrides_parser import OverridesParser
+from hydra.core.override_parser.types import Quote, QuotedString
+from hydra.errors import HydraException
+
+from senseshift.errors import InputError
+from senseshift.runs.tracking.password import hide_password
+
+_OVERRIDE = re.compile(r"(\+\+|\+|~)?([A-Za-z_][\w./@-]*)(?:=(.*))?", re.DOTALL)
+# Words and paths, in which 1.2410, 007 and a listed null must stay as they were typed.
+_TEXT_KEY = re.compile(
+    r"(dataset|tracking)\..*|model\.(encoder|old|new|vectors|markers)|.*(dir|path|_list)|run|periods"
+)
+_SWEEP_FUNCTION = re.compile(r"(range|choice|sort|shuffle|glob|int|float|str|interval|tag)\(.*\)")
+# A quote opens only at the start of an item: the one in l'unità is a letter.
+_QUOTED = re.compile(r"""\s*('(?:\\.|[^'\\])*'|"(?:\\.|[^"\\])*")\s*(?=[,\]]|$)""")
+
+
+@dataclass(frozen=True)
+class Override:
+    """One key with one value."""
+
+    key: str
+    #: For the command that repeats a job.
+    typed: str
+    for_hydra: str
+
+
+def read_override(argument: str, groups: Collection[str] = (), overlays: Collection[str] = ()) -> list[Override]:
+    """One for each value that the argument sweeps over."""
+    match = _OVERRIDE.fullmatch(argument)
+    if not match or (match[3] is None and match[1] != "~"):
+        raise InputError(f"Cannot read {argument!r}. Write key=value, and quote a value that has spaces.")
+    prefix, key, value = match[1] or "", match[2], match[3]
+    if prefix == "~":
+        return [Override(key, argument, argument)]
+    # As a path, the empty text of an unset shell variable would mean the whole working folder.
+    if "" in _alternatives(value):
+        raise InputError(f"{key} is given an empty value. Give it one, or null for none.")
+    if key == "tracking.uri":
+        hidden = quoted(hide_password(_unquoted(value)))
+        return [Override(key, f"{key}={hidden if '${' in hidden else value}", f"++{key}={hidden}")]
+    if key in overlays:
+        return [Override(key, f"{prefix}{key}={one}", f"{prefix}{key}={one}") for one in _split(value)]
+    if key in groups:
+        prefix = ""
+    elif not key.startswith(("hydra.", "hydra/")) and "/" not in key:
+        # A model that lacks the key must still compose. The plan then refuses a key that no job uses.
+        prefix = "++"
+    values = [one for item in _alternatives(value) for one in _expanded(item)]
+    return [Override(key, f"{key}={one}", f"{prefix}{key}={_spelled(one, key)}") for one in values]
+
+
+def read_list(value: str) -> list[str]:
+    """The items of `[a,b]` or `a,b`, as text."""
+    return [_unquoted(item) for item in _split(value[1:-1] if _is_list(value) else value) if item]
+
+
+def read_value(value: str) -> Any:
+    """A number, a list or a word, as Hydra reads it."""
+    parsed = _parsed(value)
+    return value if parsed is None or parsed.is_sweep_override() else parsed.value()
+
+
+def _alternatives(value: str) -> list[str]:
+    return [value] if _exists(value) else _split(value)
+
+
+def _split(value: str) -> list[str]:
+    """At the commas outside brackets and quotes."""
+    items, start, depth, at = [], 0, 0, 0
+    while at < len(value):
+        if (at == 0 or value[at - 1] in ",[") and (item := _QUOTED.match(value, at)):
+            at = item.end()
+            continue
+        depth += (value[at] in "[({") - (value[at] in "])}")
+        if value[at] == "," and depth <= 0:
+            items.append(value[start:at])
+            start = at + 1
+        at += 1
+    return [item.strip() for item in (*items, value[start:])]
+
+
+def _expanded(value: str) -> list[str]:
+    if not _SWEEP_FUNCTION.fullmatch(value) or _exists(value):
+        return [value]
+    parsed = _parsed(value)
+    if parsed is None or parsed.is_interval_sweep() or value.startswith("glob"):
+        raise InputError(f"Cannot sweep over {value}. List the values, as in 300,500 or range(1,4).")
+    return list(parsed.sweep_string_iterator()) if parsed.is_sweep_override() else [value]
+
+
+def _spelled(value: str, key: str, in_list: bool = False) -> str:
+    if _QUOTED.fullmatch(value) and _parsed(value):
+        return value
+    if _is_list(value) and (in_list or not _exists(value)):
+        return f"[{','.join(_spelled(item, key, True) for item in _split(value[1:-1]) if item)}]"
+    if (parsed := _parsed(value)) is None or parsed.is_sweep_override():
+        return quoted(value)
+    if not _TEXT_KEY.fullmatch(key) or isinstance(parsed.value(), dict):
+        return value
+    keeps_its_spelling = value in ("null", "true", "false") or re.fullmatch(r"0|[1-9][0-9]*", value)
+    return value if keeps_its_spelling and not in_list else quoted(value)
+
+
+def _is_list(value: str) -> bool:
+    return value.startswith("[") and value.endswith("]")
+
+
+def _exists(value: str) -> bool:
+    try:
+        return bool(value) and Path(value).expanduser().exists()
+    except (OSError, RuntimeError):
+        return False
+
+
+def quoted(value: str) -> str:
+    return QuotedString(value, Quote.single).with_quotes()
+
+
+def _unquoted(value: str) -> str:
+    return str(parsed.value()) if _QUOTED.fullmatch(value) and (parsed := _parsed(value)) else value
+
+
+def _parsed(value: str) -> Any:
+    try:
+        return _parser().parse_overrides([f"key={value}"])[0]
+    except HydraException:
+        return None
+
+
+_parser = functools.cache(OverridesParser.create)

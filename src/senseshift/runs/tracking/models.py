@@ -1,0 +1,119 @@
+"""Saved WSD models in MLflow."""
+
+import tempfile
+import warnings
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+from importlib.metadata import version
+from pathlib import Path
+from typing import Any
+
+from joblib import cpu_count
+from pydantic import TypeAdapter
+
+from senseshift.encoder.device import Hardware
+from senseshift.errors import InputError
+from senseshift.fingerprint import fingerprint
+from senseshift.runs.tracking.store import Store, require_finished
+from senseshift.runs.tracking.tags import MODEL
+from senseshift.wsd.saved import SavedModel
+
+NAME = "model"
+_DATA = Path("data", "wsd")
+
+
+def write_mlflow_model(save: Callable[[Path], None], folder: Path) -> None:
+    from mlflow import pyfunc
+    from mlflow.models import ModelSignature
+    from mlflow.types import ColSpec, Schema
+
+    optional = {"lemma": "string", "start": "long", "end": "long", "document": "string"}
+    inputs = [ColSpec("string", "text"), *(ColSpec(kind, name, required=False) for name, kind in optional.items())]
+    outputs = [ColSpec("string", "lemma"), ColSpec("string", "sense"), ColSpec("double", "probability")]
+    # MLflow copies the data that it is given, so it gets an empty folder, which is filled afterwards.
+    with tempfile.TemporaryDirectory() as empty, warnings.catch_warnings():
+        warnings.filterwarnings("ignore", ".*input example")  # it would be a sentence of the user's corpus
+        (Path(empty) / _DATA.name).mkdir()
+        pyfunc.save_model(
+            str(folder),
+            loader_module="senseshift.runs.pyfunc",
+            data_path=str(Path(empty) / _DATA.name),
+            signature=ModelSignature(Schema(inputs), Schema(outputs)),
+            # Not senseshift itself: it is not on PyPI, where that name could be anyone's.
+            pip_requirements=[f"{name}=={version(name).partition('+')[0]}" for name in ("torch", "transformers")],
+        )
+    save(folder / _DATA)
+
+
+def log_model(store: Store, experiment_id: str, run_id: str, folder: Path) -> None:
+    from mlflow.entities import LoggedModelOutput
+
+    client = store.client
+    model_id = client.create_logged_model(experiment_id, NAME, run_id).model_id
+    client.log_model_artifacts(model_id, str(folder))
+    client.finalize_logged_model(model_id, "READY")
+    client.log_outputs(run_id, [LoggedModelOutput(model_id, 0)])
+    client.set_tag(run_id, MODEL, model_digest(store, run_id))
+
+
+def model_digest(store: Store, run_id: str) -> str | None:
+    """Of the names and sizes of the files of a run's model. None if it has none, or it was deleted."""
+    from mlflow.artifacts import list_artifacts
+
+    model = _logged_model(store.client, run_id)
+    folders = [model.artifact_location, f"{model.artifact_location}/{_DATA.as_posix()}"] if model else []
+    files = [file for folder in folders for file in list_artifacts(folder, tracking_uri=store.uri)]
+    return fingerprint(sorted((file.path, file.file_size) for file in files)) if files else None
+
+
+def _logged_model(client: Any, run_id: str) -> Any:
+    from mlflow.exceptions import MlflowException
+
+    outputs = client.get_run(run_id).outputs
+    try:
+        return client.get_logged_model(outputs.model_outputs[0].model_id) if outputs and outputs.model_outputs else None
+    except MlflowException as error:
+        if error.error_code != "RESOURCE_DOES_NOT_EXIST":
+            raise
+        return None
+
+
+def has_model(run: Any) -> bool:
+    # As typed, which may be "yes" or 1.
+    return TypeAdapter(bool).validate_python(run.data.params.get("save_model", False))
+
+
+def require_model(store: Store, run: Any) -> str:
+    """Where a run's model lies."""
+    name = f"The run {run.info.run_id[:8]} ({run.info.run_name})"
+    if not has_model(run):
+        raise InputError(
+            f"{name} saved no model.\n"
+            "Repeat its `senseshift wsd` command with save_model=true: its finished fits are reused from the cache."
+        )
+    require_finished(run)
+    with store.guarded():
+        digest = model_digest(store, run.info.run_id)
+        if digest is None or digest != run.data.tags.get(MODEL, digest):
+            raise InputError(f"{name} has lost its model, or part of it. Repeat its command to save it again.")
+        return _logged_model(store.client, run.info.run_id).artifact_location
+
+
+@contextmanager
+def saved_model(
+    store: Store, run: Any, encoder: str | None = None, hardware: Hardware | None = None
+) -> Iterator[SavedModel]:
+    """A local store's model is read where it lies."""
+    from mlflow.artifacts import download_artifacts
+    from mlflow.utils.file_utils import local_file_uri_to_path
+
+    location = require_model(store, run)
+    with tempfile.TemporaryDirectory() as scratch:
+        with store.guarded():
+            is_local = location.startswith(("file:", "/"))
+            folder = (
+                local_file_uri_to_path(location)
+                if is_local
+                else download_artifacts(location, dst_path=scratch, tracking_uri=store.uri)
+            )
+        yield SavedModel(Path(folder) / _DATA, encoder, hardware, cpu_count())

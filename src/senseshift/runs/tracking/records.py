@@ -1,0 +1,90 @@
+"""Finding stored runs by what users call them, and reading them back."""
+
+import tempfile
+from collections.abc import Sequence
+from pathlib import Path
+from typing import Any
+
+import pandas as pd
+
+from senseshift.errors import InputError, did_you_mean
+from senseshift.report.comparison.rows import RunRecord
+from senseshift.report.tsv import read_tsv
+from senseshift.runs.run_files import MANIFEST, read_manifest
+from senseshift.runs.tasks import load_task
+from senseshift.runs.tracking.store import Store, require_finished
+from senseshift.runs.tracking.tags import DATA, FOLDER, FOLDS, MEMBER, SOURCE, STARTED, SWEEP, TASK, named_at
+from senseshift.task import Job, Task
+
+_SHORTEST_ID = 6
+
+
+def job_runs(store: Store) -> list[Any]:
+    """Newest first. Names are matched here and not in a query, where a quote in one would be syntax."""
+    return store.search(None, f"tags.`{TASK}` != ''")
+
+
+def find_run(runs: Sequence[Any], name: str, job: type[Job] = Job) -> Any:
+    """The run of the last command with this name, if possible for such a job; or else by its id or the start of one."""
+    if named := [run for run in runs if named_at(run, name)]:
+        return max(named, key=lambda run: (issubclass(task_of(run).job, job), named_at(run, name)))
+    by_id = [run for run in runs if len(name) >= _SHORTEST_ID and run.info.run_id.startswith(name)]
+    if len(by_id) > 1:
+        raise InputError(f"Several runs have an id that starts with {name}. Give more of it.")
+    if not by_id:
+        hint = did_you_mean(name, (run.info.run_name for run in runs))
+        raise InputError(f"There is no run {name}.{hint or ' `senseshift ui` shows their ids and names.'}")
+    return by_id[0]
+
+
+def find_sweep(store: Store, name: str | None) -> Any:
+    """The latest sweep, or the latest with this name, id or folder."""
+    sweeps = sorted(store.search(None, f"tags.`{SWEEP}` != ''"), key=lambda run: -int(run.data.tags.get(STARTED, 0)))
+    if not sweeps:
+        raise InputError("There is no sweep yet. Run one with -m, or name runs with experiment=NAME or runs=[ID,ID].")
+    for run in sweeps:
+        by_id = name and len(name) >= _SHORTEST_ID and run.info.run_id.startswith(name)
+        if not name or by_id or name == run.info.run_name or str(Path(name).resolve()) == run.data.tags.get(FOLDER):
+            return run
+    names = list(dict.fromkeys(run.info.run_name for run in sweeps))
+    raise InputError(f"There is no sweep {name}. The latest are: {'; '.join(names[:5])}.")
+
+
+def members(sweep: Any) -> list[str]:
+    """The id of each job's run, or "" for a job that has none."""
+    return [run_id for key, run_id in sweep.data.tags.items() if key.startswith(MEMBER)]
+
+
+def in_experiment(store: Store, runs: Sequence[Any], name: str) -> list[Any]:
+    """Those of an MLflow experiment, or else those that were started with `experiment=name`."""
+    names = store.experiments()
+    found = [run for run in runs if run.info.experiment_id == names.get(name)]
+    found = found or [run for run in runs if run.data.params.get("experiment") == name]
+    if not found:
+        raise InputError(f"There are no runs in an experiment {name}.{did_you_mean(name, names.keys() - {name})}")
+    return found
+
+
+def read_run_table(store: Store, run: Any, name: str) -> pd.DataFrame | None:
+    """With every cell as text. None if the run has no such file."""
+    require_finished(run)
+    with store.guarded(), tempfile.TemporaryDirectory() as folder:
+        store.client.download_artifacts(run.info.run_id, MANIFEST, folder)
+        if name not in read_manifest(Path(folder))["files"]:
+            return None
+        return read_tsv(Path(store.client.download_artifacts(run.info.run_id, name, folder)))
+
+
+def task_of(run: Any) -> Task:
+    return load_task(run.data.tags[TASK])
+
+
+def read_record(store: Store, run: Any) -> RunRecord:
+    tags, task = run.data.tags, task_of(run)
+    outcomes = read_run_table(store, run, task.outcomes.file) if task.outcomes else None
+    names = run.info.run_id, run.info.run_name, task
+    return RunRecord(*names, run.data.params, final_metrics(run), tags[DATA], tags[FOLDS], tags[SOURCE], outcomes)
+
+
+def final_metrics(run: Any) -> dict[str, float]:
+    return {name: value for name, value in run.data.metrics.items() if not name.startswith("curve/")}

@@ -1,0 +1,173 @@
+"""One job's MLflow run. A store that drops out stops the logging, and never the job."""
+
+import functools
+import getpass
+import json
+import math
+import re
+import threading
+import time
+from collections.abc import Callable, Mapping, Sequence
+from contextlib import suppress
+from pathlib import Path
+from typing import Any
+
+from senseshift.fingerprint import fingerprint
+from senseshift.runs.plan import PlannedJob
+from senseshift.runs.tracking.models import log_model, model_digest
+from senseshift.runs.tracking.store import Store, TrackingError
+from senseshift.runs.tracking.tags import IDENTITY, MEMBER, MODEL, SETTINGS, TASK, name_tag
+
+_PARENT = "mlflow.parentRunId"
+_LONGEST_PARAM = 6000
+_SECONDS_BETWEEN_CURVES = 5
+
+
+def _unless_lost(method: Callable[..., Any]) -> Callable[..., Any]:
+    @functools.wraps(method)
+    def guarded(self: "Tracker", *arguments: Any) -> Any:
+        if self.lost is None:
+            try:
+                with self.store.guarded():
+                    return method(self, *arguments)
+            except TrackingError as error:
+                self.lost = str(error)
+        return None
+
+    return guarded
+
+
+class Tracker:
+    """Logs one job to its run."""
+
+    def __init__(self, uri: str, experiment_id: str, parent_id: str | None, job: PlannedJob) -> None:
+        self.uri, self._experiment, self.parent_id, self._job = uri, experiment_id, parent_id, job
+        self.run_id: str | None = None
+        #: Whether this job began the run and has yet to end it. A reused run's status is not this job's to change.
+        self._is_open = False
+        #: Why the run is incomplete, once a call has failed.
+        self.lost: str | None = None
+        # Periods train in threads, and each reports its curve.
+        self._waiting_lock = threading.Lock()
+        self._waiting: list[tuple[str, float, int]] = []
+        self._sent = 0.0
+
+    @functools.cached_property
+    def store(self) -> Store:
+        return Store(self.uri)
+
+    @_unless_lost
+    def close_abandoned(self, status: str = "KILLED") -> None:
+        """Call with the job's lock held: no live process then has a run with these settings."""
+        condition = f"tags.`{SETTINGS}` = '{self._job.settings.key}' and status = 'RUNNING'"
+        for run in self.store.search([self._experiment], condition):
+            self.store.client.set_terminated(run.info.run_id, status)
+
+    @_unless_lost
+    def finished(self, identity: str) -> str | None:
+        return finished_run(self.store, self._experiment, identity)
+
+    @_unless_lost
+    def reuse(self, run_id: str, rename: bool) -> None:
+        """The run answers to this job's name too, and still to the one that it had."""
+        self._adopt(run_id)
+        if rename:
+            self.store.client.set_tag(self.run_id, "mlflow.runName", self._job.name)
+
+    def _adopt(self, run_id: str) -> None:
+        """A run joins the latest sweep that asked for it. Earlier sweeps still list it as a member."""
+        self.run_id = run_id
+        self.store.client.set_tag(run_id, name_tag(self._job.name), str(time.time_ns()))
+        if self.parent_id:
+            self.store.client.set_tag(run_id, _PARENT, self.parent_id)
+            self.store.client.set_tag(self.parent_id, MEMBER + self._job.settings.key, run_id)
+
+    @_unless_lost
+    def start(self) -> None:
+        from mlflow.entities import Param
+
+        if self.run_id:
+            return
+        job, settings = self._job, self._job.settings
+        tags = {TASK: settings.task, SETTINGS: settings.key, "mlflow.source.name": f"senseshift {settings.task}"}
+        with suppress(KeyError, OSError):  # a container's user may have no name
+            tags["mlflow.user"] = getpass.getuser()
+        run = self.store.client.create_run(self._experiment, tags=tags, run_name=job.name)
+        self._is_open = True
+        self._adopt(run.info.run_id)
+        params = [Param(safe_key(key), _fitted(value)) for key, value in settings.params.items()]
+        self.store.client.log_batch(self.run_id, params=params)
+
+    @_unless_lost
+    def tag(self, tags: Mapping[str, str]) -> None:
+        from mlflow.entities import RunTag
+
+        self.store.client.log_batch(self.run_id, tags=[RunTag(key, value) for key, value in tags.items()])
+
+    @_unless_lost
+    def log_dataset(self, name: str, digest: str, files: Sequence[Path]) -> None:
+        from mlflow.entities import Dataset, DatasetInput
+
+        source = json.dumps(
+            {"uri": str(files[0].resolve().parent if len(files) > 1 else files[0].resolve()) if files else ""}
+        )
+        self.store.client.log_inputs(self.run_id, [DatasetInput(Dataset(name[:500], digest, "local", source), [])])
+
+    def log_curve(self, name: str, values: Sequence[float]) -> None:
+        """Curves that come in a rush are sent together: each call costs as much as twenty points."""
+        with self._waiting_lock:
+            self._waiting += [(f"curve/{name}", value, epoch) for epoch, value in enumerate(values, start=1)]
+        if time.monotonic() - self._sent > _SECONDS_BETWEEN_CURVES:
+            self.log_metrics({})
+
+    def log_metrics(self, metrics: Mapping[str, float]) -> None:
+        with self._waiting_lock:
+            self._log([*self._waiting, *((name, value, 0) for name, value in metrics.items())])
+            self._waiting, self._sent = [], time.monotonic()
+
+    @_unless_lost
+    def _log(self, points: Sequence[tuple[str, float, int]]) -> None:
+        from mlflow.entities import Metric
+
+        now = int(time.time() * 1000)
+        metrics = [Metric(safe_key(name), value, now, step) for name, value, step in points if math.isfinite(value)]
+        self.store.client.log_batch(self.run_id, metrics=metrics)
+
+    @_unless_lost
+    def log_files(self, folder: Path) -> None:
+        self.store.client.log_artifacts(self.run_id, str(folder))
+
+    @_unless_lost
+    def log_model(self, folder: Path) -> None:
+        log_model(self.store, self._experiment, str(self.run_id), folder)
+
+    def end(self, status: str) -> None:
+        """A run that missed part of its record is never FINISHED."""
+        if self._is_open:
+            self._is_open = False
+            try:
+                with self.store.guarded():
+                    self.store.client.set_terminated(self.run_id, "FAILED" if self.lost else status)
+            except TrackingError as error:
+                self.lost = self.lost or str(error)
+
+
+def finished_run(store: Store, experiment_id: str, identity: str) -> str | None:
+    """The newest that has this identity, and still has any model that it saved."""
+    for run in store.search([experiment_id], f"tags.`{IDENTITY}` = '{identity}' and status = 'FINISHED'"):
+        with store.guarded():
+            if MODEL not in run.data.tags or run.data.tags[MODEL] == model_digest(store, run.info.run_id):
+                return run.info.run_id
+    return None
+
+
+def safe_key(name: str) -> str:
+    """MLflow loses a whole batch over one key with an apostrophe. A changed key gets a mark that keeps it unique."""
+    parts = (re.sub(r"[^\w.\- ]|^\.+|^$", "_", part) for part in name.split("/"))
+    safe = "/".join(parts)[:240]
+    return safe if safe == name else f"{safe} {fingerprint(name)[:4]}"
+
+
+def _fitted(value: str) -> str:
+    """Two long values that MLflow would cut to the same text must stay different."""
+    return value if len(value) <= _LONGEST_PARAM else f"{value[: _LONGEST_PARAM - 40]}… {fingerprint(value)}"

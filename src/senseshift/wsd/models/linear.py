@@ -1,0 +1,115 @@
+"""The models that are a logistic regression for each word: `ngram` and `hybrid`."""
+
+import functools
+import itertools
+from collections.abc import Callable
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Literal
+
+import numpy as np
+from pydantic import NonNegativeFloat, PositiveFloat
+
+from senseshift.encoder.checks import check_encoder, check_layers
+from senseshift.terminal import progress
+from senseshift.wsd.model import Guess, Outcome, Part, Study, WsdModel, weights_file
+from senseshift.wsd.models.encoded import Encoded
+from senseshift.wsd.training.regression import NgramCounts, Regression, WordExamples
+
+
+@dataclass(frozen=True)
+class Ngram(WsdModel):
+    """Logistic regression on the character n-grams around the target."""
+
+    #: scikit-learn's inverse strength of regularisation.
+    c: PositiveFloat
+    #: The dev part has nothing to choose here, so it may train. Off, the model sees what a neural one does.
+    train_on_dev: bool
+
+    def predict(self, study: Study) -> Outcome:
+        outcome, parts = Outcome(), list(study.parts())
+        vectors = functools.cache(lambda: self._vectors(study))
+        with progress(f"Training: {len(parts):,} fits", len(parts)) as advance:
+            for word, own_parts in itertools.groupby(parts, key=lambda part: part.word):
+                rows = study.rows_of(word)
+                examples = functools.cache(functools.partial(_examples, study, rows, vectors))
+                for part in own_parts:
+                    guess = functools.partial(self._guess, examples, rows, part)
+                    outcome.add(part, study.cached_fit(self._key(), part, guess))
+                    advance(1)
+        return outcome
+
+    def kept_bytes(self, study: Study) -> int:
+        total = 0
+        for usages in (study.at(part.train) for part in study.refit_parts()):
+            senses = len({usage.senses[0] for usage in usages})
+            total += NgramCounts.of(usages).counts.shape[1] * (4 * senses + 16)
+        return total
+
+    def keep(self, study: Study, outcome: Outcome, folder: Path) -> None:
+        vectors = functools.cache(lambda: self._vectors(study))
+        for part in study.refit_parts():
+            examples = _examples(study, part.train, vectors)
+            self._fit(examples, np.arange(len(part.train))).save(
+                weights_file(folder, part.word), examples.ngrams.ngrams
+            )
+
+    def tag(self, study: Study, folder: Path) -> dict[int, Guess | None]:
+        vectors = functools.cache(lambda: self._vectors(study))
+        guesses: dict[int, Guess | None] = {}
+        for part in study.refit_parts():
+            regression, ngrams = Regression.load(weights_file(folder, part.word))
+            found = regression.guess(_examples(study, part.train, vectors, ngrams), np.arange(len(part.train)))
+            guesses |= dict(zip(part.train.tolist(), found, strict=True))
+        return guesses
+
+    def _guess(self, examples: Callable[[], WordExamples], rows: np.ndarray, part: Part) -> list[Guess]:
+        train = np.union1d(part.train, part.dev) if self.train_on_dev else part.train
+        return self._fit(examples(), rows.searchsorted(train)).guess(examples(), rows.searchsorted(part.test))
+
+    def _fit(self, examples: WordExamples, rows: np.ndarray) -> Regression:
+        return Regression.fit(examples, rows, self.c, 0, 0)
+
+    def _vectors(self, study: Study) -> np.ndarray:
+        return np.zeros((len(study.usages), 0))
+
+    def _key(self) -> object:
+        return self
+
+
+@dataclass(frozen=True)
+class Hybrid(Encoded, Ngram):
+    """Logistic regression on n-grams, a frozen encoder's vector and the document."""
+
+    #: The layers to average, or "auto" for the top third.
+    layer: list[int] | Literal["auto"]
+    #: The squared lengths of the standardised vector and of the document's indicator. The sentence's n-grams have 1.
+    encoder_share: PositiveFloat
+    document_share: NonNegativeFloat
+
+    def check(self, study: Study) -> int:
+        check_encoder(self.pretrained, study.workspace.cache)
+        self._layers(study)
+        return super().check(study)
+
+    def _layers(self, study: Study) -> list[int]:
+        depth = self.tokenise(study.usages, study.workspace).depth
+        layers = list(range(depth * 2 // 3 + 1, depth + 1)) if self.layer == "auto" else self.layer
+        check_layers(layers, depth)
+        return layers
+
+    def _fit(self, examples: WordExamples, rows: np.ndarray) -> Regression:
+        return Regression.fit(examples, rows, self.c, self.encoder_share, self.document_share)
+
+    def _vectors(self, study: Study) -> np.ndarray:
+        return self.encoding(study).target_vectors(self._layers(study), study.workspace)
+
+    def _key(self) -> object:
+        return self, self.pretrained
+
+
+def _examples(
+    study: Study, rows: np.ndarray, vectors: Callable[[], np.ndarray], ngrams: list[list[str]] | None = None
+) -> WordExamples:
+    usages = study.at(rows)
+    return WordExamples(usages, NgramCounts.of(usages, ngrams), vectors()[rows])

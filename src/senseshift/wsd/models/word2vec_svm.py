@@ -1,0 +1,93 @@
+"""Tanabe's (2020) baseline: a support vector machine on the word2vec vectors of the target's neighbours."""
+
+import functools
+from collections import Counter
+from collections.abc import Callable, Mapping, Sequence
+from dataclasses import dataclass
+from pathlib import Path
+
+import numpy as np
+from pydantic import PositiveInt
+from sklearn.preprocessing import normalize
+
+from senseshift.data.corpus.tokenise import split_words
+from senseshift.data.readers.vectors import read_vectors
+from senseshift.data.types import Usage
+from senseshift.errors import InputError
+from senseshift.terminal import progress
+from senseshift.wsd.model import Guess, Outcome, Part, Study, WsdModel
+
+Vectors = Mapping[str, np.ndarray]
+
+
+@dataclass(frozen=True)
+class Word2vecSvm(WsdModel):
+    """A support vector machine on the neighbours' word2vec vectors."""
+
+    dim: PositiveInt
+    window: PositiveInt
+    min_count: PositiveInt
+    #: Contemporary vectors, to be trained further on the historical sentences.
+    vectors: Path | None
+    encoding: str
+
+    def check(self, study: Study) -> int:
+        if self.vectors and (dim := read_vectors(self.vectors, self.encoding)[1].shape[1]) != self.dim:
+            raise InputError(f"{self.vectors} has {dim} dimensions. Set model.dim={dim}.")
+        for split in study.splits:
+            texts = {usage.text for usage in study.at(np.union1d(split.train, split.dev))}
+            counts = Counter(word for text in texts for word in split_words(text))
+            if max(counts.values(), default=0) < self.min_count:
+                raise InputError(f"No word occurs {self.min_count} times in a training part. Lower model.min_count.")
+        return super().check(study)
+
+    def predict(self, study: Study) -> Outcome:
+        outcome, parts = Outcome(), sorted(study.parts(), key=lambda part: part.fold)
+        pretrained = functools.cache(self._pretrained)
+
+        @functools.lru_cache(maxsize=1)
+        def vectors(fold: int) -> Vectors:
+            split = study.splits[fold]
+            # Each fold has vectors of its own, so that no test sentence shapes them.
+            return self._embed(study.at(np.union1d(split.train, split.dev)), pretrained(), study.workspace.seed)
+
+        with progress(f"Training: {len(parts):,} fits", len(parts)) as advance:
+            for part in parts:
+                guess = functools.partial(self._guess, study, part, vectors)
+                outcome.add(part, study.cached_fit((self, study.splits[part.fold]), part, guess))
+                advance(1)
+        return outcome
+
+    def _pretrained(self) -> Vectors:
+        return dict(zip(*read_vectors(self.vectors, self.encoding), strict=True)) if self.vectors else {}
+
+    def _embed(self, usages: Sequence[Usage], pretrained: Vectors, seed: int) -> Vectors:
+        from gensim.models import Word2Vec
+
+        sentences = [split_words(text) for text in sorted({usage.text for usage in usages})]
+        sentences = [sentences[i] for i in np.random.default_rng(seed).permutation(len(sentences))]
+        model = Word2Vec(vector_size=self.dim, window=self.window, min_count=self.min_count, workers=1, seed=seed)
+        model.build_vocab(sentences)
+        for word, row in model.wv.key_to_index.items():
+            model.wv.vectors[row] = pretrained.get(word, model.wv.vectors[row])
+        model.train(sentences, total_examples=len(sentences), epochs=model.epochs)
+        return {**pretrained, **dict(zip(model.wv.index_to_key, model.wv.vectors, strict=True))}
+
+    def _guess(self, study: Study, part: Part, vectors: Callable[[int], Vectors]) -> list[Guess]:
+        from sklearn.svm import LinearSVC
+
+        senses = [usage.senses[0] for usage in study.at(part.train)]
+        if len(set(senses)) == 1:
+            return [Guess(senses[0])] * len(part.test)
+        train, test = (
+            [self._context(use, vectors(part.fold)) for use in study.at(rows)] for rows in (part.train, part.test)
+        )
+        machine = LinearSVC(random_state=study.seed_for(part), max_iter=10_000).fit(train, senses)
+        return [Guess(str(sense)) for sense in machine.predict(test)]
+
+    def _context(self, usage: Usage, vectors: Vectors) -> np.ndarray:
+        """The neighbours' unit vectors side by side, with zeros for an absent or unknown word."""
+        blank = [""] * self.window
+        left, right = blank + split_words(usage.text[: usage.start]), split_words(usage.text[usage.end :]) + blank
+        near = [*left[-self.window :], *right[: self.window]]
+        return normalize([vectors.get(word, np.zeros(self.dim)) for word in near]).ravel()

@@ -1,0 +1,117 @@
+"""The uses to tag in a sentence, a table or a raw corpus, streamed."""
+
+from collections import Counter
+from collections.abc import Iterable, Iterator, Mapping
+from itertools import chain, islice
+from pathlib import Path
+
+from senseshift.data.corpus.detection import format_of
+from senseshift.data.corpus.documents import FileCorpus, Layout
+from senseshift.data.corpus.layout import file_samples
+from senseshift.data.corpus.tokenise import plain_marks, split_sentences
+from senseshift.data.io.files import find_files, kind_of
+from senseshift.data.io.text import nfc, read_passages, read_sample
+from senseshift.data.labels.spans import Span, join_tokens, occurrences
+from senseshift.data.readers.dated import years_of
+from senseshift.data.readers.table import check_spans, span_of, table_columns, year_of
+from senseshift.data.tabular.rows import Row, read_rows
+from senseshift.data.types import Usage
+from senseshift.errors import InputError
+from senseshift.wsd.tagging.finder import Finder
+
+_TABLES = (".csv", ".tsv", ".jsonl", ".ndjson", ".parquet", ".xlsx", ".xlsm", ".xls", ".ods")
+# A cell longer than this is a document, of which a use gets its own sentence.
+_LONGEST_SENTENCE = 1000
+_CHECKED_USES = 2000
+
+
+class NewText:
+    """Finds a model's words in a user's text."""
+
+    def __init__(self, finder: Finder) -> None:
+        self._finder = finder
+        #: Rows that gave no use, by reason.
+        self.passed_over: Counter[str] = Counter()
+
+    def in_texts(self, texts: Iterable[str]) -> Iterator[Usage]:
+        for number, text in enumerate(texts, 1):
+            if not isinstance(text, str):
+                raise InputError(f"Text {number} is {text!r:.40}, and not a string.")
+            yield from self._uses(str(number), self._found(nfc(text.strip())))
+
+    def in_files(
+        self, path: Path, columns: Mapping[str, str | None], sheet: str | None, encoding: str
+    ) -> Iterator[Usage]:
+        files = find_files(path)
+        for name, file in files.items():
+            if rows := _table(file, columns, sheet, encoding):
+                uses = self._in_table(rows, f"{name}:" if len(files) > 1 else "")
+                check_spans(file, first := list(islice(uses, _CHECKED_USES)))
+                yield from chain(first, uses)
+            else:
+                yield from self._in_corpus(file, name, encoding)
+
+    def _in_corpus(self, file: Path, name: str, encoding: str) -> Iterator[Usage]:
+        _, sample = next(file_samples([file], "auto", encoding))
+        years = years_of(name, short=False)
+        year, layout = years.pop() if len(years) == 1 else None, Layout(format_of(str(file), sample), encoding)
+        if layout.format == "raw":
+            sentences = map(plain_marks, layout.raw_sentences(read_passages(file, encoding), sample))
+        else:
+            documents = FileCorpus(name, {name: file}, layout).documents()
+            sentences = map(_joined, (tokens for document in documents for tokens in document.sentences))
+        for number, sentence in enumerate(sentences, 1):
+            yield from self._uses(f"{name}:{number}", self._finder.find(sentence), name, year)
+
+    def _in_table(self, rows: Iterator[Row], prefix: str) -> Iterator[Usage]:
+        for number, row in enumerate(rows, 1):
+            found = self._in_row(row)
+            if not found:
+                self.passed_over[f"no use of {row['lemma']}" if row["lemma"] else "none of the model's words"] += 1
+            yield from self._uses(prefix + (row["id"] or str(number)), found, row["document"] or None, year_of(row))
+
+    def _in_row(self, row: Row) -> list[tuple[str, Span]]:
+        lemma = row["lemma"] or None
+        if row["start"] or row["end"] or (row["target"] and (row["left"] or row["right"] or not row["text"])):
+            span = span_of(row)
+            return [(lemma or self._finder.lemma_of(span.word) or span.word, span)]
+        if row["target"]:
+            lemma = lemma or self._finder.lemma_of(row["target"]) or row["target"]
+            return [(lemma, span) for span in occurrences(row["text"], row["target"], ignore_case=True)]
+        found = self._found(row["text"], lemma)
+        # A word that the model lacks keeps its row, without a sense.
+        return found if found or not lemma else [(lemma, span) for span in occurrences(row["text"], lemma, True)]
+
+    def _found(self, text: str, lemma: str | None = None) -> list[tuple[str, Span]]:
+        sentences = split_sentences(text) if len(text) > _LONGEST_SENTENCE else [text]
+        return [use for sentence in sentences for use in self._finder.find(sentence, lemma)]
+
+    @staticmethod
+    def _uses(
+        place: str, found: list[tuple[str, Span]], document: str | None = None, year: int | None = None
+    ) -> Iterator[Usage]:
+        for number, (lemma, span) in enumerate(found, 1):
+            yield Usage(place if len(found) == 1 else f"{place}#{number}", lemma, *span, (), document, year)
+
+
+def _table(file: Path, columns: Mapping[str, str | None], sheet: str | None, encoding: str) -> Iterator[Row] | None:
+    """None for running text. Excel saves a tab-separated table as .txt, so there a header tells."""
+    is_named = kind_of(file) in _TABLES or bool(columns)
+    if not is_named and (
+        kind_of(file) not in (".txt", "") or "\t" not in read_sample(file, encoding).partition("\n")[0]
+    ):
+        return None
+    errors = []
+    for required in (["text"], ["left", "target", "right"]):
+        try:
+            rows = read_rows(file, table_columns(columns, required), encoding, sheet)
+            return chain(list(islice(rows, 1)), rows)
+        except InputError as error:
+            errors.append(error)
+    if is_named:
+        raise errors[0]
+    return None
+
+
+def _joined(tokens: list[str]) -> str:
+    return join_tokens(tokens)[0].text

@@ -1,0 +1,1 @@
+"""How the WSD models are fitted."""

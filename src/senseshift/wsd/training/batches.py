@@ -1,0 +1,92 @@
+"""From the rows of one fit to tensors."""
+
+from collections import Counter
+from collections.abc import Iterable, Sequence
+from functools import cached_property
+from typing import Any
+
+import numpy as np
+import torch
+from torch import Tensor, nn
+
+from senseshift.data.types import Usage
+from senseshift.encoder.tunable import TunableEncoder
+from senseshift.encoder.vectors import Encoding
+from senseshift.workspace import Workspace
+
+
+class Labels:
+    """The words, senses and documents of a training part, numbered."""
+
+    def __init__(self, senses: Iterable[tuple[str, str]], documents: Iterable[str]) -> None:
+        self.senses, self.documents = _numbered(senses), _numbered(documents)
+        self.words = _numbered(word for word, _ in self.senses)
+
+    @classmethod
+    def learned_from(cls, train: Sequence[Usage]) -> "Labels":
+        return cls(((usage.lemma, usage.senses[0]) for usage in train), (usage.document or "" for usage in train))
+
+    def first_bias(self, train: Sequence[Usage], standardised: bool) -> Tensor:
+        """A head on standardised vectors starts as the most frequent sense.
+
+        Centred vectors cannot express that preference, and a small word has too few steps to learn it.
+        """
+        words, senses = Counter(use.lemma for use in train), Counter((use.lemma, use.senses[0]) for use in train)
+        return torch.tensor([senses[sense] / words[sense[0]] if standardised else 1.0 for sense in self.senses]).log()
+
+    def senses_of(self) -> Tensor:
+        return torch.tensor([[lemma == word for lemma, _ in self.senses] for word in self.words])
+
+    def of(self, usages: Sequence[Usage]) -> dict[str, Tensor]:
+        """A label that training never saw is -1, and is accepted nowhere."""
+        accepted = np.zeros((len(usages), len(self.senses)), dtype=bool)
+        for row, usage in enumerate(usages):
+            accepted[row, [self.senses[key] for s in usage.senses if (key := (usage.lemma, s)) in self.senses]] = True
+        numbers = {
+            "word": [self.words[usage.lemma] for usage in usages],
+            "sense": [self.senses.get((usage.lemma, "".join(usage.senses[:1])), -1) for usage in usages],
+            "document": [self.documents.get(usage.document or "", -1) for usage in usages],
+        }
+        return {name: torch.tensor(values) for name, values in numbers.items()} | {"accepted": torch.tensor(accepted)}
+
+
+class Features:
+    """The encoder's side of a job's fits. What is frozen is computed once, and the model is loaded once."""
+
+    def __init__(self, encoding: Encoding, top_layers: int | None, layers: Sequence[int], workspace: Workspace) -> None:
+        """`top_layers` is how many layers train: 0 for none, and None for all with the embeddings."""
+        self._encoding, self._layers, self._workspace = encoding, layers, workspace
+        self._states = encoding.token_states(-top_layers - 1, workspace) if top_layers else None
+        self._pretrained = None if top_layers == 0 else TunableEncoder(encoding.encoder.model(), top_layers)
+
+    @cached_property
+    def vectors(self) -> np.ndarray:
+        """The targets' vectors before any training."""
+        return self._encoding.target_vectors(self._layers, self._workspace)
+
+    @property
+    def width(self) -> int:
+        return self._pretrained.model.config.hidden_size if self._pretrained else self.vectors.shape[1]
+
+    def fresh_encoder(self, rows: np.ndarray) -> "TunableEncoder | _AlreadyEncoded":
+        if self._pretrained is None:
+            return _AlreadyEncoded()
+        return self._pretrained.fresh_copy(self._encoding.inputs[row] for row in rows)
+
+    def inputs(self, rows: Sequence[int]) -> dict[str, Tensor]:
+        if self._pretrained is None:
+            return {"vectors": torch.from_numpy(self.vectors[rows])}
+        states = list(map(self._states, rows)) if self._states else None
+        return self._pretrained.collate([self._encoding.inputs[row] for row in rows], states)
+
+
+class _AlreadyEncoded(nn.Module):
+    def forward(self, vectors: Tensor) -> Tensor:
+        return vectors
+
+    def completed(self, trained: dict[str, Tensor]) -> dict[str, Tensor]:
+        return {}
+
+
+def _numbered(labels: Iterable[Any]) -> dict[Any, int]:
+    return {label: number for number, label in enumerate(sorted(set(labels)))}

@@ -1,0 +1,72 @@
+"""A finished fit, what the dev part chooses among a word's fits, and the curves that show why."""
+
+import itertools
+import math
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field
+from typing import Any
+
+import pandas as pd
+
+from senseshift.errors import InputError
+from senseshift.workspace import Workspace
+from senseshift.wsd.model import Guess, Outcome, Part
+
+
+@dataclass
+class Fit:
+    """One training of one part at one rate."""
+
+    #: Each curve's value at every epoch.
+    history: dict[str, list[float]] = field(default_factory=dict)
+    #: The best one: on the dev part, or else the last. 0 if none had a finite loss.
+    epoch: int = 0
+    #: That epoch's dev accuracy, and minus its dev loss, which breaks ties.
+    dev_score: tuple[float, float] | None = None
+    #: For the test examples. None if it diverged.
+    guesses: Sequence[Guess | None] | None = None
+
+    def add_epoch(self, losses: Mapping[str, float], dev: tuple[float, float] | None) -> bool:
+        """`dev` is the accuracy and the loss. Returns whether this is the best epoch so far."""
+        for name, value in {**losses, **({"dev_accuracy": dev[0], "dev_loss": dev[1]} if dev else {})}.items():
+            self.history.setdefault(name, []).append(value)
+        if dev:
+            if not math.isfinite(dev[1]) or (self.dev_score and (dev[0], -dev[1]) <= self.dev_score):
+                return False
+            self.dev_score = dev[0], -dev[1]
+        self.epoch = len(self.history["train_loss"])
+        return True
+
+
+def choose(by_rate: Mapping[float, Fit], part: Part, outcome: Outcome) -> None:
+    finite = {rate: fit for rate, fit in by_rate.items() if fit.guesses is not None}
+    if not finite:
+        raise InputError(f"Training diverged on {part.word or 'all words'} at every rate. Lower model.learning_rates.")
+    rate, best = max(finite.items(), key=lambda pair: tuple(pair[1].dev_score or ()))
+    outcome.add(part, best.guesses or ())
+    choice = {"learning_rate": rate, "epoch": best.epoch, "dev_accuracy": best.dev_score and best.dev_score[0]}
+    outcome.rows["choices"].append({"lemma": part.word, "fold": part.fold, **choice})
+
+
+def usual_choice(outcome: Outcome, word: str) -> tuple[float, int]:
+    """The rate that the word's folds chose most, and their median epoch at it. An untested word follows all."""
+    choices = pd.DataFrame(outcome.rows["choices"])
+    if (choices["lemma"] == word).any():
+        choices = choices[choices["lemma"] == word]
+    rate = float(choices["learning_rate"].mode()[0])
+    return rate, int(choices["epoch"][choices["learning_rate"] == rate].quantile(0.5, "higher"))
+
+
+def curve_rows(part: Part, rate: float, fit: Fit) -> list[dict[str, Any]]:
+    history, place = fit.history, {"lemma": part.word, "fold": part.fold, "learning_rate": rate}
+    epochs = enumerate(zip(*history.values(), strict=True), start=1)
+    return [{**place, "epoch": epoch, **dict(zip(history, values, strict=True))} for epoch, values in epochs]
+
+
+def report_curves(rows: Sequence[Mapping[str, Any]], suffix: str, workspace: Workspace) -> None:
+    """Means over fits. The fits' own curves would be thousands, so they go in a table."""
+    curves = pd.DataFrame(rows).drop(columns=["lemma", "fold"]).groupby(["learning_rate", "epoch"]).mean()
+    rates = curves.index.unique("learning_rate")
+    for rate, name in itertools.product(rates, curves):
+        label = f"{name}/rate {rate:g}" if len(rates) > 1 else name
+        workspace.on_curve(label + suffix, curves.loc[rate, name].tolist())

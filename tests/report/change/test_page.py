@@ -1,0 +1,252 @@
+import re
+from dataclasses import replace
+from html import unescape
+
+import numpy as np
+import pandas as pd
+import pytest
+from matplotlib.figure import Figure
+
+from senseshift.change.controls import NoControl, Planted, Shuffled
+from senseshift.change.result import ChangeResult, Evidence, Point, Side
+from senseshift.change.thresholds import Calibrated, Threshold
+from senseshift.data.types import Gold, Usage
+from senseshift.report.change.figure import draw_scores, marked_words
+from senseshift.report.change.page import write_change_report
+from senseshift.report.tsv import read_tsv
+from senseshift.task import Checks
+
+pytestmark = pytest.mark.filterwarnings("error")
+CHECKS = Checks({"Periods": pd.DataFrame({"period": ["<old>"], "tokens": [1_700_000]})}, ("A <note>.",))
+SCORES = pd.DataFrame(
+    [
+        ("<script>", 0.9, 1, 0, 50, 60),
+        ("null", 0.8, 1, 1, 40, 41),
+        ("$x$", 0.7, 1, 1, 5, 6),
+        ("graded", 0.3, 0, 1, 5, 6),
+        ("-que", 0.2, 0, 1, 900, 901),
+        ("rarus", None, None, 1, 0, 3),
+    ],
+    columns=["word", "score", "changed", "is_target", "count_old", "count_new"],
+)
+EVIDENCE = Evidence(
+    "<script>",
+    Side(["<old>", "both"], ["quill"], [Usage("1", "<script>", "a <script> & <old>", 2, 10, document="<note>")]),
+    Side(["both", "code"], ["run"], [Usage("2", "<script>", "run <script>s", 4, 13, year=1999)]),
+    [Point("<script>", 0, 0, 0), Point("<old>", 0, 0, 1), Point("<script>", 1, 2, 0), Point("", 1, 2, 1)],
+)
+RESULT = ChangeResult(
+    "latin",
+    ("BC", "AD"),
+    SCORES,
+    SCORES.iloc[[0, 1, 4]],
+    30,
+    Threshold(0.7, "vocabulary"),
+    Gold({"rarus": False, "-que": False, "$x$": False, "null": True}, {"graded": 0.25, "null": 0.5}),
+    [EVIDENCE],
+    NoControl(),
+    metrics={
+        "threshold": 0.7,
+        "coverage": 0.8,
+        "accuracy": 0.5,
+        "f1": 0.5,
+        "average_precision": 1,
+        "majority_accuracy": 0.75,
+    }
+    | {"accuracy_low": 0.25, "accuracy_high": 1, "frequency_spearman": -0.47},
+)
+
+
+def page_text(folder):
+    html = (folder / "report.html").read_text(encoding="utf-8").partition("<body>")[2]
+    return unescape(" ".join(re.sub("<[^>]*>", " ", re.sub("</?(b|bdi)( [^>]*)?>", "", html)).split()))
+
+
+@pytest.fixture
+def figures(monkeypatch):
+    """Keeps the figures, and spares the time of saving them."""
+    kept = []
+    monkeypatch.setattr(Figure, "savefig", lambda figure, path, **_: (kept.append(figure), path.touch()))
+    return kept
+
+
+@pytest.fixture
+def page(tmp_path, figures):
+    def text_with(metrics=None, result=RESULT, **columns):
+        scores = SCORES.assign(**columns)
+        changes = {"scores": scores, "discoveries": scores.iloc[[0, 1, 4]], "metrics": RESULT.metrics | (metrics or {})}
+        write_change_report(replace(result, **changes), CHECKS, {}, "", tmp_path)
+        return page_text(tmp_path)
+
+    return text_with
+
+
+@pytest.fixture(scope="module")
+def folder(tmp_path_factory):
+    folder = tmp_path_factory.mktemp("change")
+    write_change_report(RESULT, CHECKS, {"model.dim": "300"}, "senseshift change 'a=<b>'", folder)
+    return folder
+
+
+def test_the_files(folder):
+    names = {"scores.tsv", "gold.tsv", "figure1.png", "figure1.pdf", "report.html"}
+    assert {path.name for path in folder.iterdir()} == names
+    assert read_tsv(folder / "scores.tsv").changed.tolist() == ["1", "1", "1", "0", "0", ""]
+
+
+def test_gold_is_joined_by_word_and_an_unscored_word_is_wrong(folder):
+    assert read_tsv(folder / "gold.tsv").to_dict("split", index=False) == {
+        "columns": ["word", "gold_binary", "gold_graded", "score", "changed", "correct"],
+        "data": [
+            ["null", "1", "0.5", "0.8", "1", "1"],
+            ["$x$", "0", "", "0.7", "1", "0"],
+            ["graded", "", "0.25", "0.3", "0", ""],
+            ["-que", "0", "", "0.2", "0", "1"],
+            ["rarus", "0", "", "", "", "0"],
+        ],
+    }
+
+
+def test_the_page_sets_metrics_beside_their_baselines(folder):
+    text = page_text(folder)
+    assert "3 of 5 scored words reach the threshold of 0.700" in text
+    assert (
+        "Accuracy 0.500 0.250 to 1.000 0.750 by calling every word unchanged; 0.250 by calling every word changed"
+        in text
+    )
+    assert "F1 0.500 0.400 by calling every word changed" in text
+    assert "Average precision 1.000 0.333 by giving every word the same score" in text
+    assert "no more accurate than giving every word the same label" in text
+    assert "$x$ 0.700 changed unchanged ✗ wrong 5 6" in text
+    assert "rarus not scored unchanged ✗ wrong 0 3" in text
+    assert "1,700,000" in text
+
+
+def test_the_page_is_self_contained_and_escaped(folder):
+    html = (folder / "report.html").read_text(encoding="utf-8")
+    assert not re.search(r'<script|<old>|<note>|a=<b>|href="(?!#)|url\(|src="(?!data:)', html)
+    assert "&lt;script&gt;" in html
+
+
+def test_a_word_links_to_its_evidence(folder):
+    html, text = (folder / "report.html").read_text(encoding="utf-8"), page_text(folder)
+    assert re.findall("<td><a .*?</a>", html) == [
+        '<td><a href="#word-1"><label for="to-word-1">&lt;script&gt;</label></a>'
+    ]
+    assert re.findall(' id="(.*?)"', html) == ["words", "to-words", "word-1", "to-word-1"]
+    assert "changed · score 0.900, rank 1 of 5" in text
+    assert "Uses 50 60 Neighbours <old>, both both, code Collocates quill run" in text
+    assert "○ BC a <script> & <old> (<note>) ● AD run <script>s (1999)" in text
+    assert "run <mark>&lt;script&gt;s</mark>" in html
+    assert (html.count("<circle"), html.count("<text"), html.count("<polyline")) == (4, 3, 1)
+
+
+@pytest.mark.parametrize(
+    ("side", "shown", "absent"),
+    [
+        (Side([], [], EVIDENCE.old.sentences), "Sentences", "Neighbours"),
+        (Side(["near"], [], []), "Neighbours", "Sentences"),
+        (Side([], [], []), "Targets", "Evidence"),
+    ],
+)
+def test_only_the_evidence_that_the_model_has_is_explained(side, shown, absent, tmp_path, figures):
+    write_change_report(replace(RESULT, evidence=[Evidence("$x$", side, side, [])]), CHECKS, {}, "", tmp_path)
+    assert shown in page_text(tmp_path)
+    assert not re.search(f"{absent}|picture", page_text(tmp_path))
+
+
+def test_a_ranking_that_follows_frequency_gets_a_warning(folder, page):
+    assert "frequency is -0.47. Rarer words score higher" in page_text(folder)
+    assert "words score higher" not in page({"frequency_spearman": 0.1})
+
+
+def test_a_false_discovery_rate_is_not_shown_as_a_score(page, figures):
+    p, q = [1e-5, 0.002, 0.01, 0.5, 0.9, None], [1e-4, 0.005, 0.02, 0.6, 0.9, None]
+    text = page({"threshold": 0.05}, replace(RESULT, threshold=Calibrated(0.05, "", None, None)), p_value=p, q_value=q)
+    assert "3 of 5 scored words are labelled as changed, at a false discovery rate of 5%" in text
+    assert "<script> 0.900 < 0.001 < 0.001 changed" in text
+    assert "null 0.800 0.002 0.005 changed" in text
+    assert not re.search("reach the threshold|black line", text)
+    axes = figures[0].axes[0]
+    assert not axes.lines
+    assert [patch.get_data().values.sum() for patch in axes.patches] == [5, 3]
+
+
+def test_adjusted_scores_stand_beside_their_distance_and_its_spread(page, figures):
+    text = page(
+        None,
+        replace(RESULT, is_adjusted=True, trainings=2),
+        score=SCORES.score * 10 - 5.5,
+        spread=0.02,
+        distance=SCORES.score,
+    )
+    assert "word score distance spread prediction" in text
+    assert "-que -3.500 0.200 0.020 unchanged" in text
+    assert "spread is the standard deviation of the distance" in text
+    assert "adjusted for frequency" in figures[0].axes[0].get_xlabel()
+
+
+def test_shuffled_text_cannot_pass_for_a_finding(page, figures):
+    text = page({"false_alarm_rate": 0.6}, replace(RESULT, gold=Gold(), control=Shuffled()))
+    assert text.startswith("Control: shuffled text in latin The text is shuffled.")
+    assert "false-alarm rate is 60.00%" in text
+    assert "changed in shuffled text" in text
+    assert "candidates" not in text
+    assert "shuffled text" in figures[0].axes[0].get_xlabel()
+
+
+def test_planted_change_cannot_pass_for_a_finding(page):
+    gold = Gold({"null": True, "-que": True, "rarus": True, "$x$": False})
+    text = page(
+        {"recall": 1 / 3, "false_discovery_rate": 2 / 3}, replace(RESULT, gold=gold, control=Planted(2, [1], 1))
+    )
+    assert "The change is synthetic." in text
+    assert "Recall is 33.33%: 1 of the 3 planted words" in text
+    assert "false discovery rate is 66.67%" in text
+
+
+def test_steps_are_bars_on_one_scale(page, tmp_path):
+    steps = {"step_to_<old>": [-1, 1, 1, 1, 1, None], "step_to_AD": [2, None, 1, 1, 1, None]}
+    text = page(
+        None, replace(RESULT, periods=("BC", "<old>", "AD")), **steps, moved_in=["AD", None, "AD", "AD", "AD", None]
+    )
+    assert "Steps: to <old>, -1; to AD, 2" in text
+    assert "AD: not scored" in text
+    html = (tmp_path / "report.html").read_text(encoding="utf-8")
+    bars = re.findall(
+        r'<rect class="(\w+)" x="\d+" y="(.*?)" width="7" height="(.*?)"', html.split("highest scores")[1]
+    )
+    assert bars[:3] == [("step", "17.0", "8.0"), ("moved", "1.0", "16.0"), ("step", "9.0", "8.0")]
+    assert "<old>" not in html
+
+
+def test_without_text_no_count_is_claimed(page):
+    missing = pd.array([None] * len(SCORES), "Int64")
+    text = page(count_old=missing, count_new=missing)
+    assert "No text was given" in text
+    assert not re.search(r"uses in|Uses|\bnan\b|<NA>|None", text)
+
+
+def test_bars_are_coloured_by_the_gold():
+    kinds = dict(marked_words(RESULT)[["word", "kind"]].to_numpy())
+    assert kinds == {"null": "target, right", "$x$": "target, wrong", "graded": "target", "-que": "target, right"}
+
+
+def test_without_targets_the_discoveries_are_named(tmp_path):
+    result = replace(RESULT, scores=SCORES.dropna().assign(is_target=0), gold=Gold(), metrics={"threshold": 0.7})
+    write_change_report(result, Checks({}, ()), {}, "", tmp_path)
+    assert marked_words(result).word.tolist() == ["<script>", "null", "-que"]
+    assert not (tmp_path / "gold.tsv").exists()
+    assert "no gold standard" in page_text(tmp_path)
+
+
+@pytest.mark.parametrize(
+    ("values", "scale"),
+    [(np.append(np.geomspace(1e-3, 1e-9, 200), 0), "symlog"), (np.zeros(3), "linear"), (np.float64([2, -5]), "linear")],
+)
+def test_the_histogram_holds_every_score_on_any_scale(values, scale, tmp_path, figures):
+    scores = pd.DataFrame({"word": "w", "score": values, "changed": 0, "is_target": 0})
+    draw_scores(replace(RESULT, scores=scores, discoveries=scores[:0], threshold=Threshold(0, "")), tmp_path / "f")
+    axes = figures[0].axes[0]
+    assert axes.get_xscale() == scale
+    assert axes.patches[0].get_data().values.sum() == len(values)

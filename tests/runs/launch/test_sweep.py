@@ -1,0 +1,116 @@
+"""Sweeps under the basic launcher, and their reports."""
+
+from pathlib import Path
+
+import pandas as pd
+import pytest
+
+from senseshift.runs.tracking.records import final_metrics, find_sweep
+from tests.runs.jobs import MFS, SGNS, TRAPPED, arm, entries, jobs, metrics_in, statuses, store, sweeps
+
+
+def test_a_sweep_has_one_parent_trains_each_embedding_once_and_is_reused(senseshift):
+    command = (*SGNS, "-m", "model.dim=8,12", "threshold=mean_std,median")
+    ended = senseshift(*command, "hydra.sweep.dir=grid")
+    [parent], runs = sweeps(), jobs()
+    assert (ended.code, statuses([parent, *runs])) == (0, ["FINISHED"] * 5)
+    assert {run.data.tags["mlflow.parentRunId"] for run in runs} == {parent.info.run_id}
+    assert ended.err.count("Training") == len(entries("embeddings")) == 2 * 2  # dimensions and periods
+    labels = [f"model.dim={dim} threshold={rule}" for dim in (8, 12) for rule in ("mean_std", "median")]
+    for number, (run, label) in enumerate(zip(runs, labels, strict=True)):
+        assert run.info.run_name.startswith(label)
+        assert label == " ".join(f"{key}={run.data.params[key]}" for key in ("model.dim", "threshold"))
+        assert final_metrics(run) == metrics_in(f"grid/{number}")
+        assert "curve/loss/new" in run.data.metrics
+    assert senseshift(*command).out.count("reused") == 4
+    assert (len(sweeps()), len(jobs()), len(list(Path("multirun").glob("*/*/3")))) == (1, 4, 1)
+
+
+def test_jobs_that_differ_only_in_an_unused_setting_run_once(senseshift):
+    ended = senseshift(*MFS, "-m", "model=ngram,mfs", "model.c=1,10", "+hydra.job.env_set.LAB=1")
+    assert "3 distinct jobs" in ended.err
+    assert [(run.data.params["model"], run.data.params.get("model.c")) for run in jobs()] == [
+        ("ngram", "1"),
+        ("ngram", "10"),
+        ("mfs", None),
+    ]
+    assert "model.c" not in jobs()[2].info.run_name
+
+
+def test_bad_jobs_stop_no_other_and_all_are_named(senseshift):
+    command = (*TRAPPED, "-m", "threshold.k=1,2,3")
+    arm(1, "exit")
+    arm(2, "raise")
+    ended = senseshift(*command, "hydra.sweep.dir=first")
+    assert (ended.code, statuses(jobs()), statuses(sweeps())) == (1, ["FAILED", "FAILED", "FINISHED"], ["FAILED"])
+    assert [line.split()[2] for line in ended.out.splitlines()[-3:]] == ["failed", "failed", "finished"]
+    assert "(threshold.k=1): The job's code called sys.exit(0)" in ended.err
+    assert "(threshold.k=2): RuntimeError: the trap sprang" in ended.err
+    assert "Traceback" not in ended.err
+    assert "Traceback" in Path("first/1/error.txt").read_text()
+    assert jobs()[1].data.params["threshold.k"] == "2"
+    assert "Left out: 2 of 3 jobs" in senseshift("report").err
+
+    again = senseshift(*command)
+    assert [line.split()[2] for line in again.out.splitlines()[-3:]] == ["finished", "finished", "reused"]
+    assert (again.code, statuses(sweeps())) == (0, ["FINISHED"])
+
+
+def test_reports_by_sweep_experiment_and_runs(senseshift):
+    def models(*arguments):
+        ended = senseshift("report", *arguments, "output=table")
+        assert ended.code == 0, ended.err
+        table = pd.read_csv("table/table.csv", encoding="utf-8-sig").set_index("model")
+        return table.loc[table["is_baseline"] == 0, "accuracy_micro_mean"].to_dict()
+
+    senseshift(*MFS, "-m", "seed=1,2", "tracking.name=seeds", "hydra.sweep.dir=first")
+    senseshift(*MFS, "-m", "model=mfs,ngram")  # takes over the run of seed 1
+    one, two, ngram = (run.data.metrics["accuracy_micro"] for run in jobs())
+    mean = pytest.approx((one + two) / 2)
+    assert models() == {"mfs": one, "ngram": ngram}
+    assert "table.tex" in [file.path for file in store().client.list_artifacts(sweeps()[1].info.run_id)]
+    assert models("sweep=seeds") == {"mfs": mean}
+    assert find_sweep(store(), "first").info.run_name == "seeds"
+    assert models("experiment=wsd") == {"mfs": mean, "ngram": ngram}
+    assert models(f"runs=[{jobs()[2].info.run_id[:8]}]") == {"ngram": ngram}
+
+
+def test_a_report_keeps_a_users_files_and_edits_and_replaces_only_its_own(senseshift):
+    senseshift(*MFS, "-m")
+    Path("paper").mkdir()
+    Path("paper/table.tex").write_text("mine")
+    assert "kept as table.old1.tex" in senseshift("report", "output=paper").err
+    Path("paper/tests.md").write_text("edited")
+    senseshift(*MFS, "-m", "seed=2")
+    senseshift("report", "output=paper")
+    kept = {file.name: file.read_text() for file in Path("paper").glob("*.old*")}
+    assert kept == {"table.old1.tex": "mine", "tests.old1.md": "edited"}
+
+
+def test_a_repeated_sweep_reports_only_the_edited_data(senseshift):
+    command = (*MFS, "-m", "dataset.words=[bank]")
+    senseshift(*command)
+    Path("uses.tsv").write_text(Path("uses.tsv").read_text().replace("\triver\n", "\tmoney\n", 12))
+    senseshift(*command)
+    senseshift("report", "output=table")
+    old, new = (run.data.metrics["accuracy_micro"] for run in jobs())
+    table = pd.read_csv("table/table.csv", encoding="utf-8-sig")
+    assert old != new
+    assert table.loc[table["model"] == "mfs", "accuracy_micro_mean"].tolist() == [pytest.approx(new)]
+
+
+@pytest.mark.parametrize(
+    ("arguments", "message"),
+    [
+        ([], "There is no sweep yet"),
+        (["experiment=thesis"], "no runs in an experiment thesis"),
+        (["runs=[abcdef12]"], "There is no run abcdef12"),
+        (["sweep=a", "runs=b"], "only one of"),
+        (["sweeps=a"], "Did you mean sweep?"),
+        (["tracking.uri=absent.db"], "does not exist"),
+    ],
+)
+def test_a_report_of_nothing_says_why(senseshift, arguments, message):
+    ended = senseshift("report", *arguments)
+    assert ended.code == 1
+    assert message in ended.err

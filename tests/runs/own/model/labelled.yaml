@@ -1,0 +1,3 @@
+_target_: traps.Labelled
+per_document: false
+encoder: one hot
