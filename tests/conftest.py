@@ -1,3 +1,4 @@
+import gc
 import os
 import shutil
 import subprocess
@@ -9,11 +10,32 @@ import pytest
 
 # Nothing may be downloaded, and a developer's own store must not be written to.
 os.environ["HF_HUB_OFFLINE"] = "1"
+os.environ["MLFLOW_DISABLE_TELEMETRY"] = "true"
 os.environ.pop("MLFLOW_TRACKING_URI", None)
 
 from senseshift.cache import Cache
 from senseshift.workspace import Workspace
-from tests import samples
+from tests import samples, shortcuts
+
+gc.set_threshold(50_000)  # as the command does
+shortcuts.read_once()
+_WHOLE = ("figures", "slow", "notebook")
+
+
+@pytest.hookimpl(tryfirst=True)
+def pytest_collection_modifyitems(items):
+    # The longest start first, or one worker would end them alone.
+    items.sort(key=lambda item: item.path.stem not in ("test_devices", "test_docs", "test_predict"))
+    # One worker takes all forks, so that their imports are done once.
+    for item in items:
+        if "forked" in item.fixturenames:
+            item.add_marker(pytest.mark.xdist_group("forks"))
+
+
+@pytest.fixture(autouse=True)
+def _draw_only_where_it_is_the_point(request, monkeypatch):
+    if "report" not in request.path.parts[-3:] and not any(mark.name in _WHOLE for mark in request.node.iter_markers()):
+        shortcuts.skip_drawing(monkeypatch)
 
 
 @dataclass

@@ -1,5 +1,6 @@
 """The `senseshift` command: subcommands and exit codes."""
 
+import gc
 import io
 import os
 import sys
@@ -29,6 +30,7 @@ examples:
 
 def main(arguments: Sequence[str] | None = None) -> int:
     command, *rest = (sys.argv[1:] if arguments is None else arguments) or ["--help"]
+    gc.set_threshold(50_000)  # the libraries hold millions of objects, and each full collection walks them all
     if isinstance(sys.stdout, io.TextIOWrapper):
         sys.stdout.reconfigure(errors="backslashreplace")  # as stderr is, for a terminal that lacks a letter
     try:

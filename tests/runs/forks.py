@@ -6,6 +6,9 @@ import os
 import sys
 from pathlib import Path
 
+import pytest
+
+from tests import shortcuts
 from tests.conftest import Ended
 
 _HEAVY = [
@@ -15,7 +18,7 @@ _HEAVY = [
     "senseshift.report.wsd.task",
     "senseshift.wsd.training.fitting",
     "transformers.models.bert.modeling_bert",
-    "matplotlib.backends.backend_pdf",
+    "pytest",
     "mlflow.store.tracking.sqlalchemy_store",
 ]
 
@@ -40,6 +43,7 @@ def _main(arguments, folder, environment, name):
     from senseshift.cli import main
 
     gc.freeze()  # a collection would copy all the memory that the fork shares
+    shortcuts.skip_drawing(pytest.MonkeyPatch())
     os.chdir(folder)
     os.environ.clear()
     os.environ.update(environment)

@@ -7,6 +7,7 @@ import sys
 from pathlib import Path
 
 import pytest
+import pytorch_lightning  # noqa: F401 (importing it sets its own logger)
 import torch
 
 from senseshift import api
@@ -49,6 +50,7 @@ def test_a_job_runs_the_config_that_hydra_hands_it(senseshift):
     assert jobs()[0].info.run_name == "k"
 
 
+@pytest.mark.figures
 def test_the_api_leaves_its_host_as_it_was(project, tiny_bert, monkeypatch):
     def state():
         levels = {name: logging.getLogger(name).level for name in loggers}
