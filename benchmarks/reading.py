@@ -19,6 +19,8 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import TypeVar
 
+from senseshift.index.reading import index_corpora
+
 TARGET_WORDS_A_SECOND = 1_000_000
 _SENTENCE = 20
 _BATCH = 200_000
@@ -59,11 +61,13 @@ def split_only(path: Path) -> float:
 def read_and_index(path: Path) -> Measurement:
     """As a first run does it, hashing the file and the new cache entry included."""
     from senseshift.cache import Cache
-    from senseshift.data.corpus.documents import FileCorpus, Layout
-    from senseshift.index.index import index_corpus
+    from senseshift.data.corpus.documents import FileCorpus
+    from senseshift.data.corpus.sentences import Layout
 
     imports_mb, start = _peak_mb(), time.perf_counter()
-    index = index_corpus(FileCorpus(path.name, {path.name: path}, Layout("tokenised")), Cache(path.parent / "cache"))
+    index = index_corpora(
+        [FileCorpus(path.name, {path.name: path}, Layout("tokenised"))], Cache(path.parent / "cache")
+    )[0]
     return Measurement(len(index.tokens), len(index.words), time.perf_counter() - start, imports_mb, _peak_mb())
 
 

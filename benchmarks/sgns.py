@@ -12,7 +12,8 @@ from senseshift.cache import Cache
 from senseshift.change.models.sgns.model import Sgns
 from senseshift.data.readers.semeval import read_semeval
 from senseshift.data.readers.sotu import read_sotu
-from senseshift.index.index import Index, index_corpus
+from senseshift.index.index import Index
+from senseshift.index.reading import index_corpora
 from senseshift.terminal import print_table
 from senseshift.workspace import Workspace
 
@@ -34,7 +35,7 @@ def main() -> None:
     dataset = read_semeval(Path(sys.argv[1])) if len(sys.argv) > 1 else read_sotu()
     with tempfile.TemporaryDirectory() as folder, threadpool_limits(1):
         cache = Cache(Path(folder))
-        index = index_corpus(dataset.periods[0], cache)
+        [index] = index_corpora(dataset.periods[:1], cache)
         file = write_sentences(index, Path(folder, "text.txt"))
         fast_speed(index, cache, 8, 1, epochs=1)  # compiles the kernel, once for an installation
         rows = []

@@ -11,7 +11,7 @@ from timing import seconds, time_command, write_sentences
 
 from senseshift.cache import Cache
 from senseshift.data.readers.sotu import read_sotu
-from senseshift.index.index import index_corpus
+from senseshift.index.reading import index_corpora
 from senseshift.terminal import print_table
 
 
@@ -35,7 +35,7 @@ def main() -> None:
     with tempfile.TemporaryDirectory() as name:
         folder = Path(name)
         cache = Cache(folder / "for gensim")
-        files = [write_sentences(index_corpus(one, cache), folder / f"{one.name}.txt") for one in read_sotu().periods]
+        files = [write_sentences(one, folder / f"{one.name}.txt") for one in index_corpora(read_sotu().periods, cache)]
         with threadpool_limits(1):
             first, second = (
                 seconds(lambda rule=rule: [plain_script(files, dim, rule) for dim in (300, 500)])

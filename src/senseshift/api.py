@@ -10,6 +10,7 @@ import pandas as pd
 from senseshift import host
 from senseshift.errors import InputError
 from senseshift.report.tsv import read_tsv
+from senseshift.runs.concordance import make_concordance
 from senseshift.runs.config.composer import Composer
 from senseshift.runs.config.instantiate import as_text
 from senseshift.runs.config.overrides import quoted
@@ -24,7 +25,7 @@ from senseshift.runs.tracking.store import Store, tracking_uri
 from senseshift.runs.tracking.tags import TASK
 from senseshift.task import Task
 
-__all__ = ["InputError", "Run", "check", "load_runs", "load_table", "predict", "run", "sweep"]
+__all__ = ["InputError", "Run", "check", "concordance", "load_runs", "load_table", "predict", "run", "sweep"]
 
 Overrides = str | Mapping[str, Any]
 
@@ -71,6 +72,17 @@ def check(task: str, *overrides: Overrides, config_dir: str | Path | None = None
 
 
 @host.restoring()
+def concordance(
+    *overrides: Overrides,
+    sample: int | None = None,
+    output: str | Path | None = None,
+    config_dir: str | Path | None = None,
+) -> pd.DataFrame:
+    """The uses of `dataset.targets`, or up to `sample` of each in each period. `output` is a TSV, CSV or xlsx file."""
+    return make_concordance(_arguments(overrides), sample, output, config_dir)
+
+
+@host.restoring()
 def load_runs(experiment: str | None = None, *, uri: str | None = None) -> pd.DataFrame:
     """One row for each finished run, newest first: `id`, `name`, `task`, its settings as text, and its metrics."""
     store = Store(tracking_uri(uri), create=False)
@@ -114,7 +126,7 @@ def predict(
     devices: int | str | list[int] = "auto",
     **options: Any,
 ) -> pd.DataFrame:
-    """Tag texts, or the table or corpus at `path`. Options: `columns`, `sheet`, `encoding`, `encoder`, `uri`."""
+    """Tag texts, or the table or corpus at `path`. Options: columns, sheet, encoding, metadata, encoder, uri."""
     if (text is None) == (path is None):
         raise InputError("Give either a text or a path.")
     if isinstance(text, pd.DataFrame) or not isinstance(text, Iterable | None):

@@ -3,6 +3,7 @@
 import gc
 import io
 import os
+import re
 import sys
 from collections.abc import Sequence
 from typing import Any
@@ -56,7 +57,7 @@ def _dispatch(command: str, arguments: list[str]) -> int:
         _run_tool(command, arguments)
     elif command in ("--help", "-h", "help"):
         summaries = {name: TASKS[name][0] for name in TASKS} | {name: load_tool(name).__doc__ for name in TOOLS}
-        print(_HELP.format("\n".join(f"  {name:<12}{summary}" for name, summary in summaries.items())))
+        print(_HELP.format("\n".join(f"  {name:<13}{summary}" for name, summary in summaries.items())))
     elif command == "--version":
         from importlib.metadata import version
 
@@ -75,10 +76,11 @@ def _run_tool(name: str, arguments: Sequence[str]) -> None:
             print(f"  {key + ('NAME=' if key.endswith('.') else '='):<22}{use}")
         return
     values: dict[str, Any] = {}
-    for key, equals, value in (argument.partition("=") for argument in arguments):
+    joined = re.sub(r"(?<![^\0])(--[\w-]+)\0", r"\1=", "\0".join(arguments))  # --flag value
+    for key, equals, value in (argument.partition("=") for argument in joined.split("\0") if arguments):
         family, dot, member = key.partition(".")
         if equals and member and family + dot in keys:
-            values.setdefault(family, {})[member] = value
+            values.setdefault(keys[family + dot][0], {})[member] = value
         elif equals and key in keys:
             values[keys[key][0]] = value
         else:

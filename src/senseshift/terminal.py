@@ -6,6 +6,7 @@ from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import contextmanager
 
 from rich import box
+from rich.cells import cell_len, set_cell_size
 from rich.console import Console
 from rich.progress import BarColumn, Progress, TaskProgressColumn, TextColumn, TimeRemainingColumn
 from rich.table import Table
@@ -50,6 +51,18 @@ def print_table(title: str, header: Sequence[str], rows: Iterable[Sequence[objec
         console.width = 1000  # a log file has no edge to fold at
     console.print(f"\n{title}", style="bold", soft_wrap=True)
     console.print(table)
+
+
+def print_aligned(lines: Sequence[tuple[str, str, str, str]]) -> None:
+    """Each line's place, then its left part, its key and its right part, with the keys below each other."""
+    console = _Console(stderr=False)
+    place_width, key_width = (min(max((cell_len(line[i]) for line in lines), default=0), 32) for i in (0, 2))
+    side = max(((console.width if console.is_terminal else 160) - place_width - key_width - 2) // 2, 10)
+    bold = "\033[1m{}\033[0m" if console.is_terminal and console.color_system else "{}"
+    for place, left, key, right in lines:
+        place = set_cell_size(place[-place_width:], place_width)
+        left = set_cell_size(left[::-1][:side], side)[::-1]
+        print(f"{place}  {left}{bold.format(key)}{set_cell_size(right[:side], side).rstrip()}")
 
 
 def _cell(value: object) -> str:

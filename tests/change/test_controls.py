@@ -3,7 +3,7 @@ import pytest
 
 from senseshift.change.controls import Material, Planted
 from senseshift.data.types import Gold
-from senseshift.index.index import index_corpus
+from senseshift.index.reading import index_corpora
 from senseshift.index.shuffling import shuffled
 from tests.jobs import job, result
 
@@ -29,7 +29,7 @@ def corpus(project):
 
 @pytest.fixture
 def periods(workspace):
-    return [index_corpus(period, workspace.cache) for period in job("change", workspace, *CORPUS).dataset.periods]
+    return index_corpora(job("change", workspace, *CORPUS).dataset.periods, workspace.cache)
 
 
 def texts(index):

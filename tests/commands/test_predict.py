@@ -183,12 +183,19 @@ def test_a_timeline_knows_the_runs_examples_in_another_file_and_labels_the_rest(
         ("a.conllu", "# text = cow mouse\n1\tcow\tcow\t_\t_\t_\t_\t_\t_\t_\n2\tmouse\tmouse\t_\t_\t_\t_\t_\t_\t_\n"),
         ("a.vrt", "cow\tNN\tcow\nmouse\tNN\tmouse\n"),
         ("a.txt", "lemma\ttext\nmouse\tcow mouse\n"),
-        ("a.txt", "cow mou\xadſe"),
+        ("a.xml", "<TEI><text><p>cow <hi>mou</hi>se<note>A mouse.</note></p></text></TEI>"),
     ],
 )
 def test_each_format_gives_the_one_use(name, content, run, project):
     (project / name).write_text(content, encoding="utf-8")
     assert api.predict(run, path=name)[["text", "sense"]].values.tolist() == [["cow mouse", "farm"]]
+
+
+def test_a_typeset_word_is_found_and_quoted_as_it_is_written(run, project):
+    (project / "a.txt").write_text("ﬁne cow mou\xadſe here", encoding="utf-8")
+    assert api.predict(run, path="a.txt")[["text", "target"]].values.tolist() == [
+        ["ﬁne cow mou\xadſe here", "mou\xadſe"]
+    ]
 
 
 def test_offsets_counted_from_one_are_refused(run):

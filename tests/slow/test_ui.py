@@ -79,7 +79,7 @@ def test_a_sweep_can_be_compared_and_its_files_read_and_the_server_stops(page, s
         page.screenshot(path=tmp_path / "curves.png")
 
         page.goto(f"{run}/artifacts/figure1.png")
-        page.wait_for_function("[...document.images].first_few(image => image.naturalWidth > 800 && image.width > 100)")
+        page.wait_for_function("[...document.images].some(image => image.naturalWidth > 800 && image.width > 100)")
         page.screenshot(path=tmp_path / "figure.png")
 
         page.get_by_text("report.html", exact=True).click()

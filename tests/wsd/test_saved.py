@@ -142,11 +142,26 @@ def test_a_changed_encoder_and_a_newer_format_are_refused(workspace, tmp_path, t
 @pytest.mark.parametrize(
     ("text", "found"),
     [
-        ("Banks bank embankment bank's", [("bank", "Banks"), ("bank", "bank"), ("bank", "bank")]),
+        ("Banks bank embankment bank's bank-note d'bank", [("bank", "Banks"), ("bank", "bank")]),
+        (
+            "l'âme, L’ÂME, tout de\nsuite, tout de suites",
+            [("âme", "âme"), ("âme", "ÂME"), ("tout de suite", "tout de\nsuite")],
+        ),
+        ("町の中心で安心した。彼の心は優しい。", [("心", "心")]),
         ("ὁ ΚΌΣΜΟΣ, κόσμου ἁρμονὶα κοσμῶ", [("κόσμος", "ΚΌΣΜΟΣ"), ("κόσμος", "κόσμου"), ("ἁρμονία", "ἁρμονὶα")]),
         ("İİ人の心地と心", [("心地", "心地"), ("心", "心")]),
     ],
 )
 def test_words_are_found_in_the_forms_that_training_saw(text, found):
-    finder = Finder({"bank": {"banks": 1}, "κόσμος": {"κόσμου": 1}, "ἁρμονία": {}, "心": {}, "心地": {}})
+    finder = Finder(
+        {
+            "bank": {"banks": 1},
+            "κόσμος": {"κόσμου": 1},
+            "ἁρμονία": {},
+            "心": {},
+            "心地": {},
+            "âme": {},
+            "tout de suite": {},
+        }
+    )
     assert [(lemma, span.word) for lemma, span in finder.find(text)] == found

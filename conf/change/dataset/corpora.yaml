@@ -5,6 +5,6 @@ defaults:
   - _self_
 
 _target_: senseshift.data.readers.corpora.read_corpora
-old: ???  # a file, a folder or a glob
+old: ???  # a file, a folder, a zip or a glob
 new: ???
 encoding: utf-8

@@ -12,7 +12,7 @@ from senseshift.index.period import Period
 from senseshift.task import Checks
 
 # A part-of-speech tag or a homograph number: attack_nn, dico#2.
-TAG = re.compile(r"(?<=.)[_#]\w{1,5}$")
+_TAG = re.compile(r"(?<=.)[_#]\w{1,5}$")
 _NEAR_MISSES = 3
 
 
@@ -20,7 +20,7 @@ def check_data(dataset: ChangeDataset, periods: Sequence[Period], min_count: int
     counts = pd.concat([period.frequencies for period in periods], axis=1).fillna(0).astype(int)
     counts.columns = [period.name for period in periods]
     rarer = counts.iloc[:, [0, -1]].min(axis=1)
-    tables, notes = {}, list(dataset.notes)
+    tables, notes = {}, [*dataset.notes, *(note for period in periods for note in period.notes)]
     if len(counts):
         tables["Periods"] = pd.DataFrame([period.describe() for period in periods])
         tables["Shared vocabulary"] = pd.DataFrame(
@@ -57,7 +57,7 @@ def check_data(dataset: ChangeDataset, periods: Sequence[Period], min_count: int
 
 
 def near_misses(targets: Sequence[str], totals: pd.Series) -> dict[str, str]:
-    """Words of the text that differ from a target only in case, accents or a suffix, commonest first."""
+    """Words of the text that differ from a target only in case, accents, hyphens or a suffix, commonest first."""
     wanted = {_skeleton(target) for target in targets}
     similar = defaultdict(list)
     for word, total in totals.sort_values(ascending=False, kind="stable").items():
@@ -72,5 +72,7 @@ def near_misses(targets: Sequence[str], totals: pd.Series) -> dict[str, str]:
 
 
 def _skeleton(word: str) -> str:
-    letters = unicodedata.normalize("NFKD", TAG.sub("", word).casefold().replace("’", "'"))
+    letters = unicodedata.normalize(
+        "NFKD", _TAG.sub("", word).casefold().replace("’", "'").replace("-", "").replace(" ", "")
+    )
     return "".join(letter for letter in letters if not unicodedata.combining(letter))

@@ -1,8 +1,7 @@
 """Runs whose right answer is known on any corpus: no change at all, or change that was planted."""
 
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass
-from pathlib import Path
+from dataclasses import dataclass, replace
 from typing import Annotated, ClassVar, NamedTuple, cast
 
 import numpy as np
@@ -13,8 +12,9 @@ from senseshift.data.types import Gold
 from senseshift.errors import InputError
 from senseshift.index.index import Index
 from senseshift.index.period import Period
+from senseshift.index.rewriting import rewritten
 from senseshift.index.shuffling import shuffled
-from senseshift.index.writer import index_writer
+from senseshift.index.source import Source, Written
 from senseshift.workspace import Workspace
 
 # Calibration takes the shuffles from 1 on, so a control's is fresh to it.
@@ -123,20 +123,20 @@ class Planted(Control):
         rng = np.random.default_rng([workspace.seed, CONTROL_SHUFFLE, 1])
         sets = self._draw_sets(earlier[0], last, rng)
         places = last.positions([word for words in sets for word in words[:2]])
-        replaced: dict[int, int] = {}
+        replaced: dict[int, str] = {}
         graded = dict.fromkeys((word for words in sets for word in words), 0.0)
         for number, (one, other, *_) in enumerate(sets):
             rate = self.rates[number % len(self.rates)]
             swaps = max(round(rate * min(len(places[one]), len(places[other]))), 1)
             for word, partner in ((one, other), (other, one)):
                 taken = rng.choice(places[partner], swaps, replace=False)
-                replaced |= dict.fromkeys(taken.tolist(), int(last.tokens[places[word][0]]))
+                replaced |= dict.fromkeys(taken.tolist(), word)
                 graded[word] = swaps / len(places[word])
-        at, new = np.array(sorted(replaced.items())).T
-        key = (Planted, last, last.documents, at, new)
-        folder = workspace.cache.entry("controls", key, lambda folder: _rewrite(last, at, new, folder))
+        at, added = np.array(sorted(replaced)), [replaced[place] for place in sorted(replaced)]
+        planted = rewritten(last, at, at, added, workspace.cache)
+        planted = replace(planted, name=f"{last.name}, planted", source=_substituted(last, replaced))
         gold = Gold({word: rate > 0 for word, rate in graded.items()}, graded)
-        return Material([*earlier, Index.load(f"{last.name}, planted", folder)], tuple(graded), gold)
+        return Material([*earlier, planted], tuple(graded), gold)
 
     def _draw_sets(self, first: Index, last: Index, rng: np.random.Generator) -> list[list[str]]:
         """Sets of words that are next to each other in frequency, taken in turn from bands of log frequency."""
@@ -158,13 +158,15 @@ class Planted(Control):
         return rng.permuted(sets[chosen], axis=1).tolist()
 
 
-def _rewrite(index: Index, at: np.ndarray, new: np.ndarray, folder: Path) -> None:
-    with index_writer(folder) as writer:
-        writer.words = index.words
-        for name, first, last in zip(index.documents, index.document_bounds, index.document_bounds[1:], strict=False):
-            bounds = index.bounds[first : last + 1]
-            tokens = np.array(index.tokens[bounds[0] : bounds[-1]])
-            inside = slice(*np.searchsorted(at, [bounds[0], bounds[-1]]))
-            tokens[at[inside] - bounds[0]] = new[inside]
-            writer.add_sentences(tokens, bounds - bounds[0])
-            writer.end_document(name)
+def _substituted(index: Index, words: Mapping[int, str]) -> Source:
+    """The index's source with other words at some places, which keep their capital."""
+
+    def written(sentence: int) -> Written:
+        found = index.source(sentence)
+        for number, at in enumerate(range(*index.bounds[sentence : sentence + 2])):
+            if word := words.get(at):
+                has_capital = found.pieces[2 * number + 1][:1].isupper() and index.words[index.tokens[at]].islower()
+                found.pieces[2 * number + 1] = word.capitalize() if has_capital else word
+        return found
+
+    return written

@@ -71,8 +71,7 @@ def _neighbours(space: Space, period: Period, words: Sequence[str], min_uses: in
 
 
 def _company(usage: Usage) -> set[str]:
-    near = usage.text[: usage.start].split()[-_WINDOW:] + usage.text[usage.end :].split()[:_WINDOW]
-    return {token for token in near if any(map(str.isalpha, token))} - {usage.lemma}
+    return {token for token in usage.neighbours(_WINDOW) if any(map(str.isalpha, token))} - {usage.lemma}
 
 
 def _commonest(periods: Sequence[Period], uses: Sequence[dict[str, list[Usage]]]) -> set[str]:

@@ -22,8 +22,9 @@ from senseshift.data.types import ChangeDataset, Gold
 from senseshift.encoder.device import Hardware
 from senseshift.errors import InputError
 from senseshift.fingerprint import fingerprint
-from senseshift.index.index import open_period
 from senseshift.index.period import Period
+from senseshift.index.reading import open_periods
+from senseshift.index.rewriting import with_phrases
 from senseshift.index.shuffling import has_documents, shuffled
 from senseshift.stats.change_metrics import change_intervals, change_metrics, rank_correlation
 from senseshift.task import Checks, ModelJob
@@ -49,8 +50,10 @@ class ChangeJob(ModelJob):
     trainer: Hardware | None = None
 
     def check(self, workspace: Workspace) -> Checks:
+        if len(self.dataset.periods) < 2:
+            raise InputError("dataset.periods needs two periods or more, as in [1790-1899,1900-2026].")
         scorer, real = self._scorer(), self._real(workspace)
-        checks = check_data(self.dataset, real.periods, self.model.least_uses(), self.min_uses)
+        checks = check_data(self.dataset, _merged(real, workspace).periods, self.model.least_uses(), self.min_uses)
         checks = replace(checks, tables={**checks.tables, **self.model.describe(real.targets)})
         # Every step but the training, so that what would fail after it fails now.
         try:
@@ -113,8 +116,7 @@ class ChangeJob(ModelJob):
         return Scorer(self.model, self.alignment, self.measure, self.trainer, self.adjust)
 
     def _real(self, workspace: Workspace) -> Material:
-        periods = [open_period(period, workspace.cache) for period in self.dataset.periods]
-        return Material(periods, self.dataset.targets, self.dataset.gold)
+        return Material(open_periods(self.dataset.periods, workspace.cache), self.dataset.targets, self.dataset.gold)
 
     def _controlled(self, real: Material, workspace: Workspace) -> tuple[Material, Material | None]:
         if self.control.kind:
@@ -122,7 +124,7 @@ class ChangeJob(ModelJob):
         prepared, other = self.control.prepare(real, workspace), self.control.rescore(real, workspace)
         if self.control.kind and (other or prepared) is real:
             raise InputError("This control alters nothing. Write its method prepare or rescore.")
-        return prepared, other
+        return _merged(prepared, workspace), other and _merged(other, workspace)
 
     def _scores(
         self,
@@ -135,7 +137,7 @@ class ChangeJob(ModelJob):
         @functools.cache
         def of_shuffle(number: int) -> pd.DataFrame:
             self._require_training()
-            return score(shuffled(real.periods, number, workspace), targets)
+            return score(with_phrases(shuffled(real.periods, number, workspace), targets, workspace.cache), targets)
 
         return Scores(self._flagged(table, targets), self.model.by_use, workspace.seed, of_shuffle)
 
@@ -146,6 +148,10 @@ class ChangeJob(ModelJob):
     def _flagged(self, table: pd.DataFrame, targets: Sequence[str]) -> pd.DataFrame:
         rare = table[["count_old", "count_new"]].min(axis=1) < self.min_uses
         return table.assign(is_target=table.index.isin(targets), is_frequent=~rare)
+
+
+def _merged(material: Material, workspace: Workspace) -> Material:
+    return material._replace(periods=with_phrases(material.periods, material.targets, workspace.cache))
 
 
 def _evaluate(table: pd.DataFrame, targets: Sequence[str], gold: Gold, seed: int) -> dict[str, float]:

@@ -13,12 +13,13 @@ from senseshift.runs.interrupts import interruptible
 
 def predict(
     run: Annotated[str | None, "the run's id or name"] = None,
-    input: Annotated[str | None, "a table, or raw text: a file, a folder or a glob"] = None,
+    input: Annotated[str | None, "a table, or a corpus: a file, a folder, a zip or a glob"] = None,
     text: Annotated[str | None, "a sentence, in place of input"] = None,
     output: Annotated[str | None, "the TSV file to write; by default the terminal"] = None,
     columns: Annotated[
         dict[str, str] | None, "a table's other headers, as in columns.text=Sentence", "columns."
     ] = None,
+    metadata: Annotated[str | None, "a table with each file's name and date"] = None,
     sheet: Annotated[str | None, "of an xlsx workbook"] = None,
     encoding: Annotated[str, "of the input; by default utf-8"] = "utf-8",
     encoder: Annotated[str | None, "where a local encoder lies now, if it has moved"] = None,
@@ -43,7 +44,7 @@ def predict(
         check_output(target, input, force == "true")
     keep_freed_memory()
     hardware = hardware_of(accelerator, read_value(devices))
-    with interruptible(), tag(run, input, text, columns, sheet, encoding, encoder, hardware, uri) as chunks:
+    with interruptible(), tag(run, input, text, columns, sheet, encoding, encoder, hardware, uri, metadata) as chunks:
         if target:
             with tempfile.TemporaryFile() as file:
                 count = write_tagged(chunks, file)

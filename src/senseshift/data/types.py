@@ -1,6 +1,7 @@
 """What readers return. All words and texts in these types are in Unicode NFC."""
 
 import hashlib
+import re
 from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import dataclass, field
 from pathlib import Path
@@ -9,13 +10,42 @@ from typing import Protocol
 from senseshift.fingerprint import fingerprint, path_digest
 
 
+class Sentence(list[str]):
+    """A sentence's words as they are counted, with the text that they were read from."""
+
+    __slots__ = ("compounds", "line", "marked")
+    #: No text file can hold it.
+    MARK = "\0"
+
+    def __init__(
+        self, words: Iterable[str], marked: str, line: int = 0, compounds: Iterable[tuple[int, str]] = ()
+    ) -> None:
+        self.extend(words)
+        #: The text as written, with `MARK` before and after each word, or with none if white space parts them all.
+        self.marked = marked
+        #: Where it starts in its file, from 1. 0 if that is not known.
+        self.line = line
+        #: For each word that a line's end broke: its place, and its spelling if the hyphen is its own.
+        self.compounds = compounds
+
+    @classmethod
+    def pieces(cls, marked: str) -> list[str]:
+        """The text, cut up so that every second piece is a word."""
+        return marked.split(cls.MARK) if cls.MARK in marked else re.split(r"(\S+)", marked)
+
+    @property
+    def text(self) -> str:
+        return self.marked.replace(self.MARK, "")
+
+
 @dataclass(frozen=True)
 class Document:
     """One text of a corpus."""
 
     name: str
-    #: Read once, lazily, before the next document is asked for.
+    #: Read once, lazily, before the next document is asked for. A plain list of words is quoted with spaces.
     sentences: Iterable[list[str]]
+    year: int | None = None
 
 
 class Corpus(Protocol):
@@ -46,6 +76,12 @@ class Usage:
     year: int | None = None
     #: "train", "dev" or "test", if the data brings its own split.
     split: str | None = None
+    #: In its corpus's file, from 1.
+    line: int | None = None
+
+    def neighbours(self, count: int) -> list[str]:
+        """So many words on each side."""
+        return self.text[: self.start].split()[-count:] + self.text[self.end :].split()[:count]
 
     @property
     def digest(self) -> str:

@@ -2,7 +2,7 @@
 
 import re
 import unicodedata
-from collections.abc import Sequence
+from collections.abc import Collection, Sequence
 from dataclasses import dataclass
 from itertools import pairwise
 
@@ -19,6 +19,7 @@ _COMPACT_DATE = re.compile(r"(?<!\d)(\d{4})(?:0[1-9]|1[0-2])(?:0[1-9]|[12]\d|3[0
 _TIME = re.compile(r"\d\d?:\d\d(?::\d\d(?:[.,]\d+)?)?(?: ?[-+]\d\d:?\d\d)?")
 _FOUR_DIGITS = re.compile(r"(?<!\d)\d{4}(?!\d)")
 _LAST_YEAR = 2100
+_YEARS_OF_ONE_TEXT = 10
 _PERIOD = re.compile(r"(-?\d{1,4})(?: ?- ?(-?\d{1,4}))?")
 
 
@@ -61,6 +62,11 @@ def years_in_name(name: str, short: bool) -> set[int]:
     return years or {int(number) for number in re.findall(r"(?<![a-z\d])\d{1,3}(?!\d)", stem)}
 
 
+def single_year(years: Collection[int]) -> int | None:
+    """The first of a text's years, unless they lie too far apart to date it."""
+    return min(years) if years and max(years) - min(years) <= _YEARS_OF_ONE_TEXT else None
+
+
 @dataclass(frozen=True)
 class YearSpan:
     """The years from the first to the last, both included."""
@@ -78,7 +84,7 @@ class YearSpan:
 
 
 def parse_periods(spans: Sequence[str], key: str = "dataset.periods") -> list[YearSpan]:
-    """Two or more periods that do not overlap, oldest first."""
+    """Periods that do not overlap, oldest first."""
     periods = []
     for span in spans:
         match = _PERIOD.fullmatch(_plain(span))
@@ -87,8 +93,6 @@ def parse_periods(spans: Sequence[str], key: str = "dataset.periods") -> list[Ye
                 f"{key}: {span} is not a period. Give its first and last year, as in 1790-1899 or -700--1."
             )
         periods.append(YearSpan(int(match[1]), int(match[2] or match[1])))
-    if len(periods) < 2:
-        raise InputError(f"{key} needs two periods or more, as in [1790-1899,1900-2026].")
     periods.sort(key=lambda period: period.first)
     for earlier, later in pairwise(periods):
         if later.first <= earlier.last:

@@ -2,7 +2,6 @@
 
 import itertools
 import json
-from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from functools import cached_property
@@ -10,19 +9,17 @@ from pathlib import Path
 
 import numpy as np
 import pandas as pd
+import regex
 
-from senseshift.cache import Cache
-from senseshift.data.types import Corpus, Usage, UsageSample
-from senseshift.errors import InputError
-from senseshift.index.period import Period, SampledPeriod, draw
-from senseshift.index.writer import index_writer
-from senseshift.terminal import progress
+from senseshift.data.corpus.tokenise import UNSPACED
+from senseshift.data.types import Usage
+from senseshift.index.period import Period, draw
+from senseshift.index.source import Quotation, Source
 
-# gensim silently ignores a sentence's tokens past this number, so longer sentences are cut into several.
-MAX_SENTENCE = 10_000
 _BLOCK = 1 << 18
-# Tokens kept on each side of a word, in a sentence that goes on longer.
-_CONTEXT = 100
+_NEAR = 10
+# Where a target may be two of a corpus's words: at a space, after an apostrophe, or in a script without spaces.
+_JOINT = regex.compile(rf" |(?<=.['’])(?=[^ ])|(?<=[{UNSPACED}])(?=[^ ])|(?<=[^ ])(?=[{UNSPACED}])")
 
 
 @dataclass(frozen=True)
@@ -41,17 +38,20 @@ class Index(Period):
     #: Document i is the sentences from `document_bounds[i]` up to `document_bounds[i + 1]`.
     document_bounds: np.ndarray
     digest: str
+    source: Source
+    notes: tuple[str, ...] = ()
+    #: The index that this one was made from by merging phrases. Uses are looked up there.
+    unmerged: "Index | None" = None
 
     has_text = True
 
     @classmethod
-    def load(cls, name: str, folder: Path) -> "Index":
+    def load(cls, name: str, folder: Path, source: Source) -> "Index":
         stored = json.loads((folder / "index.json").read_text())
         tokens, bounds = (np.asarray(np.load(folder / f"{part}.npy", mmap_mode="r")) for part in ("tokens", "bounds"))
         counts, document_bounds = np.array(stored["counts"]), np.array(stored["document_bounds"])
-        return cls(
-            name, stored["words"], counts, tokens, bounds, stored["documents"], document_bounds, stored["digest"]
-        )
+        documents, digest = stored["documents"], stored["digest"]
+        return cls(name, stored["words"], counts, tokens, bounds, documents, document_bounds, digest, source)
 
     def fingerprint(self) -> str:
         """The sentences alone: neither file names nor formats change what is trained on them."""
@@ -61,9 +61,23 @@ class Index(Period):
     def frequencies(self) -> pd.Series:
         return pd.Series(self.counts, index=pd.Index(self.words, dtype=object))
 
-    def uses(self, words: Sequence[str], limit: int, seed: int) -> list[Usage]:
-        found = self.positions(words).items()
-        return [self._usage(word, int(at[i])) for word, at in found for i in draw(word, len(at), limit, seed)]
+    def uses(self, words: Sequence[str], limit: int | None, seed: int, spread: bool = False) -> list[Usage]:
+        if self.unmerged:
+            return self.unmerged.uses(words, limit, seed, spread)
+        uses: list[Usage] = []
+        for word, places in self.places(words).items():
+            sentences = np.searchsorted(self.bounds, places[:, 0], side="right") - 1
+            documents = np.searchsorted(self.document_bounds, sentences, side="right") - 1
+            rows = np.column_stack([places, sentences, self.bounds[sentences], self.bounds[sentences + 1], documents])
+            uses += (self._quotation(word, *row) for row in rows[draw(word, documents, limit, seed, spread)].tolist())
+        return uses
+
+    def _quotation(self, word: str, start: int, end: int, sentence: int, first: int, last: int, document: int) -> Usage:
+        words, written = list(map(self.words.__getitem__, self.tokens[first:last].tolist())), self.source(sentence)
+        text, left, right, line = written.quote(words, start - first, end - first)
+        before, after = words[: start - first][-_NEAR:], words[end - first :][:_NEAR]
+        name, title = f"{self.name}:{start}", self.documents[document]
+        return Quotation(name, word, text, left, right, (), title, written.year, None, line, before, after)
 
     def describe(self) -> dict[str, object]:
         sizes = {"tokens": len(self.tokens), "types": int((self.counts > 0).sum()), "sentences": self.sentence_count}
@@ -75,13 +89,32 @@ class Index(Period):
         places = np.concatenate([offset + np.flatnonzero(rows[tokens] >= 0) for offset, tokens, _ in self.blocks()])
         return {words[row]: group.to_numpy() for row, group in pd.Series(places).groupby(rows[self.tokens[places]])}
 
-    def _usage(self, word: str, at: int) -> Usage:
-        sentence = np.searchsorted(self.bounds, at, side="right") - 1
-        first, last = max(self.bounds[sentence], at - _CONTEXT), min(self.bounds[sentence + 1], at + _CONTEXT + 1)
-        tokens = [self.words[token] for token in self.tokens[first:last]]
-        start = sum(len(token) + 1 for token in tokens[: at - first])
-        document = self.documents[np.searchsorted(self.document_bounds, sentence, side="right") - 1]
-        return Usage(f"{self.name}:{at}", word, " ".join(tokens), start, start + len(word), document=document)
+    def is_phrase(self, target: str) -> bool:
+        """Whether it may be several words here."""
+        return " " in target or (bool(_JOINT.search(target)) and not self.frequencies.get(target))
+
+    def places(self, targets: Sequence[str]) -> dict[str, np.ndarray]:
+        """The start and the end among the tokens of each use, of a word or of a phrase."""
+        firsts = {one: _first_words(one) if self.is_phrase(one) else [(one, "")] for one in targets}
+        positions = self.positions(list({word: None for ways in firsts.values() for word, _ in ways}))
+        places = {}
+        for target, ways in firsts.items():
+            begun = ((positions[word], rest) for word, rest in ways if word in positions)
+            found = [one for at, rest in begun for one in self._completed(np.column_stack([at, at + 1]), rest)]
+            if found:
+                places[target] = np.unique(np.vstack(found), axis=0) if len(found) > 1 else found[0]
+        return places
+
+    def _completed(self, places: np.ndarray, rest: str) -> Iterator[np.ndarray]:
+        """Those places after which the sentence goes on with `rest`, extended over it."""
+        if not rest:
+            yield places
+            return
+        places = places[self.bounds[np.searchsorted(self.bounds, places[:, 1])] != places[:, 1]]
+        for word, further in _first_words(rest):
+            matching = places[self.tokens[places[:, 1]] == self.frequencies.index.get_indexer([word])[0]]
+            if len(matching):
+                yield from self._completed(matching + np.array([0, 1]), further)
 
     @property
     def sentence_count(self) -> int:
@@ -106,22 +139,6 @@ class Index(Period):
             yield int(bounds[0]), self.tokens[bounds[0] : bounds[-1]], bounds - bounds[0]
 
 
-def open_period(period: Corpus | UsageSample, cache: Cache) -> Period:
-    return SampledPeriod(period.name, period.usages) if isinstance(period, UsageSample) else index_corpus(period, cache)
-
-
-def index_corpus(corpus: Corpus, cache: Cache) -> Index:
-    return Index.load(corpus.name, cache.entry("index", (Index, corpus), lambda folder: _read(corpus, folder)))
-
-
-def _read(corpus: Corpus, folder: Path) -> None:
-    ids: dict[str, int] = defaultdict(itertools.count().__next__)
-    with progress(f"Reading {corpus.name}"), index_writer(folder) as writer:
-        for document in corpus.documents():
-            for sentence in document.sentences:
-                for start in range(0, len(sentence), MAX_SENTENCE):
-                    writer.add_sentence(map(ids.__getitem__, sentence[start : start + MAX_SENTENCE]))
-            writer.end_document(document.name)
-        if not ids:
-            raise InputError(f"The period {corpus.name} holds no words. Check its files and their format.")
-        writer.words = list(ids)
+def _first_words(phrase: str) -> list[tuple[str, str]]:
+    """Each way to take one word off its beginning, with the rest."""
+    return [*((phrase[: joint.start()], phrase[joint.end() :]) for joint in _JOINT.finditer(phrase)), (phrase, "")]

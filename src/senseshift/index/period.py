@@ -18,14 +18,16 @@ class Period:
     name: str
     #: Whether it is an `Index` of running text.
     has_text: ClassVar[bool]
+    #: What reading it found that the user should know.
+    notes: tuple[str, ...] = ()
 
     @cached_property
     def frequencies(self) -> pd.Series:
         """Uses by word."""
         raise NotImplementedError
 
-    def uses(self, words: Sequence[str], limit: int, seed: int) -> list[Usage]:
-        """Up to `limit` uses of each word. A word's draw does not depend on which other words are asked for."""
+    def uses(self, words: Sequence[str], limit: int | None, seed: int, spread: bool = False) -> list[Usage]:
+        """Up to `limit` uses of each word, `spread` evenly over documents if asked, whatever the other words are."""
         raise NotImplementedError
 
     def describe(self) -> dict[str, object]:
@@ -43,20 +45,27 @@ class SampledPeriod(UsageSample, Period):
         counts = Counter(usage.lemma for usage in self.usages)
         return pd.Series(list(counts.values()), index=pd.Index(list(counts), dtype=object), dtype=int)
 
-    def uses(self, words: Sequence[str], limit: int, seed: int) -> list[Usage]:
+    def uses(self, words: Sequence[str], limit: int | None, seed: int, spread: bool = False) -> list[Usage]:
         by_word = defaultdict(list)
         for usage in self.usages:
             by_word[usage.lemma].append(usage)
-        return [by_word[word][i] for word in words for i in draw(word, len(by_word[word]), limit, seed)]
+        documents = {word: np.array([use.document or "" for use in by_word[word]]) for word in words}
+        return [by_word[word][i] for word in words for i in draw(word, documents[word], limit, seed, spread)]
 
     def describe(self) -> dict[str, object]:
         return {"period": self.name, "uses": len(self.usages), "words": len(self.frequencies)}
 
 
-def draw(word: str, count: int, limit: int, seed: int) -> np.ndarray:
-    """Which of a word's uses to take."""
-    rng = np.random.default_rng(int(fingerprint(seed, word), 16))
-    return np.sort(rng.choice(count, min(count, limit), replace=False))
+def draw(word: str, documents: np.ndarray, limit: int | None, seed: int, spread: bool) -> np.ndarray:
+    """Which of a word's uses to take, given the document of each."""
+    rng, count = np.random.default_rng(int(fingerprint(seed, word), 16)), len(documents)
+    if not spread:
+        return np.sort(rng.choice(count, min(count, limit or count), replace=False))
+    # One use of each document, then a second of each. They take turns at random, whatever their size.
+    order = rng.permutation(count)
+    names, document = np.unique(documents[order], return_inverse=True)
+    turn = pd.Series(document).groupby(document).cumcount().to_numpy()
+    return np.sort(order[np.lexsort((rng.permutation(len(names))[document], turn))][:limit])
 
 
 def shared_words(periods: Sequence[Period], least: int) -> pd.Index:

@@ -1,5 +1,6 @@
 """Deal the text out to the periods at random, so that any difference between them is noise."""
 
+import bisect
 import itertools
 from collections import defaultdict
 from collections.abc import Sequence
@@ -13,12 +14,15 @@ from senseshift.data.types import Usage
 from senseshift.errors import InputError
 from senseshift.index.index import Index
 from senseshift.index.period import Period, SampledPeriod
+from senseshift.index.source import Source, Written
 from senseshift.index.writer import index_writer
 from senseshift.workspace import Workspace
 
 # With fewer documents in a period, a shuffle could neither keep its size nor differ much from the real periods.
 _MIN_DOCUMENTS = 5
 _PASSAGES_IN_SMALLEST_PERIOD = 100
+#: Its period, its document's name, its first sentence and the one after its last.
+_Unit = tuple[int, str, int, int]
 
 
 def has_documents(indexes: Sequence[Any]) -> bool:
@@ -31,16 +35,16 @@ def shuffled(periods: Sequence[Any], number: int, workspace: Workspace) -> list[
     if not periods[0].has_text:
         return _shuffle_uses(periods, seed)
     indexes = list(periods)
-    documents = [(index.documents, index.document_bounds) for index in indexes]
-    folder = workspace.cache.entry(
-        "controls", (shuffled, indexes, documents, seed), partial(_shuffle_text, indexes, seed)
-    )
-    return [Index.load(f"{index.name}, shuffle {number}", folder / str(i)) for i, index in enumerate(indexes)]
+    dealt = _dealt(indexes, seed)
+    key = (shuffled, indexes, [(index.documents, index.document_bounds) for index in indexes], seed)
+    folder = workspace.cache.entry("controls", key, partial(_write, indexes, dealt))
+    return [
+        Index.load(f"{index.name}, shuffle {number}", folder / str(i), _source(indexes, dealt[i]))
+        for i, index in enumerate(indexes)
+    ]
 
 
-def _shuffle_text(indexes: Sequence[Index], seed: list[int], folder: Path) -> None:
-    words = list(dict.fromkeys(word for index in indexes for word in index.words))
-    rows = [index.rows(words) for index in indexes]
+def _dealt(indexes: Sequence[Index], seed: list[int]) -> list[list[_Unit]]:
     units = [(i, *unit) for i, index in enumerate(indexes) for unit in _units(index, indexes)]
     units = [units[i] for i in np.random.default_rng(seed).permutation(len(units))]
     sizes = np.array([indexes[i].bounds[last] - indexes[i].bounds[first] for i, _, first, last in units])
@@ -50,13 +54,31 @@ def _shuffle_text(indexes: Sequence[Index], seed: list[int], folder: Path) -> No
             raise InputError(
                 f"{period.name} is smaller than single documents of other periods, so it cannot be shuffled."
             )
+    return [list(itertools.compress(units, receivers == receiver)) for receiver in range(len(indexes))]
+
+
+def _write(indexes: Sequence[Index], dealt: Sequence[Sequence[_Unit]], folder: Path) -> None:
+    words = list(dict.fromkeys(word for index in indexes for word in index.words))
+    rows = [index.rows(words) for index in indexes]
+    for receiver, units in enumerate(dealt):
         (folder / str(receiver)).mkdir()
         with index_writer(folder / str(receiver)) as writer:
             writer.words = words
-            for i, name, first, last in itertools.compress(units, receivers == receiver):
+            for i, name, first, last in units:
                 bounds = indexes[i].bounds[first : last + 1]
                 writer.add_sentences(rows[i][indexes[i].tokens[bounds[0] : bounds[-1]]], bounds - bounds[0])
                 writer.end_document(name)
+
+
+def _source(indexes: Sequence[Index], units: Sequence[_Unit]) -> Source:
+    ends = np.cumsum([last - first for *_, first, last in units]).tolist()
+
+    def written(sentence: int) -> Written:
+        unit = bisect.bisect(ends, sentence)
+        period, _, _, last = units[unit]
+        return indexes[period].source(last - (ends[unit] - sentence))
+
+    return written
 
 
 def _units(index: Index, indexes: Sequence[Index]) -> list[tuple[str, int, int]]:

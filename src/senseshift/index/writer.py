@@ -2,7 +2,7 @@
 
 import json
 from array import array
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
 from typing import BinaryIO
@@ -12,6 +12,7 @@ import numpy as np
 from senseshift.fingerprint import fingerprint, path_digest
 
 _BUFFER = 1 << 20
+_ARRAYS = ("bounds.npy", "tokens.npy")
 
 
 class IndexWriter:
@@ -26,24 +27,22 @@ class IndexWriter:
         self._tokens, self._bounds = array("i"), array("q", [0])
         self._written = self._sentences = 0
 
-    def add_sentence(self, ids: Iterable[int]) -> None:
-        self._tokens.extend(ids)
-        self._bounds.append(self._written + len(self._tokens))
-        self._sentences += 1
-        if len(self._tokens) > _BUFFER:
-            self.flush()
-
     def add_sentences(self, ids: np.ndarray, bounds: np.ndarray) -> None:
-        self._bounds.extend((bounds[1:] + self._written + len(self._tokens)).tolist())
+        self._bounds.extend((bounds[1:] + self.size).tolist())
         self._tokens.frombytes(ids.astype(np.int32).tobytes())
         self._sentences += len(bounds) - 1
         if len(self._tokens) > _BUFFER:
             self.flush()
 
-    def end_document(self, name: str) -> None:
-        if self._sentences > self.document_bounds[-1]:
+    @property
+    def size(self) -> int:
+        return self._written + len(self._tokens)
+
+    def end_document(self, name: str, sentences: int | None = None) -> None:
+        """After so many sentences, or after those that were added."""
+        if (end := self._sentences if sentences is None else sentences) > self.document_bounds[-1]:
             self.documents.append(name)
-            self.document_bounds.append(self._sentences)
+            self.document_bounds.append(end)
 
     def flush(self) -> None:
         counts = np.bincount(np.array(self._tokens), minlength=max(len(self.counts), len(self.words)))
@@ -59,8 +58,8 @@ class IndexWriter:
 def index_writer(folder: Path) -> Iterator[IndexWriter]:
     """Add sentences, end each document, and set `words` before leaving."""
     with (
-        _growing_npy(folder / "tokens.npy", np.int32) as tokens,
-        _growing_npy(folder / "bounds.npy", np.int64) as bounds,
+        growing_npy(folder / "tokens.npy", np.int32) as tokens,
+        growing_npy(folder / "bounds.npy", np.int64) as bounds,
     ):
         writer = IndexWriter(tokens, bounds)
         yield writer
@@ -70,13 +69,13 @@ def index_writer(folder: Path) -> Iterator[IndexWriter]:
         "counts": writer.counts.tolist(),
         "documents": writer.documents,
         "document_bounds": writer.document_bounds,
-        "digest": fingerprint(writer.words, path_digest(folder)),
+        "digest": fingerprint(writer.words, fingerprint([(name, path_digest(folder / name)) for name in _ARRAYS])),
     }
     (folder / "index.json").write_text(json.dumps(stored))
 
 
 @contextmanager
-def _growing_npy(path: Path, dtype: type) -> Iterator[BinaryIO]:
+def growing_npy(path: Path, dtype: type) -> Iterator[BinaryIO]:
     # NumPy pads an npy header so that it can be rewritten in place once the length is known.
     header = np.lib.format.header_data_from_array_1_0(np.zeros(0, dtype))
     with path.open("wb") as file:

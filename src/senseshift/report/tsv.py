@@ -13,12 +13,14 @@ def write_tsv(frame: pd.DataFrame, path: Path) -> None:
     path.write_text(as_tsv(frame), encoding="utf-8", newline="")
 
 
-def as_tsv(frame: pd.DataFrame, header: bool = True) -> str:
+def as_tsv(frame: pd.DataFrame, header: bool = True, separator: str = "\t") -> str:
     """With standard quoting. Text that a spreadsheet would run gets a leading apostrophe."""
     cells = frame.apply(_exact).rename(columns=guarded)
-    text = cells.to_csv(sep="\t", index=False, header=header, lineterminator="\n")
+    text = cells.to_csv(sep=separator, index=False, header=header, lineterminator="\n")
     if "\r" in text:  # minimal quoting can leave it bare, and it would end the row
-        text = cells.to_csv(sep="\t", index=False, header=header, lineterminator="\n", quoting=csv.QUOTE_NONNUMERIC)
+        text = cells.to_csv(
+            sep=separator, index=False, header=header, lineterminator="\n", quoting=csv.QUOTE_NONNUMERIC
+        )
     return text
 
 

@@ -1,6 +1,7 @@
 """Applying a stored WSD run: to new text, and to a timeline's uses."""
 
 import re
+import tempfile
 from collections import Counter
 from collections.abc import Iterable, Iterator, Mapping
 from contextlib import contextmanager
@@ -9,6 +10,8 @@ from typing import IO
 
 import pandas as pd
 
+from senseshift.cache import Cache
+from senseshift.data.io.archives import unzipped
 from senseshift.data.io.files import find_files
 from senseshift.data.readers.dated_uses import DatedUses
 from senseshift.data.types import Usage
@@ -41,23 +44,24 @@ def tag(
     encoder: str | None = None,
     hardware: Hardware | None = None,
     uri: str | None = None,
+    metadata: str | Path | None = None,
 ) -> Iterator[Iterator[pd.DataFrame]]:
     store = Store(tracking_uri(uri), create=False)
     found = find_run(job_runs(store), run, WsdJob)
-    with saved_model(store, found, encoder, hardware) as model:
+    with saved_model(store, found, encoder, hardware) as model, tempfile.TemporaryDirectory() as scratch:
         say(f"Tagging with the model of run {found.info.run_id[:8]}")
         reader = NewText(Finder(model.forms))
         headers = {column: None if header == "null" else header for column, header in (columns or {}).items()}
-        usages = (
-            reader.in_files(Path(str(input)).expanduser(), headers, sheet, encoding)
-            if text is None
-            else reader.in_texts([text] if isinstance(text, str) else text)
-        )
+        if text is None:
+            path = unzipped(Path(str(input)).expanduser(), Cache(Path(scratch)))
+            usages = reader.in_files(path, headers, sheet, encoding, Path(metadata).expanduser() if metadata else None)
+        else:
+            usages = reader.in_texts([text] if isinstance(text, str) else text)
         try:
             yield _reported(tagged(model, usages), reader, sorted(model.forms))
         except InputError as error:
             # The readers' advice names their keys as a job has them.
-            raise InputError(re.sub(r"\bdataset\.(?=columns|sheet|encoding)", "", str(error))) from error
+            raise InputError(re.sub(r"\bdataset\.(?=columns|sheet|encoding|metadata)", "", str(error))) from error
 
 
 def _reported(chunks: Iterable[pd.DataFrame], reader: NewText, words: list[str]) -> Iterator[pd.DataFrame]:
@@ -71,6 +75,8 @@ def _reported(chunks: Iterable[pd.DataFrame], reader: NewText, words: list[str])
         say(f"The model does not know {first_few(unknown)}. Their rows have no sense. It knows {first_few(words)}.")
     if reasons := [f"{count:,} with {reason}" for reason, count in reader.passed_over.most_common()]:
         say(f"Rows left out: {first_few(reasons)}.")
+    for note in reader.notes:
+        say(note)
 
 
 def check_output(target: Path, input: str | None, force: bool) -> None:

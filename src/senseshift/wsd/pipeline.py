@@ -3,7 +3,7 @@
 import itertools
 from collections import defaultdict
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import partial
 
 import numpy as np
@@ -43,7 +43,10 @@ class WsdJob(ModelJob):
     trainer: Hardware | None = None
 
     def check(self, workspace: Workspace) -> Checks:
-        ready = self._prepare(workspace)
+        try:
+            ready = self._prepare(workspace)
+        except InputError as error:  # the data may show why
+            return replace(_check_data(Study(self.dataset.usages, [], workspace, CPU), {}, {}, 0, []), fault=str(error))
         fits = self.model.check(ready.study)
         if self.save_model:
             ready.notes.append(

@@ -8,8 +8,9 @@ from senseshift.change.models.sgns import fast_kernel
 from senseshift.change.models.sgns.fast_engine import FastEngine
 from senseshift.change.models.sgns.model import Sgns
 from senseshift.change.models.sgns.objective import Objective
-from senseshift.data.corpus.documents import FileCorpus, Layout
-from senseshift.index.index import MAX_SENTENCE, index_corpus
+from senseshift.data.corpus.documents import FileCorpus
+from senseshift.data.corpus.sentences import Layout
+from senseshift.index.reading import MAX_SENTENCE, index_corpora
 from tests import samples
 
 SMALL = Sgns(20, 5, 8, 5, 5, 0.75, 0, 0.025, 1, "gensim", 1)
@@ -17,7 +18,7 @@ SMALL = Sgns(20, 5, 8, 5, 5, 0.75, 0, 0.025, 1, "gensim", 1)
 
 def indexed(lines, workspace, tmp_path):
     (tmp_path / "text.txt").write_text("\n".join(lines))
-    return index_corpus(FileCorpus("text", {"text": tmp_path / "text.txt"}, Layout("tokenised")), workspace.cache)
+    return index_corpora([FileCorpus("text", {"text": tmp_path / "text.txt"}, Layout("tokenised"))], workspace.cache)[0]
 
 
 def nearest(space, word):

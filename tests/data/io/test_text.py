@@ -10,13 +10,17 @@ from tests.data.saving import FORMS, every_form, nfd, refused, write
 @pytest.mark.parametrize("suffix", ["", ".gz", ".bz2", ".xz"])
 def test_saved_forms_give_the_same_text(tmp_path, form, suffix):
     file = write(tmp_path / f"a.txt{suffix}", form("κόσμος café\nがく\n"))
-    assert list(filter(None, read_passages(file, "utf-8"))) == ["κόσμος café", "がく"]
+    assert [line for _, line in read_passages(file, "utf-8") if line] == ["κόσμος café", "がく"]
 
 
 @pytest.mark.parametrize("form", ["bom", "crlf", "utf-16le", "nfd"])
 def test_a_block_may_end_inside_a_character_or_a_line_end(tmp_path, monkeypatch, form):
     monkeypatch.setattr(text, "_BLOCK_BYTES", 1)
-    assert list(read_passages(write(tmp_path / "a", FORMS[form]("é心\n\nb\n")), "utf-8")) == ["é心", "", "b"]
+    assert list(read_passages(write(tmp_path / "a", FORMS[form]("é心\n\nb\n")), "utf-8")) == [
+        (1, "é心"),
+        (2, ""),
+        (3, "b"),
+    ]
 
 
 @pytest.mark.parametrize(
@@ -71,7 +75,7 @@ def test_line_limit(tmp_path, monkeypatch):
 def test_a_book_on_one_line_is_cut_between_words(tmp_path, monkeypatch):
     monkeypatch.setattr(limits, "PASSAGE", 50)
     book = "One two three. " * 40
-    passages = list(read_passages(write(tmp_path / "a", book), "utf-8"))
+    passages = [part for _, part in read_passages(write(tmp_path / "a", book), "utf-8")]
     assert "".join(passages) == book
     assert all(len(passage) <= 50 and passage.endswith(". ") for passage in passages)
     with refused("b, line 1", "no space"):

@@ -110,3 +110,19 @@ def test_word_lists(tmp_path, name, content, words):
 def test_faulty_word_lists(tmp_path, content, message):
     with refused(message):
         read_word_list(write(tmp_path / "a.txt", content))
+
+
+@pytest.mark.parametrize(("last", "is_gold"), [("Total,0.6", False), ("Mean,0.2", False), ("total,0.9", True)])
+def test_a_spreadsheets_last_row_is_no_gold(tmp_path, last, is_gold):
+    file = write(tmp_path / "gold.csv", f"word,graded\na,0.1\nb\xa0c,0.2\nd,0.3\n{last}\n")
+    assert (
+        list(read_targets_and_gold(None, None, file, "utf-8").gold.graded) == ["a", "b c", "d", "total"][: 3 + is_gold]
+    )
+
+
+@pytest.mark.parametrize(
+    ("content", "message"), [("A title\n" * 10 + "word\ncat\n", "first 10 rows"), ("a" * 1001, "limit of 1,000")]
+)
+def test_a_word_list_past_its_limits_is_refused(tmp_path, content, message):
+    with refused(message):
+        read_targets_and_gold(write(tmp_path / "words.csv", content), None, None, "utf-8")

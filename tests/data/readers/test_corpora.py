@@ -5,6 +5,7 @@ import pytest
 
 from senseshift.data.corpus import languages
 from senseshift.data.readers.corpora import read_corpora
+from senseshift.index.reading import index_corpora
 from tests.data.saving import every_form, names, nfd, refused, sentences, write
 
 VERTICAL = """<doc id="a" year="1850">
@@ -75,7 +76,7 @@ def test_formats_in_every_saved_form(read, form, content, expected):
 @pytest.mark.parametrize(
     ("text", "expected"),
     [
-        ("An attack_nn, (dico#2) and L’unità.", ["an attack_nn dico#2 and l'unità"]),
+        ("An attack_nn, (dico#2) and L’unità.", ["an attack_nn dico#2 and l' unità"]),
         ("Mr. J. Smith paid 1,000.50 francs. “Go!” He went.", ["mr j smith paid 1,000.50 francs", "go", "he went"]),
         ("A _well-known_ man--he said—left", ["a well-known man he said left"]),
         ("He ſaid the ﬁrſt of\xadfice", ["he said the first office"]),
@@ -158,7 +159,7 @@ def test_tags_are_not_taken_for_lemmas(read, content, settings, expected, note):
         (CONLLU.replace("\t", " "), None, {}, ("old.txt, line 3", "CoNLL-U has 10")),
         (CONLLU + "2\tshort\n", None, {}, ("old.txt, line 12", "CoNLL-U has 10")),
         ("dogs\tN\tdog\n" * 30 + "cats\n", None, {}, ("old.txt, line 31", "no lemma")),
-        ('<?xml version="1.0"?>\n<TEI><p>Text here.</p></TEI>', None, {}, ("old.txt", "markup")),
+        ('<?xml version="1.0"?>\n<book><p>Text here.</p></book>', None, {}, ("old.txt", "markup")),
         ('{"text": "Some words."}\n', None, {}, ("old.txt", "dataset=dated")),
         ("学而时习之不亦说乎", None, {}, ("old.txt", "no spaces")),
         ("Text.", None, {"name": "old.csv"}, ("old.csv is a table",)),
@@ -174,8 +175,9 @@ def test_refusals(read, old, new, settings, message):
         sentences(read(old, new, **settings).periods[0])
 
 
-def test_markup_in_raw_text_is_reported(read):
-    assert "such as <p>" in read("Some text. <p> More text.").notes[1]
+def test_markup_in_raw_text_is_reported_however_late_it_comes(read, workspace):
+    old, _ = index_corpora(read("Some text.\n" * 3000 + "<p> More text.").periods, workspace.cache)
+    assert "such as <p>" in old.notes[0]
 
 
 def test_a_file_in_both_periods_is_reported(tmp_path):
@@ -186,7 +188,7 @@ def test_a_file_in_both_periods_is_reported(tmp_path):
 def test_targets_are_spelled_as_the_text_is_read(read, tmp_path):
     dataset = read("The café and l'unità.", targets=write(tmp_path / "words.txt", nfd("Café\nl’unità\n")))
     assert dataset.targets == ("café", "l'unità")
-    assert sentences(dataset.periods[0]) == ["the café and l'unità"]
+    assert sentences(dataset.periods[0]) == ["the café and l' unità"]
     with refused("Turkey and turkey are one word"):
         read("Text.", targets=["Turkey", "turkey"])
 

@@ -122,7 +122,6 @@ def test_faulty_folders(tmp_path, name, message):
     ("periods", "message"),
     [
         (["1800-1900", "1900-1999"], "overlap"),
-        (["1800-1899"], "two periods"),
         (["1899-1800", "1900"], "1899-1800 is not a period"),
         (["old", "new"], "old is not a period"),
     ],

@@ -217,3 +217,10 @@ def test_likely_slips_are_reported(read):
     notes = read("lemma,sense,text,document\nbank,x,bank,A\nbank,X,bank,\nBank,NA,bank,\n").notes
     for part, note in zip(["Bank / bank", "X / x", "NA counts", "2 of 3 rows have no document"], notes, strict=True):
         assert part in note
+
+
+def test_offsets_in_one_column_and_a_concordances_sentence_marks(tmp_path):
+    rows = [["lemma", "sense", "text", "indices_target_token"], ["bank", "a", "the banke by the banke", "17:22"]]
+    assert read_table(write_table(tmp_path / "a.tsv", rows)).usages[0].start == 17
+    rows = [["lemma", "sense", "Left", "KWIC", "Right"], ["bank", "a", "<s> So . </s><s> The", "bank", ". </s><s> No"]]
+    assert read_table(write_table(tmp_path / "b.csv", rows)).usages[0].text.strip() == "So . The bank. No"

@@ -4,7 +4,7 @@ import numpy as np
 import pytest
 
 from senseshift.data.readers.vectors import read_vectors
-from tests.data.saving import every_form, nfd, refused, write
+from tests.data.saving import every_form, refused, write
 
 WORDS = ["café", "null", "1850"]
 VECTORS = np.array([[0.5, -1], [2, 0.25], [1e-3, 3]], dtype=np.float32)
@@ -44,7 +44,7 @@ def test_a_word_may_hold_spaces(tmp_path):
         (TEXT + "dog 1\n", ("line 4", "2 numbers")),
         (TEXT + "dog 0.1 0.2 0.3\n", ("line 4", "2 numbers")),
         (TEXT + "dog nan 1\n", ("line 4", "not finite")),
-        (TEXT + nfd("café 1 1\n"), ("line 4", "second vector")),
+        (b"na\xefve 1 1\n", ("line 1", "not utf-8")),
         (binary()[:-4], ("breaks off at vector 3",)),
         (binary() + b"dog ", ("more than the 3",)),
         (pickle.dumps({"café": [0.5, -1]}), ("pickles", "save_word2vec_format")),
@@ -55,3 +55,10 @@ def test_a_word_may_hold_spaces(tmp_path):
 def test_faulty_files(tmp_path, content, message):
     with refused("a.vec", *message):
         read_vectors(write(tmp_path / "a.vec", content))
+
+
+def test_zero_rows_repeats_and_cut_words_are_left_out_with_a_note(tmp_path):
+    notes, content = [], "a 1\xa02\nabsent 0 0\na 3 4\n".encode() + "心心".encode()[:-1] + b" 5 6\nb 7 8\n"
+    words, vectors = read_vectors(write(tmp_path / "a.vec", content), notes=notes)
+    assert dict(zip(words, vectors.tolist(), strict=True)) == {"a": [1, 2], "b": [7, 8]}
+    assert [note.rpartition(": ")[2] for note in notes] == ["absent.", "a.", "心…."]

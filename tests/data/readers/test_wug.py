@@ -39,3 +39,11 @@ def test_faulty_offsets(tmp_path, offsets, message):
     write(tmp_path / "data/café/uses.csv", USES.replace("4:8", offsets))
     with refused("uses.csv, line 3", message):
         read_wug(tmp_path)
+
+
+def test_a_use_that_marks_no_word_is_left_out_with_a_note(tmp_path):
+    rows = "".join(f"{group}\ta boat\t{span}\n" for group, span in ((1, "2:6"), (2, "2:2"), (2, "2:6")))
+    write(tmp_path / "data/boat/uses.csv", f"grouping\tcontext\tindexes_target_token\n{rows}")
+    dataset = read_wug(tmp_path)
+    assert [len(period.usages) for period in dataset.periods] == [1, 1]
+    assert "mark no word" in dataset.notes[0]

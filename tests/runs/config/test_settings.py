@@ -24,6 +24,7 @@ def planned(task, *arguments, multirun=False):
     ("command", "message"),
     [
         ([*SGNS, "+model.dmi=1"], "Did you mean model.dim?"),
+        (["change", "dataset.periods=[1790-1791]"], "needs two periods"),
         ([*SGNS, "dim=1"], "Did you mean model.dim?"),
         ([*SGNS, "tracking.url=x"], "Did you mean tracking.uri?"),
         ([*SGNS, "model=sgsn"], "Did you mean sgns?"),

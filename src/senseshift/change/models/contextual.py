@@ -1,20 +1,20 @@
 """Change from a transformer's vector for each use of a word."""
 
 import math
+import re
 from collections import defaultdict
 from collections.abc import Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from functools import cached_property
 from typing import Any, Literal
 
 import numpy as np
 from pydantic import PositiveInt
 
-from senseshift.change.checks import TAG
 from senseshift.change.model import ChangeModel
 from senseshift.change.space import Space
-from senseshift.data.labels.spans import join_tokens
-from senseshift.data.types import Usage
+from senseshift.data.labels.spans import Span, closed_up
+from senseshift.data.types import Sentence, Usage
 from senseshift.encoder.checks import check_encoder, check_layers
 from senseshift.encoder.inputs import Input, Tokenised, Tokenising
 from senseshift.encoder.pretrained import Encoder
@@ -26,6 +26,7 @@ from senseshift.workspace import Workspace
 #: With fewer, the targets' own uses are no fair sample to standardise by.
 _ENOUGH_TARGETS = 20
 _LEAST_OTHERS = 1000
+_TAG = re.compile(r"(?<=[^\s\0])[_#]\w{1,5}(?![^\s\0])")
 
 
 @dataclass(frozen=True)
@@ -56,8 +57,7 @@ class Contextual(ChangeModel):
         check_encoder(self.pretrained, workspace.cache)
         tokenised = self._tokenised(_pooled(self._samples(periods, targets, workspace.seed)), workspace)
         check_layers(self._layers(tokenised.depth), tokenised.depth)
-        as_indexed = "The encoder reads the corpus's tokens, with the case, punctuation and lemmas that they have."
-        return [*tokenised.notes, as_indexed] if periods[0].has_text else tokenised.notes
+        return tokenised.notes
 
     def represent(
         self, periods: Sequence[Period], targets: Sequence[str], workspace: Workspace, **groups: Any
@@ -114,7 +114,9 @@ def _other_tokens(inputs: Sequence[Input], seed: int) -> list[Input]:
 
 
 def _as_text(usage: Usage) -> Usage:
-    """A corpus's tokens as an encoder expects them: without tags such as _nn, and without spaces in Japanese."""
-    left, right = usage.text[: usage.start].split(), usage.text[usage.end :].split()
-    text, start, end = join_tokens([TAG.sub("", token) for token in (*left, usage.lemma, *right)])[len(left)]
-    return replace(usage, text=text, start=start, end=end)
+    """As an encoder expects it: without a tokenised corpus's tags such as _nn, or its spaces in Japanese."""
+    marked = Sentence.MARK.join(
+        [usage.text[: usage.start], usage.text[usage.start : usage.end], usage.text[usage.end :]]
+    )
+    left, target, right = closed_up(_TAG.sub("", marked)).split(Sentence.MARK)
+    return Usage(usage.id, usage.lemma, *Span.between(left, target, right), (), usage.document, usage.year)

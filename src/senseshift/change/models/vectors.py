@@ -31,7 +31,7 @@ class Vectors(ChangeModel):
         if len(periods) != 2:
             raise InputError(f"model=vectors compares two periods, and the dataset has {len(periods)}.")
         groups["alignment"].check(self.spaces[0].vectors.shape[1])
-        return []
+        return self._notes
 
     def describe(self, targets: Sequence[str]) -> dict[str, pd.DataFrame]:
         old, new = (space.vocabulary for space in self.spaces)
@@ -54,8 +54,12 @@ class Vectors(ChangeModel):
         return list(self.spaces)
 
     @cached_property
+    def _notes(self) -> list[str]:
+        return []
+
+    @cached_property
     def spaces(self) -> tuple[Space, Space]:
-        old, new = (Space(*read_vectors(path, self.encoding)) for path in (self.old, self.new))
+        old, new = (Space(*read_vectors(path, self.encoding, self._notes)) for path in (self.old, self.new))
         if old.vectors.shape[1] != new.vectors.shape[1]:
             raise InputError(
                 f"{self.old} has {old.vectors.shape[1]} dimensions and {self.new} has {new.vectors.shape[1]}. "

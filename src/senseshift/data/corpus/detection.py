@@ -2,19 +2,24 @@
 
 import unicodedata
 from collections import Counter
+from pathlib import Path
 
 import regex
 
-from senseshift.data.corpus.documents import Format
-from senseshift.data.corpus.tagged import NO_LEMMA, TAG
+from senseshift.data.corpus.sentences import Format
+from senseshift.data.corpus.tagged import NO_LEMMA, TAG, named_columns
 from senseshift.data.corpus.tokenise import UNSPACED
+from senseshift.data.io.files import kind_of
+from senseshift.data.types import Sentence
 from senseshift.errors import InputError
 
 _UNSPACED = regex.compile(f"[{UNSPACED}]+")
 _CONLLU = regex.compile(r"\d[\d.-]*(?:(?:\t[^\t]*){9}\s*|(?: +\S+){5} +(?:\d+|_)(?: +\S+){3}\s*)")
 _SPACED_COLUMNS = regex.compile(r"\s*\S+ +[A-Z][A-Z\d$:]+(?: +\S+)?\s*")
+_STRUCTURE = regex.compile(r"(?m)^<(?:s|sentence|doc|text|eos)(?: [^<>]*)?>\s*$|^<!-- *#vrt")
 _DOCUMENT_START = regex.compile(r"""(?i)\s*(?:<\?xml|<!doctype|<html|<tei|\{\\rtf|%pdf-|\[?\s*\{\s*"\w+"\s*:)""")
-_MARKUP = regex.compile(r"</?[a-z][\w:]*(?: [^<>\n]{0,200})?/?>|&(?:[a-z]{2,8}|#\d+);|［＃[^］\n]{0,40}］")
+_COMMENT = regex.compile(r"(?ms)^<!--.*?-->")
+_MARKUP = regex.compile(r"</?[a-z][\w:]*(?: [^<>\n]{0,200})?/?>|&(?:[a-z]{2,8}|#\d+);")
 
 
 def format_of(name: str, sample: str) -> Format:
@@ -23,11 +28,9 @@ def format_of(name: str, sample: str) -> Format:
         return _raw(name, sample)
     if _CONLLU.fullmatch(lines[0]) and ("\t" in lines[0] or all(map(_CONLLU.fullmatch, lines))):
         return "conllu"
-    # Multiword tokens have a space or two; a numbered sentence has more.
-    rows = [line.strip().split("\t") for line in lines]
-    if sum(len(row) > 1 and all(cell.count(" ") < 3 for cell in row[:2]) for row in rows) > 0.8 * len(lines):
-        return "vertical"
-    if len(lines) >= 20 and all(len(line.split()) == 1 for line in lines) and not _UNSPACED.search(sample):
+    if _is_table(name, lines):
+        raise table_error(name)
+    if is_vertical(sample):
         return "vertical"
     if len(lines) >= 20 and sum(bool(_SPACED_COLUMNS.fullmatch(line)) for line in lines) > 0.8 * len(lines):
         raise InputError(
@@ -37,22 +40,50 @@ def format_of(name: str, sample: str) -> Format:
     return _raw(name, sample)
 
 
+def is_vertical(sample: str) -> bool:
+    lines = _token_lines(sample)
+    # Multiword tokens have a space or two; a numbered sentence has more.
+    rows = [line.strip().split("\t") for line in lines]
+    if sum(len(row) > 1 and all(len(cell.split()) < 4 for cell in row[:2]) for row in rows) > 0.8 * len(lines):
+        return True
+    is_one_column = bool(lines) and all(len(line.split()) == 1 for line in lines)
+    return is_one_column and (bool(_STRUCTURE.search(sample)) or (len(lines) >= 20 and not _UNSPACED.search(sample)))
+
+
+def _is_table(name: str, lines: list[str]) -> bool:
+    """Whether it has a column of prose among others."""
+    rows = [line.strip().split("\t") for line in lines]
+    prose = sum(len(row) > 1 and any(len(cell.split()) > 3 or is_unspaced(cell[10:]) for cell in row) for row in rows)
+    has_header = len(rows[0]) > 1 and "text" in (cell.strip('" ').lower() for cell in rows[0])
+    return 2 * prose >= len(rows) and (has_header or kind_of(Path(name)) == ".tsv")
+
+
+def table_error(name: str) -> InputError:
+    return InputError(
+        f"{name} is a table, whose other columns would count as words. Give it as the path of dataset=dated, "
+        "leave it out by a glob, or set dataset.format to read it as it is."
+    )
+
+
 def _raw(name: str, sample: str) -> Format:
     if _DOCUMENT_START.match(sample):
         raise InputError(
-            f"{name} is XML, HTML, RTF, PDF or JSON, whose markup would count as words. Export its plain text, "
-            "use dataset=dated for a table, or set dataset.format=raw to read it as it is."
+            f"{name} is XML other than TEI, HTML, RTF, PDF or JSON, whose markup would count as words. Export its "
+            "plain text, use dataset=dated for a table, or set dataset.format=raw to read it as it is."
         )
     return "raw"
 
 
 def _token_lines(sample: str) -> list[str]:
+    sample = _COMMENT.sub("", sample) if "<!--" in sample else sample
     lines = [line for line in sample.split("\n") if line.strip() and line[0] != "#" and not TAG.fullmatch(line)]
     return lines[:-1] or lines  # the sample may stop inside its last line
 
 
 def lemma_column_of(name: str, sample: str, format: Format) -> int | None:
     """The column of lemmas, from 1, or None if there is none. Programs differ on whether tags or lemmas come first."""
+    if named := named_columns(sample):
+        return named.index("lemma") + 1 if "lemma" in named else None
     rows = [[cell.strip() for cell in line.split("\t")] for line in _token_lines(sample)]
     third = [row[2] for row in rows if len(row) > 2 and row[2] not in NO_LEMMA]
     if format == "conllu":
@@ -80,10 +111,12 @@ def is_numbered(sample: str) -> bool:
 
 
 def is_unspaced(sample: str) -> bool:
+    # Neither indentation nor a run of spaces parts more words than one space.
+    lines = [" ".join(line.replace("\u3000", "").split()) for line in sample.split("\n")]
     size = sum(map(len, _UNSPACED.findall(sample)))
-    return size > len(sample) / 2 and size > 6 * sample.count(" ")
+    return size > sum(map(len, lines)) / 2 and size > 6 * sum(line.count(" ") for line in lines)
 
 
-def markup_in(sample: str) -> str | None:
-    found = _MARKUP.search(sample)
-    return found[0][:40] if found else None
+def markup_in(sentence: Sentence) -> str | None:
+    found = _MARKUP.search(sentence.text)
+    return found[0][:40] if found and found[0] not in sentence else None

@@ -3,23 +3,34 @@
 import re
 from collections.abc import Iterable, Iterator
 
-MARK = re.compile(r"\*{3} ?(START|END) OF TH(?:E|IS) PROJECT GUTENBERG E[^*\n]{0,300}\**", re.IGNORECASE)
+from senseshift.data.io.text import Line
+
+# Older files have the licence first, and end it with the small print.
+_MARK = re.compile(
+    r"""
+    (?P<start> \*{3}\s?START\sOF\sTH(?:E|IS)\sPROJECT\sGUTENBERG\sE[^*\n]{0,300}\**
+             | \*END[*\s]THE\sSMALL\sPRINT.{0,100} )
+    | \*{3}\s?END\sOF\sTH(?:E|IS)\sPROJECT\sGUTENBERG\sE[^*\n]{0,300}\**
+    | ^\W*End\sof\s(?:the\s|this\s)?Project\sGutenberg
+    """,
+    re.IGNORECASE | re.VERBOSE,
+)
 
 
 def has_frame(sample: str) -> bool:
-    mark = MARK.search(sample)
-    return mark is not None and mark[1].upper() == "START"
+    mark = _MARK.search(sample)
+    return bool(mark and mark["start"] and sample[mark.end() :].strip())
 
 
-def books(lines: Iterable[str]) -> Iterator[str]:
+def books(lines: Iterable[Line]) -> Iterator[Line]:
     """What stands between each START mark and its END mark. A file may hold several books."""
     inside = False
-    for line in lines:
+    for number, line in lines:
         start = 0
-        for mark in MARK.finditer(line) if "***" in line else ():
+        for mark in _MARK.finditer(line) if "*" in line or "Gutenberg" in line else ():
             if inside:
-                yield line[start : mark.start()]
-                yield ""
-            inside, start = mark[1].upper() == "START", mark.end()
+                yield number, line[start : mark.start()]
+                yield number, ""
+            inside, start = bool(mark["start"]), mark.end()
         if inside:
-            yield line[start:]
+            yield number, line[start:]

@@ -42,8 +42,8 @@ def _mecab() -> Any:
     return fugashi.Tagger(f'-d "{unidic_lite.DICDIR}" -r "{unidic_lite.DICDIR}/mecabrc"')
 
 
-def japanese_words(text: str, lemmas: bool = False) -> list[str]:
-    """UniDic's short units, without punctuation."""
+def japanese_words(text: str, lemmas: bool) -> list[tuple[str, str]]:
+    """UniDic's short units with their lemmas if asked for, without punctuation."""
     words = []
     # A tagger's next call overwrites the nodes of its last.
     with _mecab_lock:
@@ -52,11 +52,10 @@ def japanese_words(text: str, lemmas: bool = False) -> list[str]:
                 if any(map(str.isalnum, node.surface)):
                     # UniDic glosses some lemmas after a hyphen: パン-pao, 私-代名詞.
                     lemma = (node.feature.lemma or "").partition("-")[0] if lemmas else ""
-                    words.append(lemma or node.surface)
+                    words.append((node.surface, lemma or node.surface))
     return words
 
 
-@functools.lru_cache(maxsize=1 << 18)
 def lemmatise(word: str, language: str) -> str:
     import simplemma
 

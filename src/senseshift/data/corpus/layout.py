@@ -3,21 +3,19 @@
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, field
 from pathlib import Path
-from typing import Literal
+from typing import NamedTuple
 
-import regex
-
-from senseshift.data.corpus import detection, gutenberg
-from senseshift.data.corpus.documents import Format, Layer, Layout
+from senseshift.data.corpus import aozora, detection, gutenberg, tei
 from senseshift.data.corpus.languages import tool_versions
+from senseshift.data.corpus.sentences import Format, FormatChoice, Layer, Layout, own_text
+from senseshift.data.corpus.tokenise import KANA
 from senseshift.data.io.files import kind_of
 from senseshift.data.io.text import read_sample
+from senseshift.data.io.xml import declared_encoding
 from senseshift.errors import InputError
 
-FormatChoice = Literal["auto", "raw", "tokenised", "vertical", "conllu"]
-
-_KANA = regex.compile(r"[\p{Hiragana}\p{Katakana}]")
 _NAMES = {"raw": "raw text", "tokenised": "tokenised text", "vertical": "vertical text", "conllu": "CoNLL-U"}
+_NAMES["tei"] = "TEI"
 _NOT_TEXT = (".doc", ".docx", ".epub", ".odt", ".pdf", ".tar", ".tgz", ".zip")
 _TABLES = (".csv", ".parquet", ".xlsx")
 
@@ -34,17 +32,25 @@ class LayoutSettings:
     lemma_column: int | None
 
 
-def file_samples(files: Iterable[Path], format: FormatChoice, encoding: str) -> Iterator[tuple[str, str]]:
-    """The name and the beginning of each file."""
+class Sample(NamedTuple):
+    """The beginning of a document."""
+
+    name: str
+    text: str
+    #: For TEI: whether it has lemmas.
+    tei_lemmas: bool | None = None
+
+
+def file_samples(files: Iterable[Path], format: FormatChoice, encoding: str) -> Iterator[Sample]:
     for file in files:
         if kind_of(file) in _NOT_TEXT:
             raise InputError(f"{file} is not plain text. Unpack it or export its text, or leave it out by a glob.")
         if kind_of(file) in _TABLES and format == "auto":
-            raise InputError(
-                f"{file} is a table, whose other columns would count as words. Give it as the path of dataset=dated, "
-                "leave it out by a glob, or set dataset.format to read it as it is."
-            )
-        yield str(file), read_sample(file, encoding)
+            raise detection.table_error(str(file))
+        if format in ("auto", "tei") and tei.is_tei(read_sample(file, declared_encoding(file, encoding))):
+            yield Sample(str(file), *tei.tei_sample(file, encoding))
+        else:
+            yield Sample(str(file), read_sample(file, encoding))
 
 
 @dataclass
@@ -57,8 +63,9 @@ class _Findings:
     unspaced: dict[bool, str] = field(default_factory=dict)
     notes: dict[str, str] = field(default_factory=dict)
 
-    def add(self, name: str, sample: str, typed: LayoutSettings) -> None:
-        kind = detection.format_of(name, sample) if typed.format == "auto" else typed.format
+    def add(self, name: str, sample: str, tei_lemmas: bool | None, typed: LayoutSettings) -> None:
+        kind = "tei" if tei_lemmas is not None else typed.format
+        kind = detection.format_of(name, sample) if kind == "auto" else kind
         self.formats.setdefault(kind, name)
         if kind == "vertical" and typed.lemma_column is None and detection.is_numbered(sample):
             raise InputError(
@@ -67,42 +74,48 @@ class _Findings:
             )
         if kind in ("vertical", "conllu") and typed.layer != "token" and typed.lemma_column is None:
             self.lemma_columns.setdefault(detection.lemma_column_of(name, sample, kind), name)
-        if kind != "raw":
+        if kind not in ("raw", "tei"):
             return
-        if detection.is_unspaced(sample):
-            self.unspaced.setdefault(bool(_KANA.search(sample)), name)
+        if typed.layer != "token" and not (typed.layer and typed.language and not tei_lemmas):
+            self.lemma_columns.setdefault(3 if tei_lemmas else None, name)
+        if detection.is_unspaced(own_text(sample)):
+            self.unspaced.setdefault(bool(KANA.search(sample)), name)
         if gutenberg.has_frame(sample):
             self.notes["frame"] = "Text outside Project Gutenberg's START and END marks is left out."
-        if markup := detection.markup_in(sample):
-            self.notes.setdefault("markup", f"{name} holds markup such as {markup}, whose letters count as words.")
+        if aozora.has_markup(sample):
+            self.notes["aozora"] = "Aozora Bunko's readings, notes, legend and colophon are left out."
 
 
-def choose_layout(
-    documents: Iterable[tuple[str, str]], typed: LayoutSettings, encoding: str
-) -> tuple[Layout, list[str]]:
-    """The layout and notes that tell it. `documents` holds the name and the beginning of each."""
+def choose_layout(samples: Iterable[Sample], typed: LayoutSettings, encoding: str) -> tuple[Layout, list[str]]:
+    """The layout and notes that tell it."""
     found = _Findings()
-    for name, sample in documents:
-        if sample.strip():
-            found.add(name, sample, typed)
+    for sample in samples:
+        if sample.text.strip():
+            found.add(*sample, typed)
+        elif sample.tei_lemmas is not None:
+            found.notes.setdefault("empty", f"{sample.name} has no running text in a <text>, and is left out.")
+    if "tei" in found.formats:
+        found.formats.pop("raw", None)
     if len(found.formats) > 1:
         kinds = ", but ".join(f"{name} looks like {_NAMES[kind]}" for kind, name in found.formats.items())
         raise InputError(f"{kinds}. Choose the files with a glob, or set dataset.format.")
     chosen = next(iter(found.formats), "raw" if typed.format == "auto" else typed.format)
     tagged, layer, language = chosen in ("vertical", "conllu"), typed.layer, typed.language
 
-    if chosen != "raw":
+    is_running = chosen in ("raw", "tei")
+    if not is_running:
         _refuse(f"on {_NAMES[chosen]}", language=language, wrapped=typed.wrapped)
     if chosen == "tokenised":
         _refuse("on tokenised text, which has one layer", layer=layer)
     if chosen != "vertical" or layer == "token":
         _refuse("unless lemmas are read from a vertical file", lemma_column=typed.lemma_column)
-    column = typed.lemma_column or _lemma_column(found.lemma_columns, layer)
+    is_plain = is_running and not any(found.lemma_columns)
+    column = None if is_plain else typed.lemma_column or _lemma_column(found.lemma_columns, layer)
     layer = layer or ("lemma" if column else "token")
-    if chosen == "raw":
+    if is_running and not column:
         language = _language(language, layer, found.unspaced)
 
-    lowercase = chosen == "raw" if typed.lowercase is None else typed.lowercase
+    lowercase = is_running if typed.lowercase is None else typed.lowercase
     versions = tool_versions(language) if language else ()
     note = f"Read as {_NAMES[chosen]}"
     note += ", split by MeCab" if language == "ja" else ""

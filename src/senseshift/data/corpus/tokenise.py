@@ -1,20 +1,44 @@
 """Raw text to sentences and words."""
 
 from collections.abc import Iterable, Iterator
+from itertools import accumulate
 
 import regex
 
 from senseshift.data.corpus.languages import japanese_words
 from senseshift.data.io import limits
-from senseshift.data.io.text import nfc
+from senseshift.data.io.text import Line, nfc
 
 #: Scripts that are written with no spaces between words, for use inside a character class.
 UNSPACED = r"\p{Han}\p{Hiragana}\p{Katakana}ー\p{Thai}\p{Lao}\p{Khmer}\p{Myanmar}"
 
-# One mark between letters joins them, which keeps attack_nn, dico#2, l'unità and well-known whole.
-_WORD = regex.compile(r"(?![\p{M}\u200c\u200d])[^\W_]+(?:(?:[-_'#]|[.,](?<=\d.)(?=\d))[^\W_]+)*")
+# French, Italian and Catalan words that lose a vowel before another word. The list spares o'clock and aujourd'hui.
+_ELIDED = (
+    "[cçdjlmnstv]|qu|jusqu|lorsqu|puisqu|quoiqu|ch|gl|un|[dn]ell|d?all|sull|coll|d[ae]gl|quell|quest|bell|sant|"
+    "anch|com|cos|dov|senz|tutt|quand|quant|mezz|nessun|ciascun|qualch|buon"
+)
+_VOWEL = r"[aeiouyhàâäáæéèêëîïíìôöóòœùûüú\d]"
+# A hyphen at a line's end. \v stands for a line's end that the file marks by a tag.
+_BREAK = r"[-\xad\u2010¬⸗](?<=\p{L}\p{M}*.)[ \t]*[\n\v]\s*(?=\p{L})"
+# One mark between letters joins them, which keeps attack_nn, dico#2, don't, well-known, ד״ר and col·legi whole.
+_JOINER = rf"""
+    [-_'’\#\xad\u2010\u2011׳״] | {_BREAK} | [.,](?<=\d.)(?=\d)
+    | "(?<=\p{{Hebrew}}.)(?=\p{{Hebrew}}) | ·(?<=[lL].)(?=[lL])
+"""
+_WORD = regex.compile(
+    rf"""(
+        (?![\p{{M}}\u200c\u200d]) [^\W_]++
+        (?: (?=[ ]) | ['’] (?i: (?<=(?<![^\W_])(?:{_ELIDED}).) (?={_VOWEL}) ) | (?: (?:{_JOINER}) [^\W_]++ )*+ )
+    )""",
+    regex.VERBOSE,
+)
+_BROKEN_WORD = regex.compile(_BREAK)
+_BROKEN_UNSPACED = regex.compile(rf"(?<=[{UNSPACED}、。]\0?)\s*[\n\v]\s*(?=\0?[{UNSPACED}「])")
+KANA = regex.compile(r"[\p{Hiragana}\p{Katakana}]")
+_UNSPACED = regex.compile(f"[{UNSPACED}]")
 _JAPANESE = regex.compile(r"[\p{Han}\p{Hiragana}\p{Katakana}]")
-_CLOSERS = r"""["'”’»«)\]」』）]*"""
+# French sets a space before its closing quotation mark.
+_CLOSERS = r"""(?:["'”’»«)\]」』）]|\s»(?!\w))*+"""
 _SENTENCE_END = regex.compile(
     rf"""
     [.!?…] (?<! \b(?:\p{{Lu}}|Mr|Mrs|Ms|Messrs|Dr|Prof|St|Gen|Col|Capt|No|vs|cf)\. ) {_CLOSERS} \s++ (?!\p{{Ll}})
@@ -22,40 +46,88 @@ _SENTENCE_END = regex.compile(
     """,
     regex.VERBOSE,
 )
-_CLOSED_LINE = regex.compile(rf"(?r)[.!?…。！？।॥؟۔።։]{_CLOSERS}\s*$")
-_BROKEN_WORD = regex.compile(
-    rf"(?<=\p{{L}}\p{{M}}*)[-\xad\u2010¬⸗]\n(?=\p{{Ll}})|(?<=[{UNSPACED}、])\n(?=[{UNSPACED}])"
-)
-_TYPESET = {"’": "'", "\u2010": "-", "\u2011": "-", "\xad": "", "ſ": "s"}
-_TYPESET |= {"ﬀ": "ff", "ﬁ": "fi", "ﬂ": "fl", "ﬃ": "ffi", "ﬄ": "ffl", "ﬅ": "st", "ﬆ": "st"}
+_CLOSED_LINE = regex.compile(rf"(?r)[.!?…。！？।॥؟۔።։]{_CLOSERS.removesuffix('+')}\s*$")
+_HEBREW_QUOTE = regex.compile(r'"(?<=\p{Hebrew}.)(?=\p{Hebrew})')
+TYPESET = {"’": "'", "׳": "'", "\u2010": "-", "\u2011": "-", "\xad": "", "ſ": "s"}
+TYPESET |= {"ﬀ": "ff", "ﬁ": "fi", "ﬂ": "fl", "ﬃ": "ffi", "ﬄ": "ffl", "ﬅ": "st", "ﬆ": "st"}
 
 
 def split_words(text: str) -> list[str]:
     """The words of a string, with their case and without punctuation. Japanese is split by MeCab."""
     text = nfc(text)
-    return japanese_words(text) if _JAPANESE.search(text) else spaced_words(text)
+    return japanese_pieces(text)[1] if _JAPANESE.search(text) else pieces(plain_marks(text))[1::2]
 
 
-def spaced_words(text: str) -> list[str]:
-    return _WORD.findall(plain_marks(text))
+def pieces(text: str) -> list[str]:
+    """The text, cut up so that every second piece is a word. The first and the last are none."""
+    return _WORD.split(text)
+
+
+def japanese_pieces(text: str, as_lemmas: bool = False) -> tuple[list[str], list[str]]:
+    """As `pieces`, and the words or their lemmas. A word may run over a line's end."""
+    breaks = {at for found in _BROKEN_UNSPACED.finditer(text) for at in range(*found.span())} if has_break(text) else ()
+    kept = [at for at in range(len(text)) if at not in breaks]
+    joined, found, lemmas, done, end = "".join(map(text.__getitem__, kept)), [], [], 0, 0
+    for form, lemma in japanese_words(joined, as_lemmas):
+        start = joined.index(form, done)
+        done = start + len(form)
+        found += [text[end : kept[start]], text[kept[start] : (end := kept[done - 1] + 1)]]
+        lemmas.append(lemma)
+    return [*found, text[end:]], lemmas
+
+
+def has_break(text: str) -> bool:
+    return "\n" in text or "\v" in text
+
+
+def mended(text: str, keep_hyphens: bool = False) -> str:
+    """With the words that a line's end broke made whole. Before a capital, as in Anglo-Saxon, the hyphen stays."""
+
+    def joint(found: regex.Match[str]) -> str:
+        is_name = text[found.end()].isupper() and not text[found.start() - 1].isupper()
+        return "-" if found[0][0] != "\xad" and (keep_hyphens or is_name) else ""
+
+    return _BROKEN_UNSPACED.sub("", _BROKEN_WORD.sub(joint, text)) if has_break(text) else text
+
+
+def on_one_line(text: str) -> str:
+    return " ".join(mended(text).split())
+
+
+def inside_words(text: str) -> set[int]:
+    """The offsets that would cut a word. In an unspaced script other than Japanese, none are known."""
+    is_japanese = bool(KANA.search(text))
+    cut = japanese_pieces(text)[0] if is_japanese else pieces(text)
+    edges = list(accumulate(map(len, cut)))
+    inside = {at for start, end in zip(edges[::2], edges[1::2], strict=False) for at in range(start + 1, end)}
+    if not is_japanese:
+        inside -= {at for letter in _UNSPACED.finditer(text) for at in letter.span()}
+    return inside
 
 
 def plain_marks(text: str) -> str:
     """Typeset apostrophes, hyphens, ligatures and the long s as typed ones, so that editions do not differ by them."""
-    if text.isascii():
-        return text
-    for typeset, typed in _TYPESET.items():
+    return text if text.isascii() else nfc(typed_marks(text))
+
+
+def typed_marks(text: str) -> str:
+    for typeset, typed in TYPESET.items():
         text = text.replace(typeset, typed)
-    return nfc(text)
+    return _HEBREW_QUOTE.sub("״", text) if '"' in text else text
 
 
 def split_sentences(paragraph: str) -> Iterator[str]:
-    start = 0
-    for end in _SENTENCE_END.finditer(paragraph):
-        yield paragraph[start : end.end()].strip()
+    return (sentence for _, sentence in placed_sentences(paragraph))
+
+
+def placed_sentences(paragraph: str) -> Iterator[tuple[int, str]]:
+    """Each with its start in the paragraph."""
+    start = len(paragraph) - len(paragraph.lstrip())
+    for end in _SENTENCE_END.finditer(paragraph, start):
+        yield start, paragraph[start : end.end()].rstrip()
         start = end.end()
-    if rest := paragraph[start:].strip():
-        yield rest
+    if rest := paragraph[start:].rstrip():
+        yield start, rest
 
 
 def is_wrapped(lines: Iterable[str]) -> bool:
@@ -71,15 +143,16 @@ def is_wrapped(lines: Iterable[str]) -> bool:
     return runs_on or 2 * ends_inside > max(closed, len(filled) / 10)
 
 
-def unwrap(lines: Iterable[str]) -> Iterator[str]:
-    """Join lines into paragraphs, which blank lines end, and mend the words that the margin broke."""
+def unwrap(lines: Iterable[Line]) -> Iterator[Line]:
+    """Join lines into paragraphs, which blank lines end."""
     paragraph: list[str] = []
-    size = 0
-    for line in map(str.strip, lines):
-        if line:
+    size = first = 0
+    for number, line in lines:
+        if line := line.strip():
+            first = first if paragraph else number
             paragraph.append(line)
             size += len(line)
         if not line or size > limits.PASSAGE:
-            yield _BROKEN_WORD.sub("", "\n".join(paragraph))
+            yield first, "\n".join(paragraph)
             paragraph, size = [], 0
-    yield _BROKEN_WORD.sub("", "\n".join(paragraph))
+    yield first, "\n".join(paragraph)

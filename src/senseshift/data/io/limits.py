@@ -6,6 +6,8 @@ LINE = 50_000_000
 FIELD = 20_000_000
 #: Characters of running text that are handled at once. A longer line is cut at a space, so it needs one.
 PASSAGE = 1_000_000
+#: Characters in a target.
+WORD = 1000
 #: Lines at the top of a table that are searched for its header.
 TITLE_LINES = 50
 XML_DEPTH = 100

@@ -19,8 +19,16 @@ from senseshift.errors import InputError
 
 nfc = partial(unicodedata.normalize, "NFC")
 
+#: A line's number, from 1, and its text.
+Line = tuple[int, str]
+
 _BLOCK_BYTES = 1 << 18
 _SAMPLE_CHARACTERS = 20_000
+
+
+def plain_spaces(text: str) -> str:
+    """With each no-break space as a plain one."""
+    return text if text.isascii() else text.replace("\xa0", " ").replace("\u202f", " ").replace("\u2007", " ")
 
 
 @contextmanager
@@ -36,9 +44,9 @@ def open_bytes(path: Path) -> Iterator[IO[bytes]]:
         raise InputError(f"{path} cannot be read: {error}. Check that it is whole and readable.") from error
 
 
-def read_blocks(path: Path, encoding: str) -> Iterator[str]:
+def read_blocks(path: Path, encoding: str, errors: str = "strict") -> Iterator[str]:
     """The text in blocks of any length, with \\n for every line end. A byte-order mark overrules `encoding`."""
-    decoder = webencodings.IncrementalDecoder(_encoding(encoding), errors="strict")
+    decoder = webencodings.IncrementalDecoder(_encoding(encoding), errors)
     newlines = io.IncrementalNewlineDecoder(None, translate=True)
     line, ended, at_line_start = 1, False, True
     with open_bytes(path) as file:
@@ -77,10 +85,10 @@ def _encoding(name: str) -> webencodings.Encoding:
     return webencodings.lookup(codec.name) or webencodings.Encoding(codec.name, codec)
 
 
-def read_lines(path: Path, encoding: str) -> Iterator[str]:
+def read_lines(path: Path, encoding: str, errors: str = "strict") -> Iterator[str]:
     """Each line without its end. Not normalised, since offsets may count its characters."""
     rest, number = "", 1
-    for block in read_blocks(path, encoding):
+    for block in read_blocks(path, encoding, errors):
         *lines, last = block.split("\n")
         if len(rest) + len(lines[0] if lines else last) > limits.LINE:
             raise InputError(f"{path}, line {number}: longer than the limit of {limits.LINE:,} characters. Split it.")
@@ -93,24 +101,24 @@ def read_lines(path: Path, encoding: str) -> Iterator[str]:
         yield rest
 
 
-def read_passages(path: Path, encoding: str) -> Iterator[str]:
+def read_passages(path: Path, encoding: str) -> Iterator[Line]:
     """The lines of running text, in NFC. A very long one comes in parts, so that memory stays flat."""
     rest, number = "", 1
     for block in read_blocks(path, encoding):
         lines = (rest + block).split("\n")
         while len(lines[0]) > limits.PASSAGE:
             cut = _cut(lines[0], f"{path}, line {number}")
-            yield nfc(lines[0][:cut])
+            yield number, nfc(lines[0][:cut])
             lines[0] = lines[0][cut:]
         rest = lines.pop()
+        yield from enumerate(map(nfc, lines), number)
         number += len(lines)
-        yield from map(nfc, lines)
     if rest:
-        yield nfc(rest)
+        yield number, nfc(rest)
 
 
 def _cut(line: str, place: str) -> int:
-    for mark in (". ", "。", " ", "\t", "\u3000", "、"):
+    for mark in (". ", "。", " ", "\t", "\xa0", "\u3000", "、"):
         if (found := line.rfind(mark, 0, limits.PASSAGE)) >= 0:
             return found + len(mark)
     raise InputError(f"{place}: no space or full stop within the limit of {limits.PASSAGE:,} characters. Is it text?")

@@ -8,6 +8,7 @@ from itertools import pairwise
 from pathlib import Path
 from typing import TypeVar
 
+from senseshift.data.io import limits
 from senseshift.data.labels.word_lists import WORD_HEADERS, filled, read_list, under_header
 from senseshift.data.tabular.cells import Cells
 from senseshift.errors import InputError, first_few
@@ -16,6 +17,7 @@ Value = TypeVar("Value", bool, float)
 
 _LABELS = {"true": True, "yes": True, "false": False, "no": False}
 _MISSING = ("nan", "na", "n/a", "inf", "none", "null", "?", "-")
+_SUMMARY = re.compile(r"(?i)(?:grand )?(?:totale?|sum|summe|somme|suma|gesamt|ergebnis|合計|mean|average|平均):?")
 _BINARY_HEADERS = ("binary", "change_binary", "changed", "label", "gold", "change", "value")
 _GRADED_HEADERS = ("graded", "change_graded", "score", "gold", "change", "value")
 
@@ -50,18 +52,32 @@ def read_gold(
         entries = _word_and_value(path, rows[header:], _BINARY_HEADERS if parse is parse_binary else _GRADED_HEADERS)
     entries = [(number, filled(cells)) for number, cells in entries]
 
+    if len(entries) > 2 and _is_summary(entries, set(targets)):
+        notes.append(f"{path.name}: taken as a summary of the other rows, not as gold: {' '.join(entries.pop()[1])}.")
+
     values: dict[str, Value] = {}
     for number, cells in entries:
         value = parse(cells[1]) if len(cells) == 2 else None
         if value is None:
             expected = "0 or 1" if parse is parse_binary else "a number"
             raise InputError(f"{path}, line {number}: expected a word and {expected}, not {' '.join(cells)[:80]!r}.")
+        if len(cells[0]) > limits.WORD:
+            raise InputError(f"{path}, line {number}: a word is over the limit of {limits.WORD:,} characters.")
         if values.setdefault(cells[0], value) != value:
             raise InputError(f"{path}, line {number}: {cells[0]} already has another value. Keep one of them.")
     if not values:
         raise InputError(f"{path} holds no gold. Put a word and its value on each line.")
     _check_decimal_marks(path, entries)
     return values
+
+
+def _is_summary(entries: Sequence[Cells], targets: set[str]) -> bool:
+    """Whether the last row is a spreadsheet's total or mean, by its name and by its value."""
+    *values, last = (parse_graded(cells[-1]) for _, cells in entries)
+    name, known = entries[-1][1][0], [value for value in values if value is not None]
+    if last is None or not known or name in targets or not _SUMMARY.fullmatch(name):
+        return False
+    return any(math.isclose(last, sum(known) / count, rel_tol=0.01, abs_tol=0.005) for count in (1, len(known)))
 
 
 def _rows(path: Path, encoding: str, word_headers: frozenset[str]) -> list[Cells]:

@@ -5,7 +5,7 @@ from collections.abc import Iterable, Mapping, Sequence
 from difflib import get_close_matches
 from pathlib import Path
 
-from senseshift.data.io.text import nfc
+from senseshift.data.io.text import nfc, plain_spaces
 from senseshift.data.types import Usage, WsdDataset
 from senseshift.errors import InputError, first_few
 
@@ -15,7 +15,7 @@ NOT_REQUESTED = "word not in dataset.words"
 
 def requested(words: Sequence[str] | None) -> list[str]:
     """dataset.words as lemmas are spelled. Empty means all."""
-    return list(dict.fromkeys(nfc(word.strip()) for word in words or ()))
+    return list(dict.fromkeys(nfc(plain_spaces(word).strip()) for word in words or ()))
 
 
 def require_words(name: str, words: Sequence[str], lemmas: Iterable[str]) -> None:

@@ -15,6 +15,9 @@ from senseshift.data.types import Usage
 # A letter that needs a space to part it from the next word.
 _LETTER = regex.compile(rf"[^\W_{UNSPACED}]")
 _UNSPACED = regex.compile(rf"[{UNSPACED}\u3000-\u303f\uff00-\uffef]")
+_TOKEN_SPACE = regex.compile(rf"(?<={_UNSPACED.pattern}\0?) | (?=\0?{_UNSPACED.pattern})")
+# Sketch Engine's marks of sentences, paragraphs and documents.
+_STRUCTURE = regex.compile(r"(?:\s*</?(?:s|p|doc)(?: [^<>]*)?>)+\s*")
 _CONVENTIONS = {(-1, -1): "count from 1", (0, 1): "include their end", (-1, 0): "count from 1 and include their end"}
 # What takes no space after it: a bracket, an opening quotation mark, well- and l'. Not the dogs'.
 _OPENS = regex.compile(r"""(?:[(\[“‘«„]|\w-|(?:^|\s)["']|[^s\s]['’]|(?:^|\s)s['’])$""")
@@ -86,7 +89,7 @@ def from_offsets(row: Row, text: str, start: int, end: int, expected: str) -> Sp
 
 def from_concordance(left: str, target: str, right: str) -> Span:
     """Join the columns of a concordance, putting back the spaces that its program trimmed."""
-    word = target.strip()
+    word, left, right = target.strip(), _STRUCTURE.sub(" ", left), _STRUCTURE.sub(" ", right)
     left += target[: len(target) - len(target.lstrip())]
     right = target[len(target.rstrip()) :] + right
     if left and not left[-1].isspace() and not _OPENS.search(left[-3:]) and not _UNSPACED.search(left[-1] + word[0]):
@@ -107,9 +110,14 @@ def join_tokens(tokens: Sequence[str]) -> list[Span]:
     return [Span(text, start, end) for start, end in places]
 
 
+def closed_up(text: str) -> str:
+    """Without the spaces that a tokeniser put between words of a script that has none."""
+    return text if text.isascii() else _TOKEN_SPACE.sub("", text)
+
+
 def occurrences(text: str, word: str, ignore_case: bool) -> list[Span]:
     """Where `word` stands as a whole word in NFC text."""
-    matches = regex.finditer(regex.escape(word), text, regex.IGNORECASE if ignore_case else 0)
+    matches = regex.finditer(r"\s+".join(map(regex.escape, word.split())), text, regex.IGNORECASE if ignore_case else 0)
     return [span for match in matches if (span := Span(text, *match.span())).is_whole]
 
 

@@ -4,14 +4,16 @@ from collections.abc import Sequence
 from itertools import islice
 from pathlib import Path
 
+from senseshift.data.io import limits
 from senseshift.data.io.files import kind_of
-from senseshift.data.io.text import nfc, read_lines
+from senseshift.data.io.text import nfc, plain_spaces, read_lines
 from senseshift.data.tabular.cells import WORKBOOKS, Cells, open_sheets, sheet_cells
 from senseshift.data.tabular.delimited import split_line
 from senseshift.errors import InputError
 
 #: What the word column of a list is called, when it has a header.
 WORD_HEADERS = frozenset(("word", "words", "lemma", "lemmas", "target", "targets", "term"))
+_TITLE_LINES = 10
 
 
 def read_word_list(path: Path, encoding: str = "utf-8") -> list[str]:
@@ -26,6 +28,8 @@ def read_word_list(path: Path, encoding: str = "utf-8") -> list[str]:
                 f"{path}, line {number}: {len(filled(cells))} columns. A word list has one word a line, "
                 "or is a csv, tsv or xlsx table with a column called word."
             )
+        if len(filled(cells)[0]) > limits.WORD:
+            raise InputError(f"{path}, line {number}: a word is over the limit of {limits.WORD:,} characters.")
     words = [word for _, cells in rows for word in filled(cells)]
     if not words:
         raise InputError(f"{path} holds no words. Put one word on each line.")
@@ -34,8 +38,12 @@ def read_word_list(path: Path, encoding: str = "utf-8") -> list[str]:
 
 def _word_column(path: Path, rows: list[Cells]) -> list[Cells]:
     """Only a title may stand above the header, so that the word "term" in a list hides no word before it."""
-    for index, (_, cells) in enumerate(rows[:10]):
+    for index, (number, cells) in enumerate(rows):
         if columns := [i for i, cell in enumerate(cells) if cell.lower() in WORD_HEADERS]:
+            if index >= _TITLE_LINES:
+                raise InputError(
+                    f"{path}, line {number}: a header must be in the first {_TITLE_LINES} rows. Move it up."
+                )
             return under_header(path, rows[index:], columns[:1])
         title = " ".join(filled(cells))
         if " " not in title or title[0].islower():
@@ -66,11 +74,11 @@ def read_list(path: Path, encoding: str, delimiters: str) -> list[Cells]:
         with open_sheets(path) as sheets:
             rows = [row for sheet in islice(sheets.values(), 1) for row in sheet_cells(path, sheet)]
     else:
-        lines = [(number, line) for number, line in enumerate(read_lines(path, encoding), 1) if line.strip()]
+        lines = [(n, plain_spaces(line)) for n, line in enumerate(read_lines(path, encoding), 1) if line.strip()]
         common = (mark for mark in delimiters if 2 * sum(mark in line.strip() for _, line in lines) >= len(lines))
         delimiter = next(common, delimiters[0])
         rows = [(number, _split(line, delimiter)) for number, line in lines]
-    trimmed = [(number, [nfc(cell.strip()) for cell in cells]) for number, cells in rows]
+    trimmed = [(number, [nfc(plain_spaces(cell).strip()) for cell in cells]) for number, cells in rows]
     return [(number, cells) for number, cells in trimmed if any(cells)]
 
 

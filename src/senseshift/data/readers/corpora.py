@@ -4,10 +4,14 @@ from pathlib import Path
 
 from pydantic import PositiveInt
 
-from senseshift.data.corpus.documents import FileCorpus, Layer
-from senseshift.data.corpus.layout import FormatChoice, LayoutSettings, choose_layout, file_samples
+from senseshift.cache import Cache
+from senseshift.data.corpus.documents import FileCorpus
+from senseshift.data.corpus.layout import LayoutSettings, choose_layout, file_samples
+from senseshift.data.corpus.sentences import FormatChoice, Layer
+from senseshift.data.io.archives import unzipped
 from senseshift.data.io.files import find_files
 from senseshift.data.io.text import read_blocks
+from senseshift.data.io.xml import declared_encoding
 from senseshift.data.labels.gold import Targets, read_targets_and_gold
 from senseshift.data.types import ChangeDataset
 from senseshift.errors import InputError
@@ -26,13 +30,16 @@ def read_corpora(
     wrapped: bool | None = None,
     lemma_column: PositiveInt | None = None,
     encoding: str = "utf-8",
+    cache: Cache | None = None,
 ) -> ChangeDataset:
-    old_files, new_files = find_files(old), find_files(new)
+    old_files, new_files = find_files(unzipped(old, cache)), find_files(unzipped(new, cache))
     files = [*old_files.values(), *new_files.values()]
     typed = LayoutSettings(format, layer, lowercase, language, wrapped, lemma_column)
     layout, notes = choose_layout(file_samples(files, format, encoding), typed, encoding)
     for path, period in ((old, old_files), (new, new_files)):
-        if not any(block.strip() for file in period.values() for block in read_blocks(file, encoding)):
+        if not any(
+            block.strip() for file in period.values() for block in read_blocks(file, declared_encoding(file, encoding))
+        ):
             raise InputError(f"{path} holds no text, so its period is empty. Check the path.")
     if both := {file.resolve() for file in old_files.values()} & {file.resolve() for file in new_files.values()}:
         notes.append(f"Both periods hold {min(both).name} ({len(both)} such files in all), which hides change.")

@@ -1,5 +1,6 @@
 """Dated texts, in a folder or a table, cut into periods."""
 
+import re
 from collections import Counter
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
@@ -7,17 +8,27 @@ from pathlib import Path
 
 from pydantic import PositiveInt
 
-from senseshift.data.corpus.documents import FileCorpus, Layer, Layout
-from senseshift.data.corpus.layout import FormatChoice, LayoutSettings, choose_layout, file_samples
-from senseshift.data.io.files import find_files
+from senseshift.cache import Cache
+from senseshift.data.corpus.dating import date_files, read_metadata, year_in, years_inside
+from senseshift.data.corpus.documents import FileCorpus
+from senseshift.data.corpus.layout import LayoutSettings, Sample, choose_layout, file_samples
+from senseshift.data.corpus.sentences import FormatChoice, Layer, Layout
+from senseshift.data.io.archives import unzipped
+from senseshift.data.io.files import find_files, kind_of
+from senseshift.data.io.text import read_sample
 from senseshift.data.labels.gold import Targets, read_targets_and_gold
+from senseshift.data.tabular.cells import TABLES
 from senseshift.data.tabular.rows import Columns, Row, read_rows
-from senseshift.data.types import ChangeDataset, Corpus, Document
-from senseshift.data.years import YearSpan, parse_periods, parse_year, years_in_name
+from senseshift.data.types import ChangeDataset, Corpus, Document, Sentence
+from senseshift.data.years import YearSpan, parse_periods
 from senseshift.errors import InputError, first_few
 
 _COLUMNS = Columns({"text": ["text"], "date": ["date", "year"], "title": ["title", "document", "id"]}, ["text", "date"])
 _SAMPLE_CHARACTERS = 20_000
+_FILE_NAME = re.compile(r"(?i).+\.(?:txt|xml|tei|vrt|conllu)(?:\.(?:gz|bz2|xz))?")
+_HEADER = re.compile(r"(?im)(?:^|[,;|])[\"' ]*(?:date|year)[\"' ]*(?:$|[,;|])")
+#: The name of the one period that holds all, when none is asked for.
+EVERY_YEAR = "all"
 
 
 @dataclass(frozen=True)
@@ -31,14 +42,7 @@ class DatedTable:
 
     def rows(self) -> Iterator[tuple[int, Row]]:
         """Each row with its year."""
-        for row in read_rows(self.path, self.columns, self.encoding, self.sheet):
-            year = parse_year(row["date"])
-            if year is None:
-                raise row.error(
-                    f"no single year in the date {row['date'][:40]!r}. Write it as 1850-03-01, 1850 or -700; "
-                    "in a spreadsheet, show it as a date with a four-digit year."
-                )
-            yield year, row
+        return ((year_in(row, "date"), row) for row in read_rows(self.path, self.columns, self.encoding, self.sheet))
 
 
 @dataclass(frozen=True)
@@ -46,24 +50,24 @@ class TableCorpus:
     """The rows of one period, each a document."""
 
     table: DatedTable
-    period: YearSpan
+    period: YearSpan | None
     layout: Layout
 
     @property
     def name(self) -> str:
-        return str(self.period)
+        return str(self.period or EVERY_YEAR)
 
     def documents(self) -> Iterator[Document]:
         for number, (year, row) in enumerate(self.table.rows(), 1):
-            if year in self.period:
-                text = row["text"]
-                sentences = self.layout.sentences(text.splitlines(), text[:_SAMPLE_CHARACTERS])
-                yield Document(f"{year} {row['title'] or f'text {number}'}", sentences)
+            if self.period is None or year in self.period:
+                text = row["text"].replace(Sentence.MARK, " ")
+                sentences = self.layout.sentences(enumerate(text.splitlines(), 1), text[:_SAMPLE_CHARACTERS])
+                yield Document(f"{year} {row['title'] or f'text {number}'}", sentences, year)
 
 
 def read_dated(
     path: Path,
-    periods: list[str],
+    periods: list[str] | None,
     targets: Targets = None,
     gold_binary: Path | None = None,
     gold_graded: Path | None = None,
@@ -76,85 +80,121 @@ def read_dated(
     columns: dict[str, str | None] | None = None,
     sheet: str | None = None,
     encoding: str = "utf-8",
+    metadata: Path | None = None,
+    cache: Cache | None = None,
 ) -> ChangeDataset:
-    spans, headers = parse_periods(periods), _COLUMNS.renamed(columns)
+    spans, given = parse_periods(periods or ()), {key: value for key, value in (columns or {}).items() if key != value}
     typed = LayoutSettings(format, layer, lowercase, language, wrapped, lemma_column)
-    corpora: tuple[Corpus, ...]
-    if path.is_file():
-        if format in ("vertical", "conllu"):
+    corpora: list[Corpus]
+    if metadata is None and _is_table(path, bool(given), encoding):
+        if format in ("vertical", "conllu", "tei"):
             raise InputError(f"A table's cells cannot be dataset.format={format}. Use a folder of dated files.")
-        table, files = DatedTable(path, headers, sheet, encoding), [path]
-        sample, notes = _survey(table, spans)
-        layout, told = choose_layout(sample, replace(typed, format="raw" if format == "auto" else format), encoding)
-        corpora = tuple(TableCorpus(table, period, layout) for period in spans)
+        table, files = DatedTable(path, _COLUMNS.renamed(given), sheet, encoding), [path]
+        samples, notes = _survey(table, spans)
+        layout, told = choose_layout(samples, replace(typed, format="raw" if format == "auto" else format), encoding)
+        corpora = [TableCorpus(table, period, layout) for period in spans] or [TableCorpus(table, None, layout)]
     else:
-        groups, notes = files_by_period(path, spans)
-        if sheet is not None or headers.headers != _COLUMNS.headers:
+        if metadata is None and (sheet is not None or given):
             raise InputError(f"dataset.columns and dataset.sheet are for a table, not for {path}. Leave them out.")
-        files = [file for group in groups.values() for file in group.values()]
+        found, listed, notes = find_files(unzipped(path, cache)), dict[str, int](), []
+        if metadata:
+            found, listed = read_metadata(metadata, found, given, sheet, encoding, notes)
+        groups = files_by_period(path, found, spans, notes, listed, format, encoding)
+        files = list({file: None for group in groups for file in group.files.values()})
         layout, told = choose_layout(file_samples(files, format, encoding), typed, encoding)
-        corpora = tuple(FileCorpus(str(period), group, layout) for period, group in groups.items())
+        corpora = [replace(group, layout=layout) for group in groups]
+        files += [metadata] if metadata else []
     asked = read_targets_and_gold(targets, gold_binary, gold_graded, encoding, layout.spell)
-    return asked.dataset(path.resolve().name, corpora, files, *told, *notes)
+    return asked.dataset(path.resolve().name, tuple(corpora), files, *told, *notes)
 
 
-def _survey(table: DatedTable, periods: Sequence[YearSpan]) -> tuple[list[tuple[str, str]], list[str]]:
+def _is_table(path: Path, has_columns: bool, encoding: str) -> bool:
+    if not path.is_file() or kind_of(path) in (".zip", ".xml", ".tei", ".vrt", ".vert", ".conllu"):
+        return False
+    return kind_of(path) in TABLES or has_columns or _has_header(path, encoding)
+
+
+def _has_header(path: Path, encoding: str) -> bool:
+    """Excel saves a tab-separated table as .txt. Markup, or lines of prose with no tab, show a text."""
+    sample = read_sample(path, encoding).lstrip()
+    return not sample.startswith("<") and ("\t" in sample or bool(_HEADER.search(sample)))
+
+
+def _survey(table: DatedTable, periods: Sequence[YearSpan]) -> tuple[list[Sample], list[str]]:
     """The beginning of each period's text, and notes on the rows that give none."""
     years: Counter[int] = Counter()
-    beginnings = dict.fromkeys(periods, "")
-    empty = []
+    beginnings: dict[YearSpan | None, str] = dict.fromkeys(periods, "") or {None: ""}
+    empty, has_prose = [], False
     for year, row in table.rows():
         if not row.cells["text"].strip():
             empty.append(str(row.line))
             continue
         years[year] += 1
-        for period in periods:
-            if year in period and len(beginnings[period]) < 10 * _SAMPLE_CHARACTERS:
+        has_prose = has_prose or not _names_a_file(row["text"], table.path)
+        for period in beginnings:
+            if (period is None or year in period) and len(beginnings[period]) < 10 * _SAMPLE_CHARACTERS:
                 beginnings[period] += row["text"][:_SAMPLE_CHARACTERS] + "\n"
+    if years and not has_prose:
+        raise InputError(
+            f"The texts in {table.path} are names of files. To date those files by it, give their folder as "
+            f"dataset.path, and dataset.metadata={table.path}."
+        )
     notes = _check_years(table.path, years, periods, "rows")
     if empty:
         notes.append(f"{len(empty)} rows have no text: {first_few(empty)}.")
-    return [(str(table.path), text) for text in beginnings.values()], notes
+    return [Sample(str(table.path), text) for text in beginnings.values()], notes
 
 
-def files_by_period(path: Path, periods: Sequence[YearSpan]) -> tuple[dict[YearSpan, dict[str, Path]], list[str]]:
-    """Each period's files by name, and notes on those in none."""
+def _names_a_file(text: str, table: Path) -> bool:
+    if len(text) > 60 or not text.isprintable():
+        return False
+    return bool(_FILE_NAME.fullmatch(text)) or any((table.parent / f"{text}{end}").exists() for end in (".txt", ".xml"))
+
+
+def files_by_period(
+    path: Path,
+    files: Mapping[str, Path],
+    periods: Sequence[YearSpan],
+    notes: list[str],
+    listed: Mapping[str, int] | None = None,
+    format: FormatChoice = "raw",
+    encoding: str = "utf-8",
+) -> list[FileCorpus]:
+    """Each period's files, as raw text. Without periods, one holds them all, dated or not."""
+    dates = date_files(files, listed, trust_short=bool(periods))
+    if not periods:
+        return [FileCorpus(EVERY_YEAR, files, Layout("raw"), dates)]
     groups: dict[YearSpan, dict[str, Path]] = {period: {} for period in periods}
     years: Counter[int] = Counter()
-    for name, file in find_files(path).items():
-        found = years_of(name)
-        if not found:
+    undated = documents = 0
+    for name, file in files.items():
+        inside = years_inside(file, format, encoding) if dates[name].listed is None else Counter([None])
+        if not any(map(dates[name].of, inside or [None])):
             raise InputError(
-                f"{file} has no year in its name. Add one, or leave the file out by a glob or by moving it."
+                f"{file} has no year in its name. Add one, date it in a table with dataset.metadata, "
+                "or leave the file out by a glob or by moving it."
             )
-        homes = {next((period for period in periods if year in period), None) for year in found}
-        if len(homes) > 1:
-            either = " or ".join(map(str, sorted(found)))
-            raise InputError(f"{file} may be from {either}, which are not in one period. Keep one year in its path.")
-        years[min(found)] += 1
-        if home := homes.pop():
-            groups[home][name] = file
-    return groups, _check_years(path, years, periods, "files")
-
-
-def years_of(name: str, short: bool = True) -> set[int]:
-    """From the file's own name or else its nearest folder's. A short number counts only if no part has more."""
-    parts = name.split("/")[::-1]
-    for bare in (False, short):
-        found = [years for part in parts if (years := years_in_name(part, bare))]
-        if found:
-            # In 1850/scan_1952.txt, either number may be the year.
-            rivals = [years for years in found[1:] if not bare and not _may_hold(years, found[0])]
-            return found[0].union(*rivals)
-    return set()
-
-
-def _may_hold(folder: set[int], years: set[int]) -> bool:
-    """Whether a folder named for a span, a decade or a century may hold these years."""
-    first, last = min(folder), max(folder)
-    if first == last and first % 10 == 0:
-        last += 99 if first % 100 == 0 else 9
-    return all(first <= year <= last for year in years)
+        for own, count in inside.items():
+            found, documents = dates[name].of(own), documents + count
+            if not found:
+                undated += count
+                continue
+            homes = {next((period for period in periods if year in period), None) for year in found}
+            if len(homes) > 1:
+                either = " or ".join(map(str, found))
+                raise InputError(
+                    f"{file} may be from {either}, which are not in one period. Keep one year in its path."
+                )
+            years[min(found)] += count
+            if home := homes.pop():
+                groups[home][name] = file
+    notes += _check_years(path, years, periods, "files" if documents == len(files) else "documents")
+    if undated:
+        notes.append(f"{undated} of {documents} documents have no year and are left out.")
+    return [
+        FileCorpus(str(period), group, Layout("raw"), {name: dates[name] for name in group}, period)
+        for period, group in groups.items()
+    ]
 
 
 def _check_years(path: Path, years: Mapping[int, int], periods: Sequence[YearSpan], unit: str) -> list[str]:
@@ -163,4 +203,6 @@ def _check_years(path: Path, years: Mapping[int, int], periods: Sequence[YearSpa
             extent = f"whose years run from {min(years)} to {max(years)}" if years else "which has none at all"
             raise InputError(f"The period {period} has no text in {path}, {extent}. Change dataset.periods.")
     outside = sum(count for year, count in years.items() if not any(year in period for period in periods))
-    return [f"{outside} of {sum(years.values())} {unit} are in no period and are left out."] if outside else []
+    return (
+        [f"{outside} of {sum(years.values())} {unit} are in no period and are left out."] if outside and periods else []
+    )

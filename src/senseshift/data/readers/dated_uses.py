@@ -1,5 +1,6 @@
 """Dated uses of words with their senses, for a timeline. Only a model needs their text."""
 
+from collections import defaultdict
 from collections.abc import Callable, Iterable, Mapping
 from dataclasses import dataclass, field, replace
 from functools import partial
@@ -47,8 +48,10 @@ def read_dated_uses(
     sheet: str | None = None,
     encoding: str = "utf-8",
 ) -> DatedUses:
-    usages = []
-    for number, row in enumerate(read_rows(path, table_columns(columns, ["lemma", "year"]), encoding, sheet), 1):
+    usages, periods = [], defaultdict(set)
+    headers = table_columns(columns, ["lemma", "year"], "period")
+    for number, row in enumerate(read_rows(path, headers, encoding, sheet), 1):
+        periods[row["period"]].add(row["id"] or str(number))
         if not row["lemma"]:
             raise row.error("the lemma is empty. Fill it in, or delete the row.")
         senses = (row["sense"],) if row["sense"] else ()
@@ -60,7 +63,11 @@ def read_dated_uses(
     wanted = requested(words)
     require_words(path.name, wanted, (usage.lemma for usage in usages))
     kept = tuple(usage for usage in usages if not wanted or usage.lemma in wanted)
-    return DatedUses(path.name, kept, (path,), with_text=partial(_with_text, path, columns, sheet, encoding))
+    # A concordance of undated files names the period of each use, oldest first.
+    is_undated = len({usage.year for usage in usages} - {None}) < 2
+    groupings = {name: frozenset(ids) for name, ids in periods.items() if name and is_undated}
+    with_text = partial(_with_text, path, columns, sheet, encoding)
+    return DatedUses(path.name, kept, (path,), (), groupings if len(groupings) > 1 else {}, with_text=with_text)
 
 
 def _with_text(path: Path, columns: dict[str, str | None] | None, sheet: str | None, encoding: str) -> list[Usage]:

@@ -2,7 +2,8 @@
 
 from pathlib import Path
 
-from senseshift.data.corpus.documents import FileCorpus, Layer, Layout
+from senseshift.data.corpus.documents import FileCorpus
+from senseshift.data.corpus.sentences import Layer, Layout
 from senseshift.data.io.files import COMPRESSED, find_files, require_folder
 from senseshift.data.labels.gold import Targets, read_targets_and_gold
 from senseshift.data.types import ChangeDataset

@@ -66,7 +66,7 @@ def _usages(forms: Mapping[str, str]) -> Iterator[Usage]:
     for file in find_files(speeches_folder()).values():
         year = int(file.name[:4])
         era = next((str(era) for era in _ERAS if year in era), None)
-        for line, paragraph in enumerate(read_passages(file, "utf-8"), 1):
+        for line, paragraph in read_passages(file, "utf-8"):
             if era is None or not any(map(paragraph.__contains__, forms)):
                 continue
             for number, sentence in enumerate(split_sentences(paragraph), 1):

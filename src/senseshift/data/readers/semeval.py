@@ -4,7 +4,8 @@ from pathlib import Path
 from typing import Literal
 
 from senseshift.cache import Cache
-from senseshift.data.corpus.documents import FileCorpus, Layer, Layout
+from senseshift.data.corpus.documents import FileCorpus
+from senseshift.data.corpus.sentences import Layer, Layout
 from senseshift.data.io.downloads import dataset_folder
 from senseshift.data.io.files import find_files
 from senseshift.data.labels.gold import Targets, read_targets_and_gold

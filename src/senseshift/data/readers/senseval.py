@@ -6,20 +6,18 @@ from collections.abc import Iterable, Mapping
 from dataclasses import replace
 from pathlib import Path
 
-from defusedxml import DefusedXmlException
-from defusedxml.ElementTree import DefusedXMLParser, ParseError
 from pydantic import PositiveInt
 
 from senseshift.data.io import limits
 from senseshift.data.io.files import find_files, kind_of
-from senseshift.data.io.text import nfc, open_bytes, read_blocks, read_lines
+from senseshift.data.io.text import nfc, read_lines
+from senseshift.data.io.xml import XmlReader
 from senseshift.data.labels.selection import wsd_dataset
 from senseshift.data.labels.spans import Span
 from senseshift.data.types import Usage, WsdDataset
 from senseshift.errors import InputError, first_few
 
 _NOT_INSTANCES = (".key", ".dtd", ".sensemap", ".md", "")
-_DECLARED = re.compile(rb"""\s*<\?xml[^>]*encoding\s*=\s*["']([\w.:-]+)""")
 # XML allows neither character, so they can mark the head while white space is tidied.
 _OPEN, _CLOSE = "\x01", "\x02"
 
@@ -95,21 +93,9 @@ def _unique_ids(usages: list[Usage]) -> list[Usage]:
 
 def read_instances(path: Path, encoding: str, notes: list[str]) -> list[Usage]:
     """Every instance, answered or not. `encoding` is for a file that declares none."""
-    with open_bytes(path) as file:
-        declared = _DECLARED.match(file.read(200))
-    reader = _Reader(path)
-    try:
-        # Decoded here, since expat knows no Shift JIS or EUC.
-        for block in read_blocks(path, declared[1].decode() if declared else encoding):
-            reader.parser.feed(block)
-        reader.parser.close()
-    except ParseError as error:
-        cause = str(error).partition(": line")[0]
-        raise InputError(
-            f"{path}, line {error.position[0]}: faulty XML, {cause}. Close every tag, and write & as &amp;."
-        ) from error
-    except DefusedXmlException as error:
-        raise reader.error("XML entities are not expanded. Replace each with its text.") from error
+    reader = _Reader(path, encoding)
+    for _ in reader.blocks():
+        pass
     if not reader.usages:
         raise InputError(f"{path} has no <instance>. Is it a Senseval lexical sample?")
     if several := reader.with_several_heads:
@@ -119,31 +105,20 @@ def read_instances(path: Path, encoding: str, notes: list[str]) -> list[Usage]:
     return reader.usages
 
 
-class _Reader:
-    """Receives the parser's events."""
+class _Reader(XmlReader):
+    """Collects the instances."""
 
-    def __init__(self, path: Path) -> None:
-        self.path = path
-        self.parser = DefusedXMLParser(target=self)
-        self.expat = self.parser.parser
+    def __init__(self, path: Path, encoding: str) -> None:
+        super().__init__(path, encoding)
         self.usages: list[Usage] = []
         self.with_several_heads: list[str] = []
-        self.open_tags: list[str] = []
         self.lemma = ""
         self.instance: Mapping[str, str] = {}
         self.senses: list[str] = []
         self.context: list[str] = []
         self.size = 0
 
-    def error(self, message: str) -> InputError:
-        return InputError(f"{self.path}, line {self.expat.CurrentLineNumber}: {message}")
-
-    def start(self, tag: str, attributes: Mapping[str, str]) -> None:
-        tag = tag.rpartition("}")[2]
-        self.open_tags.append(tag)
-        if len(self.open_tags) > limits.XML_DEPTH:
-            raise self.error(f"elements are nested deeper than the limit of {limits.XML_DEPTH}. Close them.")
-        attributes = {name: nfc(value.strip()) for name, value in attributes.items()}
+    def opened(self, tag: str, attributes: Mapping[str, str]) -> None:
         if tag == "lexelt":
             self.lemma = attributes.get("item", "")
         elif tag == "instance":
@@ -162,8 +137,7 @@ class _Reader:
             if self.size > limits.FIELD:
                 raise self.error(f"a context is over the limit of {limits.FIELD:,} characters. Shorten it.")
 
-    def end(self, _: str) -> None:
-        tag = self.open_tags.pop()
+    def closed(self, tag: str) -> None:
         if tag == "head":
             self.data(_CLOSE)
         elif tag == "lexelt":

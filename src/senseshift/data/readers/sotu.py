@@ -1,9 +1,11 @@
 """The built-in corpus: the US State of the Union addresses."""
 
+from dataclasses import replace
 from importlib.resources import files
 from pathlib import Path
 
-from senseshift.data.corpus.documents import FileCorpus, Layout
+from senseshift.data.corpus.sentences import Layout
+from senseshift.data.io.files import find_files
 from senseshift.data.labels.gold import Targets, read_targets_and_gold
 from senseshift.data.readers.dated import files_by_period
 from senseshift.data.types import ChangeDataset
@@ -24,13 +26,14 @@ def read_sotu(
     lowercase: bool = True,
     encoding: str = "utf-8",
 ) -> ChangeDataset:
-    groups, notes = files_by_period(speeches_folder(), parse_periods(periods or ["1790-1899", "1900-2026"]))
-    layout = Layout("raw", lowercase=lowercase, wrapped=False)
-    corpora = tuple(
-        FileCorpus(str(period), {file.stem: file for file in group.values()}, layout)
-        for period, group in groups.items()
+    notes: list[str] = []
+    speeches = {file.stem: file for file in find_files(speeches_folder()).values()}
+    spans, layout = (
+        parse_periods(periods or ["1790-1899", "1900-2026"]),
+        Layout("raw", lowercase=lowercase, wrapped=False),
     )
+    corpora = tuple(replace(one, layout=layout) for one in files_by_period(speeches_folder(), speeches, spans, notes))
     asked = read_targets_and_gold(targets, gold_binary, gold_graded, encoding, layout.spell)
     if encoding != "utf-8" and not asked.files:
         raise InputError("With dataset=sotu, dataset.encoding is only for a targets or gold file. Leave it out.")
-    return asked.dataset("sotu", corpora, [file for group in groups.values() for file in group.values()], *notes)
+    return asked.dataset("sotu", corpora, [file for corpus in corpora for file in corpus.files.values()], *notes)

@@ -21,6 +21,7 @@ _ALIASES = {
     "left": ["left context", "context before"],
     "target": ["kwic", "query item", "hit"],
     "right": ["right context", "context after"],
+    "start": ["indices target token", "indexes target token"],
 }
 _SPLITS = {
     **dict.fromkeys(("train", "training"), "train"),
@@ -28,6 +29,7 @@ _SPLITS = {
     **dict.fromkeys(("test", "testing"), "test"),
 }
 # A spreadsheet may add .0, but 1.000 may be a thousand.
+_BOTH_OFFSETS = re.compile(r"(\d{1,9}):(\d{1,9})")
 _OFFSET = re.compile(r"(-?\d{1,9})(?:[.,]00?)?")
 
 
@@ -71,8 +73,9 @@ def read_usages(
         )
 
 
-def table_columns(columns: Mapping[str, str | None] | None, required: Sequence[str]) -> Columns:
-    return Columns({column: [column, *_ALIASES.get(column, ())] for column in _COLUMNS}, required).renamed(columns)
+def table_columns(columns: Mapping[str, str | None] | None, required: Sequence[str], *more: str) -> Columns:
+    headers = {column: [column, *_ALIASES.get(column, ())] for column in (*_COLUMNS, *more)}
+    return Columns(headers, required).renamed(columns)
 
 
 def span_of(row: Row) -> spans.Span:
@@ -88,8 +91,8 @@ def span_of(row: Row) -> spans.Span:
         raise row.error(f"the {'text' if 'text' in row.cells else 'target'} is empty. Fill it in, or delete the row.")
     word = row["target"] or row["lemma"]
     if row["start"] or row["end"]:
-        span = spans.from_offsets(row, row.cells["text"], _offset(row, "start"), _offset(row, "end"), word)
-        if row["target"] and span.word.casefold() != word.casefold():
+        span = spans.from_offsets(row, row.cells["text"], *_offsets(row), word)
+        if row["target"] and span.word.casefold().split() != word.casefold().split():
             raise row.error(f"the offsets mark {span.word!r}, but the target is {word!r}. Count characters from 0.")
         return span
     text = row["text"]
@@ -101,6 +104,11 @@ def span_of(row: Row) -> spans.Span:
     if found:
         raise row.error(f"{word} is in the text {len(found)} times. Mark the right one with columns start and end.")
     raise row.error(f"{word} is not a word of the text. Give its form in a column target, or add start and end.")
+
+
+def _offsets(row: Row) -> tuple[int, int]:
+    both = None if row["end"] else _BOTH_OFFSETS.fullmatch(row["start"])
+    return (int(both[1]), int(both[2])) if both else (_offset(row, "start"), _offset(row, "end"))
 
 
 def _offset(row: Row, column: str) -> int:

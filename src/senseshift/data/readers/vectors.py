@@ -1,25 +1,28 @@
 """A user's own word vectors, in word2vec's text or binary format."""
 
+import codecs
 import re
+from collections import defaultdict
 from collections.abc import Iterator
 from pathlib import Path
 
 import numpy as np
 
 from senseshift.data.io.files import kind_of
-from senseshift.data.io.text import nfc, open_bytes, read_lines
-from senseshift.errors import InputError
+from senseshift.data.io.text import nfc, open_bytes, plain_spaces, read_lines
+from senseshift.errors import InputError, first_few
 
 _HEADER = re.compile(r"\s*(\d{1,12})\s+([1-9]\d{0,5})\s*")
 _PICKLE_STARTS = (b"\x80\x02", b"\x80\x03", b"\x80\x04", b"\x80\x05")
 _FASTTEXT_START = (793712314).to_bytes(4, "little")
+_UNDECODED = re.compile("[\udc80-\udcff]")
 _LONGEST_WORD = 10_000
 
 #: Where in the file, the word, and its vector.
 _Entry = tuple[str, str, np.ndarray]
 
 
-def read_vectors(path: Path, encoding: str = "utf-8") -> tuple[list[str], np.ndarray]:
+def read_vectors(path: Path, encoding: str = "utf-8", notes: list[str] | None = None) -> tuple[list[str], np.ndarray]:
     """The words in NFC, and a float32 row for each. A text file may lack the header line, as GloVe's do."""
     with open_bytes(path) as file:
         start = file.read(4096)
@@ -29,16 +32,37 @@ def read_vectors(path: Path, encoding: str = "utf-8") -> tuple[list[str], np.nda
             "Export it in gensim with model.wv.save_word2vec_format('vectors.bin', binary=True)."
         )
     vectors: dict[str, np.ndarray] = {}
+    left_out: dict[str, list[str]] = defaultdict(list)
     for place, word, vector in _binary(path, encoding) if _is_binary(path, start) else _text(path, encoding):
-        word = nfc(word)
-        if word in vectors:
-            raise InputError(f"{path}, {place}: a second vector for {word} (accents are compared in NFC). Keep one.")
+        word = nfc(plain_spaces(word).strip(" ") or word)
+        if undecoded := _UNDECODED.search(word):
+            if not _is_cut(word[undecoded.start() :], encoding):
+                raise InputError(f"{path}, {place}: the word is not {encoding} text. Name it with model.encoding.")
+            left_out["words that are cut inside a character"].append(f"{word[: undecoded.start()]}…")
+            continue
         if not np.isfinite(vector).all():
             raise InputError(f"{path}, {place}: the vector of {word} is not finite. Remove it, or train again.")
-        vectors[word] = vector
+        if not vector.any():
+            left_out["words whose vector is all zeros"].append(word)
+        elif word in vectors:
+            left_out["later vectors of a repeated word"].append(word)
+        else:
+            vectors[word] = vector
+    if notes is not None:
+        notes += (
+            f"{path.name}: left out {len(words)} {why}: {first_few(words, 3)}." for why, words in left_out.items()
+        )
     if not vectors:
         raise InputError(f"{path} holds no vectors. Check the path.")
     return list(vectors), np.stack(list(vectors.values()))
+
+
+def _is_cut(end: str, encoding: str) -> bool:
+    """Whether a word ends in the first bytes of a character, as when word2vec shortened it."""
+    try:
+        return not codecs.getincrementaldecoder(encoding)().decode(end.encode(encoding, "surrogateescape"))
+    except UnicodeError:
+        return False
 
 
 def _is_binary(path: Path, start: bytes) -> bool:
@@ -52,14 +76,14 @@ def _is_binary(path: Path, start: bytes) -> bool:
 
 def _text(path: Path, encoding: str) -> Iterator[_Entry]:
     promised, size, count = None, 0, 0
-    for number, line in enumerate(read_lines(path, encoding), 1):
+    for number, line in enumerate(read_lines(path, encoding, "surrogateescape"), 1):
         if not line.strip():
             continue
         if not size and (header := _HEADER.fullmatch(line)):
             promised, size = int(header[1]), int(header[2])
             continue
-        # Not split(): a word may be, or hold, a no-break space.
-        cells = [cell for cell in line.replace("\t", " ").split(" ") if cell]
+        # Not split(): a word may be an ideographic space. One that is a no-break space stands first.
+        cells = [cell for cell in (line[0] + plain_spaces(line[1:])).replace("\t", " ").split(" ") if cell]
         size = size or len(cells) - 1
         word, extra = " ".join(cells[:-size]), cells[1:-size]
         try:
@@ -88,7 +112,11 @@ def _binary(path: Path, encoding: str) -> Iterator[_Entry]:
             if byte != b" " or len(data) < 4 * size:
                 raise InputError(f"{path} breaks off at vector {number} of {count}. Copy or export it again.")
             try:
-                yield f"vector {number}", word.lstrip(b"\n").decode(encoding), np.frombuffer(data, "<f4")
+                yield (
+                    f"vector {number}",
+                    word.lstrip(b"\n").decode(encoding, "surrogateescape"),
+                    np.frombuffer(data, "<f4"),
+                )
             except (UnicodeError, LookupError):
                 raise InputError(
                     f"{path}, vector {number}: the word is not {encoding} text. Name its encoding."

@@ -47,12 +47,13 @@ def read_wug(
     if not files:
         raise InputError(f"{folder} has no data/<word>/uses.csv. Give the folder that holds data and stats.")
     groups: dict[str, list[Usage]] = defaultdict(list)
+    unmarked: list[str] = []
     for word in sorted(files):
-        for grouping, usage in _uses(files[word], word, encoding):
+        for grouping, usage in _uses(files[word], word, encoding, unmarked):
             groups[grouping].append(usage)
     groupings = _choose_groupings(groups, periods)
 
-    notes: list[str] = []
+    notes = [f"{len(unmarked)} uses mark no word and are left out: {first_few(unmarked, 3)}."] if unmarked else []
     stats = [
         file for place in ("stats/opt", "stats") for file in sorted(folder.glob(f"{place}/stats_groupings.[ct]sv"))
     ]
@@ -73,15 +74,18 @@ def read_wug(
     return asked.dataset(name or folder.resolve().name, samples, [*files.values(), *stats[:1]], *notes)
 
 
-def _uses(path: Path, word: str, encoding: str) -> Iterator[tuple[str, Usage]]:
+def _uses(path: Path, word: str, encoding: str, unmarked: list[str]) -> Iterator[tuple[str, Usage]]:
     # Contexts open quotations that they never close, so CSV quoting would swallow rows.
     for number, row in enumerate(read_rows(path, _USES, encoding, quoted=False), 1):
         offsets = re.fullmatch(r"(\d{1,9}):(\d{1,9})", row["indexes_target_token"])
         if not offsets or not row["grouping"]:
             raise row.error("a use needs a grouping, and indexes_target_token as start:end. Mend the line.")
+        name = f"{word}:{row['identifier'] or number}"
+        if int(offsets[1]) == int(offsets[2]):
+            unmarked.append(name)
+            continue
         span = spans.from_offsets(row, row.cells["context"], int(offsets[1]), int(offsets[2]), word)
-        usage = Usage(f"{word}:{row['identifier'] or number}", word, *span, year=parse_year(row["date"]))
-        yield row["grouping"], usage
+        yield row["grouping"], Usage(name, word, *span, year=parse_year(row["date"]))
 
 
 def _choose_groupings(groups: Mapping[str, Sequence[Usage]], periods: Sequence[str] | None) -> list[str]:

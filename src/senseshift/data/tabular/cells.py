@@ -20,6 +20,7 @@ Cells = tuple[int, list[str]]
 
 WORKBOOKS = (".xlsx", ".xlsm")
 JSON_LINES = (".jsonl", ".ndjson", ".json")
+TABLES = (".csv", ".tsv", ".parquet", ".xls", ".ods", ".numbers", *WORKBOOKS, *JSON_LINES)
 #: Stands for a value that is not text, such as a list. No text file can hold it.
 NOT_TEXT = "\0"
 _SURROGATE = re.compile("[\ud800-\udfff]")

@@ -7,7 +7,7 @@ from pathlib import Path
 
 from senseshift.data.io import limits
 from senseshift.data.io.files import kind_of
-from senseshift.data.io.text import nfc, read_lines
+from senseshift.data.io.text import nfc, plain_spaces, read_lines
 from senseshift.data.tabular.cells import (
     JSON_LINES,
     NOT_TEXT,
@@ -22,6 +22,8 @@ from senseshift.data.tabular.delimited import DELIMITERS, delimited_cells, split
 from senseshift.data.tabular.formulas import unguarded
 from senseshift.errors import InputError, did_you_mean
 
+# They stay as written, with their no-break spaces.
+_QUOTED = ("text", "context", "left", "right")
 _EXCEL_ERRORS = frozenset(("#NAME?", "#REF!", "#VALUE!", "#N/A", "#DIV/0!"))
 
 
@@ -36,7 +38,8 @@ class Row:
 
     def __getitem__(self, column: str) -> str:
         """The cell trimmed, unguarded and in NFC; empty if the table lacks the column."""
-        return nfc(unguarded(self.cells.get(column, "")).strip())
+        cell = nfc(unguarded(self.cells.get(column, "")).strip())
+        return cell if column in _QUOTED else plain_spaces(cell)
 
     def error(self, message: str) -> InputError:
         unit = "row" if kind_of(self.path) in (*WORKBOOKS, ".parquet") else "line"

@@ -5,21 +5,23 @@ from collections.abc import Iterable, Iterator, Mapping
 from itertools import chain, islice
 from pathlib import Path
 
+from senseshift.data.corpus.dating import FileYears, date_files, read_metadata
 from senseshift.data.corpus.detection import format_of
-from senseshift.data.corpus.documents import FileCorpus, Layout
+from senseshift.data.corpus.documents import FileCorpus
 from senseshift.data.corpus.layout import file_samples
-from senseshift.data.corpus.tokenise import plain_marks, split_sentences
+from senseshift.data.corpus.sentences import Layout
+from senseshift.data.corpus.tokenise import mended, on_one_line, split_sentences
 from senseshift.data.io.files import find_files, kind_of
-from senseshift.data.io.text import nfc, read_passages, read_sample
-from senseshift.data.labels.spans import Span, join_tokens, occurrences
-from senseshift.data.readers.dated import years_of
+from senseshift.data.io.text import nfc, read_sample
+from senseshift.data.labels.spans import Span, closed_up, occurrences
 from senseshift.data.readers.table import check_spans, span_of, table_columns, year_of
+from senseshift.data.tabular.cells import TABLES
 from senseshift.data.tabular.rows import Row, read_rows
-from senseshift.data.types import Usage
-from senseshift.errors import InputError
+from senseshift.data.types import Sentence, Usage
+from senseshift.data.years import parse_year
+from senseshift.errors import InputError, first_few
 from senseshift.wsd.tagging.finder import Finder
 
-_TABLES = (".csv", ".tsv", ".jsonl", ".ndjson", ".parquet", ".xlsx", ".xlsm", ".xls", ".ods")
 # A cell longer than this is a document, of which a use gets its own sentence.
 _LONGEST_SENTENCE = 1000
 _CHECKED_USES = 2000
@@ -32,6 +34,7 @@ class NewText:
         self._finder = finder
         #: Rows that gave no use, by reason.
         self.passed_over: Counter[str] = Counter()
+        self.notes: list[str] = []
 
     def in_texts(self, texts: Iterable[str]) -> Iterator[Usage]:
         for number, text in enumerate(texts, 1):
@@ -40,35 +43,48 @@ class NewText:
             yield from self._uses(str(number), self._found(nfc(text.strip())))
 
     def in_files(
-        self, path: Path, columns: Mapping[str, str | None], sheet: str | None, encoding: str
+        self, path: Path, columns: Mapping[str, str | None], sheet: str | None, encoding: str, metadata: Path | None
     ) -> Iterator[Usage]:
-        files = find_files(path)
+        """With `metadata`, the columns and the sheet are that table's."""
+        files, listed = find_files(path), dict[str, int]()
+        if metadata:
+            files, listed = read_metadata(metadata, files, columns, sheet, encoding, self.notes)
+        years, undated = date_files(files, listed), list[str]()
         for name, file in files.items():
-            if rows := _table(file, columns, sheet, encoding):
+            if not metadata and (rows := _table(file, columns, sheet, encoding)):
                 uses = self._in_table(rows, f"{name}:" if len(files) > 1 else "")
                 check_spans(file, first := list(islice(uses, _CHECKED_USES)))
-                yield from chain(first, uses)
+                uses = chain(first, uses)
             else:
-                yield from self._in_corpus(file, name, encoding)
+                uses = self._in_corpus(file, name, encoding, years[name])
+            for use in uses:
+                if use.year is None and undated[-1:] != [name]:
+                    undated.append(name)
+                yield use
+        if undated:
+            self.notes.append(f"Uses in {first_few(undated, 3)} have no year, which a timeline would need.")
 
-    def _in_corpus(self, file: Path, name: str, encoding: str) -> Iterator[Usage]:
-        _, sample = next(file_samples([file], "auto", encoding))
-        years = years_of(name, short=False)
-        year, layout = years.pop() if len(years) == 1 else None, Layout(format_of(str(file), sample), encoding)
-        if layout.format == "raw":
-            sentences = map(plain_marks, layout.raw_sentences(read_passages(file, encoding), sample))
-        else:
-            documents = FileCorpus(name, {name: file}, layout).documents()
-            sentences = map(_joined, (tokens for document in documents for tokens in document.sentences))
-        for number, sentence in enumerate(sentences, 1):
-            yield from self._uses(f"{name}:{number}", self._finder.find(sentence), name, year)
+    def _in_corpus(self, file: Path, name: str, encoding: str, years: FileYears) -> Iterator[Usage]:
+        sample = next(file_samples([file], "auto", encoding))
+        layout = Layout(format_of(str(file), sample.text) if sample.tei_lemmas is None else "tei", encoding)
+        documents = FileCorpus(name, {name: file}, layout, {name: years}).documents()
+        sentences = ((document, one) for document in documents for one in document.sentences)
+        for number, (document, sentence) in enumerate(sentences, 1):
+            assert isinstance(sentence, Sentence)
+            pieces = Sentence.pieces(sentence.marked)
+            for at, compound in sentence.compounds:
+                pieces[2 * at + 1] = mended(pieces[2 * at + 1], keep_hyphens=bool(self._finder.lemma_of(compound)))
+            text = on_one_line("".join(pieces))
+            found = self._finder.find(text if layout.is_running_text else closed_up(text))
+            yield from self._uses(f"{name}:{number}", found, document.name, document.year)
 
     def _in_table(self, rows: Iterator[Row], prefix: str) -> Iterator[Usage]:
         for number, row in enumerate(rows, 1):
             found = self._in_row(row)
             if not found:
                 self.passed_over[f"no use of {row['lemma']}" if row["lemma"] else "none of the model's words"] += 1
-            yield from self._uses(prefix + (row["id"] or str(number)), found, row["document"] or None, year_of(row))
+            year = year_of(row) if row["year"] else parse_year(row["date"])
+            yield from self._uses(prefix + (row["id"] or str(number)), found, row["document"] or None, year)
 
     def _in_row(self, row: Row) -> list[tuple[str, Span]]:
         lemma = row["lemma"] or None
@@ -96,7 +112,7 @@ class NewText:
 
 def _table(file: Path, columns: Mapping[str, str | None], sheet: str | None, encoding: str) -> Iterator[Row] | None:
     """None for running text. Excel saves a tab-separated table as .txt, so there a header tells."""
-    is_named = kind_of(file) in _TABLES or bool(columns)
+    is_named = kind_of(file) in TABLES or bool(columns)
     if not is_named and (
         kind_of(file) not in (".txt", "") or "\t" not in read_sample(file, encoding).partition("\n")[0]
     ):
@@ -104,14 +120,10 @@ def _table(file: Path, columns: Mapping[str, str | None], sheet: str | None, enc
     errors = []
     for required in (["text"], ["left", "target", "right"]):
         try:
-            rows = read_rows(file, table_columns(columns, required), encoding, sheet)
+            rows = read_rows(file, table_columns(columns, required, "date"), encoding, sheet)
             return chain(list(islice(rows, 1)), rows)
         except InputError as error:
             errors.append(error)
     if is_named:
         raise errors[0]
     return None
-
-
-def _joined(tokens: list[str]) -> str:
-    return join_tokens(tokens)[0].text

@@ -1,0 +1,137 @@
+"""When a file's texts were written: by a table of metadata, else by the file itself, else by its name."""
+
+from collections import Counter, defaultdict
+from collections.abc import Iterator, Mapping
+from dataclasses import dataclass
+from pathlib import Path
+
+from senseshift.data.corpus.detection import is_vertical
+from senseshift.data.corpus.sentences import FormatChoice
+from senseshift.data.corpus.tagged import vertical_years
+from senseshift.data.corpus.tei import is_tei, tei_years
+from senseshift.data.io.files import kind_of, require_file
+from senseshift.data.io.text import open_bytes, read_sample
+from senseshift.data.io.xml import declared_encoding
+from senseshift.data.tabular.cells import WORKBOOKS
+from senseshift.data.tabular.rows import Columns, Row, read_rows
+from senseshift.data.years import parse_year, years_in_name
+from senseshift.errors import InputError, first_few
+
+_METADATA = Columns(
+    {
+        "file": ["file", "filename", "path", "document", "name", "id"],
+        "date": ["date", "year", "first edition", "reference year"],
+    },
+    ["file", "date"],
+)
+_NO_DATE = ("", "na", "n/a", "nan", "null", "none", "unknown", "n.d.", "?", "-")
+
+
+@dataclass(frozen=True)
+class FileYears:
+    """What is known of a file's years from outside it."""
+
+    listed: int | None = None
+    #: All that its name may give.
+    named: tuple[int, ...] = ()
+
+    def of(self, own: int | None) -> tuple[int, ...]:
+        """The years that a document in it may have, which may give a year of its own."""
+        return next(((year,) for year in (self.listed, own) if year is not None), self.named)
+
+
+def date_files(
+    files: Mapping[str, Path], listed: Mapping[str, int] | None = None, trust_short: bool = False
+) -> dict[str, FileYears]:
+    """Names such as a_1.txt count as years only with `trust_short`. Those such as a_950.txt do, unless among those."""
+    short = {name: _years_of(name, True) for name in files if not _years_of(name, False)}
+    are_serial = not trust_short and any(0 <= year < 100 for years in short.values() for year in years)
+    named = {name: _years_of(name, not are_serial) for name in files}
+    return {name: FileYears((listed or {}).get(name), tuple(sorted(named[name]))) for name in files}
+
+
+def years_inside(file: Path, format: FormatChoice, encoding: str) -> Counter[int | None]:
+    """How many of a file's documents give each year."""
+    # As bytes, since a file that is no text, or is in another encoding, may be in no period.
+    with open_bytes(file) as stream:
+        has_tags = b"<" in stream.read(4096)
+    if has_tags and format in ("auto", "tei", "vertical"):
+        sample = read_sample(file, declared_encoding(file, encoding))
+        if format != "vertical" and is_tei(sample):
+            return Counter(tei_years(file, encoding))
+        if format == "vertical" or (format == "auto" and is_vertical(sample)):
+            return Counter(vertical_years(file, encoding))
+    return Counter([None])
+
+
+def read_metadata(
+    path: Path,
+    files: Mapping[str, Path],
+    columns: Mapping[str, str | None],
+    sheet: str | None,
+    encoding: str,
+    notes: list[str],
+) -> tuple[dict[str, Path], dict[str, int]]:
+    """The files but the table itself, and the year of each that it dates. It may leave out folders and endings."""
+    files = {name: file for name, file in files.items() if not file.samefile(require_file(path))}
+    encoding = "utf-8" if kind_of(path) in (*WORKBOOKS, ".parquet") else encoding  # it is the texts'
+    by_name = defaultdict(list)
+    for row in read_rows(path, _METADATA.renamed(columns), encoding, sheet):
+        by_name[row["file"].replace("\\", "/").removeprefix("./")].append(row)
+    years = {}
+    for name, file in files.items():
+        rows = next((by_name[one] for one in _spellings(name, file) if one in by_name), [])
+        found = {year_in(row, "date") for row in rows if row["date"].lower() not in _NO_DATE}
+        if len(found) > 1:
+            raise rows[-1].error(f"{name} already has another year. Keep one, or give each file with its folder.")
+        if found:
+            years[name] = found.pop()
+    if not years:
+        raise InputError(
+            f"{path} dates none of the files. It names {first_few(list(by_name), 3)}, and they are called "
+            f"{first_few(list(files), 3)}. Name its column of file names with dataset.columns.file=..."
+        )
+    if lacking := [name for name in files if name not in years]:
+        notes.append(f"{path.name} has no date for {first_few(lacking, 3)}, so the file or its name gives the year.")
+    return files, years
+
+
+def _spellings(name: str, file: Path) -> Iterator[str]:
+    """Longest first."""
+    parts = [*file.resolve().parts[1 : -len(name.split("/"))], *name.split("/")]
+    for first in range(len(parts)):
+        for root in ("/", "")[first > 0 :]:
+            spelling = root + "/".join(parts[first:])
+            for _ in range(3):  # a.txt.gz, a.txt, a
+                yield spelling
+                spelling = spelling.removesuffix(Path(spelling).suffix)
+
+
+def year_in(row: Row, column: str) -> int:
+    year = parse_year(row[column])
+    if year is None:
+        raise row.error(
+            f"no single year in the date {row[column][:40]!r}. Write it as 1850-03-01, 1850 or -700; "
+            "in a spreadsheet, show it as a date with a four-digit year."
+        )
+    return year
+
+
+def _years_of(name: str, short: bool) -> set[int]:
+    """From the file's own name or else its nearest folder's. A short number counts only if no part has more."""
+    parts = name.split("/")[::-1]
+    for bare in (False, short):
+        found = [years for part in parts if (years := years_in_name(part, bare))]
+        if found:
+            # In 1850/scan_1952.txt, either number may be the year.
+            rivals = [years for years in found[1:] if not bare and not _may_hold(years, found[0])]
+            return found[0].union(*rivals)
+    return set()
+
+
+def _may_hold(folder: set[int], years: set[int]) -> bool:
+    """Whether a folder named for a span, a decade or a century may hold these years."""
+    first, last = min(folder), max(folder)
+    if first == last and first % 10 == 0:
+        last += 99 if first % 100 == 0 else 9
+    return all(first <= year <= last for year in years)

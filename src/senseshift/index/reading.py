@@ -1,0 +1,107 @@
+"""From a dataset's periods to their indexes."""
+
+import itertools
+import json
+from array import array
+from collections import defaultdict
+from collections.abc import Iterator, Sequence
+from dataclasses import replace
+from functools import partial
+from pathlib import Path
+
+import numpy as np
+import pandas as pd
+
+from senseshift.cache import Cache
+from senseshift.data.corpus.detection import markup_in
+from senseshift.data.types import Corpus, Sentence, UsageSample
+from senseshift.errors import InputError
+from senseshift.index.index import Index
+from senseshift.index.period import Period, SampledPeriod
+from senseshift.index.rewriting import rewritten
+from senseshift.index.source import source_writer, stored_source
+from senseshift.index.writer import IndexWriter, index_writer
+from senseshift.terminal import progress
+
+# gensim silently ignores a sentence's tokens past this number, so longer sentences are cut into several.
+MAX_SENTENCE = 10_000
+_WORDS_AT_ONCE = 10_000
+
+
+def open_periods(periods: Sequence[Corpus] | Sequence[UsageSample], cache: Cache) -> list[Period]:
+    samples: list[Period] = [SampledPeriod(one.name, one.usages) for one in periods if isinstance(one, UsageSample)]
+    return samples or list(index_corpora([one for one in periods if not isinstance(one, UsageSample)], cache))
+
+
+def index_corpora(corpora: Sequence[Corpus], cache: Cache) -> list[Index]:
+    """A word that a line's end broke keeps its hyphen if, elsewhere in any period, that is its usual spelling."""
+    folders = [cache.entry("index", (index_corpora, one), partial(_read, one)) for one in corpora]
+    found = [json.loads((folder / "found.json").read_text()) for folder in folders]
+    indexes = [
+        replace(Index.load(corpus.name, folder, stored_source(folder)), notes=tuple(one["notes"]))
+        for corpus, folder, one in zip(corpora, folders, found, strict=True)
+    ]
+    if not any(one["compounds"] for one in found):
+        return indexes
+    broken = [np.load(folder / "broken.npy").reshape(-1, 2) for folder in folders]
+    elsewhere = pd.concat(
+        index.frequencies - np.bincount(index.tokens[places[:, 0]], minlength=len(index.words))
+        for index, places in zip(indexes, broken, strict=True)
+    )
+    elsewhere = elsewhere.groupby(level=0).sum()
+    for number, (index, places, one) in enumerate(zip(indexes, broken, found, strict=True)):
+        at, compound = places.T
+        hyphenated = elsewhere.reindex(one["compounds"], fill_value=0).to_numpy()[compound]
+        kept = hyphenated >= np.maximum(elsewhere.reindex(index.words).to_numpy()[index.tokens[at]], 1)
+        if kept.any():
+            indexes[number] = rewritten(index, at[kept], at[kept], [one["compounds"][i] for i in compound[kept]], cache)
+    return indexes
+
+
+def _read(corpus: Corpus, folder: Path) -> None:
+    ids: dict[str, int] = defaultdict(itertools.count().__next__)
+    compounds: dict[str, int] = defaultdict(itertools.count().__next__)
+    broken, notes = array("q"), list[str]()
+    with progress(f"Reading {corpus.name}"), index_writer(folder) as writer, source_writer(folder) as add_source:
+        for sentences, years in _batches(corpus, writer, notes):
+            bounds = np.cumsum([0, *map(len, sentences)])
+            for start, sentence in zip((writer.size + bounds).tolist(), sentences, strict=False):
+                for at, compound in sentence.compounds:
+                    broken.extend((start + at, compounds[compound]))
+            words = itertools.chain.from_iterable(sentences)
+            writer.add_sentences(np.fromiter(map(ids.__getitem__, words), np.int32, bounds[-1]), bounds)
+            add_source(sentences, years)
+        if not ids:
+            raise InputError(f"The period {corpus.name} holds no words. Check its files and their format.")
+        writer.words = list(ids)
+    np.save(folder / "broken.npy", np.array(broken))
+    (folder / "found.json").write_text(json.dumps({"compounds": list(compounds), "notes": notes}))
+
+
+def _batches(
+    corpus: Corpus, writer: IndexWriter, notes: list[str]
+) -> Iterator[tuple[list[Sentence], list[int | None]]]:
+    """Sentences with their years. On the way, it names the documents to the writer, and notes the first markup."""
+    batch, years, size, earlier = list[Sentence](), list[int | None](), 0, 0
+    for document in corpus.documents():
+        for words in filter(None, document.sentences):
+            sentence = words if isinstance(words, Sentence) else Sentence(words, "\0" + "\0 \0".join(words) + "\0")
+            if not notes and ("<" in sentence.marked or "&" in sentence.marked) and (markup := markup_in(sentence)):
+                notes.append(f"{document.name} holds markup such as {markup}, whose letters count as words.")
+            batch += _parts(sentence) if len(sentence) > MAX_SENTENCE else (sentence,)
+            if (size := size + len(sentence)) > _WORDS_AT_ONCE:
+                yield batch, years + [document.year] * (len(batch) - len(years))
+                batch, years, size, earlier = [], [], 0, earlier + len(batch)
+        years += [document.year] * (len(batch) - len(years))
+        writer.end_document(document.name, earlier + len(batch))
+    yield batch, years
+
+
+def _parts(sentence: Sentence) -> Iterator[Sentence]:
+    pieces, line = Sentence.pieces(sentence.marked), sentence.line
+    for start in range(0, len(sentence), MAX_SENTENCE):
+        end = start + MAX_SENTENCE
+        marked = Sentence.MARK.join(["" if start else pieces[0], *pieces[2 * start + 1 : 2 * end + 1]])
+        compounds = [(at - start, compound) for at, compound in sentence.compounds if start <= at < end]
+        yield Sentence(sentence[start:end], marked, line, compounds)
+        line += marked.count("\n")
