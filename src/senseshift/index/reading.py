@@ -20,12 +20,11 @@ from senseshift.index.index import Index
 from senseshift.index.period import Period, SampledPeriod
 from senseshift.index.rewriting import rewritten
 from senseshift.index.source import source_writer, stored_source
-from senseshift.index.writer import IndexWriter, index_writer
+from senseshift.index.writer import index_writer
 from senseshift.terminal import progress
 
 # gensim silently ignores a sentence's tokens past this number, so longer sentences are cut into several.
 MAX_SENTENCE = 10_000
-_WORDS_AT_ONCE = 10_000
 
 
 def open_periods(periods: Sequence[Corpus] | Sequence[UsageSample], cache: Cache) -> list[Period]:
@@ -63,14 +62,18 @@ def _read(corpus: Corpus, folder: Path) -> None:
     compounds: dict[str, int] = defaultdict(itertools.count().__next__)
     broken, notes = array("q"), list[str]()
     with progress(f"Reading {corpus.name}"), index_writer(folder) as writer, source_writer(folder) as add_source:
-        for sentences, years in _batches(corpus, writer, notes):
-            bounds = np.cumsum([0, *map(len, sentences)])
-            for start, sentence in zip((writer.size + bounds).tolist(), sentences, strict=False):
-                for at, compound in sentence.compounds:
-                    broken.extend((start + at, compounds[compound]))
-            words = itertools.chain.from_iterable(sentences)
-            writer.add_sentences(np.fromiter(map(ids.__getitem__, words), np.int32, bounds[-1]), bounds)
-            add_source(sentences, years)
+        id_of, add_sentence = ids.__getitem__, writer.add_sentence
+        for document in corpus.documents():
+            for words in filter(None, document.sentences):
+                whole = words if isinstance(words, Sentence) else Sentence(words, "\0" + "\0 \0".join(words) + "\0")
+                for at, compound in whole.compounds:
+                    broken.extend((writer.size + at, compounds[compound]))
+                for sentence in _parts(whole) if len(whole) > MAX_SENTENCE else (whole,):
+                    add_sentence(map(id_of, sentence))
+                    add_source(sentence, document.year)
+                if ("<" in whole.marked or "&" in whole.marked) and not notes and (markup := markup_in(whole)):
+                    notes.append(f"{document.name} holds markup such as {markup}, whose letters count as words.")
+            writer.end_document(document.name)
         if not ids:
             raise InputError(f"The period {corpus.name} holds no words. Check its files and their format.")
         writer.words = list(ids)
@@ -78,30 +81,10 @@ def _read(corpus: Corpus, folder: Path) -> None:
     (folder / "found.json").write_text(json.dumps({"compounds": list(compounds), "notes": notes}))
 
 
-def _batches(
-    corpus: Corpus, writer: IndexWriter, notes: list[str]
-) -> Iterator[tuple[list[Sentence], list[int | None]]]:
-    """Sentences with their years. On the way, it names the documents to the writer, and notes the first markup."""
-    batch, years, size, earlier = list[Sentence](), list[int | None](), 0, 0
-    for document in corpus.documents():
-        for words in filter(None, document.sentences):
-            sentence = words if isinstance(words, Sentence) else Sentence(words, "\0" + "\0 \0".join(words) + "\0")
-            if not notes and ("<" in sentence.marked or "&" in sentence.marked) and (markup := markup_in(sentence)):
-                notes.append(f"{document.name} holds markup such as {markup}, whose letters count as words.")
-            batch += _parts(sentence) if len(sentence) > MAX_SENTENCE else (sentence,)
-            if (size := size + len(sentence)) > _WORDS_AT_ONCE:
-                yield batch, years + [document.year] * (len(batch) - len(years))
-                batch, years, size, earlier = [], [], 0, earlier + len(batch)
-        years += [document.year] * (len(batch) - len(years))
-        writer.end_document(document.name, earlier + len(batch))
-    yield batch, years
-
-
 def _parts(sentence: Sentence) -> Iterator[Sentence]:
     pieces, line = Sentence.pieces(sentence.marked), sentence.line
     for start in range(0, len(sentence), MAX_SENTENCE):
         end = start + MAX_SENTENCE
         marked = Sentence.MARK.join(["" if start else pieces[0], *pieces[2 * start + 1 : 2 * end + 1]])
-        compounds = [(at - start, compound) for at, compound in sentence.compounds if start <= at < end]
-        yield Sentence(sentence[start:end], marked, line, compounds)
+        yield Sentence(sentence[start:end], marked, line)
         line += marked.count("\n")

@@ -1,5 +1,6 @@
 """The way back from an index's sentences to their text as it was written."""
 
+import struct
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass, field
@@ -12,6 +13,7 @@ from senseshift.data.corpus.tokenise import has_break, mended, on_one_line
 from senseshift.data.types import Sentence, Usage
 from senseshift.index.writer import growing_npy
 
+_PLACE = struct.Struct("3q")
 _NO_YEAR = -(2**15)
 # Words kept on each side of a use, in a sentence that goes on longer.
 _CONTEXT = 100
@@ -68,17 +70,15 @@ def stored_source(folder: Path) -> Source:
 
 
 @contextmanager
-def source_writer(folder: Path) -> Iterator[Callable[[Sequence[Sentence], Sequence[int | None]], None]]:
-    """Yields a function that takes sentences, and the year of each."""
+def source_writer(folder: Path) -> Iterator[Callable[[Sentence, int | None], None]]:
+    """Yields a function that takes each sentence and its year."""
     with growing_npy(folder / "texts.npy", np.uint8) as texts, growing_npy(folder / "places.npy", np.int64) as places:
-        start = texts.tell()
+        size = 0
 
-        def add(sentences: Sequence[Sentence], years: Sequence[int | None]) -> None:
-            encoded = [sentence.marked.encode() for sentence in sentences]
-            ends = texts.tell() - start + np.cumsum(list(map(len, encoded)), dtype=np.int64)
-            lines, known = [one.line for one in sentences], [_NO_YEAR if year is None else year for year in years]
-            places.write(np.column_stack([ends, lines, known]).astype(np.int64).tobytes())
-            texts.writelines(encoded)
+        def add(sentence: Sentence, year: int | None) -> None:
+            nonlocal size
+            size += texts.write(sentence.marked.encode())
+            places.write(_PLACE.pack(size, sentence.line, _NO_YEAR if year is None else year))
 
-        places.write(np.zeros(3, np.int64).tobytes())
+        places.write(_PLACE.pack(0, 0, 0))
         yield add

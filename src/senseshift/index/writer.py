@@ -2,7 +2,7 @@
 
 import json
 from array import array
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
 from pathlib import Path
 from typing import BinaryIO
@@ -27,6 +27,13 @@ class IndexWriter:
         self._tokens, self._bounds = array("i"), array("q", [0])
         self._written = self._sentences = 0
 
+    def add_sentence(self, ids: Iterable[int]) -> None:
+        self._tokens.extend(ids)
+        self._bounds.append(self._written + len(self._tokens))
+        self._sentences += 1
+        if len(self._tokens) > _BUFFER:
+            self.flush()
+
     def add_sentences(self, ids: np.ndarray, bounds: np.ndarray) -> None:
         self._bounds.extend((bounds[1:] + self.size).tolist())
         self._tokens.frombytes(ids.astype(np.int32).tobytes())
@@ -38,11 +45,10 @@ class IndexWriter:
     def size(self) -> int:
         return self._written + len(self._tokens)
 
-    def end_document(self, name: str, sentences: int | None = None) -> None:
-        """After so many sentences, or after those that were added."""
-        if (end := self._sentences if sentences is None else sentences) > self.document_bounds[-1]:
+    def end_document(self, name: str) -> None:
+        if self._sentences > self.document_bounds[-1]:
             self.documents.append(name)
-            self.document_bounds.append(end)
+            self.document_bounds.append(self._sentences)
 
     def flush(self) -> None:
         counts = np.bincount(np.array(self._tokens), minlength=max(len(self.counts), len(self.words)))
@@ -78,7 +84,7 @@ def index_writer(folder: Path) -> Iterator[IndexWriter]:
 def growing_npy(path: Path, dtype: type) -> Iterator[BinaryIO]:
     # NumPy pads an npy header so that it can be rewritten in place once the length is known.
     header = np.lib.format.header_data_from_array_1_0(np.zeros(0, dtype))
-    with path.open("wb") as file:
+    with path.open("wb", buffering=_BUFFER) as file:
         np.lib.format.write_array_header_1_0(file, header)
         start = file.tell()
         yield file

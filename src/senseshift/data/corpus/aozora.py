@@ -15,7 +15,7 @@ _LONGEST_LEGEND = 60
 
 
 def has_markup(sample: str) -> bool:
-    return bool(_SIGN.search(sample))
+    return any(sign in sample for sign in "＃《：") and bool(_SIGN.search(sample))
 
 
 def works(lines: Iterable[Line]) -> Iterator[Line]:

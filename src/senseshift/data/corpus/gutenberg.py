@@ -18,7 +18,7 @@ _MARK = re.compile(
 
 
 def has_frame(sample: str) -> bool:
-    mark = _MARK.search(sample)
+    mark = _MARK.search(sample) if "*" in sample else None
     return bool(mark and mark["start"] and sample[mark.end() :].strip())
 
 
