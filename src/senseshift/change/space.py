@@ -22,6 +22,8 @@ class Space:
     vectors: Any
     #: SGNS's context vectors, from which a later period can go on training.
     contexts: np.ndarray | None = None
+    #: Where a word's row is its uses: the document of each, or "" if it is not known.
+    documents: Sequence[Sequence[str]] | None = None
 
     @cached_property
     def vocabulary(self) -> pd.Index:
