@@ -80,7 +80,9 @@ class Contextual(ChangeModel):
             rows = defaultdict(list)
             for usage in sample:
                 rows[usage.lemma].append(row[usage])
-            spaces.append(Space(list(rows), np.fromiter((vectors[uses] for uses in rows.values()), dtype=object)))
+            matrices = np.fromiter((vectors[uses] for uses in rows.values()), dtype=object)
+            documents = [[usages[use].document or "" for use in uses] for uses in rows.values()]
+            spaces.append(Space(list(rows), matrices, documents=documents))
         return spaces
 
     def _samples(self, periods: Sequence[Period], targets: Sequence[str], seed: int) -> list[list[Usage]]:
