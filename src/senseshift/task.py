@@ -8,6 +8,7 @@ from typing import Any, ClassVar, Literal, Protocol
 
 import pandas as pd
 
+from senseshift.errors import InputError
 from senseshift.workspace import Workspace
 
 
@@ -20,6 +21,8 @@ class Checks:
     notes: tuple[str, ...]
     #: Why the job cannot run on this data.
     fault: str | None = None
+    #: Why the job's figures are no result. It heads the job's page.
+    trial: str = ""
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -39,6 +42,8 @@ class Model:
 
     #: The config groups that the model uses besides its own. The others are dropped from its jobs.
     uses: ClassVar[tuple[str, ...]] = ()
+    #: The keys of `trainer` that it honours besides the hardware's. The others are dropped too.
+    trainer_arguments: ClassVar[frozenset[str]] = frozenset()
 
     @cached_property
     def pretrained(self) -> object:
@@ -57,6 +62,10 @@ class Job:
 
     def execute(self, workspace: Workspace) -> Result:
         raise NotImplementedError
+
+    def objective(self, workspace: Workspace) -> str:
+        """The metric that a search may raise, which sees no test data. Refuses a job that has none."""
+        raise InputError("This task has no metric for a search to go by. List the values under the basic sweeper.")
 
     def pretrained(self) -> object:
         return None
@@ -103,6 +112,9 @@ class Metric:
     usual: float | None = None
     #: Stands under a table that shows the metric.
     note: str = ""
+    higher_is_better: bool = True
+    #: A table shows it only where rows that met the same data differ in it.
+    if_varied: bool = False
 
 
 @dataclass(frozen=True)
@@ -120,6 +132,8 @@ class Outcomes:
     unit_is: str
     folds_are: str
     chi_square: bool = False
+    #: The metrics that judge the column `score` as a ranking, each with its column of gold.
+    rankings: Mapping[str, str] = field(default_factory=dict)
 
 
 @dataclass(frozen=True)

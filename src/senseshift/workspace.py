@@ -1,7 +1,8 @@
 """What a job lends to the stages that it runs."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
+from pathlib import Path
 
 from senseshift.cache import Cache
 
@@ -18,3 +19,7 @@ class Workspace:
     slot: int = 0
     #: Receives each finished training curve: its name, and one value per epoch.
     on_curve: Callable[[str, Sequence[float]], None] = lambda name, values: None
+    #: Receives the figures of each epoch as it ends, by name.
+    on_epoch: Callable[[Mapping[str, float]], None] = lambda figures: None
+    #: A file that a stage leaves here becomes one of the run's.
+    folder: Path | None = None

@@ -10,7 +10,7 @@ from senseshift.workspace import Workspace
 
 @dataclass(frozen=True)
 class Hardware:
-    """The settings of the group `trainer`."""
+    """The settings of the group `trainer` that every model with an encoder honours."""
 
     accelerator: Literal["auto", "cpu", "gpu", "cuda", "mps"] = "auto"
     #: The GPUs that jobs share out, one to a job: all ("auto" or -1), the first so many, or those listed.
