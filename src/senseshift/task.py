@@ -165,6 +165,8 @@ class Task:
     show: Callable[[Path, Mapping[str, str]], None] = lambda folder, settings: None
     #: By "group=option": notes under a table in which a row has that option.
     option_notes: Mapping[str, str] = field(default_factory=dict)
+    #: The setting that limits the training data. Each size has its own baselines, and several make a learning curve.
+    size_setting: str = ""
 
     def shown(self, places: Iterable[str], runs: Sequence[Mapping[str, float]]) -> dict[str, Metric]:
         """The metrics of these places that some run has, at other than their usual value."""

@@ -3,6 +3,7 @@
 from dataclasses import replace
 from pathlib import Path
 
+from senseshift.report.comparison.curve import draw_learning_curve
 from senseshift.report.comparison.figure import draw_ablation
 from senseshift.report.comparison.rows import Comparison
 from senseshift.report.comparison.tables import (
@@ -42,6 +43,7 @@ def write_comparison(comparison: Comparison, folder: Path) -> None:
         results=results,
         tests=tests,
         figure=folder / "ablation.png",
+        curve=draw_learning_curve(comparison, folder / "learning_curve"),
         shared=shared,
         implied=implied,
         runs=_runs(comparison),

@@ -36,6 +36,12 @@ class RunRecord:
     #: `read_tsv` of the task's file of outcomes.
     outcomes: pd.DataFrame | None
 
+    @property
+    def size(self) -> int | None:
+        """Its limit on the training data."""
+        typed = self.params.get(self.task.size_setting, "null")
+        return None if typed == "null" else int(float(typed))
+
 
 @dataclass(frozen=True)
 class ComparisonRow:
@@ -87,7 +93,7 @@ def compare(runs: Sequence[RunRecord]) -> Comparison:
     groups.sort(key=lambda group: [natural_order(group[0].get(key)) for key in columns])
     blocks = defaultdict(list)
     for settings, seeds in groups:
-        blocks[settings["data"], frozenset(run.folds for run in seeds)].append((settings, seeds))
+        blocks[settings["data"], frozenset(run.folds for run in seeds), seeds[0].size].append((settings, seeds))
     rows = []
     for block, members in enumerate(blocks.values()):
         models = [_model_row(settings, seeds, block, outcomes) for settings, seeds in members]
@@ -183,6 +189,8 @@ def _rivals(first: ComparisonRow, second: ComparisonRow, outcomes: Outcomes) -> 
     """A baseline is no rival of itself in another block, and the most frequent document names no senses."""
     if first.is_baseline and second.is_baseline and first.block != second.block:
         return False
+    if (first.is_baseline or second.is_baseline) and first.runs[0].size != second.runs[0].size:
+        return False
     return all(not row.is_baseline or outcomes.accuracy in row.metrics for row in (first, second))
 
 
@@ -197,7 +205,8 @@ def _test(first: ComparisonRow, second: ComparisonRow, outcomes: Outcomes) -> Pa
 def varied_settings(rows: Sequence[Mapping[str, str]]) -> list[str]:
     """The settings that differ between rows, in a table's order, less those that merely follow from an option."""
     values = {key: [row.get(key) for row in rows] for key in sorted({key for row in rows for key in row}, key=_place)}
-    varied = [key for key in values if len(set(values[key])) > 1]
+    # A run from before a setting existed ran as with null.
+    varied = [key for key in values if len({"null" if value is None else value for value in values[key]}) > 1]
     columns = []
     for index, key in enumerate(varied):
         options = [earlier for earlier in varied[:index] if "." not in earlier]

@@ -120,7 +120,7 @@ def results_notes(comparison: Comparison) -> list[str]:
         notes.append(f"{ABSENT} marks a setting that the row does not use.")
     if models[-1].block > 0 and len(models) < len(comparison.rows):
         notes.append(
-            "The rows differ in data, control or folds. Each baseline stands under the rows that met the same ones."
+            "The rows differ in data, control, folds or size. Each baseline stands under the rows that met the same."
         )
     options = {f"{key}={value}" for row in models for key, value in row.settings.items()}
     notes += [note for option, note in comparison.task.option_notes.items() if option in options]
@@ -133,7 +133,7 @@ def results_notes(comparison: Comparison) -> list[str]:
 
 
 def tests_notes(comparison: Comparison) -> list[str]:
-    notes = []
+    notes = _verdicts(comparison)
     if comparison.tests:
         unit = comparison.outcomes.unit_is
         notes.append(
@@ -152,6 +152,28 @@ def tests_notes(comparison: Comparison) -> list[str]:
             return [f"No pair was tested, because {reason}."]
         pairs = [f"{_spans(rows)} with {_spans(others)}" for others, rows in groupby(by_row, key=by_row.__getitem__)]
         notes.append(f"Not tested, because {reason}: rows {'; '.join(pairs)}.")
+    return notes
+
+
+def _verdicts(comparison: Comparison) -> list[str]:
+    """Each row against the stronger of its baselines."""
+    rows, accuracy, notes = comparison.rows, comparison.outcomes.accuracy, []
+    for _, block in groupby(range(len(rows)), key=lambda place: rows[place].block):
+        places = [place for place in block if accuracy in rows[place].metrics]
+        if not (baselines := [place for place in places if rows[place].is_baseline]):
+            continue
+        best = max(baselines, key=lambda place: mean(rows[place].metrics[accuracy]))
+        found = defaultdict(list)
+        for place in places:
+            if not rows[place].is_baseline and (test := comparison.tests.get((place, best))):
+                is_clear = comparison.holm[place, best] < 0.05
+                found[("better" if test.difference > 0 else "worse") if is_clear else "no clear difference"].append(
+                    place
+                )
+        if found:
+            name = f"{'the stronger' if len(baselines) > 1 else 'the'} baseline, {rows[best].settings['model']}"
+            verdicts = (f"{verdict} in row{'s' * (len(own) > 1)} {_spans(own)}" for verdict, own in found.items())
+            notes.append(f"Against {name} (row {best + 1}), at Holm's p < 0.05: {'; '.join(verdicts)}.")
     return notes
 
 
