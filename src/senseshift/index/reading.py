@@ -14,6 +14,7 @@ import pandas as pd
 
 from senseshift.cache import Cache
 from senseshift.data.corpus.detection import markup_in
+from senseshift.data.corpus.tokenise import keeps_hyphen
 from senseshift.data.types import Corpus, Sentence, UsageSample
 from senseshift.errors import InputError
 from senseshift.index.index import Index
@@ -51,7 +52,7 @@ def index_corpora(corpora: Sequence[Corpus], cache: Cache) -> list[Index]:
     for number, (index, places, one) in enumerate(zip(indexes, broken, found, strict=True)):
         at, compound = places.T
         hyphenated = elsewhere.reindex(one["compounds"], fill_value=0).to_numpy()[compound]
-        kept = hyphenated >= np.maximum(elsewhere.reindex(index.words).to_numpy()[index.tokens[at]], 1)
+        kept = keeps_hyphen(hyphenated, elsewhere.reindex(index.words).to_numpy()[index.tokens[at]])
         if kept.any():
             indexes[number] = rewritten(index, at[kept], at[kept], [one["compounds"][i] for i in compound[kept]], cache)
     return indexes

@@ -1,5 +1,6 @@
 """When a file's texts were written: by a table of metadata, else by the file itself, else by its name."""
 
+import re
 from collections import Counter, defaultdict
 from collections.abc import Iterator, Mapping
 from dataclasses import dataclass
@@ -24,6 +25,7 @@ _METADATA = Columns(
     },
     ["file", "date"],
 )
+_PADDED = re.compile(r"(?:^|/)(0\d{3})(?!\d)")
 _NO_DATE = ("", "na", "n/a", "nan", "null", "none", "unknown", "n.d.", "?", "-")
 
 
@@ -43,10 +45,10 @@ class FileYears:
 def date_files(
     files: Mapping[str, Path], listed: Mapping[str, int] | None = None, trust_short: bool = False
 ) -> dict[str, FileYears]:
-    """Names such as a_1.txt count as years only with `trust_short`. Those such as a_950.txt do, unless among those."""
-    short = {name: _years_of(name, True) for name in files if not _years_of(name, False)}
-    are_serial = not trust_short and any(0 <= year < 100 for years in short.values() for year in years)
-    named = {name: _years_of(name, not are_serial) for name in files}
+    """a_950.txt has a year only with `trust_short`. 0950_a.txt has one too, unless among such as 0001_a.txt."""
+    padded = {name: int(found[1]) for name in files if (found := _PADDED.search(name))}
+    are_serial = any(number < 100 for number in padded.values())
+    named = {name: _years_of(name, trust_short or (name in padded and not are_serial)) for name in files}
     return {name: FileYears((listed or {}).get(name), tuple(sorted(named[name]))) for name in files}
 
 

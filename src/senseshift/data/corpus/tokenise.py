@@ -2,6 +2,7 @@
 
 from collections.abc import Iterable, Iterator
 from itertools import accumulate
+from typing import Any
 
 import regex
 
@@ -35,8 +36,7 @@ _WORD = regex.compile(
 _BROKEN_WORD = regex.compile(_BREAK)
 _BROKEN_UNSPACED = regex.compile(rf"(?<=[{UNSPACED}、。]\0?)\s*[\n\v]\s*(?=\0?[{UNSPACED}「])")
 KANA = regex.compile(r"[\p{Hiragana}\p{Katakana}]")
-_UNSPACED = regex.compile(f"[{UNSPACED}]")
-_JAPANESE = regex.compile(r"[\p{Han}\p{Hiragana}\p{Katakana}]")
+JAPANESE = regex.compile(r"[\p{Han}\p{Hiragana}\p{Katakana}]")
 # French sets a space before its closing quotation mark.
 _CLOSERS = r"""(?:["'”’»«)\]」』）]|\s»(?!\w))*+"""
 _SENTENCE_END = regex.compile(
@@ -55,7 +55,7 @@ TYPESET |= {"ﬀ": "ff", "ﬁ": "fi", "ﬂ": "fl", "ﬃ": "ffi", "ﬄ": "ffl", "
 def split_words(text: str) -> list[str]:
     """The words of a string, with their case and without punctuation. Japanese is split by MeCab."""
     text = nfc(text)
-    return japanese_pieces(text)[1] if _JAPANESE.search(text) else pieces(plain_marks(text))[1::2]
+    return japanese_pieces(text)[1] if JAPANESE.search(text) else pieces(plain_marks(text))[1::2]
 
 
 def pieces(text: str) -> list[str]:
@@ -94,15 +94,15 @@ def on_one_line(text: str) -> str:
     return " ".join(mended(text).split())
 
 
-def inside_words(text: str) -> set[int]:
-    """The offsets that would cut a word. In an unspaced script other than Japanese, none are known."""
-    is_japanese = bool(KANA.search(text))
-    cut = japanese_pieces(text)[0] if is_japanese else pieces(text)
+def keeps_hyphen(hyphenated: Any, solid: Any) -> Any:
+    """Whether a word that a line's end broke is a compound, by how often each spelling stands elsewhere."""
+    return (hyphenated > 0) & (hyphenated >= solid)
+
+
+def word_spans(cut: list[str]) -> list[tuple[int, int]]:
+    """The start and the end of each word among some pieces."""
     edges = list(accumulate(map(len, cut)))
-    inside = {at for start, end in zip(edges[::2], edges[1::2], strict=False) for at in range(start + 1, end)}
-    if not is_japanese:
-        inside -= {at for letter in _UNSPACED.finditer(text) for at in letter.span()}
-    return inside
+    return list(zip(edges[::2], edges[1::2], strict=False))
 
 
 def plain_marks(text: str) -> str:

@@ -1,23 +1,25 @@
 """The uses to tag in a sentence, a table or a raw corpus, streamed."""
 
 from collections import Counter
-from collections.abc import Iterable, Iterator, Mapping
+from collections.abc import Callable, Iterable, Iterator, Mapping
+from functools import cache
 from itertools import chain, islice
 from pathlib import Path
+from typing import cast
 
 from senseshift.data.corpus.dating import FileYears, date_files, read_metadata
 from senseshift.data.corpus.detection import format_of
 from senseshift.data.corpus.documents import FileCorpus
 from senseshift.data.corpus.layout import file_samples
 from senseshift.data.corpus.sentences import Layout
-from senseshift.data.corpus.tokenise import mended, on_one_line, split_sentences
+from senseshift.data.corpus.tokenise import keeps_hyphen, mended, on_one_line, split_sentences
 from senseshift.data.io.files import find_files, kind_of
 from senseshift.data.io.text import nfc, read_sample
 from senseshift.data.labels.spans import Span, closed_up, occurrences
 from senseshift.data.readers.table import check_spans, span_of, table_columns, year_of
 from senseshift.data.tabular.cells import TABLES
 from senseshift.data.tabular.rows import Row, read_rows
-from senseshift.data.types import Sentence, Usage
+from senseshift.data.types import Document, Sentence, Usage
 from senseshift.data.years import parse_year
 from senseshift.errors import InputError, first_few
 from senseshift.wsd.tagging.finder import Finder
@@ -50,13 +52,20 @@ class NewText:
         if metadata:
             files, listed = read_metadata(metadata, files, columns, sheet, encoding, self.notes)
         years, undated = date_files(files, listed), list[str]()
+
+        @cache
+        def counts() -> Counter[str]:
+            """Takes a reading of its own, which only a word that a line's end broke asks for."""
+            texts = (name for name, file in files.items() if metadata or not _table(file, columns, sheet, encoding))
+            return _unbroken_words(_corpus(name, files[name], encoding, years[name]) for name in texts)
+
         for name, file in files.items():
             if not metadata and (rows := _table(file, columns, sheet, encoding)):
                 uses = self._in_table(rows, f"{name}:" if len(files) > 1 else "")
                 check_spans(file, first := list(islice(uses, _CHECKED_USES)))
                 uses = chain(first, uses)
             else:
-                uses = self._in_corpus(file, name, encoding, years[name])
+                uses = self._in_corpus(_corpus(name, file, encoding, years[name]), counts)
             for use in uses:
                 if use.year is None and undated[-1:] != [name]:
                     undated.append(name)
@@ -64,19 +73,17 @@ class NewText:
         if undated:
             self.notes.append(f"Uses in {first_few(undated, 3)} have no year, which a timeline would need.")
 
-    def _in_corpus(self, file: Path, name: str, encoding: str, years: FileYears) -> Iterator[Usage]:
-        sample = next(file_samples([file], "auto", encoding))
-        layout = Layout(format_of(str(file), sample.text) if sample.tei_lemmas is None else "tei", encoding)
-        documents = FileCorpus(name, {name: file}, layout, {name: years}).documents()
-        sentences = ((document, one) for document in documents for one in document.sentences)
-        for number, (document, sentence) in enumerate(sentences, 1):
-            assert isinstance(sentence, Sentence)
+    def _in_corpus(self, corpus: FileCorpus, counts: Callable[[], Counter[str]]) -> Iterator[Usage]:
+        for number, (document, sentence) in enumerate(_sentences(corpus), 1):
             pieces = Sentence.pieces(sentence.marked)
             for at, compound in sentence.compounds:
-                pieces[2 * at + 1] = mended(pieces[2 * at + 1], keep_hyphens=bool(self._finder.lemma_of(compound)))
+                is_compound = self._finder.lemma_of(compound) or keeps_hyphen(
+                    counts()[compound], counts()[sentence[at]]
+                )
+                pieces[2 * at + 1] = mended(pieces[2 * at + 1], keep_hyphens=bool(is_compound))
             text = on_one_line("".join(pieces))
-            found = self._finder.find(text if layout.is_running_text else closed_up(text))
-            yield from self._uses(f"{name}:{number}", found, document.name, document.year)
+            found = self._finder.find(text if corpus.layout.is_running_text else closed_up(text))
+            yield from self._uses(f"{corpus.name}:{number}", found, document.name, document.year)
 
     def _in_table(self, rows: Iterator[Row], prefix: str) -> Iterator[Usage]:
         for number, row in enumerate(rows, 1):
@@ -108,6 +115,25 @@ class NewText:
     ) -> Iterator[Usage]:
         for number, (lemma, span) in enumerate(found, 1):
             yield Usage(place if len(found) == 1 else f"{place}#{number}", lemma, *span, (), document, year)
+
+
+def _corpus(name: str, file: Path, encoding: str, years: FileYears) -> FileCorpus:
+    sample = next(file_samples([file], "auto", encoding))
+    format = format_of(str(file), sample.text) if sample.tei_lemmas is None else "tei"
+    return FileCorpus(name, {name: file}, Layout(format, encoding, lowercase=True), {name: years})
+
+
+def _sentences(corpus: FileCorpus) -> Iterator[tuple[Document, Sentence]]:
+    return ((document, cast(Sentence, one)) for document in corpus.documents() for one in document.sentences)
+
+
+def _unbroken_words(corpora: Iterable[FileCorpus]) -> Counter[str]:
+    counts: Counter[str] = Counter()
+    for _document, sentence in chain.from_iterable(map(_sentences, corpora)):
+        counts.update(sentence)
+        for at, _ in sentence.compounds:
+            counts[sentence[at]] -= 1
+    return counts
 
 
 def _table(file: Path, columns: Mapping[str, str | None], sheet: str | None, encoding: str) -> Iterator[Row] | None:

@@ -1,0 +1,53 @@
+"""Finding a model's words in a user's texts."""
+
+import pytest
+
+from senseshift.wsd.tagging.finder import Finder
+from senseshift.wsd.tagging.new_text import NewText
+from tests.data.saving import write
+
+
+def uses_in(folder, *words):
+    return list(NewText(Finder({word: {} for word in words})).in_files(folder, {}, None, "utf-8", None))
+
+
+@pytest.mark.parametrize(
+    ("text", "found"),
+    [
+        ("東京中心部。", []),
+        ("彼の心は心細い。", ["心"]),
+        ("A bank-note ツ and a bank.", ["bank"]),
+        ("これはbankです。", ["bank"]),
+        ("思ひ慰めて、え忍びあへず。", ["慰め", "あへ"]),
+        ("あるいは、ある。", ["ある"]),
+    ],
+)
+def test_each_script_has_its_own_edges_of_words(text, found):
+    finder = Finder({word: {} for word in ("心", "bank", "慰め", "あへ", "ある")})
+    assert [span.word for _, span in finder.find(text)] == found
+
+
+def test_kanji_alone_are_japanese_if_the_model_is():
+    assert not Finder({"心": {}}, is_japanese=True).find("東京中心部。")
+    assert Finder({"心": {}}).find("我心里明白。")
+
+
+def test_a_broken_compound_is_quoted_as_the_corpus_writes_it(tmp_path):
+    wrapped = "He paid. Then the govern-\nment took a bank-\nnote. It went. So it\nends here. Yes it\ndoes.\n"
+    write(tmp_path / "a.txt", wrapped)
+    write(tmp_path / "b.txt", "A Bank-note.")
+    assert [use.text for use in uses_in(tmp_path, "took", "bank")] == ["Then the government took a bank-note."]
+
+
+@pytest.mark.parametrize(
+    ("names", "years"),
+    [
+        (["letter_101.txt", "letter_0102.txt", "scan_7016.txt", "950.txt"], {None}),
+        (["0001_a.txt", "0101_a.txt"], {None}),
+        (["0950_a.txt", "0960/a.txt", "a_700BC.txt", "a_1.txt"], {950, 960, -700, None}),
+    ],
+)
+def test_a_serial_number_is_no_year(tmp_path, names, years):
+    for name in names:
+        write(tmp_path / name, "A bank.")
+    assert {use.year for use in uses_in(tmp_path, "bank")} == years
