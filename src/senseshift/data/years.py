@@ -20,6 +20,8 @@ _TIME = re.compile(r"\d\d?:\d\d(?::\d\d(?:[.,]\d+)?)?(?: ?[-+]\d\d:?\d\d)?")
 _FOUR_DIGITS = re.compile(r"(?<!\d)\d{4}(?!\d)")
 _LAST_YEAR = 2100
 _YEARS_OF_ONE_TEXT = 10
+_ROUND_WIDTHS = (1, 2, 5, 10, 20, 25, 50, 100, 200, 250, 500, 1000, 2000, 5000)
+_MOST_PERIODS = 8
 _PERIOD = re.compile(r"(-?\d{1,4})(?: ?- ?(-?\d{1,4}))?")
 
 
@@ -98,3 +100,9 @@ def parse_periods(spans: Sequence[str], key: str = "dataset.periods") -> list[Ye
         if later.first <= earlier.last:
             raise InputError(f"{key}: {earlier} and {later} overlap, as both ends count. Move one end.")
     return periods
+
+
+def round_periods(first: int, last: int) -> list[YearSpan]:
+    """Up to eight periods of one round width that cover these years."""
+    width = next(width for width in _ROUND_WIDTHS if last // width - first // width < _MOST_PERIODS)
+    return [YearSpan(start, start + width - 1) for start in range(first // width * width, last + 1, width)]
