@@ -4,6 +4,7 @@ from collections import defaultdict
 from math import ceil
 from pathlib import Path
 from statistics import mean, stdev
+from typing import Any
 
 from matplotlib.axes import Axes
 
@@ -34,7 +35,8 @@ def draw_learning_curve(comparison: Comparison, stem: Path) -> Path | None:
         axes.set_xticks(list(places.values()), [str(size or "all") for size in places])
         axes.minorticks_off()
         axes.grid(axis="y")
-        figure.legend(axes.containers, list(lines), loc="outside right upper", ncols=ceil(len(lines) / 40))
+        handles: list[Any] = axes.containers
+        figure.legend(handles, list(lines), loc="outside right upper", ncols=ceil(len(lines) / 40))
         if any(len(row.runs) > 1 for row in rows):
             axes.set_title("mean ± standard deviation over seeds", loc="left", size=8)
     return stem.with_suffix(".png")
