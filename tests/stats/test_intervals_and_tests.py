@@ -15,8 +15,8 @@ def test_holm():
 
 def test_copies_within_a_unit_do_not_narrow_the_interval():
     correct = np.arange(50) % 3 > 0
-    once = accuracy_interval(correct, np.arange(50), seed=1)
-    assert accuracy_interval(np.tile(correct, 9), np.tile(np.arange(50), 9), seed=1) == pytest.approx(once)
+    once = accuracy_interval(correct, np.arange(50))
+    assert accuracy_interval(np.tile(correct, 9), np.tile(np.arange(50), 9), repeats=9) == pytest.approx(once)
     assert once["accuracy_micro_low"] < correct.mean() < once["accuracy_micro_high"]
 
 

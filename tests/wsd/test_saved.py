@@ -8,6 +8,7 @@ from safetensors.numpy import load_file
 
 from senseshift.data.types import Usage
 from senseshift.errors import InputError
+from senseshift.wsd.calibration import Calibration
 from senseshift.wsd.models.linear import Hybrid, Ngram
 from senseshift.wsd.saved import FORMAT, SavedModel
 from senseshift.wsd.tagging.finder import Finder
@@ -81,8 +82,10 @@ def test_train_save_load_predict(settings, workspace, tmp_path, tiny_bert, monke
     again = [*samples.usages()[::9], Usage("x", "bank", "zq bank", 3, 7), Usage("y", "otter", "otter", 0, 5)]
     guesses = model.tag(again)
     assert guesses[-1] is None
+    calibration = Calibration(**json.loads((tmp_path / "model/model.json").read_text())["calibration"])
     for row, guess in zip(range(0, 90, 9), guesses, strict=False):
-        assert guess[:2] == (before_saving[row].sense, pytest.approx(before_saving[row].probability, abs=1e-4))
+        assert guess.sense == before_saving[row].sense
+        assert guess.probability == pytest.approx(calibration(before_saving[row].probability), abs=1e-3)
     fresh = samples.usages(seed=5)
     guesses = model.tag([replace(usage, senses=()) for usage in fresh])
     assert sum(guess.sense in usage.senses for guess, usage in zip(guesses, fresh, strict=True)) > 0.75 * 90

@@ -3,3 +3,4 @@ _target_: senseshift.wsd.splits.UnseenDocuments
 folds: 5  # each holds out whole documents
 trials: 1
 dev: true
+train_size: null  # at most so many training examples a word, and no dev part; sweep it for a learning curve

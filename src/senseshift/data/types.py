@@ -140,6 +140,8 @@ class WsdDataset:
     dropped: Mapping[str, int] = field(default_factory=dict)
     files: tuple[Path, ...] = ()
     notes: tuple[str, ...] = ()
+    #: Its test or dev examples came in files of their own, so no protocol may mix them with the others.
+    needs_given_split: bool = False
 
     @property
     def digest(self) -> str:

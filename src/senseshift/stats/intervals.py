@@ -5,7 +5,12 @@ from collections.abc import Callable, Mapping
 import numpy as np
 import pandas as pd
 from numpy.typing import ArrayLike
-from scipy.stats import binomtest
+from scipy.stats import norm, t
+
+_NORMAL = float(norm.ppf(0.975))
+#: The accuracy of a typical document lies some 16 points from the mean.
+_UNIT_VARIANCE = 0.025
+_PRIOR_UNITS = 2
 
 
 def bootstrap(
@@ -18,14 +23,31 @@ def bootstrap(
     return {f"{name}_{end}": float(np.quantile(draws[name].dropna(), ends[end])) for name in draws for end in ends}
 
 
-def accuracy_interval(correct: ArrayLike, units: ArrayLike, seed: int) -> dict[str, float]:
-    """From resampling whole units. One unit alone gives no interval."""
+def accuracy_interval(correct: ArrayLike, units: ArrayLike, repeats: float = 1) -> dict[str, float]:
+    """Wilson's interval at the sample size that the spread between units implies. One unit alone gives none.
+
+    A few units may agree by luck, so their jackknife variance is pooled with that of `_PRIOR_UNITS` typical ones.
+    `repeats` is how often each example was tested.
+    """
     unit = np.unique(np.asarray(units), return_inverse=True)[1]
-    right, total = np.bincount(unit, weights=np.asarray(correct, dtype=float)), np.bincount(unit)
-    return bootstrap(len(total), lambda draw: {"accuracy_micro": right[draw].sum() / total[draw].sum()}, 2000, seed)
+    right, sizes = np.bincount(unit, weights=np.asarray(correct, dtype=float)) / repeats, np.bincount(unit) / repeats
+    if len(sizes) < 2:
+        return {}
+    total = sizes.sum()
+    accuracy, weights = right.sum() / total, sizes / total
+    spread = max(accuracy * (1 - accuracy), 1e-12)
+    without_each = (right.sum() - right) / (total - sizes)
+    # Both variances are in units of one test's, so each is the inverse of a sample size.
+    observed = (1 - 1 / len(sizes)) * ((without_each - accuracy) ** 2).sum() / spread
+    typical = (weights * (1 + (sizes - 1) * min(_UNIT_VARIANCE / spread, 1))).sum() / total
+    freedom = max(1 / (weights**2).sum() - 1, 1)
+    pooled = max(np.average([observed, typical], weights=[freedom, _PRIOR_UNITS]), 1 / total)
+    low, high = wilson_interval(accuracy, 1 / pooled, t.ppf(0.975, freedom + _PRIOR_UNITS))
+    return {"accuracy_micro_low": float(low), "accuracy_micro_high": float(high)}
 
 
-def wilson_interval(count: int, total: int) -> tuple[float, float]:
+def wilson_interval(share: ArrayLike, size: ArrayLike, quantile: float = _NORMAL) -> tuple[np.ndarray, np.ndarray]:
     """The 95% interval of a share, which stays between 0 and 1 however small the sample."""
-    interval = binomtest(int(count), total).proportion_ci(method="wilson")
-    return float(interval.low), float(interval.high)
+    share, pull = np.asarray(share, dtype=float), quantile**2 / np.asarray(size, dtype=float)
+    centre, half = share + pull / 2, np.sqrt(pull * share * (1 - share) + pull**2 / 4)
+    return np.where(share == 0, 0, (centre - half) / (1 + pull)), np.where(share == 1, 1, (centre + half) / (1 + pull))

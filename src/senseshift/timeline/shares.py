@@ -8,9 +8,9 @@ from collections.abc import Iterator
 
 import numpy as np
 import pandas as pd
-from scipy.spatial.distance import jensenshannon
 from scipy.stats import fisher_exact
 
+from senseshift.stats.distances import jensen_shannon
 from senseshift.stats.intervals import wilson_interval
 
 # One use may be a slip of the labeller.
@@ -26,7 +26,7 @@ def shares_of(uses: pd.DataFrame, min_uses: int) -> pd.DataFrame:
         for period, by_sense in counts.iterrows():
             total = int(by_sense.sum())
             for sense, count in by_sense.items():
-                share = (count / total, *wilson_interval(count, total)) if total else (np.nan,) * 3
+                share = (count / total, *map(float, wilson_interval(count / total, total))) if total else (np.nan,) * 3
                 rows.append((lemma, period, sense, count, total, documents[period], *share, int(total < min_uses)))
     return pd.DataFrame(
         rows, columns=["lemma", "period", "sense", "count", "uses", "documents", "share", "low", "high", "too_few"]
@@ -38,13 +38,13 @@ def distances_of(uses: pd.DataFrame, min_uses: int) -> tuple[pd.DataFrame, pd.Da
     scores, steps = [], []
     for lemma, counts in _counts(uses, min_uses):
         steps += [
-            (lemma, old, new, distance(counts.loc[old], counts.loc[new]))
+            (lemma, old, new, jensen_shannon(counts.loc[old], counts.loc[new]))
             for old, new in itertools.pairwise(counts.index)
         ]
         if len(counts) < 2:
             scores.append((lemma, np.nan, None, None))
         else:
-            scores.append((lemma, distance(counts.iloc[0], counts.iloc[-1]), counts.index[0], counts.index[-1]))
+            scores.append((lemma, jensen_shannon(counts.iloc[0], counts.iloc[-1]), counts.index[0], counts.index[-1]))
     table = pd.DataFrame(scores, columns=["word", "score", "old", "new"]).sort_values(
         "score", ascending=False, kind="stable"
     )
@@ -83,17 +83,10 @@ def agreement_of(uses: pd.DataFrame, annotated: pd.DataFrame, min_uses: int) -> 
     for (lemma, ours), (_, theirs) in zip(_counts(uses, min_uses), _counts(annotated, min_uses), strict=True):
         ours, theirs = ours.align(theirs, fill_value=0)
         rows += [
-            (lemma, period, int(ours.loc[period].sum()), distance(ours.loc[period], theirs.loc[period]))
+            (lemma, period, int(ours.loc[period].sum()), jensen_shannon(ours.loc[period], theirs.loc[period]))
             for period in ours.index
         ]
     return pd.DataFrame(rows, columns=["lemma", "period", "uses", "distance"])
-
-
-def distance(first: pd.Series, second: pd.Series) -> float:
-    """Jensen-Shannon, in base 2: 0 for the same shares, and 1 for no sense in common."""
-    # Rounding can leave equal shares a tiny negative divergence, whose root is NaN.
-    with np.errstate(invalid="ignore"):
-        return float(np.nan_to_num(jensenshannon(first.to_numpy(float), second.to_numpy(float), base=2)))
 
 
 def _counts(uses: pd.DataFrame, min_uses: int = 0) -> Iterator[tuple[str, pd.DataFrame]]:

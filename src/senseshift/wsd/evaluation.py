@@ -1,6 +1,6 @@
 """From guesses to a WSD job's predictions, metrics and tables."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 
 import pandas as pd
 
@@ -8,17 +8,20 @@ from senseshift.data.types import Usage
 from senseshift.fingerprint import fingerprint
 from senseshift.stats.intervals import accuracy_interval
 from senseshift.stats.paired import chi_square_p, paired_p
-from senseshift.wsd.model import Guess, Outcome, Study
+from senseshift.wsd.calibration import calibration_error
+from senseshift.wsd.model import Guess, Study
 from senseshift.wsd.models.counting import MostFrequentSense, most_frequent_document
 from senseshift.wsd.splits import SplitProtocol, UnseenDocuments
+from senseshift.wsd.testing import Tested
 
 _NO_GUESS = Guess("")
 # A sense with fewer examples than this is absent from the training part of some folds, or nearly so.
 _RARE = 5
 
 
-def predictions_of(outcome: Outcome, study: Study, protocol: SplitProtocol) -> tuple[pd.DataFrame, dict[str, str]]:
+def predictions_of(tested: Tested, study: Study, protocol: SplitProtocol) -> tuple[pd.DataFrame, dict[str, str]]:
     """A row for each test, and its columns of 0 and 1, by the name of their mean."""
+    outcome = tested.outcome
     mfs, mfs_by_document = (MostFrequentSense(per_document).predict(study).guesses for per_document in (False, True))
     commonest = {(part.fold, part.word): most_frequent_document(study.at(part.train)) for part in study.parts()}
     by_document = isinstance(protocol, UnseenDocuments)
@@ -43,7 +46,8 @@ def predictions_of(outcome: Outcome, study: Study, protocol: SplitProtocol) -> t
                 "unit": protocol.unit(usage) if by_document else fingerprint(protocol.unit(usage))[:12],
             }
             if has_documents:
-                cells["mfs_document_correct"] = int(mfs_by_document.get((fold, row), _NO_GUESS).sense in usage.senses)
+                in_document = mfs_by_document.get((fold, row), _NO_GUESS).sense
+                cells |= {"mfs_document_correct": int(in_document in usage.senses), "mfs_document": in_document}
             if guesses_documents:
                 cells["predicted_document"] = guess.document
                 cells["document_correct"] = int(guess.document == usage.document)
@@ -54,34 +58,83 @@ def predictions_of(outcome: Outcome, study: Study, protocol: SplitProtocol) -> t
         columns["mfs_document"] = "mfs_document_correct"
     if guesses_documents:
         columns |= {"document_accuracy": "document_correct", "most_frequent_document": "most_frequent_document_correct"}
-    return pd.DataFrame(rows).astype({"probability": float}), columns
+    table = pd.DataFrame(rows).astype({"probability": float})
+    table["raw_probability"] = table["probability"]
+    for fold, calibration in enumerate(tested.calibrations):
+        own = table["fold"] == fold
+        table.loc[own, "probability"] = calibration(table["raw_probability"][own])
+    return table, columns
 
 
-def metrics_of(predictions: pd.DataFrame, columns: dict[str, str], trials: int, seed: int) -> dict[str, float]:
+def metrics_of(
+    predictions: pd.DataFrame, columns: dict[str, str], usages: Mapping[str, Usage], trials: int
+) -> dict[str, float]:
     metrics = {}
     for name, column in columns.items():
         metrics[f"{name}_micro"] = predictions[column].mean()
         metrics[f"{name}_macro"] = predictions.groupby("lemma")[column].mean().mean()
     correct, baseline, units = predictions["correct"], predictions["mfs_correct"], predictions["unit"]
-    metrics |= accuracy_interval(correct, units, seed)
+    # More trials bring no more examples.
+    metrics |= accuracy_interval(correct, units, repeats=len(predictions) / predictions["id"].nunique())
+    for stem, column in (("", "predicted"), ("mfs_", "mfs"), ("mfs_document_", "mfs_document")):
+        if column in predictions:
+            scores = sense_scores(confusion_of(predictions, usages, column))
+            metrics[f"{stem}f1_macro"] = scores.groupby("lemma")["f1"].mean().mean()
+    metrics["p_vs_baseline"] = paired_p(correct, predictions[columns[stronger_baseline(metrics)]], units)
     metrics["p_vs_mfs"] = paired_p(correct, baseline, units)
+    if len(sure := predictions.dropna(subset="probability")):
+        metrics["calibration_error"] = calibration_error(sure["probability"], sure["correct"])
     # Trials test the same examples again, so the table has the size of one of them.
     metrics["chi2_p_vs_mfs"] = chi_square_p(*(round(n / trials) for n in (correct.sum(), baseline.sum(), len(correct))))
     metrics["coverage"] = (predictions["predicted"] != "").mean()
     return {name: float(value) for name, value in metrics.items()}
 
 
+def stronger_baseline(metrics: Mapping[str, float]) -> str:
+    """The stem of its metrics."""
+    return max(("mfs", "mfs_document"), key=lambda stem: metrics.get(f"{stem}_micro", -1))
+
+
+def confusion_of(predictions: pd.DataFrame, usages: Mapping[str, Usage], column: str = "predicted") -> pd.DataFrame:
+    """How often each sense was taken for each. Of several right answers, the predicted one counts, else the first."""
+    answers = zip(map(usages.__getitem__, predictions["id"]), predictions[column], strict=True)
+    pairs = [(usage.lemma, guess if guess in usage.senses else usage.senses[0], guess) for usage, guess in answers]
+    return pd.DataFrame(pairs, columns=["lemma", "gold", "predicted"]).value_counts().sort_index().reset_index()
+
+
+def sense_scores(confusion: pd.DataFrame) -> pd.DataFrame:
+    """For each sense that was tested or predicted. A precision or recall of no examples is missing."""
+    answered, hits = confusion[confusion["predicted"] != ""], confusion[confusion["predicted"] == confusion["gold"]]
+    sums = {
+        name: rows.groupby(["lemma", column])["count"].sum().rename_axis(["lemma", "sense"])
+        for name, rows, column in (
+            ("tests", confusion, "gold"),
+            ("guesses", answered, "predicted"),
+            ("right", hits, "gold"),
+        )
+    }
+    table = pd.concat(sums, axis=1).fillna(0).astype(int).sort_index()
+    return table.assign(
+        precision=table["right"] / table["guesses"],
+        recall=table["right"] / table["tests"],
+        f1=2 * table["right"] / (table["tests"] + table["guesses"]),
+    ).reset_index()
+
+
 def tables_of(predictions: pd.DataFrame, columns: dict[str, str], study: Study) -> dict[str, pd.DataFrame]:
-    """Results per word and per document, and the counts of Komiya et al.'s Tables 3, 4, 9 and 10."""
+    """Results per word, sense and document, and the counts of Komiya et al.'s Tables 3, 4, 9 and 10."""
 
     def accuracies(by: str) -> pd.DataFrame:
         return predictions.groupby(by)[list(columns.values())].mean().set_axis(list(columns), axis=1)
 
     words = describe_words(study.usages).drop(columns="mfs").join(accuracies("lemma"), on="lemma")
+    confusion = confusion_of(predictions, {usage.id: usage for usage in study.usages})
+    senses = sense_scores(confusion)
+    words = words.join(senses.groupby("lemma")["f1"].mean().rename("f1_macro"), on="lemma")
     sizes = pd.DataFrame([{"train": len(p.train), "dev": len(p.dev), "test": len(p.test)} for p in study.parts()])
     per_word = {"examples per word": words["examples"]} | {f"{name} examples per fit": sizes[name] for name in sizes}
     counts = [{"count": name, "max": n.max(), "min": n.min(), "mean": n.mean()} for name, n in per_word.items()]
-    tables = {"words": words, "sizes": pd.DataFrame(counts)}
+    tables = {"words": words, "sense_scores": senses, "confusion": confusion, "sizes": pd.DataFrame(counts)}
     if any(usage.document for usage in study.usages):
         documents = pd.Series([usage.document or "" for usage in study.usages]).value_counts().sort_index()
         tested = predictions["document"].value_counts().reindex(documents.index, fill_value=0)

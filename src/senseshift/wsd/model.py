@@ -15,6 +15,7 @@ import pandas as pd
 from senseshift.data.types import Usage, digest_of
 from senseshift.encoder.device import Hardware
 from senseshift.encoder.inputs import Tokenised
+from senseshift.encoder.training import Training
 from senseshift.errors import InputError
 from senseshift.fingerprint import fingerprint
 from senseshift.task import Model
@@ -47,6 +48,7 @@ class Study:
     splits: Sequence[Split]
     workspace: Workspace
     hardware: Hardware
+    training: Training = field(default_factory=Training)
 
     def parts(self, joint: bool = False) -> Iterator[Part]:
         """Word by word, then fold by fold. Those with nothing to train on or to test are left out."""
@@ -109,6 +111,14 @@ class WsdModel(Model):
     def tokenise(self, usages: Sequence[Usage], workspace: Workspace) -> Tokenised | None:
         """The encoder's view of the examples, for a model that has one."""
         return None
+
+    def learns_from_dev(self) -> bool:
+        """False if the dev part at most chooses among fits. Its examples are then guessed too, for a dev accuracy."""
+        return True
+
+    def knows_documents(self) -> bool:
+        """Whether it is told the document of the use that it guesses."""
+        return False
 
     def check(self, study: Study) -> int:
         """Refuse data that the model cannot learn from. Returns the number of fits ahead."""

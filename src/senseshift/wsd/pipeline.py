@@ -2,7 +2,7 @@
 
 import itertools
 from collections import defaultdict
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, replace
 from functools import partial
 
@@ -10,8 +10,10 @@ import numpy as np
 import pandas as pd
 from rich.filesize import decimal
 
+from senseshift.data.labels.selection import UNLABELLED
 from senseshift.data.types import WsdDataset
 from senseshift.encoder.device import CPU, Hardware
+from senseshift.encoder.training import Callbacks, Training
 from senseshift.errors import InputError, first_few
 from senseshift.fingerprint import fingerprint
 from senseshift.task import Checks, ModelJob
@@ -20,7 +22,8 @@ from senseshift.wsd.evaluation import describe_words, metrics_of, predictions_of
 from senseshift.wsd.model import Study, WsdModel
 from senseshift.wsd.result import WsdResult
 from senseshift.wsd.saved import save_model
-from senseshift.wsd.splits import Split, SplitProtocol, sentence_of, without_leaks
+from senseshift.wsd.splits import GivenSplit, Split, SplitProtocol, sampled, sentence_of, without_leaks
+from senseshift.wsd.testing import calibration_splits, run_tests
 
 
 @dataclass(frozen=True)
@@ -41,6 +44,7 @@ class WsdJob(ModelJob):
     protocol: SplitProtocol
     save_model: bool
     trainer: Hardware | None = None
+    callbacks: Callbacks | None = None
 
     def check(self, workspace: Workspace) -> Checks:
         try:
@@ -48,6 +52,8 @@ class WsdJob(ModelJob):
         except InputError as error:  # the data may show why
             return replace(_check_data(Study(self.dataset.usages, [], workspace, CPU), {}, {}, 0, []), fault=str(error))
         fits = self.model.check(ready.study)
+        if inner := calibration_splits(self.model, ready.study):
+            fits += self.model.check(replace(ready.study, splits=inner))
         if self.save_model:
             ready.notes.append(
                 f"The saved model will take about {decimal(self.model.kept_bytes(ready.study))} of disk."
@@ -57,28 +63,63 @@ class WsdJob(ModelJob):
     def execute(self, workspace: Workspace) -> WsdResult:
         ready = self._prepare(workspace)
         study = ready.study
-        outcome = self.model.predict(study)
-        predictions, columns = predictions_of(outcome, study, self.protocol)
-        metrics = metrics_of(predictions, columns, self.protocol.trials, workspace.seed) | ready.rates
+        usages = {usage.id: usage for usage in study.usages}
+        tested = run_tests(self.model, study, _numbered(map(self.protocol.unit, study.usages)))
+        predictions, columns = predictions_of(tested, study, self.protocol)
+        metrics = metrics_of(predictions, columns, usages, self.protocol.trials) | ready.rates
+        if tested.dev_accuracy is not None:
+            metrics["dev_accuracy_micro"] = tested.dev_accuracy
+        if self.model.knows_documents() and "mfs_document" in columns:
+            metrics["told_document"] = 1.0
         metrics |= {"examples": float(len(study.usages)), "dropped": float(sum(ready.dropped.values()))}
-        tables = tables_of(predictions, columns, study) | outcome.tables()
+        tables = tables_of(predictions, columns, study) | tested.outcome.tables()
         if ready.rates:
             tables["tokens"] = pd.DataFrame([ready.rates])
-        usages = {usage.id: usage for usage in study.usages}
-        save = partial(save_model, self.model, study, outcome) if self.save_model else None
+        save = partial(save_model, self.model, study, tested) if self.save_model else None
         return WsdResult(self.dataset.name, usages, predictions, tables, metrics=metrics, folds=ready.folds, save=save)
+
+    def objective(self, workspace: Workspace) -> str:
+        splits = self.protocol.splits(self.dataset.usages, workspace.seed)
+        if len(splits) > 1 or not len(splits[0].dev):
+            cause = "here one split tests what another trains or chooses on" if splits[1:] else "this has no dev part"
+            raise InputError(
+                f"A search needs one fixed train, dev and test split, and {cause}. "
+                "Use protocol=given_split on data with a dev part."
+            )
+        if self.protocol.train_size:
+            raise InputError("A search goes by the dev part, which protocol.train_size removes. Leave that out.")
+        if self.model.learns_from_dev():
+            raise InputError(
+                "A search goes by the dev part, so the model must not train on it. Set model.train_on_dev=false, "
+                "or let learns_from_dev() of your own model return False."
+            )
+        return "dev_accuracy_micro"
 
     def _prepare(self, workspace: Workspace) -> _Prepared:
         usages, dropped, notes = self.dataset.usages, dict(self.dataset.dropped), list(self.dataset.notes)
+        if self.dataset.needs_given_split and not isinstance(self.protocol, GivenSplit):
+            raise InputError(
+                "dataset.test and dataset.dev fix the split, and this protocol would draw its own. "
+                "Add protocol=given_split."
+            )
+        if unlabelled := dropped.get(UNLABELLED):
+            notes.append(
+                f"{unlabelled:,} {'use has' if unlabelled == 1 else 'uses have'} no sense, and "
+                f"{'is' if unlabelled == 1 else 'are'} left out."
+            )
         # Split before the model drops anything, so that all models meet the same folds.
         drawn = self.protocol.splits(usages, workspace.seed)
-        sentences = pd.factorize(np.array([sentence_of(usage) for usage in usages], dtype=object))[0]
+        sentences = _numbered(map(sentence_of, usages))
         splits = [without_leaks(split, sentences) for split in drawn]
         if leaks := sum(
             len(a.train) + len(a.dev) - len(b.train) - len(b.dev) for a, b in zip(drawn, splits, strict=True)
         ):
             notes.append(f"{leaks} training or dev examples are set aside, because their sentence is also held out.")
         folds = fingerprint([[sorted(usages[row].id for row in rows) for rows in _sides(split)] for split in splits])
+        # After the folds' digest, so that runs of different sizes are tested in pairs.
+        if size := self.protocol.train_size:
+            splits = sampled(splits, usages, size, workspace.seed)
+            notes += _short_words(Study(usages, splits, workspace, CPU), size)
         tokenised = self.model.tokenise(usages, workspace)
         notes += tokenised.notes if tokenised else []
         if tokenised and None in tokenised.inputs:
@@ -86,10 +127,21 @@ class WsdJob(ModelJob):
             dropped["the target lies past model.max_length"] = int((~kept).sum())
             usages, renumbered = tuple(itertools.compress(usages, kept)), np.cumsum(kept) - 1
             splits = [Split(*(renumbered[rows[kept[rows]]] for rows in _sides(split))) for split in splits]
-        study = Study(usages, splits, workspace, self.trainer or CPU)
+        study = Study(usages, splits, workspace, self.trainer or CPU, Training.of(self.trainer, self.callbacks))
         if next(study.parts(), None) is None:
             raise InputError("No word has both training and test examples under this protocol. Check the data's split.")
         return _Prepared(study, dropped, tokenised.rates if tokenised else {}, notes, folds)
+
+
+def _numbered(names: Iterable[str]) -> np.ndarray:
+    return pd.factorize(np.array(list(names), dtype=object))[0]
+
+
+def _short_words(study: Study, size: int) -> list[str]:
+    short = sorted({part.word for part in study.parts() if len(part.train) < size})
+    return (
+        [f"Words with under {size} examples to train on use all that they have: {first_few(short)}."] if short else []
+    )
 
 
 def _sides(split: Split) -> tuple[np.ndarray, np.ndarray, np.ndarray]:

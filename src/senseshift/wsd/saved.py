@@ -14,11 +14,13 @@ from senseshift.encoder.device import Hardware
 from senseshift.encoder.pretrained import Encoder
 from senseshift.errors import InputError
 from senseshift.workspace import Workspace
-from senseshift.wsd.model import Guess, Outcome, Study, WsdModel
+from senseshift.wsd.calibration import Calibration
+from senseshift.wsd.model import Guess, Study, WsdModel
 from senseshift.wsd.models.counting import MostFrequentSense
 from senseshift.wsd.models.encoded import Encoded
 from senseshift.wsd.models.linear import Hybrid, Ngram
 from senseshift.wsd.models.neural import Frozen, Joint, Multitask, Simple
+from senseshift.wsd.testing import Tested
 
 #: Raise it, and migrate in `SavedModel`, when a change to a model's fields or features would misread older files.
 FORMAT = 2
@@ -35,12 +37,14 @@ _KINDS: dict[str, type[WsdModel]] = {
 }
 
 
-def save_model(model: WsdModel, study: Study, outcome: Outcome, folder: Path) -> None:
-    model.keep(study, outcome, folder)
+def save_model(model: WsdModel, study: Study, tested: Tested, folder: Path) -> None:
+    model.keep(study, tested.outcome, folder)
     settings = dataclasses.asdict(model)  # type: ignore[call-overload]
     own = f"{type(model).__module__}:{type(model).__name__}"
     kind = next((name for name, built_in in _KINDS.items() if type(model) is built_in), own)
     description = {"format": FORMAT, "kind": kind, "settings": settings}
+    if tested.calibration:
+        description["calibration"] = vars(tested.calibration)
     if isinstance(model, Encoded):
         encoder = model.pretrained
         # A new sentence is never dropped for its length.
@@ -80,6 +84,7 @@ class SavedModel:
             raise InputError("This model has no encoder. Leave out encoder=.")
         self._model, self._folder = kind(**settings), folder
         self._hardware, self._threads = hardware or Hardware(), threads
+        self._calibration = Calibration(**description["calibration"]) if "calibration" in description else None
         #: For each word, how often training saw it in each form.
         self.forms: dict[str, dict[str, int]] = description["forms"]
 
@@ -94,8 +99,13 @@ class SavedModel:
             guesses = self._model.tag(
                 Study([usages[row] for row in known], [], workspace, self._hardware), self._folder
             )
-        by_row = {row: guesses[number] for number, row in enumerate(known)}
+        by_row = {row: self._calibrated(guesses[number]) for number, row in enumerate(known)}
         return [by_row.get(row) for row in range(len(usages))]
+
+    def _calibrated(self, guess: Guess | None) -> Guess | None:
+        if not (guess and self._calibration) or guess.probability is None:
+            return guess
+        return guess._replace(probability=float(self._calibration(guess.probability)))
 
 
 def _model_class(kind: str) -> type[WsdModel]:

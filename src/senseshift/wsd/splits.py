@@ -1,17 +1,20 @@
 """Protocols: which examples train, choose and test. They look at sentences, words and documents, never at senses."""
 
+import math
 from collections import Counter, defaultdict
 from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Annotated
 
 import numpy as np
+import pandas as pd
 from pydantic import Field, PositiveInt
 
 from senseshift.data.types import Usage
 from senseshift.errors import InputError
 
 _DEV_SHARE = 0.2
+_INNER_FOLDS = 5
 
 
 @dataclass(frozen=True)
@@ -33,6 +36,8 @@ class SplitProtocol:
 
     #: How often each example could be tested.
     trials: int
+    #: At most so many training examples a word, and no dev part.
+    train_size: int | None = None
 
     def unit(self, usage: Usage) -> str:
         """What is held out whole."""
@@ -49,6 +54,7 @@ class CrossValidation(SplitProtocol):
     folds: Annotated[int, Field(ge=2)]
     trials: PositiveInt
     dev: bool
+    train_size: PositiveInt | None = None
 
     def splits(self, usages: Sequence[Usage], seed: int) -> list[Split]:
         units = [self.unit(usage) for usage in usages]
@@ -85,6 +91,7 @@ class RandomSplit(SplitProtocol):
 
     test_share: Annotated[float, Field(gt=0, lt=1)]
     trials: PositiveInt
+    train_size: PositiveInt | None = None
 
     def splits(self, usages: Sequence[Usage], seed: int) -> list[Split]:
         units, shares = [self.unit(usage) for usage in usages], [1 - self.test_share, self.test_share]
@@ -96,13 +103,14 @@ class RandomSplit(SplitProtocol):
 class GivenSplit(SplitProtocol):
     """The split that the data brings."""
 
+    train_size: PositiveInt | None = None
     trials = 1
 
     def splits(self, usages: Sequence[Usage], seed: int) -> list[Split]:
         if unplaced := next((usage for usage in usages if usage.split is None), None):
             raise InputError(
                 f"protocol=given_split needs train, dev or test for each example, and {unplaced.id} has none. "
-                "Name the column with dataset.columns.split, or use protocol=cross_validation."
+                "Name the column with dataset.columns.split, give dataset.test, or use protocol=cross_validation."
             )
         side = np.array([usage.split for usage in usages])
         return [Split(*(np.flatnonzero(side == name) for name in ("train", "dev", "test")))]
@@ -112,9 +120,31 @@ def with_dev(split: Split, usages: Sequence[Usage], seed: int) -> Split:
     """The split itself if it has a dev part; otherwise a fifth of its training sentences become one."""
     if len(split.dev):
         return split
-    train = [usages[row] for row in split.train]
-    side = _assign(train, [sentence_of(usage) for usage in train], [1 - _DEV_SHARE, _DEV_SHARE], [seed])
+    side = _divide_training(split, usages, [1 - _DEV_SHARE, _DEV_SHARE], seed)
     return Split(split.train[side == 0], split.train[side == 1], split.test)
+
+
+def inner_splits(split: Split, usages: Sequence[Usage], seed: int, tests: int) -> list[Split]:
+    """Splits that each test a fifth of the training part: as many as give so many tests, and at most all five."""
+    fold = _divide_training(split, usages, [1] * _INNER_FOLDS, seed)
+    needed = min(math.ceil(tests * _INNER_FOLDS / len(split.train)), _INNER_FOLDS)
+    return [Split(split.train[fold != test], split.dev, split.train[fold == test]) for test in range(needed)]
+
+
+def sampled(splits: Sequence[Split], usages: Sequence[Usage], size: int, seed: int) -> list[Split]:
+    """Each word keeps its first training examples in one random order, so a larger sample holds a smaller one.
+
+    A dev part would be more labels than `size` admits to, so there is none.
+    """
+    order = np.random.default_rng(seed).permutation(np.argsort([usage.digest for usage in usages], kind="stable"))
+    words = pd.Series([usages[row].lemma for row in order], order)
+    firsts = (words[words.index.isin(split.train)].groupby(words).head(size).index for split in splits)
+    return [Split(np.sort(rows), np.arange(0), split.test) for rows, split in zip(firsts, splits, strict=True)]
+
+
+def _divide_training(split: Split, usages: Sequence[Usage], shares: Sequence[float], seed: int) -> np.ndarray:
+    train = [usages[row] for row in split.train]
+    return _assign(train, [sentence_of(usage) for usage in train], shares, [seed])
 
 
 def without_leaks(split: Split, sentences: np.ndarray) -> Split:

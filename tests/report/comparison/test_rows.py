@@ -88,7 +88,7 @@ def test_wsd_has_the_shape_of_the_papers_tables():
         wsd_run("1110", "1100", model="multitask", folds="2", seed=2, metrics=documents),
     ]
     assert table(runs) == [
-        ["model", "Seeds", "Micro (%)", "Doc. micro (%)"],
+        ["model", "Seeds", "Accuracy (%)", "Doc. accuracy (%)"],
         ["multitask", "2", "87.50 ± 17.68", "70.00 ± 0.00"],
         ["simple", "2", "75.00 ± 0.00", ""],
         ["MFS", "2", "37.50 ± 17.68", ""],

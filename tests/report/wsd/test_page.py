@@ -9,10 +9,12 @@ from senseshift.report.tsv import read_tsv
 from senseshift.report.wsd.errors import confident_mistakes, confusions
 from senseshift.report.wsd.page import write_wsd_report
 from senseshift.task import Checks
+from senseshift.wsd.evaluation import confusion_of, sense_scores
 from senseshift.wsd.result import WsdResult
 
 pytestmark = pytest.mark.filterwarnings("error")
 METRICS = {"accuracy_micro": 0.4, "accuracy_macro": 0.4, "mfs_micro": 0.6, "mfs_macro": 0.6}
+METRICS |= {"f1_macro": 0.39, "mfs_f1_macro": 0.375, "p_vs_baseline": 0.5}
 
 
 def result_of(answers, **metrics):
@@ -24,7 +26,9 @@ def result_of(answers, **metrics):
     )
     words = pd.DataFrame({"lemma": ["bank"], "examples": [5], "senses": [2], "accuracy": [0.4], "mfs": [0.6]})
     choices = pd.DataFrame({"learning_rate": [1e-5] * 205})
-    return WsdResult("greek", usages, predictions, {"words": words, "choices": choices}, metrics=METRICS | metrics)
+    confusion = confusion_of(predictions, usages)
+    tables = {"words": words, "choices": choices, "confusion": confusion, "sense_scores": sense_scores(confusion)}
+    return WsdResult("greek", usages, predictions, tables, metrics=METRICS | metrics)
 
 
 ANSWERS = [
@@ -43,30 +47,36 @@ def page(result, folder):
 
 
 def test_the_files_and_the_page(tmp_path):
-    tests = {"accuracy_micro_low": 0.3, "accuracy_micro_high": 0.55, "p_vs_mfs": 0.0002, "chi2_p_vs_mfs": 0.008}
-    html, text = page(result_of(ANSWERS, **tests, mfs_document_micro=0.654, unk_rate=0.37, novel=1.5), tmp_path)
+    tests = {"accuracy_micro_low": 0.3, "accuracy_micro_high": 0.55, "p_vs_baseline": 0.0002, "chi2_p_vs_mfs": 0.008}
+    tests |= {"mfs_document_micro": 0.654, "mfs_document_macro": 0.6, "mfs_document_f1_macro": 0.5}
+    html, text = page(result_of(ANSWERS, **tests, unk_rate=0.37, novel=1.5), tmp_path)
     names = {
         "predictions.tsv",
         "words.tsv",
         "examples.tsv",
         "choices.tsv",
+        "confusion.tsv",
+        "sense_scores.tsv",
         "accuracy_by_word.png",
         "accuracy_by_word.pdf",
     }
     assert {path.name for path in tmp_path.iterdir()} == names | {"report.html"}
     assert read_tsv(tmp_path / "predictions.tsv").predicted.tolist() == ["1.10", "2", "2", "2", "1.10"]
     assert "40.00% of 5 tests (95% interval 30.00% to 55.00%), on 4 examples of 1 word." in text
-    assert "worse than the most frequent sense (p < 0.001)" in text.replace("&lt;", "<")
+    assert (
+        "worse than the stronger baseline, the most frequent sense in each work (40.00% against 65.40%, p &lt;" in text
+    )
+    assert "The model mfs named" in text
     for expected in ("p = 0.008", "in each work 65.40%", "unk_rate 37.00%", "novel 1.500", "1.00e-05", "5 more rows"):
         assert expected in text
     assert "a &lt;i&gt;bank &amp; <mark>bank</mark>" in html
     assert not re.search(r'<script|href=|url\(|src="(?!data:)', html)
 
 
-def test_a_model_without_interval_tests_or_probabilities(tmp_path):
+def test_a_model_without_interval_or_probabilities(tmp_path):
     _, text = page(result_of([(*answer[:3], None) for answer in ANSWERS]), tmp_path)
     assert "A sample of the errors" in text
-    assert not re.search(r"interval|paired test|\bnan\b|None", text)
+    assert not re.search(r"interval|\bnan\b|None", text)
 
 
 def test_any_right_answer_lies_on_the_diagonal():

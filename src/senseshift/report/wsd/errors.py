@@ -38,11 +38,10 @@ class Mistake:
 
 
 def confusions(result: WsdResult) -> list[Confusion]:
-    """The matrices of the most tested words. Of several right answers, the predicted one counts, else the first."""
+    """The matrices of the most tested words."""
     pairs: defaultdict[str, Counter[tuple[str, str]]] = defaultdict(Counter)
-    for usage_id, predicted in zip(result.predictions.id.tolist(), result.predictions.predicted.tolist(), strict=True):
-        usage = result.usages[usage_id]
-        pairs[usage.lemma][predicted if predicted in usage.senses else usage.senses[0], predicted] += 1
+    for lemma, gold, predicted, count in result.tables["confusion"].itertuples(index=False):
+        pairs[lemma][gold, predicted] = count
     most_tested = sorted(pairs, key=lambda lemma: -pairs[lemma].total())[:_MOST_WORDS]
     return [_confusion(lemma, pairs[lemma]) for lemma in sorted(most_tested)]
 

@@ -9,6 +9,7 @@ from senseshift.report.render.page import write_page
 from senseshift.report.render.tables import Table, number, percent, readable
 from senseshift.report.tsv import write_tsv
 from senseshift.report.wsd.errors import confident_mistakes, confusions
+from senseshift.report.wsd.verdict import TOLD_DOCUMENT, verdict_of
 from senseshift.task import Checks
 from senseshift.wsd.result import WsdResult
 
@@ -20,6 +21,7 @@ _SENSE_ROWS = {
 }
 _DOCUMENT_ROWS = {"document_accuracy": "This model", "most_frequent_document": "Most frequent work"}
 _RATES = {
+    "dev_accuracy_micro": "Dev examples that the model got right",
     "coverage": "Tests that the model answered; the others count as wrong",
     "unk_rate": "Tokens that the encoder does not know",
     "unk_rate_unfolded": "The same, before unknown characters were folded",
@@ -27,9 +29,15 @@ _RATES = {
     "target_unk_rate_unfolded": "The same, before unknown characters were folded",
     "subword_rate": "Tokens that continue a word",
 }
-_SHARES = {*_SENSE_ROWS, *_DOCUMENT_ROWS, *_RATES, "micro", "macro"}
-_COUNTS = {"examples": "Examples", "dropped": "Examples left out"}
-_IN_PROSE = {"accuracy_micro_low", "accuracy_micro_high", "p_vs_mfs", "chi2_p_vs_mfs"}
+_SHARES = {*_SENSE_ROWS, *_DOCUMENT_ROWS, *_RATES, "micro", "macro", "precision", "recall"}
+_NUMBERS = {
+    "examples": "Examples",
+    "dropped": "Examples left out",
+    "calibration_error": "The mean gap between a guess's probability and how often such guesses are right",
+    "p_vs_mfs": "The paired test against the overall MFS",
+}
+_F1 = {"accuracy": "f1_macro", "mfs": "mfs_f1_macro", "mfs_document": "mfs_document_f1_macro"}
+_IN_PROSE = {"accuracy_micro_low", "accuracy_micro_high", "p_vs_baseline", "chi2_p_vs_mfs", "told_document"}
 
 
 def write_wsd_report(
@@ -48,6 +56,10 @@ def write_wsd_report(
         "wsd.html",
         folder / "report.html",
         dataset=result.dataset,
+        model=settings.get("model"),
+        encoder=settings.get("model.encoder"),
+        verdict=verdict_of(result.metrics),
+        told_document=TOLD_DOCUMENT if "told_document" in result.metrics else None,
         metrics=result.metrics,
         predictions=len(result.predictions),
         examples=result.predictions.id.nunique(),
@@ -72,16 +84,18 @@ def write_wsd_report(
 def _averages(metrics: Mapping[str, float], titles: Mapping[str, str], task: str) -> Table:
     rows = []
     for stem, title in titles.items():
-        values = [metrics.get(f"{stem}_micro"), metrics.get(f"{stem}_macro")]
-        if values != [None, None]:
-            rows.append([title, *("" if value is None else percent(value) for value in values)])
-    return Table([task, "Micro (over examples)", "Macro (over words)"], rows, [False, True, True])
+        if f"{stem}_micro" in metrics:
+            f1 = [f"{metrics[_F1[stem]]:.3f}"] if stem in _F1 else []
+            rows.append([title, percent(metrics[f"{stem}_micro"]), percent(metrics[f"{stem}_macro"]), *f1])
+    header = [task, "Accuracy over examples (micro)", "Mean over words (macro)", "Macro-F1"]
+    width = len(rows[0]) if rows else len(header)
+    return Table(header[:width], rows, [False, True, True, True][:width])
 
 
 def _others(metrics: Mapping[str, float]) -> Table:
     pairs = {f"{stem}_{mean}" for stem in _SENSE_ROWS | _DOCUMENT_ROWS for mean in ("micro", "macro")}
-    known = pairs | _IN_PROSE | set(_RATES) | set(_COUNTS)
-    rows = [[name, number(metrics[name]), title] for name, title in _COUNTS.items() if name in metrics]
+    known = {*pairs, *_IN_PROSE, *_RATES, *_NUMBERS, *_F1.values()}
+    rows = [[name, number(metrics[name]), title] for name, title in _NUMBERS.items() if name in metrics]
     rows += [[name, percent(metrics[name]), title] for name, title in _RATES.items() if name in metrics]
     rows += [[name, number(value), ""] for name, value in metrics.items() if name not in known]
     return Table(["Metric", "Value", "What it counts"], rows, [False, True, False])

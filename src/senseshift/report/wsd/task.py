@@ -1,10 +1,13 @@
 """The record of the task `wsd`."""
 
+import json
 from collections.abc import Mapping
+from pathlib import Path
 
 import pandas as pd
 
 from senseshift.report.wsd.page import write_wsd_report
+from senseshift.report.wsd.verdict import TOLD_DOCUMENT, verdict_of
 from senseshift.task import Baseline, Metric, Outcomes, Task
 from senseshift.wsd.pipeline import WsdJob
 
@@ -17,11 +20,20 @@ def _baselines(metrics: Mapping[str, float], outcomes: pd.DataFrame | None) -> d
         ("MFS per document", "mfs_document", "accuracy"),
         ("most frequent document", "most_frequent_document", "document_accuracy"),
     ):
-        means = [mean for mean in ("micro", "macro") if f"{stem}_{mean}" in metrics]
-        if means:
+        if f"{stem}_micro" in metrics:
             own = None if outcomes is None else outcomes.assign(correct=outcomes[f"{stem}_correct"])
-            baselines[name] = Baseline({f"{beside}_{mean}": metrics[f"{stem}_{mean}"] for mean in means}, own)
+            names = {f"{beside}_{mean}": f"{stem}_{mean}" for mean in ("micro", "macro")} | {
+                "f1_macro": f"{stem}_f1_macro"
+            }
+            baselines[name] = Baseline({ours: metrics[its] for ours, its in names.items() if its in metrics}, own)
     return baselines
+
+
+def _show(folder: Path, settings: Mapping[str, str]) -> None:
+    metrics = json.loads((folder / "metrics.json").read_text(encoding="utf-8"))
+    print(f"\n{verdict_of(metrics).sentence}")
+    if "told_document" in metrics:
+        print(TOLD_DOCUMENT)
 
 
 TASK = Task(
@@ -29,19 +41,36 @@ TASK = Task(
     WsdJob,
     write_wsd_report,
     {
-        "accuracy_micro": Metric("Micro (%)", scale=100, format=".2f"),
-        "accuracy_macro": Metric("Macro (%)", scale=100, format=".2f"),
-        "document_accuracy_micro": Metric("Doc. micro (%)", scale=100, format=".2f"),
-        "document_accuracy_macro": Metric("Doc. macro (%)", scale=100, format=".2f"),
+        "accuracy_micro": Metric("Accuracy (%)", scale=100, format=".2f"),
+        "accuracy_macro": Metric(
+            "Mean word accuracy (%)",
+            scale=100,
+            format=".2f",
+            note="Accuracy is over examples. Mean word accuracy weighs each word equally, and is not macro-F1.",
+        ),
+        "f1_macro": Metric("Macro-F1", note="Macro-F1 is the mean over a word's senses, and then over words."),
+        "document_accuracy_micro": Metric("Doc. accuracy (%)", scale=100, format=".2f"),
+        "document_accuracy_macro": Metric("Mean word doc. accuracy (%)", scale=100, format=".2f"),
         "coverage": Metric("Coverage", "table", usual=1),
-        "dropped": Metric(
-            "Dropped",
+        "examples": Metric(
+            "Examples",
             "table",
             format=",.0f",
-            usual=0,
+            if_varied=True,
             note="A row's accuracy is on the examples that it kept, and a baseline's on the largest such set.",
         ),
-        **dict.fromkeys(["mfs_micro", "mfs_macro", "p_vs_mfs"], Metric(place="sweep")),
+        "told_document": Metric(
+            "Told doc.",
+            "table",
+            format=".0f",
+            usual=0,
+            note="A model that was told each example's document (Told doc.) will do worse on new works.",
+        ),
+        "dev_accuracy_micro": Metric("Dev accuracy (%)", "sweep", 100, ".2f"),
+        **dict.fromkeys(["mfs_micro", "mfs_document_micro"], Metric(place="sweep")),
+        "p_vs_baseline": Metric(place="sweep", higher_is_better=False),
+        "calibration_error": Metric("Calibration error", "job", higher_is_better=False),
+        "dropped": Metric("Dropped", "job", format=",.0f", usual=0),
     },
     [
         "id",
@@ -51,6 +80,8 @@ TASK = Task(
         "predicted",
         "predicted_document",
         "predictions.mfs",
+        "predictions.mfs_document",
+        "sense",
         "document",
         "unit",
         "model",
@@ -66,4 +97,6 @@ TASK = Task(
         True,
     ),
     _baselines,
+    _show,
+    size_setting="protocol.train_size",
 )

@@ -20,6 +20,12 @@ class MostFrequentSense(WsdModel):
     #: Count within the example's own document, where training saw the word in it.
     per_document: bool
 
+    def learns_from_dev(self) -> bool:
+        return False
+
+    def knows_documents(self) -> bool:
+        return self.per_document
+
     def check(self, study: Study) -> int:
         if self.per_document and all(usage.document is None for usage in study.usages):
             raise InputError("MFS per document needs documents. Name the column with dataset.columns.document.")

@@ -34,6 +34,9 @@ class Encoded(WsdModel):
     def pretrained(self) -> Encoder:
         return Encoder(self.encoder, self.dictionary)
 
+    def learns_from_dev(self) -> bool:
+        return False
+
     def tokenise(self, usages: Sequence[Usage], workspace: Workspace) -> Tokenised:
         tokenising = Tokenising(
             self.pretrained, self.max_length, self.fold_unknown, self.long_sentences, keep_voicing=self.keep_voicing

@@ -26,6 +26,9 @@ class Ngram(WsdModel):
     #: The dev part has nothing to choose here, so it may train. Off, the model sees what a neural one does.
     train_on_dev: bool
 
+    def learns_from_dev(self) -> bool:
+        return self.train_on_dev
+
     def predict(self, study: Study) -> Outcome:
         outcome, parts = Outcome(), list(study.parts())
         vectors = functools.cache(lambda: self._vectors(study))
@@ -84,8 +87,14 @@ class Hybrid(Encoded, Ngram):
     #: The layers to average, or "auto" for the top third.
     layer: list[int] | Literal["auto"]
     #: The squared lengths of the standardised vector and of the document's indicator. The sentence's n-grams have 1.
-    encoder_share: PositiveFloat
+    encoder_share: NonNegativeFloat
     document_share: NonNegativeFloat
+
+    def learns_from_dev(self) -> bool:
+        return self.train_on_dev
+
+    def knows_documents(self) -> bool:
+        return self.document_share > 0
 
     def check(self, study: Study) -> int:
         check_encoder(self.pretrained, study.workspace.cache)
@@ -102,6 +111,8 @@ class Hybrid(Encoded, Ngram):
         return Regression.fit(examples, rows, self.c, self.encoder_share, self.document_share)
 
     def _vectors(self, study: Study) -> np.ndarray:
+        if not self.encoder_share:
+            return super()._vectors(study)
         return self.encoding(study).target_vectors(self._layers(study), study.workspace)
 
     def _key(self) -> object:

@@ -31,6 +31,9 @@ class Word2vecSvm(WsdModel):
     vectors: Path | None
     encoding: str
 
+    def learns_from_dev(self) -> bool:
+        return False
+
     def check(self, study: Study) -> int:
         if self.vectors and (dim := read_vectors(self.vectors, self.encoding)[1].shape[1]) != self.dim:
             raise InputError(f"{self.vectors} has {dim} dimensions. Set model.dim={dim}.")

@@ -1,0 +1,23 @@
+"""Periods' names as historians write them. Files keep the signed years, which scripts can parse."""
+
+import re
+from collections.abc import Iterable
+
+_YEARS = re.compile(r"(-?\d{1,4})(?:(?:-| to )(-?\d{1,4}))?")
+
+
+def readable_periods(names: Iterable[str]) -> dict[str, str]:
+    """By name: "-400 to -201" is "400–201 BCE". Eras are named only if some year is before the common one."""
+    matches = {name: _YEARS.fullmatch(name) for name in names}
+    if not any(match and name.startswith("-") for name, match in matches.items()):
+        return {name: name for name in matches}
+    return {
+        name: _with_eras(int(match[1]), int(match[2] or match[1])) if match else name for name, match in matches.items()
+    }
+
+
+def _with_eras(first: int, last: int) -> str:
+    era = "BCE" if last < 0 else "CE"
+    if first == last:
+        return f"{abs(last)} {era}"
+    return f"{-first} BCE–{last} CE" if first < 0 <= last else f"{abs(first)}–{abs(last)} {era}"

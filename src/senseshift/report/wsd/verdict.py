@@ -1,0 +1,32 @@
+"""Whether a model beat the stronger of its baselines, in words."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass
+
+from senseshift.report.render.tables import p_value, percent
+from senseshift.wsd.evaluation import stronger_baseline
+
+TOLD_DOCUMENT = (
+    "The model was told each example's document, and may be right by knowing the work alone. Its accuracy does not "
+    "hold for new works: protocol=unseen_documents measures that."
+)
+_BASELINES = {"mfs": "the most frequent sense", "mfs_document": "the most frequent sense in each work"}
+
+
+@dataclass(frozen=True)
+class Verdict:
+    """A model against the stronger of its baselines."""
+
+    sentence: str
+    is_better: bool
+
+
+def verdict_of(metrics: Mapping[str, float]) -> Verdict:
+    stem = stronger_baseline(metrics)
+    own, theirs, p = metrics["accuracy_micro"], metrics[f"{stem}_micro"], metrics["p_vs_baseline"]
+    baseline = f"the stronger baseline, {_BASELINES[stem]}" if "mfs_document_micro" in metrics else _BASELINES[stem]
+    finding = (
+        f"finds the model {'better' if own > theirs else 'worse'} than" if p < 0.05 else "cannot tell the model from"
+    )
+    figures = f"{percent(own)} against {percent(theirs)}, p {'= ' if p >= 0.001 else ''}{p_value(p)}"
+    return Verdict(f"A paired test at the 5% level {finding} {baseline} ({figures}).", p < 0.05 and own > theirs)

@@ -1,0 +1,56 @@
+"""From how sure a model is of a sense to how often it is then right."""
+
+from dataclasses import dataclass
+
+import numpy as np
+from numpy.typing import ArrayLike
+from scipy.optimize import minimize
+from scipy.special import expit, logit
+
+_BINS = 10
+# Above 0, so that uses keep their order of confidence.
+_LEAST_SLOPE = 0.01
+
+
+@dataclass(frozen=True)
+class Calibration:
+    """Platt's rising map of the predicted sense's probability. It never changes which sense that is."""
+
+    slope: float
+    intercept: float
+    #: What a probability of exactly 1 becomes. It mostly marks a word of one sense, which would bend the map.
+    certain: float
+
+    @classmethod
+    def fit(cls, probabilities: ArrayLike, correct: ArrayLike) -> "Calibration":
+        """On held-out guesses. With few of them, the map stays near the identity."""
+        sure, right = np.asarray(probabilities, dtype=float), np.asarray(correct, dtype=float)
+        is_certain = sure >= 1
+        inputs = np.column_stack([_log_odds(sure), np.ones(len(sure))])[~is_certain]
+        targets, identity = right[~is_certain], np.array([1.0, 0.0])
+
+        def loss(weights: np.ndarray) -> tuple[float, np.ndarray]:
+            scores, away = inputs @ weights, weights - identity
+            value = np.logaddexp(0, scores).sum() - targets @ scores + away @ away / 4
+            return value, inputs.T @ (expit(scores) - targets) + away / 2
+
+        slope, intercept = minimize(loss, identity, jac=True, bounds=[(_LEAST_SLOPE, None), (None, None)]).x
+        highest = expit(slope * inputs[:, 0].max() + intercept) if len(inputs) else 0
+        certain = max((right[is_certain].sum() + highest) / (is_certain.sum() + 1), highest) if len(sure) else 1
+        return cls(float(slope), float(intercept), float(certain))
+
+    def __call__(self, probabilities: ArrayLike) -> np.ndarray:
+        sure = np.asarray(probabilities, dtype=float)
+        mapped = expit(self.slope * _log_odds(sure) + self.intercept)
+        return np.where(sure >= 1, self.certain, mapped)
+
+
+def calibration_error(probabilities: ArrayLike, correct: ArrayLike) -> float:
+    """The mean gap between probability and accuracy, over ten bins of equal width."""
+    sure, right = np.asarray(probabilities, dtype=float), np.asarray(correct, dtype=float)
+    bins = np.minimum((sure * _BINS).astype(int), _BINS - 1)
+    return float(np.abs(np.bincount(bins, weights=sure - right)).sum() / len(sure))
+
+
+def _log_odds(probabilities: np.ndarray) -> np.ndarray:
+    return logit(np.clip(probabilities, 1e-6, 1 - 1e-6))
