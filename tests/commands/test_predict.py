@@ -198,6 +198,18 @@ def test_a_typeset_word_is_found_and_quoted_as_it_is_written(run, project):
     ]
 
 
+def test_a_tables_periods_are_kept(run, project):
+    (project / "a.tsv").write_text("text\tperiod\nfish bank\told\ncash bank\tnew\n")
+    assert api.predict(run, path="a.tsv")["period"].tolist() == ["old", "new"]
+
+
+def test_a_japanese_model_splits_a_sentence_without_kana(project):
+    rows = "".join(f"心\t{number % 2}\t彼の心は{number}だ\n" for number in range(12))
+    (project / "ja.tsv").write_text(f"lemma\tsense\ttext\n{rows}", encoding="utf-8")
+    run = api.run("wsd", "dataset=table", "dataset.path=ja.tsv", "model=mfs", "save_model=true")
+    assert api.predict(run, ["東京中心部。", "心。"])["id"].tolist() == ["2"]
+
+
 def test_offsets_counted_from_one_are_refused(run):
     table = pd.read_csv("uses.tsv", sep="\t")
     table.assign(start=table["start"] + 1, end=table["end"] + 1).to_csv("shifted.csv", index=False)

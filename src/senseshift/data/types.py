@@ -78,6 +78,8 @@ class Usage:
     split: str | None = None
     #: In its corpus's file, from 1.
     line: int | None = None
+    #: As its table names it, which a timeline takes where there are no years.
+    period: str | None = field(default=None, kw_only=True)
 
     def neighbours(self, count: int) -> list[str]:
         """So many words on each side."""

@@ -50,7 +50,7 @@ def tag(
     found = find_run(job_runs(store), run, WsdJob)
     with saved_model(store, found, encoder, hardware) as model, tempfile.TemporaryDirectory() as scratch:
         say(f"Tagging with the model of run {found.info.run_id[:8]}")
-        reader = NewText(Finder(model.forms))
+        reader = NewText(Finder(model.forms, model.is_japanese))
         headers = {column: None if header == "null" else header for column, header in (columns or {}).items()}
         if text is None:
             path = unzipped(Path(str(input)).expanduser(), Cache(Path(scratch)))
@@ -88,7 +88,11 @@ def check_output(target: Path, input: str | None, force: bool) -> None:
     if input and any(target.samefile(file) for file in find_files(Path(input).expanduser()).values()):
         raise InputError(f"The output {target} would be read as input. Put it elsewhere.")
     with target.open("rb") as stored:
-        if not force and stored.readline(200).rstrip() not in (b"", "\t".join(COLUMNS).encode()):
+        if (
+            not force
+            and (header := stored.readline(200).rstrip())
+            and not header.startswith("\t".join(COLUMNS[:10]).encode())
+        ):
             raise InputError(f"{target} exists, and holds something else. Choose another output, or add force=true.")
 
 

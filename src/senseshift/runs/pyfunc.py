@@ -19,7 +19,7 @@ class SenseTagger:
     """One row out for each row in, as MLflow expects."""
 
     def __init__(self, model: SavedModel) -> None:
-        self._model, self._finder = model, Finder(model.forms)
+        self._model, self._finder = model, Finder(model.forms, model.is_japanese)
 
     def predict(self, model_input: pd.DataFrame, params: Any = None) -> pd.DataFrame:
         rows = ({key: value for key, value in row.items() if pd.notna(value)} for row in model_input.to_dict("records"))

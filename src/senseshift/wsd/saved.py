@@ -9,6 +9,7 @@ from collections.abc import Sequence
 from pathlib import Path
 
 from senseshift.cache import Cache
+from senseshift.data.corpus.tokenise import KANA
 from senseshift.data.types import Usage
 from senseshift.encoder.device import Hardware
 from senseshift.encoder.pretrained import Encoder
@@ -55,6 +56,7 @@ def save_model(model: WsdModel, study: Study, tested: Tested, folder: Path) -> N
     for usage in study.usages:
         forms[usage.lemma][usage.text[usage.start : usage.end]] += 1
     description["forms"] = forms
+    description["is_japanese"] = 2 * sum(bool(KANA.search(usage.text)) for usage in study.usages) > len(study.usages)
     (folder / _DESCRIPTION).write_text(json.dumps(description, ensure_ascii=False, indent=1), encoding="utf-8")
 
 
@@ -87,6 +89,7 @@ class SavedModel:
         self._calibration = Calibration(**description["calibration"]) if "calibration" in description else None
         #: For each word, how often training saw it in each form.
         self.forms: dict[str, dict[str, int]] = description["forms"]
+        self.is_japanese: bool = description.get("is_japanese", False)
 
     def tag(self, usages: Sequence[Usage]) -> list[Guess | None]:
         """None for a word that the model does not know."""

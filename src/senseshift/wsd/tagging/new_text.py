@@ -91,7 +91,8 @@ class NewText:
             if not found:
                 self.passed_over[f"no use of {row['lemma']}" if row["lemma"] else "none of the model's words"] += 1
             year = year_of(row) if row["year"] else parse_year(row["date"])
-            yield from self._uses(prefix + (row["id"] or str(number)), found, row["document"] or None, year)
+            name = prefix + (row["id"] or str(number))
+            yield from self._uses(name, found, row["document"] or None, year, row["period"] or None)
 
     def _in_row(self, row: Row) -> list[tuple[str, Span]]:
         lemma = row["lemma"] or None
@@ -111,10 +112,16 @@ class NewText:
 
     @staticmethod
     def _uses(
-        place: str, found: list[tuple[str, Span]], document: str | None = None, year: int | None = None
+        place: str,
+        found: list[tuple[str, Span]],
+        document: str | None = None,
+        year: int | None = None,
+        period: str | None = None,
     ) -> Iterator[Usage]:
         for number, (lemma, span) in enumerate(found, 1):
-            yield Usage(place if len(found) == 1 else f"{place}#{number}", lemma, *span, (), document, year)
+            yield Usage(
+                place if len(found) == 1 else f"{place}#{number}", lemma, *span, (), document, year, period=period
+            )
 
 
 def _corpus(name: str, file: Path, encoding: str, years: FileYears) -> FileCorpus:
@@ -146,7 +153,7 @@ def _table(file: Path, columns: Mapping[str, str | None], sheet: str | None, enc
     errors = []
     for required in (["text"], ["left", "target", "right"]):
         try:
-            rows = read_rows(file, table_columns(columns, required, "date"), encoding, sheet)
+            rows = read_rows(file, table_columns(columns, required, "date", "period"), encoding, sheet)
             return chain(list(islice(rows, 1)), rows)
         except InputError as error:
             errors.append(error)

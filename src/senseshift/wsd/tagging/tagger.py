@@ -8,7 +8,7 @@ import pandas as pd
 from senseshift.data.types import Usage
 from senseshift.wsd.saved import SavedModel
 
-COLUMNS = ["id", "lemma", "sense", "probability", "target", "start", "end", "text", "document", "year"]
+COLUMNS = ["id", "lemma", "sense", "probability", "target", "start", "end", "text", "document", "year", "period"]
 # Enough that loading the encoder is a small part of the work, and few enough to keep memory flat.
 _AT_ONCE = 2000
 
@@ -20,5 +20,5 @@ def tagged(model: SavedModel, usages: Iterable[Usage]) -> Iterator[pd.DataFrame]
         rows = []
         for use, guess in zip(chunk, model.tag(chunk), strict=True):
             answer, place = guess[:2] if guess else (None, None), (use.text[use.start : use.end], use.start, use.end)
-            rows.append((use.id, use.lemma, *answer, *place, use.text, use.document, use.year))
+            rows.append((use.id, use.lemma, *answer, *place, use.text, use.document, use.year, use.period))
         yield pd.DataFrame(rows, columns=COLUMNS).astype({"probability": float, "year": "Int64"})
