@@ -14,5 +14,6 @@ columns:  # the table's headers; null ignores an optional column
   document: document
   year: year
   id: id
+  run: run  # who gave the sense: a wsd run's id, induced, or nothing for a person
 sheet: null  # of an xlsx workbook that has several such tables
 encoding: utf-8

@@ -1,6 +1,8 @@
 # senseshift wsd dataset=table dataset.path=uses.tsv dataset.columns.sense=Label
 _target_: senseshift.data.readers.table.read_table
 path: ???  # CSV, TSV, JSON Lines, Parquet or xlsx, with one example a row
+test: null  # another such table, for protocol=given_split; path is then the training part
+dev: null  # likewise
 words: null  # [a,b] keeps only these lemmas
 min_examples: 1  # words with fewer are left out
 columns:  # the table's headers; null ignores an optional column

@@ -1,3 +1,7 @@
 # senseshift wsd dataset=tokens dataset.path=corpus.tsv dataset.columns.document=chapter
 defaults:
   - /dataset_tokens@_here_
+  - _self_
+
+test: null  # another such table, for protocol=given_split; path is then the training part
+dev: null  # likewise

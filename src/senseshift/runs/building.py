@@ -11,11 +11,11 @@ from senseshift.cache import Cache, library_versions
 from senseshift.errors import InputError
 from senseshift.fingerprint import fingerprint
 from senseshift.runs.config.instantiate import as_text, build, checked
-from senseshift.runs.prediction import RunLabeller
+from senseshift.runs.labeller import RunLabeller
 from senseshift.runs.settings import Settings
 from senseshift.runs.tasks import load_task
 from senseshift.task import Job
-from senseshift.timeline.pipeline import Labeller
+from senseshift.timeline.labels import Labeller
 
 
 def build_job(settings: Settings, cache: Cache, uri: str) -> Job:
@@ -26,8 +26,8 @@ def build_job(settings: Settings, cache: Cache, uri: str) -> Job:
     for key, value in settings.values.items():
         if key in settings.groups():
             parts[key] = _built(settings, key, value)
-        elif hints.get(key) == Labeller | None:
-            parts[key] = None if value is None else RunLabeller(uri, as_text(value))
+        elif hints.get(key) is Labeller:
+            parts[key] = RunLabeller(uri, None if value is None else as_text(value))
         elif key in hints:
             parts |= checked(kind, {key: value})
     parts["dataset"] = _read(parts["dataset"], cache)

@@ -2,33 +2,25 @@
 
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
-from typing import Protocol
 
 import pandas as pd
 from pydantic import PositiveInt
 
+from senseshift.data.labels.origin import INDUCED, UNNAMED
+from senseshift.data.labels.senses import check_senses
 from senseshift.data.readers.dated_uses import DatedUses
 from senseshift.data.types import WsdDataset
-from senseshift.data.years import YearSpan, parse_periods
+from senseshift.data.years import parse_periods, round_periods
 from senseshift.errors import InputError, first_few
 from senseshift.stats.change_metrics import rank_correlation
 from senseshift.task import Checks, Job, Result
 from senseshift.terminal import say
-from senseshift.timeline.shares import agreement_of, distances_of, events_of, shares_of
+from senseshift.timeline.counts import count_words
+from senseshift.timeline.events import events_of
+from senseshift.timeline.labels import Labeller
+from senseshift.timeline.shares import agreement_of, distances_of, shares_of
+from senseshift.timeline.sources import cautions_of, source_of
 from senseshift.workspace import Workspace
-
-_ROUND_WIDTHS = (1, 2, 5, 10, 20, 25, 50, 100, 200, 250, 500, 1000, 2000, 5000)
-_MOST_PERIODS = 8
-
-
-class Labeller(Protocol):
-    """A stored run that gives uses their senses. The runner finds it by the name that was typed."""
-
-    def check(self, dataset: DatedUses) -> None:
-        """Refuse uses of which it can label none."""
-
-    def senses(self, dataset: DatedUses) -> tuple[Mapping[str, str], str]:
-        """By the id of each use that it can label; and where they come from, for the reader."""
 
 
 @dataclass(frozen=True)
@@ -36,10 +28,14 @@ class TimelineResult(Result):
     """Each sense's share in each period, and how far each word moved."""
 
     dataset: str
+    #: Who gave the senses, and what to bear in mind about them.
     source: str
+    cautions: Sequence[str]
     min_uses: int
     #: By file stem: `shares`, `scores`, `steps` and `events`.
     tables: Mapping[str, pd.DataFrame]
+    #: Whether some senses are a model's guesses, and the shares allow for its errors.
+    is_corrected: bool
     #: Whether a model labelled uses that the data labels too. There are then also `annotated_shares` and `agreement`.
     is_compared: bool
 
@@ -52,20 +48,25 @@ class TimelineJob(Job):
     periods: list[str] | None
     #: A word's periods with fewer uses are marked, and left out of its distances.
     min_uses: PositiveInt
-    #: The run whose model labels the uses. None takes the data's own senses.
-    run: Labeller | None
+    #: Finds the runs that the data names, and the one that was typed, which labels the uses.
+    run: Labeller
 
     def check(self, workspace: Workspace) -> Checks:
         uses, notes = self._uses(), list(self.dataset.notes)
         if undated := int(uses["period"].isna().sum()):
             notes.append(f"{undated} of {len(uses)} uses have no year or are in no period, and are left out.")
-        if not self.run and (unlabelled := int(uses["sense"].isna().sum())):
-            notes.append(f"{unlabelled} of {len(uses)} uses have no sense, and are left out.")
         fault = None
-        if self.run:
+        if self.run.run:
             self.run.check(self._dated)
-        if not self.run and uses.dropna(subset=["sense", "period"]).empty:
-            fault = "No dated use has a sense. Name the column with dataset.columns.sense, or give a model with run=ID."
+        else:
+            for run in _runs_of(uses):
+                self.run.tested(run)
+            if unlabelled := int(uses["sense"].isna().sum()):
+                notes.append(f"{unlabelled} of {len(uses)} uses have no sense, and are left out.")
+            if uses.dropna(subset=["sense", "period"]).empty:
+                fault = (
+                    "No dated use has a sense. Name the column with dataset.columns.sense, or give a model with run=ID."
+                )
         counts = pd.crosstab(uses["lemma"], uses["period"], dropna=False).reindex(
             columns=list(uses["period"].cat.categories)
         )
@@ -77,41 +78,56 @@ class TimelineJob(Job):
         return Checks({"Uses": counts.rename_axis(columns=None).reset_index()}, tuple(notes), fault)
 
     def execute(self, workspace: Workspace) -> TimelineResult:
-        annotated = self._uses().dropna(subset="period")
-        uses, source = annotated, "the data's own labels"
-        if self.run:
-            senses, source = self.run.senses(self._dated)
-            uses = annotated.assign(sense=annotated["id"].map(senses))
-            if left_out := int(uses["sense"].isna().sum()):
-                say(
-                    f"Note: {left_out} of {len(uses)} uses are left out. The run trained on them without testing them, "
-                    "or does not know their word, or needed save_model=true."
-                )
+        given = self._uses().dropna(subset="period")
+        annotated = given[given["run"].isna()].dropna(subset="sense")
+        uses, by_model, parts = given, given[:0], {}
+        if self.run.run:
+            senses, parts[self.run.run] = self.run.senses(self._dated)
+            by_model = given.assign(sense=given["id"].map(senses), label=None, run=self.run.run)
+            uses = by_model
+        # With every use annotated, the model has nothing to add, and is shown alone so that it can be judged.
+        if len(annotated) < len(given):
+            uses = self._with_answers(pd.concat([annotated, uses.drop(annotated.index)]))
         metrics = {"coverage": uses["sense"].notna().mean()}
+        if self.run.run and (left_out := int(uses["sense"].isna().sum())):
+            say(
+                f"Note: {left_out} of {len(uses)} uses are left out. The run trained on them without testing them, "
+                "or does not know their word, or needed save_model=true."
+            )
         if (uses := uses.dropna(subset="sense")).empty:
             raise InputError("The run labels none of these uses. Check that it knows their words.")
-        scores, steps = distances_of(uses, self.min_uses)
+        models = {run: self.run.tested(run) for run in _runs_of(pd.concat([uses, by_model]))}
+        confusions = {run: model.confusion for run, model in models.items()}
+        words = list(count_words(uses, confusions))
+        check_senses(self.dataset.name, ((word.lemma, sense) for word in words for sense in word.senses))
+        scores, steps = distances_of(words, self.min_uses)
         tables = {
-            "shares": shares_of(uses, self.min_uses),
+            "shares": shares_of(words, uses, self.min_uses),
             "scores": scores,
             "steps": steps,
-            "events": events_of(uses, self.min_uses),
+            "events": events_of(words, self.min_uses),
         }
         metrics |= {"uses": len(uses), "words": len(scores), "score_mean": scores["score"].mean()}
         metrics |= {f"senses_{event}": (tables["events"]["event"] == event).sum() for event in ("gained", "lost")}
         if (graded := self._dated.gold.graded) and not self.periods:
             scores["gold"] = scores["word"].map(graded)
-            both = scores.dropna(subset=["score", "gold"])
-            metrics["gold_difference_max"] = (both["score"] - both["gold"]).abs().max()
-            if (correlation := rank_correlation(both["score"], both["gold"])) is not None:
-                metrics["spearman"] = correlation
-        annotated = annotated.loc[uses.index].dropna(subset="sense")
-        if is_compared := bool(self.run and len(annotated)):
-            tables["annotated_shares"] = shares_of(annotated, self.min_uses)
-            tables["agreement"] = agreement_of(uses.loc[annotated.index], annotated, self.min_uses)
+            metrics |= _against_gold(scores.dropna(subset=["score", "gold"]))
+        both = by_model[by_model.index.isin(annotated.index)].dropna(subset="sense")
+        if is_compared := not both.empty:
+            theirs = list(count_words(annotated.loc[both.index], {}))
+            tables["annotated_shares"] = shares_of(theirs, both, self.min_uses)
+            tables["agreement"] = agreement_of(list(count_words(both, confusions)), theirs, self.min_uses)
             metrics["distance_to_annotated"] = tables["agreement"]["distance"].mean()
+            metrics["raw_distance_to_annotated"] = tables["agreement"]["raw_distance"].mean()
+        source, cautions = source_of(uses, models, parts), cautions_of(uses, words, models)
+        is_corrected = any(word.guessed for word in words)
+        say(f"The senses are from {source}.{' Shares and events allow for its errors.' if is_corrected else ''}")
+        for caution in cautions:
+            say(f"Note: {caution}")
         metrics = {name: float(value) for name, value in metrics.items()}
-        return TimelineResult(self.dataset.name, source, self.min_uses, tables, is_compared, metrics=metrics)
+        return TimelineResult(
+            self.dataset.name, source, cautions, self.min_uses, tables, is_corrected, is_compared, metrics=metrics
+        )
 
     @property
     def _dated(self) -> DatedUses:
@@ -119,9 +135,34 @@ class TimelineJob(Job):
         return data if isinstance(data, DatedUses) else DatedUses(data.name, data.usages, data.files, data.notes)
 
     def _uses(self) -> pd.DataFrame:
-        rows = [(use.id, use.lemma, use.senses[0] if use.senses else None, use.document) for use in self.dataset.usages]
-        uses = pd.DataFrame(rows, columns=["id", "lemma", "sense", "document"])
-        return uses.assign(period=_periods_of(self._dated, self.periods))
+        """`label` is the sense where that is taken as right: all but the guesses of a named run."""
+        origins = self._dated.origins
+        rows = [
+            (use.id, use.lemma, use.senses[0] if use.senses else None, use.document, origins.get(use.id))
+            for use in self.dataset.usages
+        ]
+        uses = pd.DataFrame(rows, columns=["id", "lemma", "sense", "document", "run"], dtype=object)
+        labels = uses["sense"].mask(uses["run"].isin(_runs_of(uses)))
+        return uses.assign(label=labels, period=_periods_of(self._dated, self.periods))
+
+    def _with_answers(self, uses: pd.DataFrame) -> pd.DataFrame:
+        """A run's own examples need no correction: it has their annotation, and its saved model has seen that."""
+        labels = uses["label"].astype(object)
+        for run in _runs_of(uses):
+            own = uses[uses["run"] == run].dropna(subset="sense")
+            answers = own["id"].map(self.run.answers(run, self._dated)).dropna().astype(object)
+            labels[answers.index] = answers.mask(answers == "", own["sense"])
+        return uses.assign(label=labels)
+
+
+def _runs_of(uses: pd.DataFrame) -> list[str]:
+    return sorted(set(uses["run"].dropna()) - {INDUCED, UNNAMED})
+
+
+def _against_gold(scores: pd.DataFrame) -> dict[str, float]:
+    correlation = rank_correlation(scores["score"], scores["gold"])
+    metrics = {"gold_difference_max": (scores["score"] - scores["gold"]).abs().max()}
+    return metrics if correlation is None else metrics | {"spearman": correlation}
 
 
 def _periods_of(dataset: DatedUses, spans: Sequence[str] | None) -> pd.Categorical:
@@ -134,14 +175,9 @@ def _periods_of(dataset: DatedUses, spans: Sequence[str] | None) -> pd.Categoric
         raise InputError(
             f"A timeline needs uses from two years or more, and {dataset.name} has {len(years)}. Check its years."
         )
-    periods = parse_periods(spans, "periods") if spans else _round_periods(min(years), max(years))
+    periods = parse_periods(spans, "periods") if spans else round_periods(min(years), max(years))
     by_year = {year: next((str(period) for period in periods if year in period), None) for year in years}
     if len(set(by_year.values()) - {None}) < 2:
         raise InputError(f"Fewer than two of the periods have uses. The years run from {min(years)} to {max(years)}.")
     names = [None if usage.year is None else by_year[usage.year] for usage in dataset.usages]
     return pd.Categorical(names, list(map(str, periods)), ordered=True)
-
-
-def _round_periods(first: int, last: int) -> list[YearSpan]:
-    width = next(width for width in _ROUND_WIDTHS if last // width - first // width < _MOST_PERIODS)
-    return [YearSpan(start, start + width - 1) for start in range(first // width * width, last + 1, width)]

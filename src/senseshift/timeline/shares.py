@@ -1,96 +1,59 @@
-"""From labelled uses to shares, distances, and senses gained and lost.
-
-`uses` has the columns `lemma`, `sense`, `document` and `period`, the last an ordered categorical.
-"""
+"""From counted uses to shares and distances."""
 
 import itertools
-from collections.abc import Iterator
+from collections.abc import Sequence
 
 import numpy as np
 import pandas as pd
-from scipy.stats import fisher_exact
 
 from senseshift.stats.distances import jensen_shannon
-from senseshift.stats.intervals import wilson_interval
+from senseshift.timeline.counts import WordCounts
 
-# One use may be a slip of the labeller.
-_ABSENT = 1
-_SIGNIFICANT = 0.05
+_SHARES = ["lemma", "period", "sense", "count", "uses", "documents", "share", "low", "high", "too_few", "raw_share"]
 
 
-def shares_of(uses: pd.DataFrame, min_uses: int) -> pd.DataFrame:
+def shares_of(words: Sequence[WordCounts], uses: pd.DataFrame, min_uses: int) -> pd.DataFrame:
     """One row for each word, period and sense. A period without uses has no share."""
+    documents = uses.groupby(["lemma", "period"], observed=False)["document"].nunique().to_dict()
     rows = []
-    for lemma, counts in _counts(uses):
-        documents = uses[uses["lemma"] == lemma].groupby("period", observed=False)["document"].nunique()
-        for period, by_sense in counts.iterrows():
-            total = int(by_sense.sum())
-            for sense, count in by_sense.items():
-                share = (count / total, *map(float, wilson_interval(count / total, total))) if total else (np.nan,) * 3
-                rows.append((lemma, period, sense, count, total, documents[period], *share, int(total < min_uses)))
-    return pd.DataFrame(
-        rows, columns=["lemma", "period", "sense", "count", "uses", "documents", "share", "low", "high", "too_few"]
-    )
+    for word in words:
+        estimates, shown = np.stack(word.shares(), axis=2), np.flatnonzero((word.raw + word.corrected).any(axis=0))
+        for period, total, counts, own in zip(word.periods, word.uses, word.raw, estimates, strict=True):
+            for sense in shown:
+                counted = counts[sense], total, documents[word.lemma, period]
+                raw = counts[sense] / total if total else np.nan
+                rows.append((word.lemma, period, word.senses[sense], *counted, *own[sense], int(total < min_uses), raw))
+    return pd.DataFrame(rows, columns=_SHARES)
 
 
-def distances_of(uses: pd.DataFrame, min_uses: int) -> tuple[pd.DataFrame, pd.DataFrame]:
+def distances_of(words: Sequence[WordCounts], min_uses: int) -> tuple[pd.DataFrame, pd.DataFrame]:
     """Each word's score, from its first to its last period with enough uses; and the steps between those periods."""
-    scores, steps = [], []
-    for lemma, counts in _counts(uses, min_uses):
+    scores: list[tuple[str, float, str | None, str | None]] = []
+    steps = []
+    for word in (word.with_at_least(min_uses) for word in words):
+        periods, counts = word.periods, word.corrected
         steps += [
-            (lemma, old, new, jensen_shannon(counts.loc[old], counts.loc[new]))
-            for old, new in itertools.pairwise(counts.index)
+            (word.lemma, periods[old], periods[new], jensen_shannon(counts[old], counts[new]))
+            for old, new in itertools.pairwise(range(len(periods)))
         ]
-        if len(counts) < 2:
-            scores.append((lemma, np.nan, None, None))
+        if len(periods) < 2:
+            scores.append((word.lemma, np.nan, None, None))
         else:
-            scores.append((lemma, jensen_shannon(counts.iloc[0], counts.iloc[-1]), counts.index[0], counts.index[-1]))
+            scores.append((word.lemma, jensen_shannon(counts[0], counts[-1]), periods[0], periods[-1]))
     table = pd.DataFrame(scores, columns=["word", "score", "old", "new"]).sort_values(
         "score", ascending=False, kind="stable"
     )
     return table, pd.DataFrame(steps, columns=["lemma", "old", "new", "distance"])
 
 
-def events_of(uses: pd.DataFrame, min_uses: int) -> pd.DataFrame:
-    """A sense is gained where it first stops being absent, and lost where it last does so, if chance is unlikely.
-
-    A small period easily misses a sense, so the periods before and after the point are each pooled for the test.
-    """
-    rows = []
-    for lemma, counts in _counts(uses, min_uses):
-        totals = counts.sum(axis=1)
-        for sense, (event, order) in itertools.product(counts, (("gained", 1), ("lost", -1))):
-            own, all_uses = counts[sense].iloc[::order], totals.iloc[::order]
-            empty = int((own.cumsum() <= _ABSENT).sum())
-            if not 0 < empty < len(own):
-                continue
-            sides = [
-                (int(own.iloc[part].sum()), int(all_uses.iloc[part].sum()))
-                for part in (slice(empty), slice(empty, None))
-            ]
-            p = fisher_exact([[count, total - count] for count, total in sides], alternative="less").pvalue
-            if p < _SIGNIFICANT:
-                before, after = sides[::order]
-                period = own.index[empty if event == "gained" else empty - 1]
-                rows.append((lemma, sense, event, period, *before, *after, p))
-    counted = ["count_before", "uses_before", "count_after", "uses_after"]
-    return pd.DataFrame(rows, columns=["lemma", "sense", "event", "period", *counted, "p_value"])
-
-
-def agreement_of(uses: pd.DataFrame, annotated: pd.DataFrame, min_uses: int) -> pd.DataFrame:
+def agreement_of(by_model: Sequence[WordCounts], annotated: Sequence[WordCounts], min_uses: int) -> pd.DataFrame:
     """The distance between two labellings of the same uses, in each period with enough."""
     rows = []
-    for (lemma, ours), (_, theirs) in zip(_counts(uses, min_uses), _counts(annotated, min_uses), strict=True):
-        ours, theirs = ours.align(theirs, fill_value=0)
-        rows += [
-            (lemma, period, int(ours.loc[period].sum()), jensen_shannon(ours.loc[period], theirs.loc[period]))
-            for period in ours.index
-        ]
-    return pd.DataFrame(rows, columns=["lemma", "period", "uses", "distance"])
-
-
-def _counts(uses: pd.DataFrame, min_uses: int = 0) -> Iterator[tuple[str, pd.DataFrame]]:
-    """For each word, periods × senses."""
-    for lemma, own in uses.groupby("lemma"):
-        counts = own.groupby(["period", "sense"], observed=False).size().unstack(fill_value=0)
-        yield lemma, counts[counts.sum(axis=1) >= min_uses]
+    for ours, theirs in zip(by_model, annotated, strict=True):
+        for place in np.flatnonzero(ours.uses >= min_uses):
+            right = pd.Series(theirs.raw[place], theirs.senses)
+            pairs = (
+                pd.Series(one[place], ours.senses).align(right, fill_value=0) for one in (ours.corrected, ours.raw)
+            )
+            rows.append((ours.lemma, ours.periods[place], ours.uses[place], *(jensen_shannon(*pair) for pair in pairs)))
+    return pd.DataFrame(rows, columns=["lemma", "period", "uses", "distance", "raw_distance"])

@@ -4,7 +4,9 @@ import re
 
 from senseshift.data.tabular.rows import Row
 
-TAGGED_COLUMNS = ["id", "lemma", "sense", "probability", "target", "start", "end", "text", "document", "year", "run"]
+#: Every table that `predict` ever wrote starts with these.
+FIRST_COLUMNS = ["id", "lemma", "sense", "probability", "target", "start", "end", "text", "document", "year"]
+TAGGED_COLUMNS = [*FIRST_COLUMNS, "run", "period"]
 #: In place of a run's id: a cluster that `induce` found.
 INDUCED = "induced"
 #: The guess of a model that the table does not name, as `predict` wrote them before it had the column.

@@ -7,14 +7,18 @@ from functools import partial
 from pathlib import Path
 from typing import Literal
 
+from pydantic import PositiveInt
+
 from senseshift.cache import Cache
 from senseshift.data.io.downloads import dataset_folder
 from senseshift.data.io.text import nfc
-from senseshift.data.labels.selection import requested, require_words
+from senseshift.data.labels.origin import origin_of
+from senseshift.data.labels.selection import requested, require_words, wsd_dataset
+from senseshift.data.labels.senses import checked_labels
 from senseshift.data.readers.table import check_spans, read_usages, table_columns, year_of
 from senseshift.data.readers.wug import ADDRESSES, read_wug
 from senseshift.data.tabular.rows import Columns, read_rows
-from senseshift.data.types import Gold, Usage, UsageSample, digest_of
+from senseshift.data.types import Gold, Usage, UsageSample, WsdDataset, digest_of
 from senseshift.errors import InputError
 
 _CLUSTERS = Columns({"identifier": ["identifier"], "cluster": ["cluster"]}, ["identifier", "cluster"])
@@ -35,6 +39,8 @@ class DatedUses:
     gold: Gold = field(default_factory=Gold)
     #: Reads the uses again with their text, if `usages` lack it.
     with_text: Callable[[], Iterable[Usage]] | None = None
+    #: By id, for the uses whose sense no person gave: see `origin_of`.
+    origins: Mapping[str, str] = field(default_factory=dict)
 
     @property
     def digest(self) -> str:
@@ -48,16 +54,17 @@ def read_dated_uses(
     sheet: str | None = None,
     encoding: str = "utf-8",
 ) -> DatedUses:
-    usages, periods = [], defaultdict(set)
+    usages, periods, origins = [], defaultdict(set), {}
     headers = table_columns(columns, ["lemma", "year"], "period")
     for number, row in enumerate(read_rows(path, headers, encoding, sheet), 1):
-        periods[row["period"]].add(row["id"] or str(number))
+        name = row["id"] or str(number)
+        periods[row["period"]].add(name)
+        if origin := origin_of(row):
+            origins[name] = origin
         if not row["lemma"]:
             raise row.error("the lemma is empty. Fill it in, or delete the row.")
         senses = (row["sense"],) if row["sense"] else ()
-        usages.append(
-            Usage(row["id"] or str(number), row["lemma"], "", 0, 0, senses, row["document"] or None, year_of(row))
-        )
+        usages.append(Usage(name, row["lemma"], "", 0, 0, senses, row["document"] or None, year_of(row)))
     if not usages:
         raise InputError(f"{path} has no rows under its header. Check the file.")
     wanted = requested(words)
@@ -67,7 +74,8 @@ def read_dated_uses(
     is_undated = len({usage.year for usage in usages} - {None}) < 2
     groupings = {name: frozenset(ids) for name, ids in periods.items() if name and is_undated}
     with_text = partial(_with_text, path, columns, sheet, encoding)
-    return DatedUses(path.name, kept, (path,), (), groupings if len(groupings) > 1 else {}, with_text=with_text)
+    groupings, notes = groupings if len(groupings) > 1 else {}, tuple(checked_labels(path.name, kept))
+    return DatedUses(path.name, kept, (path,), notes, groupings, with_text=with_text, origins=origins)
 
 
 def _with_text(path: Path, columns: dict[str, str | None] | None, sheet: str | None, encoding: str) -> list[Usage]:
@@ -104,3 +112,16 @@ def read_wug_clusters(
     )
     groupings = {sample.name: frozenset(usage.id for usage in sample.usages) for sample in samples}
     return DatedUses(graphs.name, usages, (*graphs.files, *files.values()), tuple(notes), groupings, graphs.gold)
+
+
+def read_wug_senses(
+    path: Path | None = None,
+    name: Literal["dwug_en", "dwug_de", "dwug_sv"] | None = None,
+    words: list[str] | None = None,
+    min_examples: PositiveInt = 1,
+    encoding: str = "utf-8",
+    cache: Cache | None = None,
+) -> WsdDataset:
+    """For `wsd`, with the clusters as senses."""
+    uses = read_wug_clusters(path, name, words, encoding, cache)
+    return wsd_dataset(uses.name, uses.usages, words, min_examples, uses.files, notes=uses.notes)

@@ -1,19 +1,21 @@
 """One example a row, in CSV, TSV, JSON Lines, Parquet or xlsx."""
 
 import re
-import unicodedata
-from collections import defaultdict
 from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import replace
 from pathlib import Path
 
 from pydantic import PositiveInt
 
 from senseshift.data.labels import spans
+from senseshift.data.labels.given_split import read_parts
+from senseshift.data.labels.origin import origin_of
 from senseshift.data.labels.selection import wsd_dataset
+from senseshift.data.labels.senses import checked_labels
 from senseshift.data.tabular.rows import Columns, Row, read_rows
 from senseshift.data.types import Usage, WsdDataset
 from senseshift.data.years import parse_year
-from senseshift.errors import InputError, first_few
+from senseshift.errors import InputError
 
 _COLUMNS = ("lemma", "sense", "text", "start", "end", "left", "target", "right", "document", "year", "split", "id")
 # As Sketch Engine, AntConc and CQPweb head their concordances.
@@ -40,20 +42,40 @@ def read_table(
     columns: dict[str, str | None] | None = None,
     sheet: str | None = None,
     encoding: str = "utf-8",
+    test: Path | None = None,
+    dev: Path | None = None,
 ) -> WsdDataset:
-    usages = list(read_usages(path, columns, sheet, encoding, required=("lemma", "sense")))
-    notes = [*check_spans(path, usages), *_doubts(usages)]
-    return wsd_dataset(path.name, usages, words, min_examples, [path], notes=notes)
+    notes: list[str] = []
+
+    def read(file: Path) -> list[Usage]:
+        rows = list(_usages_and_origins(file, columns, sheet, encoding, ("lemma", "sense")))
+        usages = [usage for usage, _ in rows]
+        notes.extend(check_spans(file, usages))
+        if unchecked := sum(origin is not None for _, origin in rows):
+            notes.append(
+                f"{unchecked:,} senses in {file.name} were predicted or induced, so accuracy is agreement with a "
+                "program. Empty the column run where you have checked them."
+            )
+        return usages
+
+    usages, files = read_parts(read, path, dev, test)
+    if 0 < (lacking := sum(usage.document is None for usage in usages)) < len(usages):
+        notes.append(f"{lacking} of {len(usages)} rows have no document. A merged cell fills only its first row.")
+    dataset = wsd_dataset(path.name, usages, words, min_examples, files, notes=notes)
+    notes = [*dataset.notes, *checked_labels(path.name, dataset.usages)]
+    return replace(dataset, notes=tuple(notes), needs_given_split=len(files) > 1)
 
 
 def read_usages(
-    path: Path,
-    columns: Mapping[str, str | None] | None = None,
-    sheet: str | None = None,
-    encoding: str = "utf-8",
-    required: Sequence[str] = ("lemma",),
+    path: Path, columns: Mapping[str, str | None] | None = None, sheet: str | None = None, encoding: str = "utf-8"
 ) -> Iterator[Usage]:
     """Stream every row, labelled or not. Without an id column, a usage's id is its place among the rows, from 1."""
+    return (usage for usage, _ in _usages_and_origins(path, columns, sheet, encoding, ("lemma",)))
+
+
+def _usages_and_origins(
+    path: Path, columns: Mapping[str, str | None] | None, sheet: str | None, encoding: str, required: Sequence[str]
+) -> Iterator[tuple[Usage, str | None]]:
     headers = table_columns(columns, required)
     lines: dict[str, int] = {}
     for number, row in enumerate(read_rows(path, headers, encoding, sheet), 1):
@@ -68,13 +90,12 @@ def read_usages(
         text, start, end = span_of(row)
         senses = (row["sense"],) if row["sense"] else ()
         document = row["document"] or None
-        yield Usage(
-            row["id"] or str(number), row["lemma"], text, start, end, senses, document, year_of(row), split_of(row)
-        )
+        name = row["id"] or str(number)
+        yield Usage(name, row["lemma"], text, start, end, senses, document, year_of(row), split_of(row)), origin_of(row)
 
 
 def table_columns(columns: Mapping[str, str | None] | None, required: Sequence[str], *more: str) -> Columns:
-    headers = {column: [column, *_ALIASES.get(column, ())] for column in (*_COLUMNS, *more)}
+    headers = {column: [column, *_ALIASES.get(column, ())] for column in (*_COLUMNS, "run", "probability", *more)}
     return Columns(headers, required).renamed(columns)
 
 
@@ -145,18 +166,3 @@ def check_spans(path: Path, usages: Sequence[Usage]) -> list[str]:
 
 def _marked(usage: Usage) -> str:
     return f"example {usage.id} marks {usage.text[usage.start : usage.end]!r}"
-
-
-def _doubts(usages: Sequence[Usage]) -> Iterator[str]:
-    """What is read as written, but may be a slip."""
-    senses = {(usage.lemma, sense) for usage in usages for sense in usage.senses}
-    for kind, labels in (("lemmas", {("", usage.lemma) for usage in usages}), ("senses", senses)):
-        spellings = defaultdict(set)
-        for group, label in sorted(labels):
-            spellings[group, unicodedata.normalize("NFKC", label).casefold().rstrip(".")].add(label)
-        if alike := [" / ".join(sorted(forms)) for forms in spellings.values() if len(forms) > 1]:
-            yield f"These {kind} differ only in case, width or a full stop, and count as different: {first_few(alike)}."
-    if missing := sorted({sense for _, sense in senses if sense.lower() in ("na", "n/a", "nan", "null", "?", "-")}):
-        yield f"{first_few(missing)} counts as a sense. If it means that there is none, empty those cells."
-    if 0 < (lacking := sum(usage.document is None for usage in usages)) < len(usages):
-        yield f"{lacking} of {len(usages)} rows have no document. A merged cell fills only its first row."

@@ -2,11 +2,14 @@
 
 from collections import Counter
 from collections.abc import Iterable, Iterator
+from dataclasses import replace
 from pathlib import Path
 
 from pydantic import PositiveInt
 
+from senseshift.data.labels.given_split import read_parts
 from senseshift.data.labels.selection import UNLABELLED, requested, wsd_dataset
+from senseshift.data.labels.senses import checked_labels
 from senseshift.data.labels.spans import join_tokens
 from senseshift.data.readers.table import split_of, year_of
 from senseshift.data.tabular.rows import Columns, Row, read_rows
@@ -32,11 +35,24 @@ def read_tokens(
     columns: dict[str, str | None] | None = None,
     sheet: str | None = None,
     encoding: str = "utf-8",
+    test: Path | None = None,
+    dev: Path | None = None,
 ) -> WsdDataset:
-    usages: list[Usage] = []
     unlabelled: Counter[str] = Counter()
+    usages, files = read_parts(
+        lambda file: _usages(read_rows(file, _COLUMNS.renamed(columns), encoding, sheet), unlabelled), path, dev, test
+    )
+    # Words that never have a sense are context, not lost examples.
+    dropped = {UNLABELLED: sum(unlabelled[word] for word in requested(words) or {usage.lemma for usage in usages})}
+    dataset = wsd_dataset(path.name, usages, words, min_examples, files, dropped)
+    notes = [*dataset.notes, *checked_labels(path.name, dataset.usages)]
+    return replace(dataset, notes=tuple(notes), needs_given_split=len(files) > 1)
+
+
+def _usages(table: Iterable[Row], unlabelled: Counter[str]) -> Iterator[Usage]:
+    """Tokens without a sense are counted in `unlabelled`."""
     before = 0
-    for rows in _sentences(read_rows(path, _COLUMNS.renamed(columns), encoding, sheet)):
+    for rows in _sentences(table):
         spans = join_tokens([row["surface"] for row in rows])
         for number, (row, span) in enumerate(zip(rows, spans, strict=True), before + 1):
             lemma, sense = row["lemma"], row["sense"]
@@ -45,13 +61,8 @@ def read_tokens(
             elif not lemma or not span.word:
                 raise row.error("a token with a sense needs a surface form and a lemma. Fill them in.")
             else:
-                usages.append(
-                    Usage(str(number), lemma, *span, (sense,), row["document"] or None, year_of(row), split_of(row))
-                )
+                yield Usage(str(number), lemma, *span, (sense,), row["document"] or None, year_of(row), split_of(row))
         before += len(rows)
-    # Words that never have a sense are context, not lost examples.
-    dropped = {UNLABELLED: sum(unlabelled[word] for word in requested(words) or {usage.lemma for usage in usages})}
-    return wsd_dataset(path.name, usages, words, min_examples, [path], dropped)
 
 
 def _sentences(rows: Iterable[Row]) -> Iterator[list[Row]]:

@@ -2,6 +2,7 @@
 
 from collections import Counter
 from collections.abc import Callable, Iterable, Iterator, Mapping
+from dataclasses import replace
 from functools import cache
 from itertools import chain, islice
 from pathlib import Path
@@ -15,6 +16,7 @@ from senseshift.data.corpus.sentences import Layout
 from senseshift.data.corpus.tokenise import keeps_hyphen, mended, on_one_line, split_sentences
 from senseshift.data.io.files import find_files, kind_of
 from senseshift.data.io.text import nfc, read_sample
+from senseshift.data.labels.origin import origin_of
 from senseshift.data.labels.spans import Span, closed_up, occurrences
 from senseshift.data.readers.table import check_spans, span_of, table_columns, year_of
 from senseshift.data.tabular.cells import TABLES
@@ -92,7 +94,15 @@ class NewText:
                 self.passed_over[f"no use of {row['lemma']}" if row["lemma"] else "none of the model's words"] += 1
             year = year_of(row) if row["year"] else parse_year(row["date"])
             name = prefix + (row["id"] or str(number))
-            yield from self._uses(name, found, row["document"] or None, year, row["period"] or None)
+            uses = self._uses(name, found, row["document"] or None, year, row["period"] or None)
+            if row["sense"] and not origin_of(row) and found:
+                if len(found) > 1:
+                    raise row.error(
+                        f"the row has a sense and {len(found)} uses. Mark the right one with columns start and end, "
+                        "or ignore the senses with dataset.columns.sense=null."
+                    )
+                uses = (replace(use, senses=(row["sense"],)) for use in uses)
+            yield from uses
 
     def _in_row(self, row: Row) -> list[tuple[str, Span]]:
         lemma = row["lemma"] or None

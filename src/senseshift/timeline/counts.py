@@ -1,0 +1,114 @@
+"""One word's uses, counted by period and sense, and by who gave the sense."""
+
+from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import dataclass, replace
+from functools import cached_property
+
+import numpy as np
+import pandas as pd
+
+from senseshift.stats.intervals import wilson_interval
+from senseshift.timeline.correction import DRAWS, Correction
+
+
+@dataclass(frozen=True)
+class WordCounts:
+    """The arrays are periods × senses."""
+
+    lemma: str
+    periods: list[str]
+    senses: list[str]
+    #: The senses as they were given.
+    raw: np.ndarray
+    #: Those that are taken as right.
+    labelled: np.ndarray
+    #: The others, for each model.
+    guessed: Sequence[tuple[Correction, np.ndarray]]
+
+    @property
+    def uses(self) -> np.ndarray:
+        return self.raw.sum(axis=1)
+
+    @cached_property
+    def corrected(self) -> np.ndarray:
+        return sum((correction.adjusted(counts) for correction, counts in self.guessed), self.labelled)
+
+    def pooled(self, groups: Sequence[np.ndarray]) -> "WordCounts":
+        """With one period for each group of positions, under the name of its first."""
+
+        def summed(counts: np.ndarray) -> np.ndarray:
+            return np.array([counts[group].sum(axis=0) for group in groups]).reshape(-1, len(self.senses))
+
+        return replace(
+            self,
+            periods=[self.periods[group[0]] for group in groups],
+            raw=summed(self.raw),
+            labelled=summed(self.labelled),
+            guessed=[(correction, summed(counts)) for correction, counts in self.guessed],
+        )
+
+    def with_at_least(self, uses: int) -> "WordCounts":
+        return self.pooled(list(np.argwhere(self.uses >= uses)))
+
+    def shares(self) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
+        """With the ends of their 95% intervals. All are missing in a period without uses."""
+        uses = np.where(self.uses > 0, self.uses, np.nan)[:, None]
+        share = (self.corrected / uses).clip(0, 1)
+        low, high = wilson_interval(share, uses)
+        if not self.guessed:
+            return share, low, high
+        rng = np.random.default_rng(1)
+        own = self.labelled.sum(axis=1, keepdims=True)
+        labelled = rng.binomial(own, self.labelled / own.clip(1), (DRAWS, *share.shape))
+        least = np.quantile(labelled + self._least, 0.025, axis=0)
+        most = np.quantile(labelled + sum(self._draws), 0.975, axis=0)
+        # A model's guesses never tell more than as many labels would.
+        is_guessed = own < uses
+        low = np.where(is_guessed, np.minimum(low, least / uses), low)
+        high = np.where(is_guessed, np.maximum(high, most / uses), high)
+        return share, low, high
+
+    def p_absent(self) -> np.ndarray:
+        """The p-value for the models' errors alone having given each sense's guesses."""
+        return (1 + (self._least < 1e-6).sum(axis=0)) / (1 + DRAWS)
+
+    @cached_property
+    def _draws(self) -> list[np.ndarray]:
+        return [one.draws(counts).clip(0, counts.sum(axis=1, keepdims=True)) for one, counts in self.guessed]
+
+    @cached_property
+    def _least(self) -> np.ndarray:
+        """The draws, with none for a sense that its model does not recognise."""
+        pairs = zip(self._draws, self.guessed, strict=True)
+        return sum((draws * one.recognised for draws, (one, _) in pairs), np.zeros((DRAWS, *self.raw.shape)))
+
+
+def count_words(uses: pd.DataFrame, confusions: Mapping[str, pd.DataFrame]) -> Iterator[WordCounts]:
+    """`uses` has the columns `lemma`, `period` (a categorical), `sense`, `label` and `run`.
+
+    `label` is the right sense where that is known. Elsewhere `run` is a key of `confusions`, whose tables have the
+    columns `lemma`, `gold`, `predicted` and `count`.
+    """
+    for lemma, own in uses.groupby("lemma"):
+        guesses = dict(list(own[own["label"].isna()].groupby("run")))
+        tests = {run: confusions[run][confusions[run]["lemma"] == lemma] for run in guesses}
+        named = [own["sense"], own["label"], *(rows[side] for rows in tests.values() for side in ("gold", "predicted"))]
+        senses = pd.Index(sorted(set(pd.concat(named).dropna())))
+        guessed = [
+            (Correction(_matrix(tests[run], senses)), _by_period(rows, "sense", senses))
+            for run, rows in guesses.items()
+        ]
+        counts = _by_period(own, "sense", senses), _by_period(own, "label", senses)
+        yield WordCounts(lemma, list(own["period"].cat.categories), list(senses), *counts, guessed)
+
+
+def _by_period(uses: pd.DataFrame, column: str, senses: pd.Index) -> np.ndarray:
+    given, counts = uses.dropna(subset=column), np.zeros((len(uses["period"].cat.categories), len(senses)), int)
+    np.add.at(counts, (given["period"].cat.codes, senses.get_indexer(given[column])), 1)
+    return counts
+
+
+def _matrix(tests: pd.DataFrame, senses: pd.Index) -> np.ndarray:
+    counts = np.zeros((len(senses), len(senses)), int)
+    counts[senses.get_indexer(tests["gold"]), senses.get_indexer(tests["predicted"])] = tests["count"]
+    return counts

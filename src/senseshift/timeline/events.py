@@ -1,0 +1,61 @@
+"""Senses that a word gained or lost."""
+
+import itertools
+from collections.abc import Sequence
+
+import numpy as np
+import pandas as pd
+from scipy.stats import fisher_exact
+
+from senseshift.timeline.counts import WordCounts
+
+# One label may be a slip.
+_SLIPS = 1
+_SIGNIFICANT = 0.05
+#: One-sided, so that the share's 95% interval is above 0; and so low that no neighbouring period need confirm it.
+_PRESENT, _SURELY_PRESENT = 0.025, 0.002
+#: A larger corrected share is not absence, however wide its interval.
+MOST_IF_ABSENT = 0.1
+_COUNTS = ["count_before", "uses_before", "count_after", "uses_after"]
+
+
+def events_of(words: Sequence[WordCounts], min_uses: int) -> pd.DataFrame:
+    """A sense is gained where it first stops being absent, and lost where it last does so, if chance is unlikely.
+
+    A small period easily misses a sense, so the periods before and after the point are each pooled for the test.
+    """
+    rows = []
+    for word in (word.with_at_least(min_uses) for word in words):
+        places, p_absent = np.arange(len(word.periods)), word.p_absent()
+        for sense, (event, order) in itertools.product(range(len(word.senses)), (("gained", 1), ("lost", -1))):
+            empty = _periods_without(word.labelled[::order, sense], p_absent[::order, sense])
+            if not 0 < empty < len(places):
+                continue
+            sides = word.pooled(np.split(places[::order], [empty]))
+            if (p := _p_value(sides, sense, len(places))) < _SIGNIFICANT:
+                before, after = list(zip(sides.raw[:, sense], sides.uses, strict=True))[::order]
+                period = word.periods[empty if event == "gained" else -empty]
+                high = sides.shares()[2][0, sense]
+                rows.append((word.lemma, word.senses[sense], event, period, *before, *after, p, high))
+    return pd.DataFrame(rows, columns=["lemma", "sense", "event", "period", *_COUNTS, "p_value", "absent_high"])
+
+
+def _periods_without(labelled: np.ndarray, p_absent: np.ndarray) -> int:
+    """How many periods pass before the sense shows, in labels or in more guesses than errors explain."""
+    is_likely = p_absent < _PRESENT
+    is_confirmed = (is_likely & np.append(is_likely[1:], True)) | (p_absent < _SURELY_PRESENT)
+    return int((np.cumsum(is_confirmed | (labelled.cumsum() > _SLIPS)) == 0).sum())
+
+
+def _p_value(sides: WordCounts, sense: int, periods: int) -> float:
+    """For a sense that seems absent from the first of two sides, and present in the second."""
+    counts = sides.raw[:, sense]
+    p = fisher_exact(np.column_stack([counts, sides.uses - counts]), alternative="less").pvalue
+    if not sides.guessed:
+        return p
+    without, within = sides.p_absent()[:, sense]
+    is_hidden = any(guesses[0].any() and not one.recognised[sense] for one, guesses in sides.guessed)
+    if is_hidden or without < _PRESENT or sides.corrected[0, sense] > MOST_IF_ABSENT * sides.uses[0]:
+        return 1
+    # Errors could have put the cut between any two periods.
+    return max(p * (periods - 1), 0 if sides.labelled[1, sense] > _SLIPS else within)
