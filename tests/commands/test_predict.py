@@ -157,7 +157,7 @@ print(model.predict(pd.DataFrame({{"text": ["fish bank reed"]}}))["sense"][0])
     done = subprocess.run([sys.executable, "-c", script], cwd=tmp_path, capture_output=True, text=True, check=False)
     assert done.returncode == 0, done.stderr
     rows, sense = done.stdout.splitlines()[-2:]
-    expected = api.predict(run, path="uses.tsv")
+    expected = api.predict(run, path="uses.tsv", columns={"sense": None})
     assert [row["sense"] for row in json.loads(rows)] == expected["sense"].tolist()
     assert [row["probability"] for row in json.loads(rows)] == pytest.approx(expected["probability"].tolist())
     assert sense == "river"
@@ -170,7 +170,7 @@ def test_a_timeline_knows_the_runs_examples_in_another_file_and_labels_the_rest(
     table[::-1].drop(columns="id").to_csv("other.csv", index=False)
     timeline = api.run("timeline", "dataset=table", "dataset.path=other.csv", f"run={run.id}")
     expected = pd.concat(
-        [run.table("predictions")["predicted"], api.predict(run, path="uses.tsv")["sense"][table.index % 3 > 0]]
+        [run.table("predictions")["predicted"], api.predict(run, path="uses.tsv", columns={"sense": None})["sense"][table.index % 3 > 0]]
     )
     assert timeline.table("shares").groupby("sense")["count"].sum().to_dict() == expected.value_counts().to_dict()
     assert timeline.table("shares").query("sense == 'money'")["share"].iloc[[0, -1]].round().tolist() == [0, 1]

@@ -214,8 +214,8 @@ def test_what_is_left_out_is_counted(read):
 
 
 def test_likely_slips_are_reported(read):
-    notes = read("lemma,sense,text,document\nbank,x,bank,A\nbank,X,bank,\nBank,NA,bank,\n").notes
-    for part, note in zip(["Bank / bank", "X / x", "NA counts", "2 of 3 rows have no document"], notes, strict=True):
+    notes = read("lemma,sense,text,document\nbank,x,bank,A\nbank,x.,bank,\nBank,?,bank,\n").notes
+    for part, note in zip(["2 of 3 rows have no document", "Bank / bank", "x / x.", "? counts"], notes, strict=True):
         assert part in note
 
 
