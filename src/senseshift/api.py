@@ -1,13 +1,15 @@
 """senseshift from Python: the same jobs as the command line, tracked in the same store."""
 
+import tempfile
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass
 from pathlib import Path
-from typing import Any
+from typing import Any, TypeAlias
 
 import pandas as pd
 
 from senseshift import host
+from senseshift.data.tabular.frames import frame_file
 from senseshift.errors import InputError
 from senseshift.report.tsv import read_tsv
 from senseshift.runs.concordance import make_concordance
@@ -27,7 +29,9 @@ from senseshift.task import Task
 
 __all__ = ["InputError", "Run", "check", "concordance", "load_runs", "load_table", "predict", "run", "sweep"]
 
-Overrides = str | Mapping[str, Any]
+Overrides: TypeAlias = str | Mapping[str, Any] | pd.DataFrame
+#: Data frames are kept as files, so that a run's command repeats it.
+_FRAMES = Path("outputs", "frames")
 
 
 @dataclass(frozen=True)
@@ -52,7 +56,7 @@ class Run:
 
 
 def run(task: str, *overrides: Overrides, config_dir: str | Path | None = None) -> Run:
-    """Run one job of "change", "wsd" or "timeline". Overrides are "key=value" strings, or dicts of values."""
+    """Run one job of a task, such as "wsd". Overrides are "key=value" strings, dicts of values, or the data frame."""
     return _execute(task, overrides, config_dir, multirun=False)[0]
 
 
@@ -119,21 +123,24 @@ def load_table(run: str | Run, name: str, *, uri: str | None = None) -> pd.DataF
 @host.restoring()
 def predict(
     run: str | Run,
-    text: str | Iterable[str] | None = None,
+    text: str | Iterable[str] | pd.DataFrame | None = None,
     *,
     path: str | Path | None = None,
     accelerator: str = "auto",
     devices: int | str | list[int] = "auto",
     **options: Any,
 ) -> pd.DataFrame:
-    """Tag texts, or the table or corpus at `path`. Options: columns, sheet, encoding, metadata, encoder, uri."""
+    """Tag texts, a data frame, or the files at `path`. Options: columns, sheet, encoding, metadata, encoder, uri."""
     if (text is None) == (path is None):
         raise InputError("Give either a text or a path.")
-    if isinstance(text, pd.DataFrame) or not isinstance(text, Iterable | None):
-        raise InputError(f"text takes a string or a list of them, not a {type(text).__name__}. Give a file as path=.")
+    if not isinstance(text, Iterable | None):
+        raise InputError(f"text takes a string, a list of them or a data frame, not a {type(text).__name__}.")
     hardware = hardware_of(accelerator, devices)
-    with tag(_id(run), path, text, hardware=hardware, **options) as chunks:
-        return pd.concat(chunks, ignore_index=True)
+    with tempfile.TemporaryDirectory() as scratch:
+        if isinstance(text, pd.DataFrame):
+            text, path = None, frame_file(text, Path(scratch))
+        with tag(_id(run), path, text, hardware=hardware, **options) as chunks:
+            return pd.concat(chunks, ignore_index=True)
 
 
 @host.restoring()
@@ -164,13 +171,22 @@ def _composer(task: str, config_dir: str | Path | None) -> Composer:
 
 
 def _arguments(overrides: tuple[Overrides, ...]) -> list[str]:
-    arguments = []
+    arguments, has_frame = [], False
     for one in overrides:
-        arguments += [one] if isinstance(one, str) else [f"{key}={_literal(value)}" for key, value in one.items()]
+        if isinstance(one, str):
+            arguments.append(one)
+            continue
+        values = {"dataset.path": one} if isinstance(one, pd.DataFrame) else one
+        has_frame |= any(isinstance(value, pd.DataFrame) for value in values.values())
+        arguments += [f"{key}={_literal(value)}" for key, value in values.items()]
+    if has_frame and not any(argument.startswith("dataset=") for argument in arguments):
+        arguments.insert(0, "dataset=table")
     return arguments
 
 
 def _literal(value: Any) -> str:
+    if isinstance(value, pd.DataFrame):
+        value = frame_file(value, _FRAMES)
     if isinstance(value, list | tuple):
         return f"[{','.join(map(_literal, value))}]"
     if not isinstance(value, str | Path):

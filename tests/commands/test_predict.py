@@ -34,7 +34,7 @@ def test_a_list_of_texts_is_numbered(run):
         ["1", "river"],
         ["3", "farm"],
     ]
-    for text in (3, ["a bank", None], pd.DataFrame({"text": ["a bank"]})):
+    for text in (3, ["a bank", None]):
         with pytest.raises(api.InputError, match="string"):
             api.predict(run, text)
 
@@ -109,6 +109,10 @@ def test_a_dated_corpus_streams_to_a_timeline(run, senseshift, project, monkeypa
     )
     assert by_file.table("scores")["score"].min() > 0.9
     assert by_model.table("shares").equals(by_file.table("shares"))
+    page = (by_file.folder / "report.html").read_text()
+    assert f"ngram was right in {run.metrics['accuracy_micro']:.1%} of 90 tests" in page
+    assert run.id[:8] in page
+    assert "own labels" not in page
     assert "saved model" in (by_model.folder / "report.html").read_text()
 
 
@@ -170,7 +174,10 @@ def test_a_timeline_knows_the_runs_examples_in_another_file_and_labels_the_rest(
     table[::-1].drop(columns="id").to_csv("other.csv", index=False)
     timeline = api.run("timeline", "dataset=table", "dataset.path=other.csv", f"run={run.id}")
     expected = pd.concat(
-        [run.table("predictions")["predicted"], api.predict(run, path="uses.tsv", columns={"sense": None})["sense"][table.index % 3 > 0]]
+        [
+            run.table("predictions")["predicted"],
+            api.predict(run, path="uses.tsv", columns={"sense": None})["sense"][table.index % 3 > 0],
+        ]
     )
     assert timeline.table("shares").groupby("sense")["count"].sum().to_dict() == expected.value_counts().to_dict()
     assert timeline.table("shares").query("sense == 'money'")["share"].iloc[[0, -1]].round().tolist() == [0, 1]
@@ -224,3 +231,19 @@ def test_a_corrected_output_is_kept(run, senseshift, project):
     (project / "out.tsv").write_text(corrected)
     senseshift(*arguments)
     assert [file.read_text() for file in project.glob("out.old*")] == [corrected]
+
+
+def test_a_persons_labels_are_kept_and_the_rest_name_the_run(run):
+    texts = ["fish bank", "cash bank", "reed bank", "loan bank", "an otter"]
+    table = pd.DataFrame({"text": texts, "lemma": ["bank"] * 4 + ["otter"], "sense": ["money", None, "x", "x", "pet"]})
+    found = api.predict(run, table.assign(run=["", "", "0" * 32, "induced", "3"]))
+    assert found["sense"].tolist() == ["money", "money", "river", "money", "pet"]
+    assert found["run"].fillna("").tolist() == ["", run.id, run.id, run.id, ""]
+    assert found["probability"].notna().tolist() == [False, True, True, True, False]
+    for change, cause in [
+        ({"sense": "NA"}, "missing label"),
+        ({"sense": ["Money", *[None] * 4]}, "Money / money"),
+        ({"text": "bank by bank"}, "has a sense and 2 uses"),
+    ]:
+        with pytest.raises(api.InputError, match=cause):
+            api.predict(run, table.assign(**change))

@@ -63,6 +63,8 @@ def test_a_graphs_clusters_are_its_senses(workspace, project):
     frame.drop(columns="cluster").to_csv(project / "wug/data/w/uses.csv", sep="\t", index=False)
     frame[["identifier", "cluster"]].to_csv(project / "wug/clusters/opt/w.csv", sep="\t", index=False)
     assert result("timeline", workspace, "dataset=wug", "dataset.path=wug", "min_uses=2").metrics["score_mean"] == 1
+    labelled = job("wsd", workspace, "dataset=wug", "dataset.path=wug").dataset
+    assert [usage.senses[0] for usage in labelled.usages] == ["0", "0", "1", "1"]
 
 
 @pytest.mark.skipif(not SHARED.exists(), reason="needs DWUG EN")
@@ -79,3 +81,31 @@ def test_a_word_without_two_large_periods_is_named(workspace):
         .notes[-1]
         .startswith("No distance for still:")
     )
+
+
+@pytest.mark.parametrize("task", ["wsd", "timeline"])
+@pytest.mark.parametrize(("sense", "cause"), [("NA", 'na = ""'), ("River", "River / river of bank")])
+def test_a_missing_or_ambiguous_label_stops_both_commands(task, sense, cause, workspace, project):
+    rows = ["bank,river,1850,a bank", f"bank,{sense},1950,the bank", "cow,x,1850,a cow", "cow,x,1950,the cow"]
+    (project / "dated.csv").write_text("\n".join(["lemma,sense,year,text", *rows]))
+    with pytest.raises(InputError, match=cause):
+        job(task, workspace, *TABLE)
+    assert job(task, workspace, *TABLE, "dataset.words=[cow]")
+
+
+@pytest.mark.parametrize(
+    ("column", "cell", "source"),
+    [("run", "induced", "induced"), ("probability", 0.9, "does not name"), ("run", "pilot", "own labels")],
+)
+def test_senses_without_known_errors_are_named_and_left_as_they_are(column, cell, source, workspace, project):
+    pd.read_csv("dated.csv", dtype=str, keep_default_na=False).assign(**{column: cell}).to_csv("dated.csv", index=False)
+    found = result("timeline", workspace, *TABLE)
+    assert source in found.source
+    assert bool(found.cautions) == (cell != "pilot")
+    assert found.tables["shares"]["share"].equals(found.tables["shares"]["raw_share"])
+
+
+def test_guesses_of_a_run_that_the_store_lacks_are_refused(senseshift):
+    pd.read_csv("dated.csv", dtype=str, keep_default_na=False).assign(run="a" * 32).to_csv("dated.csv", index=False)
+    assert "tracking.uri" in senseshift("timeline", *TABLE, "dry_run=true").err
+    assert senseshift("timeline", *TABLE, "dataset.columns.run=null", "dry_run=true").code == 0
