@@ -30,7 +30,7 @@ PERIODS = "dataset.periods=[1800-1899,1900-1999]"
 @pytest.fixture
 def texts(project):
     write(project / "texts/1850_long.txt", "".join(f"On day {day}, the River Bank was wet.\n" for day in range(30)))
-    write(project / "texts/1860_short.txt", '=SUM(1) "at"\x0b\x07 the\tbank!\n')
+    write(project / "texts/1860_short.txt", '=SUM(1) _x000D_ _x005F_ "at"\x0b\x07 the\tbank!\n')
     write(project / "texts/1950.txt", "".join(f"- The bank lent {sum} pounds.\n" for sum in range(12)))
 
 

@@ -62,6 +62,61 @@ def test_a_broken_word_keeps_its_hyphen_if_the_corpus_writes_it_so(indexed):
     assert new.frequencies["well-known"] == 1
 
 
+@pytest.mark.parametrize("mark", ["<lb/>", "<pb/>", "<cb/>", "<lb break='no'/>", " <pb break='no'/> <lb/>"])
+@pytest.mark.parametrize("word", ["{}-|{}", "<w>{}-|{}</w>"])
+def test_tei_breaks_words_as_a_lines_end_does(indexed, mark, word):
+    halves = [("govern", "ment"), ("well", "known"), ("Anglo", "Saxon")]
+    text = " ".join(word.format(*pair).replace("|", mark) for pair in halves)
+    old, _ = indexed(f"<TEI><text><p>A {text} law.</p></text></TEI>", "Well-known.")
+    assert [old.words[token] for token in old.tokens] == ["a", "government", "well-known", "anglo-saxon", "law"]
+    assert quoted(old, "law") == [("A government well-known Anglo-Saxon [law].", 1)]
+
+
+@pytest.mark.parametrize(
+    "word",
+    [
+        "<w>govern-</w>\n<lb break='no'/><w>ment</w>",
+        "<w>govern</w>\n<lb break='no'/> <w>ment</w>",
+        "<pc>(</pc>\n <w><lb break='no'/>government</w>",
+        "<w>govern\n<lb break='no'/>ment</w>",
+    ],
+)
+def test_a_marked_word_that_a_break_cuts_is_one(indexed, word):
+    old, _ = indexed(f"<TEI><text><p><w>A</w> {word} <w>law</w></p></text></TEI>")
+    assert [old.words[token] for token in old.tokens] == ["a", "government", "law"]
+    assert old.uses(["law"], None, 1)[0].line == 2
+
+
+@pytest.mark.parametrize("text", ["One {}two", "One{}\ttwo", "One.{} Two", "One{}<hi>,</hi> two", "One\n{}two"])
+def test_a_note_of_several_lines_is_counted(indexed, text):
+    text = text.format("<note>a\nb\nc</note>")
+    old, _ = indexed(f"<TEI><text><p>{text}\nthree</p></text></TEI>")
+    assert [use.line for use in old.uses(["two", "three"], None, 1)] == [text.count("\n") + 1, text.count("\n") + 2]
+
+
+@pytest.mark.parametrize(
+    ("target", "text", "found"),
+    [
+        ("tout de suite", "Tout, de suite, tout de\xa0suite, tout de — suite.", ["tout de suite"]),
+        ("m. dupont", "Voici M. Dupont, non M Dupont.", ["M. Dupont"]),
+        ("u.s.", "The U.S. and U. S. and u s and U.S army.", ["U.S.", "U. S."]),
+        ("at&t", "AT&T is at T.", ["AT&T"]),
+        ("'tis", "’Tis tis.", ["’Tis"]),
+        ("yes, sir", "Yes, sir, yes sir.", ["Yes, sir"]),
+        ("に乗る", "舟に乗る。舟に、乗る。", ["に乗る"]),
+    ],
+)
+def test_a_target_is_found_with_its_own_punctuation_and_no_other(indexed, workspace, target, text, found):
+    periods = indexed(text, text + " ")
+    assert [use.text[use.start : use.end] for use in periods[0].uses([target], None, 1)] == found
+    assert with_phrases(periods, [target], workspace.cache)[0].frequencies[target] == len(found)
+
+
+def test_punctuation_may_be_a_token_or_part_of_one(indexed):
+    old, _ = indexed("M. Dupont\nM . Dupont\nM , Dupont\nM Dupont\n", format="tokenised")
+    assert quoted(old, "M. Dupont") == [("[M. Dupont]", 1), ("[M . Dupont]", 2)]
+
+
 def test_a_sentence_that_is_cut_keeps_its_text(indexed, monkeypatch):
     monkeypatch.setattr(reading, "MAX_SENTENCE", 2)
     assert quoted(indexed("One, two; three\nfour and five", wrapped=True)[0], "four") == [("three [four]", 2)]

@@ -5,6 +5,7 @@ import unicodedata
 from collections.abc import Collection, Sequence
 from dataclasses import dataclass
 from itertools import pairwise
+from typing import NamedTuple
 
 from senseshift.errors import InputError
 
@@ -18,6 +19,8 @@ _ISO_DATE = re.compile(r"(-?\d{3,4})-(?:0\d|1[0-2])(?:-\d\d(?:[t ].*)?)?")
 _COMPACT_DATE = re.compile(r"(?<!\d)(\d{4})(?:0[1-9]|1[0-2])(?:0[1-9]|[12]\d|3[01])(?!\d)")
 _TIME = re.compile(r"\d\d?:\d\d(?::\d\d(?:[.,]\d+)?)?(?: ?[-+]\d\d:?\d\d)?")
 _FOUR_DIGITS = re.compile(r"(?<!\d)\d{4}(?!\d)")
+_SHORT_SPAN = re.compile(r"(\d\d)(\d\d)[-/](\d\d)")
+_NO_DATE = re.compile(r"|na|n/a|nan|null|none|unknown|[ns]\. ?d\.|\?+|-|0+(?:[-/.]0+)+(?:[t ][0:]+z?)?|0{8}")
 _LAST_YEAR = 2100
 _YEARS_OF_ONE_TEXT = 10
 _ROUND_WIDTHS = (1, 2, 5, 10, 20, 25, 50, 100, 200, 250, 500, 1000, 2000, 5000)
@@ -32,6 +35,8 @@ def _plain(text: str) -> str:
 def parse_year(text: str) -> int | None:
     """The year of a date in any usual spelling, or None if it has no single clear one, like 3/4/50 or 1850-1860."""
     text = _plain(text)
+    if _NO_DATE.fullmatch(text):
+        return None
     if match := _YEAR.fullmatch(text) or _ISO_DATE.fullmatch(text) or _COMPACT_DATE.fullmatch(text):
         # A larger one is a spreadsheet's count of days: 3654 is New Year 1910.
         return int(match[1]) if int(match[1]) <= _LAST_YEAR else None
@@ -41,6 +46,37 @@ def parse_year(text: str) -> int | None:
     years = set(_FOUR_DIGITS.findall(_TIME.sub("", text)))
     unclear = re.search(rf"^-|\b{_BEFORE_CHRIST}(?!\w)|^\d{{4}}(?:s|[-/](?:1[3-9]|[2-9]\d))$", text)
     return int(years.pop()) if len(years) == 1 and not unclear else None
+
+
+def is_no_date(text: str) -> bool:
+    """Whether it stands for a date that is not known, as NA and 0000-00-00 do."""
+    return bool(_NO_DATE.fullmatch(_plain(text)))
+
+
+class Date(NamedTuple):
+    """The date that a text gives itself."""
+
+    written: str
+    #: Its year, or the first and the last of a long span. Empty if it is unclear, like 3/4/50.
+    years: tuple[int, ...]
+
+    @classmethod
+    def read(cls, *ends: str) -> "Date | None":
+        """From one date, or from the ends of a span. None if they do not claim to know it."""
+        known = [end for end in ends if not is_no_date(end) and end.strip("0")]
+        years = sorted({year for end in known for year in _years_spanned(end)})
+        first = single_year(years)
+        return cls(" to ".join(known), (*years[:1], *years[-1:]) if first is None else (first,)) if known else None
+
+
+def _years_spanned(date: str) -> list[int]:
+    if (year := parse_year(date)) is not None:
+        return [year]
+    if span := _SHORT_SPAN.fullmatch(date := _plain(date)):
+        return [int(span[1] + span[2]), int(span[1] + span[3]) + (100 if span[3] < span[2] else 0)]
+    years = list(map(int, _FOUR_DIGITS.findall(date)))
+    is_clear = len(years) > 1 and max(years) <= _LAST_YEAR and not re.search(rf"^-|\b{_BEFORE_CHRIST}(?!\w)", date)
+    return years if is_clear else []
 
 
 def years_in_name(name: str, short: bool) -> set[int]:

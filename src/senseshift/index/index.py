@@ -11,15 +11,18 @@ import numpy as np
 import pandas as pd
 import regex
 
-from senseshift.data.corpus.tokenise import UNSPACED
+from senseshift.data.corpus.tokenise import UNSPACED, typed_marks
 from senseshift.data.types import Usage
 from senseshift.index.period import Period, draw
 from senseshift.index.source import Quotation, Source
 
 _BLOCK = 1 << 18
 _NEAR = 10
-# Where a target may be two of a corpus's words: at a space, after an apostrophe, or in a script without spaces.
-_JOINT = regex.compile(rf" |(?<=.['’])(?=[^ ])|(?<=[{UNSPACED}])(?=[^ ])|(?<=[^ ])(?=[{UNSPACED}])")
+# Any sign but those that join the parts of one word, as in well-known, don't and dico#2.
+_SIGN = r"(?:[^\w\s](?<!\w[-'’#׳״·](?=\w)))"
+# Where a target may be two of a corpus's words: at a space or a sign, after an apostrophe, or in an unspaced script.
+_JOINT = regex.compile(rf"(?<=[^ ])(?:(?= |{_SIGN}|[{UNSPACED}])|(?<={_SIGN}|['’{UNSPACED}])(?=.))")
+_OPENING, _CLOSING = regex.compile(r"\W*"), regex.compile(r"(?r)\W*")
 
 
 @dataclass(frozen=True)
@@ -75,6 +78,7 @@ class Index(Period):
     def _quotation(self, word: str, start: int, end: int, sentence: int, first: int, last: int, document: int) -> Usage:
         words, written = list(map(self.words.__getitem__, self.tokens[first:last].tolist())), self.source(sentence)
         text, left, right, line = written.quote(words, start - first, end - first)
+        left, right = _with_signs(word, text, left, right)
         before, after = words[: start - first][-_NEAR:], words[end - first :][:_NEAR]
         name, title = f"{self.name}:{start}", self.documents[document]
         return Quotation(name, word, text, left, right, (), title, written.year, None, line, before, after)
@@ -90,7 +94,7 @@ class Index(Period):
         return {words[row]: group.to_numpy() for row, group in pd.Series(places).groupby(rows[self.tokens[places]])}
 
     def is_phrase(self, target: str) -> bool:
-        """Whether it may be several words here."""
+        """Whether it may be several words here, or a word with punctuation."""
         return " " in target or (bool(_JOINT.search(target)) and not self.frequencies.get(target))
 
     def places(self, targets: Sequence[str]) -> dict[str, np.ndarray]:
@@ -101,9 +105,20 @@ class Index(Period):
         for target, ways in firsts.items():
             begun = ((positions[word], rest) for word, rest in ways if word in positions)
             found = [one for at, rest in begun for one in self._completed(np.column_stack([at, at + 1]), rest)]
-            if found:
-                places[target] = np.unique(np.vstack(found), axis=0) if len(found) > 1 else found[0]
+            if found and self.is_phrase(target):
+                found = [self._spelling(target, np.unique(np.vstack(found), axis=0))]
+            if found and len(found[0]):
+                places[target] = found[0]
         return places
+
+    def _spelling(self, target: str, places: np.ndarray) -> np.ndarray:
+        """Those places where the text has the target's punctuation, of which tokens may keep no trace."""
+        sentences = np.searchsorted(self.bounds, places[:, 0], side="right") - 1
+        kept = [
+            self.source(sentence).spells(target, [self.words[one] for one in self.tokens[start:end]], start - first)
+            for start, end, sentence, first in np.column_stack([places, sentences, self.bounds[sentences]]).tolist()
+        ]
+        return places[np.array(kept, dtype=bool)]
 
     def _completed(self, places: np.ndarray, rest: str) -> Iterator[np.ndarray]:
         """Those places after which the sentence goes on with `rest`, extended over it."""
@@ -139,6 +154,21 @@ class Index(Period):
             yield int(bounds[0]), self.tokens[bounds[0] : bounds[-1]], bounds - bounds[0]
 
 
+def _with_signs(target: str, text: str, start: int, end: int) -> tuple[int, int]:
+    """A use's span, with any punctuation that its target has at either end: 'tis, U.S."""
+    opening, closing = (edge.match(target)[0] for edge in (_OPENING, _CLOSING))
+    if opening and typed_marks(text[:start]).endswith(opening) and not text.startswith(opening, start):
+        start -= len(opening)
+    if closing and typed_marks(text[end:]).startswith(closing) and not text.endswith(closing, 0, end):
+        end += len(closing)
+    return start, end
+
+
 def _first_words(phrase: str) -> list[tuple[str, str]]:
-    """Each way to take one word off its beginning, with the rest."""
-    return [*((phrase[: joint.start()], phrase[joint.end() :]) for joint in _JOINT.finditer(phrase)), (phrase, "")]
+    """Each way to take one word off its beginning, with the rest. Punctuation may be a token, part of one, or none."""
+    ways: dict[tuple[str, str], None] = {}
+    for text in {phrase, _OPENING.sub("", phrase, count=1)} - {""}:
+        for cut in (*(joint.start() for joint in _JOINT.finditer(text)), len(text)):
+            rest = text[cut:].lstrip()
+            ways |= dict.fromkeys([(text[:cut], rest), (text[:cut], _OPENING.sub("", rest, count=1))])
+    return list(ways)

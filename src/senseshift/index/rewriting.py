@@ -40,7 +40,8 @@ def with_phrases(periods: Sequence[Period], targets: Sequence[str], cache: Cache
 def _merged(index: Index, targets: Sequence[str], cache: Cache) -> Index:
     phrases = sorted(filter(index.is_phrase, targets))
     places = index.places(phrases).items() if phrases else ()
-    uses = sorted((start, end, phrase) for phrase, found in places for start, end in found.tolist() if end > start + 1)
+    spans = ((start, end, phrase) for phrase, found in places for start, end in found.tolist())
+    uses = sorted(use for use in spans if index.words[index.tokens[use[0]]] != use[2])
     if not uses:
         return index
     covered = np.unique([at for start, end, _ in uses for at in range(start, end)])

@@ -9,7 +9,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from senseshift.data.corpus.tokenise import has_break, mended, on_one_line
+from senseshift.data.corpus.tokenise import has_break, mended, on_one_line, typed_marks
 from senseshift.data.types import Sentence, Usage
 from senseshift.index.writer import growing_npy
 
@@ -27,6 +27,13 @@ class Written(NamedTuple):
     line: int
     year: int | None
 
+    def spells(self, target: str, words: Sequence[str], first: int) -> bool:
+        """Whether these words, from the `first` on, have the target's punctuation and no other between them."""
+        before, *gaps, after = map(_marks, self.pieces[2 * first : 2 * (first + len(words)) + 1 : 2])
+        inner = "".join(_marks(word) + gap for word, gap in zip(words, [*gaps, ""], strict=True))
+        opening, found, closing = _marks(target).partition(inner) if inner else ("", target, "")
+        return bool(found) and before.endswith(opening) and after.startswith(closing)
+
     def quote(self, words: Sequence[str], first: int, last: int) -> tuple[str, int, int, int | None]:
         """The sentence on one line; there, the start and end of its `words` from `first` up to `last`; their line."""
         pieces, start, end = list(self.pieces), 2 * first + 1, 2 * last
@@ -40,6 +47,11 @@ class Written(NamedTuple):
         parts = (pieces[max(start - 2 * _CONTEXT, 0) : start], pieces[start:end], pieces[end : end + 2 * _CONTEXT + 1])
         left, target, right = on_one_line(Sentence.MARK.join(map("".join, parts))).split(Sentence.MARK)
         return left + target + right, len(left), len(left) + len(target), line
+
+
+def _marks(text: str) -> str:
+    """Without white space, and without the underscores that plain text has for italics."""
+    return "".join(typed_marks(text).replace("_", "").split())
 
 
 #: By the sentence's number.

@@ -28,7 +28,7 @@ class IndexWriter:
         self._written = self._sentences = 0
 
     def add_sentence(self, ids: Iterable[int]) -> None:
-        self._tokens.extend(ids)
+        self._tokens.fromlist(list(ids))  # faster than extend
         self._bounds.append(self._written + len(self._tokens))
         self._sentences += 1
         if len(self._tokens) > _BUFFER:

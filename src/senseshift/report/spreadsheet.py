@@ -1,5 +1,6 @@
 """A table for a person to fill in: TSV, CSV or xlsx."""
 
+import re
 from pathlib import Path
 from typing import IO, Any
 
@@ -10,6 +11,8 @@ from senseshift.errors import InputError
 from senseshift.report.tsv import as_tsv
 
 _SHEET_ROWS, _CELL_CHARACTERS = 1_048_575, 32_767
+# Excel would read _x000D_ as a carriage return.
+_ESCAPE = re.compile("_(?=x[0-9A-Fa-f]{4}_)")
 _WIDTHS = {"text": 80, "left": 40, "right": 40, "document": 24, "lemma": 14, "sense": 18, "target": 14, "period": 12}
 
 
@@ -46,7 +49,7 @@ def _write_workbook(table: pd.DataFrame, file: IO[bytes]) -> None:
         if not isinstance(value, str):
             return None if pd.isna(value) else int(value)
         # As text, so that nothing is a formula, and a sense that is typed as 1.10 or 1-2 stays so.
-        text = WriteOnlyCell(sheet, guarded(value) if value.startswith("'") else value)
+        text = WriteOnlyCell(sheet, _ESCAPE.sub("_x005F_", str(guarded(value)) if value.startswith("'") else value))
         text.data_type, text.number_format = "s", "@"
         return text
 

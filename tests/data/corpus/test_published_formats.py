@@ -40,12 +40,29 @@ def dated_words(dataset):
         ("L’amour qu'il d'hier jusqu'à dell'anno", "l' amour qu' il d' hier jusqu' à dell' anno"),
         ("don't miller's o'clock aujourd'hui ma'am", "don't miller's o'clock aujourd'hui ma'am"),
         ('ד״ר ע"י col·legi', "ד״ר ע״י col·legi"),
+        ("Lʼamour dʼhier, donʼt пʼять", "l' amour d' hier don't п'ять"),
         ("a\xa0b\u202fc", "a b c"),
         ("              小舟が岸に着いた。", "小舟 が 岸 に 着い た"),
     ],
 )
 def test_words_are_those_that_a_reader_counts(read, text, words):
     assert sentences(read(text)) == [words]
+
+
+@pytest.mark.parametrize(
+    ("text", "words"),
+    [
+        ("pre-\nand post-war, Ein-\nund Ausgang", ["pre and post-war ein und ausgang"]),
+        (
+            "two-\nor three-fold, a thous-\nand men, the govern-\nor said",
+            ["two or three-fold a thousand men the governor said"],
+        ),
+        ("the govern-\n\n\nment", ["the government"]),
+        ("and so-\n\nNext one\n\nor two", ["and so", "next one", "or two"]),
+    ],
+)
+def test_a_hyphen_at_a_lines_end_joins_only_the_halves_of_a_word(read, text, words):
+    assert sentences(read(text, wrapped=True)) == words
 
 
 def test_indented_chinese_is_refused_as_unspaced(read):
@@ -78,12 +95,20 @@ def test_gutenbergs_old_header_and_footer_are_left_out(read):
             ["hund & New York"],
         ),
         ("<!-- a comment -->\n<text>\n<sentence>\nVeneet\n.\n</sentence>\n</text>\n", ["Veneet ."]),
+        ("<!--\tSYM\t<!--\nBoats\tN\tboat\n-->\tSYM\t-->\nships\tN\tship\n", ["<!-- boat --> ship"]),
+        ("<text>\n  <!-- a comment -->\n  <s>\n    Veneet\n  </s>\n\t<s>\n    on\n\t</s>\n</text>\n", ["Veneet", "on"]),
     ],
-    ids=["ccoha", "korp", "one column"],
+    ids=["ccoha", "korp", "one column", "no comment", "indented"],
 )
 @every_form
 def test_dialects_of_vertical_text(read, text, expected, form):
     assert sentences(read(form(text))) == expected
+
+
+@pytest.mark.parametrize("later", ["", "<!-- closed -->\n"])
+def test_a_comment_that_is_never_closed_is_refused(read, later):
+    with refused("line 2: a comment is never closed"):
+        sentences(read(f"Boats\tN\tboat\n<!-- open\nships\tN\tship\n{later}", format="vertical"))
 
 
 def test_conllu_keeps_one_work_together_and_its_text_as_written(read):
@@ -110,6 +135,23 @@ def test_tei_gives_its_running_text(read, form):
         "<sp><speaker>Roi</speaker><l>vers un</l><l>vers deux</l></sp>"
     )
     assert sentences(read(form(tei(body)), "a.xml")) == ["un", "le bateau gouverne the été fin", "vers un vers deux"]
+
+
+@pytest.mark.parametrize(
+    ("body", "words"),
+    [
+        ("<app><rdg>one</rdg><rdg>two</rdg></app> <choice><sic>teh</sic><orig>ye</orig></choice>", "one teh"),
+        ("a <app><rdg><w>one</w></rdg><wit>A</wit><lem><w>two</w></lem><rdg>three</rdg></app> b", "a two b"),
+        (
+            "<app><rdgGrp> <rdg><choice><sic>teh</sic><corr>the</corr></choice></rdg> </rdgGrp><rdg>a</rdg></app>y",
+            "they",
+        ),
+        ("a <app><rdg><p>one</p><p>two</p></rdg><lem>b</lem></app> c", "a b c"),
+        ("a <anchor/>b<app from='#x'><rdg>c</rdg></app>", "a b"),
+    ],
+)
+def test_of_several_readings_the_edited_one_counts_or_else_the_first(read, body, words):
+    assert sentences(read(tei(f"<p>{body}</p>"), "a.xml")) == [words]
 
 
 def test_tei_gives_lemmas_where_it_has_them_and_may_stand_beside_plain_text(read, tmp_path):
@@ -148,12 +190,51 @@ def test_faulty_tei_is_refused(read, content, message):
         ("<bibl><author><date>1801</date></author><date when='1870-03'>Lent</date></bibl><date>1880</date>", 1870),
         ("<bibl type='digitalSource'><date>1999</date></bibl>", 1820),
         ("<bibl><date notBefore='1800' notAfter='1950'/></bibl>", 1820),
+        ("<bibl><date>1870</date><note><date>1801</date></note></bibl>", 1870),
+        ("<listEvent><event><date>1801</date></event></listEvent><date type='accessed' when='1999'/>", 1820),
+        ("<bibl><date>1850-51</date></bibl><date>n.d.</date>", 1850),
+        ("<origDate notBefore='1830' notAfter='1880'/><bibl><date>1950</date></bibl>", None),
     ],
 )
 def test_tei_is_dated_by_the_work_and_else_by_its_name(tmp_path, header, year):
     write(tmp_path / "1820.xml", tei("<p>old</p>", header))
     write(tmp_path / "b.xml", tei("<p>new</p>", "<date>1950</date>"))
     assert dated_words(read_dated(tmp_path, PERIODS)) == [[(year, ["old"])], [(1950, ["new"])]]
+
+
+@pytest.mark.parametrize(
+    ("content", "date"),
+    [
+        (tei("<p>a</p>", "<origDate notBefore='1700' notAfter='1850'/><date>1890</date>"), "1700 to 1850"),
+        ('<text date="3/4/50">\n<s>\na\n</s>\n</text>\n', "3/4/50"),
+    ],
+    ids=["tei", "vertical"],
+)
+def test_an_unclear_date_does_not_fall_to_another(tmp_path, content, date):
+    file = write(tmp_path / "export_1999.xml", content)
+    assert dated_words(read_dated(file, None)) == [[(None, ["a"])]]
+    with refused(f"has the date '{date}'"):
+        read_dated(file, PERIODS)
+
+
+def test_a_tei_corpus_dates_those_of_its_works_that_have_no_date(tmp_path):
+    header = "<teiHeader><profileDesc><creation><date>1850</date></creation></profileDesc></teiHeader>"
+    works = tei("<p>new</p>", "<date>1950</date>") + tei("<p>old</p>")
+    file = write(tmp_path / "all.xml", f"<teiCorpus>{header}{works}</teiCorpus>")
+    assert dated_words(read_dated(file, PERIODS)) == [[(1850, ["old"])], [(1950, ["new"])]]
+
+
+def test_only_a_vertical_documents_own_date_counts(tmp_path):
+    texts = {
+        'year="1850-1851"': '<s>\na\n<due date="1950">\nb\n</due>\n</s>\n<time date="1950">\nc\n</time>',
+        'date="3/4/50"': "d",
+        'year="0" date="0000-00-00"': "e",
+        'id="f"': "f",
+    }
+    content = "".join(f"<text {date}>\n{text}\n</text>\n" for date, text in texts.items())
+    dataset = read_dated(write(tmp_path / "1960.vrt", f'<corpus date="1999">\n{content}</corpus>\n'), PERIODS)
+    assert dated_words(dataset) == [[(1850, ["a", "b", "c"])], [(1960, ["e"]), (1960, ["f"])]]
+    assert "1 of 4 documents have no single year and are left out, such as that dated '3/4/50'" in dataset.notes[-1]
 
 
 def test_one_file_of_dated_texts_is_cut_by_their_dates(tmp_path):
@@ -180,6 +261,21 @@ def test_a_table_dates_files_and_overrules_their_names(tmp_path, kind):
     assert "no date for c_1960.txt" in dataset.notes[-1]
     with refused("already has another year"):
         read_dated(tmp_path / "texts", PERIODS, metadata=write_table(table, [*rows, ["a_1999", 1851]]))
+
+
+def test_a_table_with_two_dates_says_which_was_taken(tmp_path):
+    write(tmp_path / "a.txt", "A.")
+    table = write_table(tmp_path / "meta.csv", [["file", "date", "first-edition"], ["a", 1950, 1850]])
+    assert "first edition differs for a.txt" in read_dated(tmp_path, None, metadata=table).notes[-1]
+    chosen = read_dated(tmp_path, None, metadata=table, columns={"date": "first-edition"})
+    assert dated_words(chosen) == [[(1850, ["a"])]]
+    assert "first edition" not in chosen.notes[-1]
+
+
+def test_a_zips_one_folder_may_be_its_year(tmp_path, workspace):
+    with zipfile.ZipFile(tmp_path / "texts.zip", "w") as archive:
+        archive.writestr("1850/a.txt", "Old.")
+    assert dated_words(read_dated(tmp_path / "texts.zip", None, cache=workspace.cache)) == [[(1850, ["old"])]]
 
 
 def test_a_table_of_file_names_is_not_taken_for_texts(tmp_path):

@@ -8,25 +8,25 @@ from pathlib import Path
 
 from senseshift.data.corpus.detection import is_vertical
 from senseshift.data.corpus.sentences import FormatChoice
-from senseshift.data.corpus.tagged import vertical_years
-from senseshift.data.corpus.tei import is_tei, tei_years
+from senseshift.data.corpus.tagged import vertical_dates
+from senseshift.data.corpus.tei import is_tei, tei_dates
 from senseshift.data.io.files import kind_of, require_file
 from senseshift.data.io.text import open_bytes, read_sample
 from senseshift.data.io.xml import declared_encoding
 from senseshift.data.tabular.cells import WORKBOOKS
 from senseshift.data.tabular.rows import Columns, Row, read_rows
-from senseshift.data.years import parse_year, years_in_name
+from senseshift.data.years import Date, is_no_date, parse_year, years_in_name
 from senseshift.errors import InputError, first_few
 
 _METADATA = Columns(
     {
         "file": ["file", "filename", "path", "document", "name", "id"],
         "date": ["date", "year", "first edition", "reference year"],
+        "first edition": ["first edition"],
     },
     ["file", "date"],
 )
 _PADDED = re.compile(r"(?:^|/)(0\d{3})(?!\d)")
-_NO_DATE = ("", "na", "n/a", "nan", "null", "none", "unknown", "n.d.", "?", "-")
 
 
 @dataclass(frozen=True)
@@ -37,9 +37,14 @@ class FileYears:
     #: All that its name may give.
     named: tuple[int, ...] = ()
 
-    def of(self, own: int | None) -> tuple[int, ...]:
-        """The years that a document in it may have, which may give a year of its own."""
-        return next(((year,) for year in (self.listed, own) if year is not None), self.named)
+    def of(self, own: Date | None) -> tuple[int, ...]:
+        """The years that a document in it may have. Its own date overrules the name, unless it spans that."""
+        if self.listed is not None:
+            return (self.listed,)
+        if own is None:
+            return self.named
+        spans_name = own.years and self.named and own.years[0] <= self.named[0] <= self.named[-1] <= own.years[-1]
+        return self.named if spans_name else own.years
 
 
 def date_files(
@@ -52,17 +57,17 @@ def date_files(
     return {name: FileYears((listed or {}).get(name), tuple(sorted(named[name]))) for name in files}
 
 
-def years_inside(file: Path, format: FormatChoice, encoding: str) -> Counter[int | None]:
-    """How many of a file's documents give each year."""
+def dates_inside(file: Path, format: FormatChoice, encoding: str) -> Counter[Date | None]:
+    """How many of a file's documents give each date."""
     # As bytes, since a file that is no text, or is in another encoding, may be in no period.
     with open_bytes(file) as stream:
         has_tags = b"<" in stream.read(4096)
     if has_tags and format in ("auto", "tei", "vertical"):
         sample = read_sample(file, declared_encoding(file, encoding))
         if format != "vertical" and is_tei(sample):
-            return Counter(tei_years(file, encoding))
+            return Counter(tei_dates(file, encoding))
         if format == "vertical" or (format == "auto" and is_vertical(sample)):
-            return Counter(vertical_years(file, encoding))
+            return Counter(vertical_dates(file, encoding))
     return Counter([None])
 
 
@@ -80,18 +85,25 @@ def read_metadata(
     by_name = defaultdict(list)
     for row in read_rows(path, _METADATA.renamed(columns), encoding, sheet):
         by_name[row["file"].replace("\\", "/").removeprefix("./")].append(row)
-    years = {}
+    years, reprinted = {}, []
     for name, file in files.items():
         rows = next((by_name[one] for one in _spellings(name, file) if one in by_name), [])
-        found = {year_in(row, "date") for row in rows if row["date"].lower() not in _NO_DATE}
+        found = {year_in(row, "date") for row in rows if not is_no_date(row["date"])}
         if len(found) > 1:
             raise rows[-1].error(f"{name} already has another year. Keep one, or give each file with its folder.")
         if found:
             years[name] = found.pop()
+        if any(parse_year(row["first edition"]) not in (None, years.get(name)) for row in rows):
+            reprinted.append(name)
     if not years:
         raise InputError(
             f"{path} dates none of the files. It names {first_few(list(by_name), 3)}, and they are called "
             f"{first_few(list(files), 3)}. Name its column of file names with dataset.columns.file=..."
+        )
+    if reprinted and "date" not in columns:
+        notes.append(
+            f"{path.name} dates the files by its column date or year. Its first edition differs for "
+            f"{first_few(reprinted, 3)}: to take that, name its header with dataset.columns.date=..."
         )
     if lacking := [name for name in files if name not in years]:
         notes.append(f"{path.name} has no date for {first_few(lacking, 3)}, so the file or its name gives the year.")

@@ -7,7 +7,7 @@ from pathlib import Path
 import regex
 
 from senseshift.data.corpus.sentences import Format
-from senseshift.data.corpus.tagged import NO_LEMMA, TAG, named_columns
+from senseshift.data.corpus.tagged import COMMENT_START, NO_LEMMA, TAG, named_columns
 from senseshift.data.corpus.tokenise import UNSPACED
 from senseshift.data.io.files import kind_of
 from senseshift.data.types import Sentence
@@ -16,9 +16,9 @@ from senseshift.errors import InputError
 _UNSPACED = regex.compile(f"[{UNSPACED}]+")
 _CONLLU = regex.compile(r"\d[\d.-]*(?:(?:\t[^\t]*){9}\s*|(?: +\S+){5} +(?:\d+|_)(?: +\S+){3}\s*)")
 _SPACED_COLUMNS = regex.compile(r"\s*\S+ +[A-Z][A-Z\d$:]+(?: +\S+)?\s*")
-_STRUCTURE = regex.compile(r"(?m)^<(?:s|sentence|doc|text|eos)(?: [^<>]*)?>\s*$|^<!-- *#vrt")
+_STRUCTURE = regex.compile(r"(?m)^[ \t]*<(?:s|sentence|doc|text|eos)(?: [^<>]*)?>\s*$|^<!-- *#vrt")
 _DOCUMENT_START = regex.compile(r"""(?i)\s*(?:<\?xml|<!doctype|<html|<tei|\{\\rtf|%pdf-|\[?\s*\{\s*"\w+"\s*:)""")
-_COMMENT = regex.compile(r"(?ms)^<!--.*?-->")
+_COMMENT = regex.compile(rf"(?m)^{COMMENT_START.pattern}(?s:.*?)-->")
 _MARKUP = regex.compile(r"</?[a-z][\w:]*(?: [^<>\n]{0,200})?/?>|&(?:[a-z]{2,8}|#\d+);")
 
 

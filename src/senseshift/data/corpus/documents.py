@@ -32,8 +32,8 @@ class FileCorpus:
     def documents(self) -> Iterator[Document]:
         for name, file in self.files.items():
             for heading, sentences in groupby(self._sentences(name, file), itemgetter(0)):
-                years = self.years.get(name, FileYears()).of(heading.year)
-                if self.period is None or (years and min(years) in self.period):
+                years = self.years.get(name, FileYears()).of(heading.date)
+                if self.period is None or (years and all(year in self.period for year in years)):
                     yield Document(heading.name, map(itemgetter(1), sentences), single_year(years))
 
     def _sentences(self, name: str, file: Path) -> Iterator[Located]:

@@ -90,17 +90,21 @@ class Layout:
         return _Remembered(word)
 
     def _around_given(self, text: str, done: int, end: int, left: deque[tuple[int, int, str]], line: int) -> Sentence:
-        whole = Sentence((), "", line)
+        words, marked, compounds = list[str](), "", list[tuple[int, str]]()
         while done < end:
             start, stop, lemma = left.popleft() if left and left[0][0] < end else (end, end, "")
             between = self._sentence(text[done:start], line)
-            whole += between
-            whole.marked += between.marked
+            compounds += ((len(words) + at, compound) for at, compound in between.compounds)
+            words += between
+            marked += between.marked
             if form := text[start:stop]:
-                whole.append(self.spell(tokenise.on_one_line((self.layer == "lemma" and lemma) or form)))
-                whole.marked += Sentence.MARK + form + Sentence.MARK
+                lemma = lemma if self.layer == "lemma" else ""
+                if tokenise.has_break(form) and not lemma:
+                    compounds.append((len(words), self.spell(tokenise.mended(form, keep_hyphens=True))))
+                words.append(self.spell(tokenise.on_one_line(lemma or form)))
+                marked += Sentence.MARK + form + Sentence.MARK
             done = stop
-        return whole
+        return Sentence(words, marked, line, compounds)
 
     def cased(self, sentence: Sentence) -> Sentence:
         if self.lowercase:

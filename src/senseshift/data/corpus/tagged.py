@@ -8,16 +8,22 @@ from xml.sax.saxutils import unescape
 
 from senseshift.data.io.text import nfc, plain_spaces, read_lines
 from senseshift.data.types import Sentence
-from senseshift.data.years import parse_year
+from senseshift.data.years import Date
 from senseshift.errors import InputError
 
-TAG = re.compile(r"<([/?!]?[A-Za-z][\w:.-]*)(?:\s[^\t]*)?/?>\s*")
+TAG = re.compile(r"\s*<([/?!]?[A-Za-z][\w:.-]*)(?:\s[^\t]*)?/?>\s*")
+#: With further columns, <!-- is a token.
+COMMENT_START = re.compile(r"[ \t]*<!--(?![^ \n]*\t(?!.*-->))")
 NO_LEMMA = ("", "_", "<unknown>")
 _ATTRIBUTE = re.compile(r"""\b(id|title|year|date)=(["'])(.*?)\2""")
 _DATE = re.compile(r"""\s(?:(?:text|doc|pub)[_.]?)?(year|date|datefrom)=(["'])(.*?)\2""", re.IGNORECASE)
 _NAMED_COLUMNS = re.compile(r"<!--.*positional-attributes:(.*)-->")
 _NEW_DOCUMENT = re.compile(r"#\s*newdoc\b(?:\s+id\s*=(.*))?")
 _DOCUMENTS, _SENTENCES = ("doc", "text"), ("s", "p", "sentence", "paragraph")
+_ENDS = _DOCUMENTS + _SENTENCES
+_RANGE = re.compile(r"(\d{1,4})-(\d{1,4})")
+# Their dates are those of a whole collection, or those that the text speaks of.
+_NOT_DOCUMENTS = ("corpus", "time", "date", "timex", "timex3", "ne", "name", "event")
 _QUOTES = {"&quot;": '"', "&apos;": "'"}
 _LONGEST_SENTENCE = 10_000
 
@@ -28,7 +34,7 @@ class Heading(NamedTuple):
     #: Tells apart neighbours of one name.
     number: int
     name: str
-    year: int | None = None
+    date: Date | None = None
 
 
 Located = tuple[Heading, Sentence]
@@ -39,21 +45,15 @@ class _Tokens:
 
     def __init__(self) -> None:
         self.words: list[str] = []
+        #: For each word, its form and the space after it.
         self.pieces: list[str] = []
-        self.line, self.gap = 0, " "
+        self.line = 0
 
-    def add(self, line: int, form: str, word: str) -> None:
-        if word:
-            self.line = self.line or line
-            self.pieces += (self.gap, form)
-            self.words.append(word)
-            self.gap = " "
-
-    def end(self, document: Heading) -> Iterator[Located]:
-        if self.words:
-            words = plain_spaces(nfc("\0".join(self.words))).split("\0")
-            yield document, Sentence(words, nfc(Sentence.MARK.join(["", *self.pieces[1:], ""])), self.line)
-        self.words, self.pieces, self.line = [], [], 0
+    def end(self) -> Sentence:
+        words = plain_spaces(nfc("\0".join(self.words))).split("\0")
+        sentence = Sentence(words, nfc(Sentence.MARK.join(["", *self.pieces[:-1], ""])), self.line)
+        del self.words[:], self.pieces[:]
+        return sentence
 
 
 class _Structure:
@@ -61,55 +61,67 @@ class _Structure:
 
     def __init__(self, name: str) -> None:
         self.document = Heading(0, name)
-        self._name = name
+        self._name, self._in_sentence = name, False
         #: The open tags that have a date, each with the document that it lies in.
         self._dated: list[tuple[str, Heading]] = []
 
     def see(self, tag: str, line: str, number: int) -> None:
-        if self._dated and tag == f"/{self._dated[-1][0]}":
-            self.document = self._dated.pop()[1]
-        dates = {key.lower(): parse_year(date) for key, _, date in _DATE.findall(line)}
-        year = next((dates[key] for key in ("year", "date", "datefrom") if dates.get(key) is not None), None)
-        if year is None and tag not in _DOCUMENTS:
+        name = tag.lstrip("/")
+        is_innermost = bool(self._dated) and name == self._dated[-1][0]
+        if is_innermost or name in _ENDS:
+            self._in_sentence = tag in _SENTENCES and "/>" not in line
+        elif self._in_sentence or name.lower() in _NOT_DOCUMENTS:
             return
-        if self._dated and self._dated[-1][0] == tag:  # it was never closed
+        date = _date_in(line) if "=" in line else None
+        if is_innermost:  # it is closed, or was never closed before the next
             self.document = self._dated.pop()[1]
-        if year is not None:
+        elif date is None and tag not in _DOCUMENTS:
+            return
+        inherited = self.document.date if self._dated else None
+        if date:
             self._dated.append((tag, self.document))
         if tag in _SENTENCES:
-            self.document = self.document._replace(year=year)
-        else:
+            self.document = self.document._replace(date=date or self.document.date)
+        elif tag == name:
             label = nfc(unescape(" ".join(match[3] for match in _ATTRIBUTE.finditer(line)), _QUOTES))
-            inherited = self.document.year if self._dated else None
-            self.document = Heading(
-                number, label or f"{self._name}, line {number}", inherited if year is None else year
-            )
+            self.document = Heading(number, label or f"{self._name}, line {number}", date or inherited)
+
+
+def _date_in(tag: str) -> Date | None:
+    written = {key.lower(): date for key, _, date in _DATE.findall(tag)}
+    dates = [date for key in ("year", "date", "datefrom") if key in written and (date := Date.read(written[key]))]
+    return min(dates, key=lambda date: (not date.years, len(date.years)), default=None)
 
 
 def _lines(path: Path, encoding: str) -> Iterator[tuple[int, str, str | None]]:
-    """Each line of a vertical file but its comments, with its number and the name of its tag."""
-    in_comment = False
-    for number, line in enumerate(read_lines(path, encoding), 1):
-        if in_comment or line.startswith("<!--"):
-            in_comment = "-->" not in line
-        elif line.startswith("<"):
-            tag = TAG.fullmatch(line)
-            yield number, line, "/s" if line.split()[0] == "<eos>" else tag and tag[1]
-        elif not line.startswith("# ") or "\t" in line:
+    """Each line of a vertical file but its comments, with its number and the name of its tag. A blank one is </s>."""
+    lines = enumerate(read_lines(path, encoding), 1)
+    for number, line in lines:
+        if line > "=" and not line[0].isspace():  # most tokens, at the least cost
             yield number, line, None
+        elif tag := TAG.fullmatch(line):
+            yield number, line, "/s" if tag[1] == "eos" else tag[1]
+        elif COMMENT_START.match(line):
+            if "-->" not in line and "<!--" in next((one for _, one in lines if "-->" in one or "<!--" in one), "<!--"):
+                raise InputError(f"{path}, line {number}: a comment is never closed. Add -->, or write < as &lt;.")
+        elif not line.startswith("# ") or "\t" in line:
+            yield number, line, "/s" if line.split()[:1] in ([], ["<eos>"]) else None
 
 
 def read_vertical(path: Path, encoding: str, name: str, column: int) -> Iterator[Located]:
     """Words from `column`, counted from 0. A blank line, <s> or <p> ends a sentence; <doc> or <text> a document."""
     structure, tokens = _Structure(name), _Tokens()
+    words, pieces = tokens.words, tokens.pieces
     for number, line, tag in _lines(path, encoding):
         document = structure.document
         if tag:
-            structure.see(tag, line, number)
-            tokens.gap = "" if tag == "g" else tokens.gap
-            if document is structure.document and tag.lstrip("/") not in _SENTENCES + _DOCUMENTS:
+            if line.strip():
+                structure.see(tag, line, number)
+            if tag == "g" and pieces:
+                pieces[-1] = ""
+            if document is structure.document and tag.lstrip("/") not in _ENDS:
                 continue
-        elif line.strip():
+        else:
             cells = (unescape(line, _QUOTES) if "&" in line else line).split("\t")
             if len(cells) <= column:
                 raise InputError(
@@ -117,22 +129,28 @@ def read_vertical(path: Path, encoding: str, name: str, column: int) -> Iterator
                     "Mend the line, or set dataset.lemma_column or dataset.layer=token."
                 )
             form = cells[0].strip()
-            tokens.add(number, form, (column and lemma_in(cells[column])) or form)
-            if len(tokens.words) < _LONGEST_SENTENCE:
+            if word := (column and lemma_in(cells[column])) or form:
+                if not words:
+                    tokens.line = number
+                words.append(word)
+                pieces += (form, " ")
+            if len(words) < _LONGEST_SENTENCE:
                 continue
-        yield from tokens.end(document)
-    yield from tokens.end(structure.document)
+        if words:
+            yield document, tokens.end()
+    if words:
+        yield structure.document, tokens.end()
 
 
-def vertical_years(path: Path, encoding: str) -> Iterator[int | None]:
-    """The year of each document that has text."""
+def vertical_dates(path: Path, encoding: str) -> Iterator[Date | None]:
+    """The date of each document that has text."""
     structure, last = _Structure(""), None
     for number, line, tag in _lines(path, encoding):
-        if tag:
+        if tag and line.strip():
             structure.see(tag, line, number)
-        elif structure.document is not last and line.strip():
+        elif not tag and structure.document is not last:
             if structure.document != last:
-                yield structure.document.year
+                yield structure.document.date
             last = structure.document
 
 
@@ -145,34 +163,38 @@ def named_columns(sample: str) -> list[str]:
 def lemma_in(cell: str) -> str:
     """Empty if it has none. Of a set such as |hund|hunde|, the first."""
     cell = cell.strip()
-    if cell[:1] == "|" == cell[-1]:
+    if "|" in cell and cell[0] == "|" == cell[-1]:
         cell = cell.split("|")[1]
     return "" if cell in NO_LEMMA else cell
 
 
 def read_conllu(path: Path, encoding: str, name: str, lemmas: bool) -> Iterator[Located]:
-    document, tokens, written_to = Heading(0, name), _Tokens(), 0
-    form = gap = ""
+    document, tokens = Heading(0, name), _Tokens()
+    words, pieces = tokens.words, tokens.pieces
+    # For the words of a range (1-2), last first: the form and the space that stand for each in the text.
+    written: list[tuple[str, str]] = []
     for number, line in enumerate(read_lines(path, encoding), 1):
         if line.startswith("#"):
             if new := _NEW_DOCUMENT.match(line):
                 document = Heading(0, nfc(new[1] or "").strip() or f"{name}, line {number}")
-        elif line.strip():
-            cells = line.rstrip().split("\t")
+        elif line := line.rstrip():
+            cells = line.split("\t")
             if len(cells) != 10:
                 raise InputError(
                     f"{path}, line {number}: {len(cells)} tab-separated columns, where CoNLL-U has 10. "
                     "Mend the line, or set dataset.format."
                 )
-            # A range (1-2) is how its words are written together, and an empty node (1.1) is not in the text.
-            last = cells[0].rpartition("-")[2]
-            if last.isdecimal() and int(last) > written_to:
-                form, gap = cells[1].strip(), "" if "SpaceAfter=No" in cells[9] else " "
-                written_to = int(last) if "-" in cells[0] else 0
-            if cells[0].isdecimal():
-                tokens.add(number, form, (lemmas and lemma_in(cells[2])) or cells[1].strip())
-                form, tokens.gap = "", "" if int(last) < written_to else gap
-        if not line.strip() or len(tokens.words) >= _LONGEST_SENTENCE:
-            written_to = 0
-            yield from tokens.end(document)
-    yield from tokens.end(document)
+            form, gap = cells[1].strip(), "" if "SpaceAfter=No" in cells[9] else " "
+            # An empty node (1.1) is not in the text.
+            if cells[0].isdecimal() and (word := (lemmas and lemma_in(cells[2])) or form):
+                if not words:
+                    tokens.line = number
+                words.append(word)
+                pieces += written.pop() if written else (form, gap)
+            elif span := _RANGE.fullmatch(cells[0]):
+                written = [("", gap), *[("", "")] * (int(span[2]) - int(span[1]) - 1), (form, "")]
+        if words and (not line or len(words) >= _LONGEST_SENTENCE):
+            written = []
+            yield document, tokens.end()
+    if words:
+        yield document, tokens.end()

@@ -1,7 +1,7 @@
 """Raw text to sentences and words."""
 
 from collections.abc import Iterable, Iterator
-from itertools import accumulate
+from itertools import accumulate, pairwise
 from typing import Any
 
 import regex
@@ -19,8 +19,13 @@ _ELIDED = (
     "anch|com|cos|dov|senz|tutt|quand|quant|mezz|nessun|ciascun|qualch|buon"
 )
 _VOWEL = r"[aeiouyhàâäáæéèêëîïíìôöóòœùûüú\d]"
+HYPHENS = "-\xad\u2010¬⸗"
+_HYPHEN = rf"[{HYPHENS}](?<=\p{{L}}\p{{M}}*.)"
+# What follows a hyphen that waits for its second half: pre- and post-war, Ein- und Ausgang. Not govern-or, thous-and.
+_CONJUNCTION = r"(?:(?<!thous.\s*)and|und|oder|och|eller)\s+\p{L}|(?:or|to|et|ou)\s+\p{L}+-\s*\p{L}"
 # A hyphen at a line's end. \v stands for a line's end that the file marks by a tag.
-_BREAK = r"[-\xad\u2010¬⸗](?<=\p{L}\p{M}*.)[ \t]*[\n\v]\s*(?=\p{L})"
+_BREAK = rf"{_HYPHEN}[ \t]*[\n\v]\s*+(?=\p{{L}})(?!{_CONJUNCTION})"
+ENDS_BROKEN = regex.compile(rf"(?r){_HYPHEN}\s*")
 # One mark between letters joins them, which keeps attack_nn, dico#2, don't, well-known, ד״ר and col·legi whole.
 _JOINER = rf"""
     [-_'’\#\xad\u2010\u2011׳״] | {_BREAK} | [.,](?<=\d.)(?=\d)
@@ -33,22 +38,25 @@ _WORD = regex.compile(
     )""",
     regex.VERBOSE,
 )
+# The letter ʼ belongs to words in some languages, and is typed for the apostrophe in others.
+_ELIDING_LETTER = regex.compile(rf"(?i)ʼ(?<=(?<![^\W_])(?:{_ELIDED}).)(?={_VOWEL})")
 _BROKEN_WORD = regex.compile(_BREAK)
 _BROKEN_UNSPACED = regex.compile(rf"(?<=[{UNSPACED}、。]\0?)\s*[\n\v]\s*(?=\0?[{UNSPACED}「])")
 KANA = regex.compile(r"[\p{Hiragana}\p{Katakana}]")
 JAPANESE = regex.compile(r"[\p{Han}\p{Hiragana}\p{Katakana}]")
 # French sets a space before its closing quotation mark.
 _CLOSERS = r"""(?:["'”’»«)\]」』）]|\s»(?!\w))*+"""
+_ABBREVIATIONS = "Mr|Mrs|Ms|Messrs|MM|Mme|Mlle|Dr|Prof|St|Gen|Col|Capt|No|vs|cf"
 _SENTENCE_END = regex.compile(
     rf"""
-    [.!?…] (?<! \b(?:\p{{Lu}}|Mr|Mrs|Ms|Messrs|Dr|Prof|St|Gen|Col|Capt|No|vs|cf)\. ) {_CLOSERS} \s++ (?!\p{{Ll}})
+    [.!?…] (?<! \b(?:\p{{Lu}}|{_ABBREVIATIONS})\. ) {_CLOSERS} \s++ (?!\p{{Ll}})
     | [。！？।॥؟۔።։]++ {_CLOSERS} \s*
     """,
     regex.VERBOSE,
 )
 _CLOSED_LINE = regex.compile(rf"(?r)[.!?…。！？।॥؟۔።։]{_CLOSERS.removesuffix('+')}\s*$")
 _HEBREW_QUOTE = regex.compile(r'"(?<=\p{Hebrew}.)(?=\p{Hebrew})')
-TYPESET = {"’": "'", "׳": "'", "\u2010": "-", "\u2011": "-", "\xad": "", "ſ": "s"}
+TYPESET = {"’": "'", "ʼ": "'", "׳": "'", "\u2010": "-", "\u2011": "-", "\xad": "", "ſ": "s"}
 TYPESET |= {"ﬀ": "ff", "ﬁ": "fi", "ﬂ": "fl", "ﬃ": "ffi", "ﬄ": "ffl", "ﬅ": "st", "ﬆ": "st"}
 
 
@@ -60,7 +68,9 @@ def split_words(text: str) -> list[str]:
 
 def pieces(text: str) -> list[str]:
     """The text, cut up so that every second piece is a word. The first and the last are none."""
-    return _WORD.split(text)
+    if "ʼ" in text and (usual := _ELIDING_LETTER.sub("’", text)) != text:
+        return [text[start:end] for start, end in pairwise(accumulate(map(len, pieces(usual)), initial=0))]
+    return _WORD.split(text, concurrent=False)  # letting other threads run costs a quarter of its time
 
 
 def japanese_pieces(text: str, as_lemmas: bool = False) -> tuple[list[str], list[str]]:
@@ -123,7 +133,7 @@ def split_sentences(paragraph: str) -> Iterator[str]:
 def placed_sentences(paragraph: str) -> Iterator[tuple[int, str]]:
     """Each with its start in the paragraph."""
     start = len(paragraph) - len(paragraph.lstrip())
-    for end in _SENTENCE_END.finditer(paragraph, start):
+    for end in _SENTENCE_END.finditer(paragraph, start, concurrent=False):
         yield start, paragraph[start : end.end()].rstrip()
         start = end.end()
     if rest := paragraph[start:].rstrip():
@@ -144,15 +154,20 @@ def is_wrapped(lines: Iterable[str]) -> bool:
 
 
 def unwrap(lines: Iterable[Line]) -> Iterator[Line]:
-    """Join lines into paragraphs, which blank lines end."""
+    """Join lines into paragraphs. Blank lines end them, except inside a broken word, as at a page's end."""
     paragraph: list[str] = []
-    size = first = 0
+    size = first = blanks = 0
     for number, line in lines:
-        if line := line.strip():
-            first = first if paragraph else number
-            paragraph.append(line)
-            size += len(line)
-        if not line or size > limits.PASSAGE:
+        if not (line := line.strip()):
+            blanks += 1
+            continue
+        if paragraph and (
+            size > limits.PASSAGE or (blanks and not (line[0].islower() and ENDS_BROKEN.match(paragraph[-1])))
+        ):
             yield first, "\n".join(paragraph)
             paragraph, size = [], 0
+        if not paragraph:
+            first, blanks = number, 0
+        paragraph.append("\n" * blanks + line)
+        size, blanks = size + blanks + len(line), 0
     yield first, "\n".join(paragraph)

@@ -7,6 +7,7 @@ from typing import IO
 
 from senseshift.cache import Cache
 from senseshift.data.io import limits
+from senseshift.data.years import years_in_name
 from senseshift.errors import InputError
 
 DAMAGED = (zipfile.BadZipFile, zlib.error, EOFError, ValueError, RuntimeError)
@@ -17,9 +18,12 @@ def unzipped(path: Path, cache: Cache | None) -> Path:
     if cache is None or path.suffix.lower() != ".zip" or not path.is_file():
         return path
     try:
-        return top_folder(cache.entry("archives", path, lambda folder: unpack(path, folder / "data")) / "data")
+        unpacked = cache.entry("archives", path, lambda folder: unpack(path, folder / "data")) / "data"
     except DAMAGED as error:
         raise InputError(f"{path} cannot be unpacked: {error}. Unpack it yourself, and give its folder.") from error
+    top = top_folder(unpacked)
+    dates_its_files = years_in_name(top.name, short=False) and not any(map(str.isalpha, top.name))
+    return unpacked if dates_its_files else top
 
 
 def top_folder(unpacked: Path) -> Path:

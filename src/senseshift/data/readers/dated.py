@@ -9,7 +9,7 @@ from pathlib import Path
 from pydantic import PositiveInt
 
 from senseshift.cache import Cache
-from senseshift.data.corpus.dating import date_files, read_metadata, year_in, years_inside
+from senseshift.data.corpus.dating import date_files, dates_inside, read_metadata, year_in
 from senseshift.data.corpus.documents import FileCorpus
 from senseshift.data.corpus.layout import LayoutSettings, Sample, choose_layout, file_samples
 from senseshift.data.corpus.sentences import FormatChoice, Layer, Layout
@@ -166,31 +166,36 @@ def files_by_period(
         return [FileCorpus(EVERY_YEAR, files, Layout("raw"), dates)]
     groups: dict[YearSpan, dict[str, Path]] = {period: {} for period in periods}
     years: Counter[int] = Counter()
-    undated = documents = 0
+    undated: Counter[str] = Counter()
     for name, file in files.items():
-        inside = years_inside(file, format, encoding) if dates[name].listed is None else Counter([None])
-        if not any(map(dates[name].of, inside or [None])):
-            raise InputError(
-                f"{file} has no year in its name. Add one, date it in a table with dataset.metadata, "
-                "or leave the file out by a glob or by moving it."
-            )
-        for own, count in inside.items():
-            found, documents = dates[name].of(own), documents + count
-            if not found:
-                undated += count
-                continue
+        inside = dates_inside(file, format, encoding) if dates[name].listed is None else Counter([None])
+        lacking: Counter[str] = Counter()
+        for own, count in (inside or {None: 0}).items():
+            found = dates[name].of(own)
             homes = {next((period for period in periods if year in period), None) for year in found}
-            if len(homes) > 1:
+            if len(homes) > 1 and found == dates[name].named:
                 either = " or ".join(map(str, found))
                 raise InputError(
                     f"{file} may be from {either}, which are not in one period. Keep one year in its path."
                 )
-            years[min(found)] += count
-            if home := homes.pop():
-                groups[home][name] = file
+            if len(homes) != 1:
+                lacking[own.written if own else ""] += count
+            elif count:
+                years[min(found)] += count
+                if home := homes.pop():
+                    groups[home][name] = file
+        if lacking and lacking.total() == inside.total():
+            fault = f"has the date {max(lacking)[:40]!r}, which gives no single year. Mend that"
+            raise InputError(
+                f"{file} {fault if max(lacking) else 'has no year in its name. Add one'}, date it in a table with "
+                "dataset.metadata, or leave the file out by a glob or by moving it."
+            )
+        undated += lacking
+    documents = years.total() + undated.total()
     notes += _check_years(path, years, periods, "files" if documents == len(files) else "documents")
     if undated:
-        notes.append(f"{undated} of {documents} documents have no year and are left out.")
+        example = f", such as that dated {max(undated)[:40]!r}" if max(undated) else ""
+        notes.append(f"{undated.total()} of {documents} documents have no single year and are left out{example}.")
     return [
         FileCorpus(str(period), group, Layout("raw"), {name: dates[name] for name in group}, period)
         for period, group in groups.items()

@@ -24,8 +24,8 @@ TABLES = (".csv", ".tsv", ".parquet", ".xls", ".ods", ".numbers", *WORKBOOKS, *J
 #: Stands for a value that is not text, such as a list. No text file can hold it.
 NOT_TEXT = "\0"
 _SURROGATE = re.compile("[\ud800-\udfff]")
-# How Excel writes control characters, a carriage return above all.
-_ESCAPED_CONTROL = re.compile(r"_x(00[01][0-9A-F])_")
+# How Excel writes control characters, a carriage return above all, and the underscore of text that looks like one.
+_ESCAPED_CONTROL = re.compile(r"_x(00[01][0-9A-F]|005F)_")
 _PADDED_NUMBER = re.compile(r"(0+)(?:\.(0+))?")
 
 
