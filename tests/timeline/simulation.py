@@ -3,7 +3,7 @@
 import numpy as np
 
 from senseshift.timeline.correction import Correction
-from senseshift.timeline.counts import WordCounts
+from senseshift.timeline.counts import Guesses, WordCounts
 
 
 def guessed_word(rng, shares, accuracy, uses=60, tests=120, training=None):
@@ -15,4 +15,6 @@ def guessed_word(rng, shares, accuracy, uses=60, tests=120, training=None):
     confusion = rng.multinomial(rng.multinomial(tests, training or [1 / senses] * senses), rates)
     guesses = rng.multinomial(uses, shares @ rates)
     names = [str(n) for n in range(periods)], [str(n) for n in range(senses)]
-    return WordCounts("word", *names, guesses, 0 * guesses, [(Correction(confusion), guesses)])
+    return WordCounts(
+        "word", *names, guesses, 0 * guesses, [Guesses(Correction(confusion[None]), guesses, np.zeros(periods))]
+    )

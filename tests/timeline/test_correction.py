@@ -4,7 +4,7 @@ import pytest
 
 from senseshift import api
 from senseshift.timeline.correction import Correction
-from senseshift.timeline.counts import WordCounts
+from senseshift.timeline.counts import Guesses, WordCounts
 from senseshift.timeline.events import events_of
 from tests import samples
 from tests.timeline.simulation import guessed_word
@@ -15,8 +15,9 @@ PERIODS = "periods=[1800-1849,1850-1899,1900-1949,1950-1999]"
 def word(confusion, guesses, labelled=None):
     guesses = np.array(guesses)
     labelled = 0 * guesses if labelled is None else np.array(labelled)
-    names = [str(n) for n in range(len(guesses))], list("abc")[: len(confusion)]
-    return WordCounts("w", *names, guesses + labelled, labelled, [(Correction(np.array(confusion)), guesses)])
+    names = [str(n) for n in range(len(guesses))], list("abc")[: guesses.shape[1]]
+    model = Guesses(Correction(np.array(confusion, ndmin=3)), guesses, np.zeros(len(guesses)))
+    return WordCounts("w", *names, guesses + labelled, labelled, [model])
 
 
 def events(counts):
@@ -51,6 +52,15 @@ def test_a_model_that_knows_nothing_tells_nothing(confusion):
     assert (low == 0).all()
     assert (high == 1).all()
     assert events(counts) == []
+
+
+def test_a_model_that_leans_on_the_work_does_not_make_a_rare_sense_absent():
+    # In each kind of work it gets the rare sense right half the time, and so its guesses are about the true shares.
+    tests = [[[72, 8], [10, 10]], [[10, 10], [8, 72]]] * 4
+    guesses = [[82, 18], [18, 82]]
+    assert events(word(np.sum(tests, axis=0), guesses)) == [["a", "lost", "1"], ["b", "gained", "1"]]
+    assert word(tests, guesses).shares()[0][:, 1] == pytest.approx([0.2, 0.8], abs=0.03)
+    assert events(word(tests, guesses)) == []
 
 
 def test_a_sense_that_is_only_uncertain_was_not_absent():

@@ -54,7 +54,7 @@ class RunLabeller:
             )
         found = self._found(run)
         tests = self._tests(found).query("predicted != ''")
-        confusion = tests[["lemma", "gold", "predicted"]].value_counts().reset_index()
+        confusion = tests[["lemma", "document", "gold", "predicted"]].value_counts().reset_index()
         by_document = bool((tests["unit"] == tests["document"]).all())
         return TestedModel(found.data.params["model"], found.info.run_name, confusion, by_document)
 

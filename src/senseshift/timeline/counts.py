@@ -12,6 +12,17 @@ from senseshift.timeline.correction import DRAWS, Correction
 
 
 @dataclass(frozen=True)
+class Guesses:
+    """One model's senses for a word's uses."""
+
+    correction: Correction
+    #: Periods × senses.
+    counts: np.ndarray
+    #: In each period, the ordered pairs of uses from one document.
+    pairs: np.ndarray
+
+
+@dataclass(frozen=True)
 class WordCounts:
     """The arrays are periods × senses."""
 
@@ -23,7 +34,7 @@ class WordCounts:
     #: Those that are taken as right.
     labelled: np.ndarray
     #: The others, for each model.
-    guessed: Sequence[tuple[Correction, np.ndarray]]
+    guessed: Sequence[Guesses]
 
     @property
     def uses(self) -> np.ndarray:
@@ -31,20 +42,20 @@ class WordCounts:
 
     @cached_property
     def corrected(self) -> np.ndarray:
-        return sum((correction.adjusted(counts) for correction, counts in self.guessed), self.labelled)
+        return sum((one.correction.adjusted(one.counts) for one in self.guessed), self.labelled)
 
     def pooled(self, groups: Sequence[np.ndarray]) -> "WordCounts":
         """With one period for each group of positions, under the name of its first."""
 
         def summed(counts: np.ndarray) -> np.ndarray:
-            return np.array([counts[group].sum(axis=0) for group in groups]).reshape(-1, len(self.senses))
+            return np.array([counts[group].sum(axis=0) for group in groups]).reshape(-1, *counts.shape[1:])
 
         return replace(
             self,
             periods=[self.periods[group[0]] for group in groups],
             raw=summed(self.raw),
             labelled=summed(self.labelled),
-            guessed=[(correction, summed(counts)) for correction, counts in self.guessed],
+            guessed=[Guesses(one.correction, summed(one.counts), summed(one.pairs)) for one in self.guessed],
         )
 
     def with_at_least(self, uses: int) -> "WordCounts":
@@ -74,20 +85,20 @@ class WordCounts:
 
     @cached_property
     def _draws(self) -> list[np.ndarray]:
-        return [one.draws(counts).clip(0, counts.sum(axis=1, keepdims=True)) for one, counts in self.guessed]
+        return [one.correction.draws(one.counts, one.pairs) for one in self.guessed]
 
     @cached_property
     def _least(self) -> np.ndarray:
         """The draws, with none for a sense that its model does not recognise."""
-        pairs = zip(self._draws, self.guessed, strict=True)
-        return sum((draws * one.recognised for draws, (one, _) in pairs), np.zeros((DRAWS, *self.raw.shape)))
+        known = (draws * one.correction.recognised for draws, one in zip(self._draws, self.guessed, strict=True))
+        return sum(known, np.zeros((DRAWS, *self.raw.shape)))
 
 
 def count_words(uses: pd.DataFrame, confusions: Mapping[str, pd.DataFrame]) -> Iterator[WordCounts]:
-    """`uses` has the columns `lemma`, `period` (a categorical), `sense`, `label` and `run`.
+    """`uses` has the columns `lemma`, `period` (a categorical), `document`, `sense`, `label` and `run`.
 
     `label` is the right sense where that is known. Elsewhere `run` is a key of `confusions`, whose tables have the
-    columns `lemma`, `gold`, `predicted` and `count`.
+    columns `lemma`, `document`, `gold`, `predicted` and `count`.
     """
     for lemma, own in uses.groupby("lemma"):
         guesses = dict(list(own[own["label"].isna()].groupby("run")))
@@ -95,7 +106,7 @@ def count_words(uses: pd.DataFrame, confusions: Mapping[str, pd.DataFrame]) -> I
         named = [own["sense"], own["label"], *(rows[side] for rows in tests.values() for side in ("gold", "predicted"))]
         senses = pd.Index(sorted(set(pd.concat(named).dropna())))
         guessed = [
-            (Correction(_matrix(tests[run], senses)), _by_period(rows, "sense", senses))
+            Guesses(Correction(_by_document(tests[run], senses)), _by_period(rows, "sense", senses), _pairs(rows))
             for run, rows in guesses.items()
         ]
         counts = _by_period(own, "sense", senses), _by_period(own, "label", senses)
@@ -108,7 +119,14 @@ def _by_period(uses: pd.DataFrame, column: str, senses: pd.Index) -> np.ndarray:
     return counts
 
 
-def _matrix(tests: pd.DataFrame, senses: pd.Index) -> np.ndarray:
-    counts = np.zeros((len(senses), len(senses)), int)
-    counts[senses.get_indexer(tests["gold"]), senses.get_indexer(tests["predicted"])] = tests["count"]
+def _pairs(uses: pd.DataFrame) -> np.ndarray:
+    sizes = uses.groupby(["period", "document"], observed=True).size()
+    pairs = (sizes * (sizes - 1)).groupby("period", observed=True).sum()
+    return pairs.reindex(uses["period"].cat.categories, fill_value=0).to_numpy()
+
+
+def _by_document(tests: pd.DataFrame, senses: pd.Index) -> np.ndarray:
+    places, documents = pd.factorize(tests["document"])
+    counts = np.zeros((len(documents), len(senses), len(senses)), int)
+    counts[places, senses.get_indexer(tests["gold"]), senses.get_indexer(tests["predicted"])] = tests["count"]
     return counts

@@ -15,7 +15,7 @@ _SIGNIFICANT = 0.05
 #: One-sided, so that the share's 95% interval is above 0; and so low that no neighbouring period need confirm it.
 _PRESENT, _SURELY_PRESENT = 0.025, 0.002
 #: A larger corrected share is not absence, however wide its interval.
-MOST_IF_ABSENT = 0.1
+_MOST_IF_ABSENT = 0.1
 _COUNTS = ["count_before", "uses_before", "count_after", "uses_after"]
 
 
@@ -54,8 +54,8 @@ def _p_value(sides: WordCounts, sense: int, periods: int) -> float:
     if not sides.guessed:
         return p
     without, within = sides.p_absent()[:, sense]
-    is_hidden = any(guesses[0].any() and not one.recognised[sense] for one, guesses in sides.guessed)
-    if is_hidden or without < _PRESENT or sides.corrected[0, sense] > MOST_IF_ABSENT * sides.uses[0]:
+    is_hidden = any(one.counts[0].any() and not one.correction.recognised[sense] for one in sides.guessed)
+    if is_hidden or without < _PRESENT or sides.corrected[0, sense] > _MOST_IF_ABSENT * sides.uses[0]:
         return 1
     # Errors could have put the cut between any two periods.
     return max(p * (periods - 1), 0 if sides.labelled[1, sense] > _SLIPS else within)

@@ -16,7 +16,7 @@ class TestedModel:
     #: The option of the group `model`, and the run's name.
     model: str
     name: str
-    #: The held-out predictions, counted by `lemma`, `gold` and `predicted`.
+    #: The held-out predictions, counted by `lemma`, `document`, `gold` and `predicted`.
     confusion: pd.DataFrame
     #: Whether it was tested on documents that it had not trained on, as new text is.
     was_tested_on_new_documents: bool

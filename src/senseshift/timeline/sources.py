@@ -35,8 +35,8 @@ def cautions_of(uses: pd.DataFrame, words: Sequence[WordCounts], models: Mapping
     hidden = {
         f"{sense} of {word.lemma}": None
         for word in words
-        for correction, _ in word.guessed
-        for sense, is_recognised in zip(word.senses, correction.recognised, strict=True)
+        for one in word.guessed
+        for sense, is_recognised in zip(word.senses, one.correction.recognised, strict=True)
         if not is_recognised
     }
     if hidden:
@@ -46,8 +46,8 @@ def cautions_of(uses: pd.DataFrame, words: Sequence[WordCounts], models: Mapping
         )
     if any(word.guessed for word in words) and not all(one.was_tested_on_new_documents for one in models.values()):
         cautions.append(
-            "The correction assumes that the model errs here as it did in its tests. On works that it never saw it "
-            "errs more. To correct for that, train it with protocol=unseen_documents."
+            "The correction assumes that the model errs here as in its tests, which were on works that it had "
+            "trained on. For other works, train it with protocol=unseen_documents."
         )
     return cautions
 
