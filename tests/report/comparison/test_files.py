@@ -6,8 +6,10 @@ from dataclasses import replace
 import pandas as pd
 import pytest
 
+from senseshift.errors import InputError
 from senseshift.report.comparison.files import print_comparison, write_comparison
 from senseshift.report.comparison.rows import compare
+from senseshift.report.comparison.tables import results_table
 from senseshift.report.render.formats import latex, markdown, write_csv
 from senseshift.report.render.tables import Table
 from tests.report.comparison.runs import change_run, wsd_run
@@ -25,7 +27,8 @@ def read_csv(path):
 def folder(tmp_path_factory):
     folder = tmp_path_factory.mktemp("comparison")
     runs = [wsd_run("0000", model=AWKWARD), wsd_run("1100", model=AWKWARD, seed=2)]
-    write_comparison(compare([*runs, wsd_run("111-", model_layer=8), wsd_run("111-", model_layer=8, seed=2)]), folder)
+    runs += [wsd_run("111-", model_layer=8), wsd_run("111-", model_layer=8, seed=2)]
+    write_comparison(compare(runs, missing=[AWKWARD]), folder)
     return folder
 
 
@@ -50,6 +53,46 @@ def test_the_page_escapes_text_and_lists_the_settings_without_a_column(folder):
     assert "<td>model.layer</td><td>8</td><td>2</td>" in html
     assert "25.00 ± 35.36" in html
     assert "3 of 4" in html
+
+
+def test_the_latex_needs_no_editing(tmp_path):
+    interval = {"accuracy_micro_low": 0.5, "accuracy_micro_high": 0.9, "examples": 4, "dropped": 1877}
+    runs = [
+        wsd_run("1110", "1000", model="ngram", metrics=interval),
+        wsd_run("1000", "1000", model="mfs", metrics={"examples": 4}),
+    ]
+    write_comparison(compare(runs, missing=["bert: It failed.\n\\oops"]), tmp_path)
+    lines = [line for line in (tmp_path / "table.tex").read_text().splitlines() if not line.startswith("%")]
+    assert [line for line in lines if line.endswith(r"\\")] == [
+        r"model & Accuracy (\%) \\",
+        r"mfs & 25.00 \\",
+        r"ngram & 75.00 {[}50.00, 90.00] \\",
+        r"\multicolumn{2}{l}{Incomplete: 1 of 3 jobs has no result.} \\",
+    ]
+    assert "oops" not in "".join(lines)
+    assert [row["model"] for row in read_csv(tmp_path / "table.csv")] == ["mfs", "ngram", "MFS"]
+    assert "Against the baseline, mfs (row 1)" in (tmp_path / "tests.md").read_text()
+
+
+def test_metrics_choose_the_columns_and_a_count_shows_only_where_it_differs():
+    runs = [wsd_run("10", metrics={"examples": 2, "own": 7}), wsd_run("1-", model="z", metrics={"examples": 1})]
+    assert results_table(compare(runs)).header[3:] == ["Accuracy (%)", "Examples"]
+    assert results_table(compare(runs, ["own", "accuracy_micro"])).header[3:] == ["own", "Accuracy (%)"]
+    with pytest.raises(InputError, match=r"Did you mean accuracy_micro\?"):
+        compare(runs, ["accuracy"])
+
+
+def test_a_task_without_outcomes_has_a_table_and_no_tests(tmp_path):
+    task = replace(change_run().task, outcomes=None)
+    write_comparison(compare([replace(change_run(model=name), task=task, outcomes=None) for name in "ab"]), tmp_path)
+    assert [row["accuracy_mean"] for row in read_csv(tmp_path / "table.csv")] == ["0.75"] * 3
+    assert "no paired test" in (tmp_path / "tests.md").read_text()
+
+
+def test_a_run_from_before_a_setting_existed_adds_no_column():
+    assert compare([wsd_run("10"), wsd_run("11", model="z", callbacks="none", protocol_size="null")]).columns == [
+        "model"
+    ]
 
 
 @pytest.mark.skipif(not shutil.which("pdflatex"), reason="needs pdflatex and booktabs")

@@ -94,8 +94,8 @@ def test_wsd_has_the_shape_of_the_papers_tables():
         ["MFS", "2", "37.50 ± 17.68", ""],
         ["most frequent document", "2", "", "30.00 ± 0.00"],
     ]
-    assert list(compare(runs).tests) == [(0, 1), (0, 2), (1, 2)]
-    assert not compare(runs).untested
+    assert list(compare(runs).accuracy.tests) == [(0, 1), (0, 2), (1, 2)]
+    assert not compare(runs).accuracy.untested
 
 
 def test_each_protocol_has_its_own_baseline():

@@ -17,7 +17,7 @@ _MARKERS = "osD^vPX"
 def draw_learning_curve(comparison: Comparison, stem: Path) -> Path | None:
     """Accuracy by training size, with a line for each other setting. None unless the sizes differ."""
     task, accuracy = comparison.task, comparison.outcomes.accuracy
-    rows = [row for row in comparison.rows if accuracy in row.metrics]
+    rows = [row for row in comparison.rows if accuracy in row.metrics and row.is_shown]
     sizes = {row.runs[0].size for row in rows}
     if len(sizes) < 2:
         return None

@@ -1,5 +1,6 @@
 """The rows of a comparison as a plot, with a panel for each metric."""
 
+from dataclasses import replace
 from pathlib import Path
 
 import numpy as np
@@ -8,18 +9,21 @@ from matplotlib.lines import Line2D
 from matplotlib.ticker import MaxNLocator, StrMethodFormatter
 
 from senseshift.report.comparison.rows import Comparison
-from senseshift.report.comparison.tables import row_names, shown_metrics
-from senseshift.report.render.figures import BLUE, GREY, INK, drawable, saved_figure
+from senseshift.report.comparison.tables import incompleteness, row_names
+from senseshift.report.render.figures import BLUE, GREY, INK, RED, drawable, saved_figure
 from senseshift.task import Metric
 
 _BASELINE = "#6b727a"
 
 
 def draw_ablation(comparison: Comparison, stem: Path) -> None:
-    metrics = shown_metrics(comparison, ["plot"]) or shown_metrics(comparison)
-    names = [drawable(name, 56) for name in row_names(comparison)]
+    metrics = {name: one for name, one in comparison.metrics.items() if one.place == "plot"} or comparison.metrics
+    names = [
+        drawable(name, 56) for name, row in zip(row_names(comparison), comparison.rows, strict=True) if row.is_shown
+    ]
+    comparison = replace(comparison, rows=[row for row in comparison.rows if row.is_shown])
     panels = max(len(metrics), 1)
-    width = 0.4 + 0.075 * max(map(len, names)) + max(1.9 * panels, 4.5)
+    width = 0.4 + 0.075 * max(map(len, names)) + max(2.2 * panels, 4.5)
     with saved_figure(stem, width, 1.1 + 0.24 * len(names)) as figure:
         axes = figure.subplots(1, panels, squeeze=False)[0]
         for panel, (name, metric) in zip(axes, metrics.items(), strict=False):
@@ -28,6 +32,8 @@ def draw_ablation(comparison: Comparison, stem: Path) -> None:
         for place, (name, row) in enumerate(zip(names, comparison.rows, strict=True)):
             colour = _BASELINE if row.is_baseline else INK
             axes[0].annotate(name, (0, place), (-4, 0), beside, "offset points", ha="right", va="center", color=colour)
+        if warning := incompleteness(comparison):
+            figure.suptitle(warning, color=RED, size=10)
         keys = {}
         if any(len(row.runs) > 1 for row in comparison.rows):
             keys["mean ± standard deviation"] = Line2D([], [], color=BLUE, marker="o")

@@ -8,6 +8,7 @@ from senseshift.report.comparison.figure import draw_ablation
 from senseshift.report.comparison.rows import Comparison
 from senseshift.report.comparison.tables import (
     ABSENT,
+    incompleteness,
     results_frame,
     results_notes,
     results_table,
@@ -28,9 +29,11 @@ def write_comparison(comparison: Comparison, folder: Path) -> None:
     folder.mkdir(parents=True, exist_ok=True)
     results = results_table(comparison), results_notes(comparison)
     tests = tests_table(comparison), tests_notes(comparison)
-    for stem, content, frame in (("table", results, results_frame), ("tests", tests, tests_frame)):
-        (folder / f"{stem}.md").write_text(markdown(*content), encoding="utf-8")
-        (folder / f"{stem}.tex").write_text(latex(*content), encoding="utf-8")
+    warning = incompleteness(comparison)
+    kinds = ("table", results, results_table, results_frame), ("tests", tests, tests_table, tests_frame)
+    for stem, (table, notes), make, frame in kinds:
+        (folder / f"{stem}.md").write_text(markdown(table, notes), encoding="utf-8")
+        (folder / f"{stem}.tex").write_text(latex(make(comparison, True), notes, warning), encoding="utf-8")
         write_csv(frame(comparison), folder / f"{stem}.csv")
     draw_ablation(comparison, folder / "ablation")
     title = comparison.task.title
@@ -40,6 +43,7 @@ def write_comparison(comparison: Comparison, folder: Path) -> None:
         "comparison.html",
         folder / "table.html",
         title=title,
+        warning=warning,
         results=results,
         tests=tests,
         figure=folder / "ablation.png",
@@ -58,7 +62,8 @@ def print_comparison(comparison: Comparison) -> None:
     tests, title = tests_table(comparison), "Paired tests"
     if len(tests.rows) > _PRINTED_TESTS:
         title += f": the {_PRINTED_TESTS} of {len(tests.rows)} with the lowest p (tests.md has all)"
-        ranked = sorted(zip((test.p for test in comparison.tests.values()), tests.rows, strict=True))
+        p_values = (test.p for family in comparison.families.values() for test in family.tests.values())
+        ranked = sorted(zip(p_values, tests.rows, strict=True))
         tests = replace(tests, rows=[row for _, row in ranked[:_PRINTED_TESTS]])
     if tests.rows:
         print_table(title, tests.header, tests.rows)

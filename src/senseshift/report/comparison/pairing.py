@@ -1,14 +1,15 @@
-"""Paired tests of accuracy between the rows of a table."""
+"""Paired tests between the rows of a table."""
 
-from collections.abc import Sequence
-from dataclasses import dataclass
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field
 
 import numpy as np
 import pandas as pd
 from numpy.typing import NDArray
 
 from senseshift.errors import InputError
-from senseshift.stats.paired import chi_square_p, paired_p
+from senseshift.stats.paired import chi_square_p, holm, paired_p
+from senseshift.stats.rankings import Rankings, ranking_test
 from senseshift.task import Outcomes
 
 
@@ -23,20 +24,39 @@ class Answers:
     items: NDArray[np.uint64]
     units: NDArray[np.uint64]
     correct: NDArray[np.int64]
+    #: By ranking metric: the `gold` and the `score` of the items that have both, indexed by item.
+    scored: Mapping[str, pd.DataFrame]
 
 
 @dataclass(frozen=True)
 class PairedTest:
-    """Whether two rows differ in accuracy."""
+    """Whether two rows differ in one metric."""
 
-    #: The first row's accuracy less the second's, on the items that both answered, as a mean over the paired seeds.
+    #: The first row's figure less the second's, on the items that both answered, as a mean over the paired seeds.
     difference: float
     seeds: int
     #: Per seed, on average: how many items both answered, and how many only one did.
     shared: int
     unshared: int
     p: float
-    chi_square_p: float
+    chi_square_p: float | None = None
+
+
+@dataclass(frozen=True)
+class Family:
+    """The tests of one metric. All is keyed by a pair of places among the rows."""
+
+    tests: Mapping[tuple[int, int], PairedTest] = field(default_factory=dict)
+    #: Each test's p, corrected for all the family's tests.
+    holm: Mapping[tuple[int, int], float] = field(default_factory=dict)
+    #: The reasons.
+    untested: Mapping[tuple[int, int], str] = field(default_factory=dict)
+
+    @classmethod
+    def of(cls, results: Mapping[tuple[int, int], PairedTest | str]) -> "Family":
+        tests = {pair: result for pair, result in results.items() if isinstance(result, PairedTest)}
+        corrected = dict(zip(tests, holm([test.p for test in tests.values()]), strict=True)) if tests else {}
+        return cls(tests, corrected, {pair: result for pair, result in results.items() if isinstance(result, str)})
 
 
 def read_answers(table: pd.DataFrame, outcomes: Outcomes, seed: str | None, data: str, folds: str) -> Answers:
@@ -47,10 +67,17 @@ def read_answers(table: pd.DataFrame, outcomes: Outcomes, seed: str | None, data
     if len(pd.unique(items)) < len(items):
         raise InputError(f"A run's results repeat the same {' and '.join(item)}. Run it again with force=true.")
     correct = judged.correct.astype(float).to_numpy(dtype=np.int64)
-    return Answers(seed, data, folds, items[order], units[order], correct[order])
+    scored = {}
+    for metric, gold in outcomes.rankings.items():
+        if {gold, "score"} <= set(table):
+            both = table[(table[gold] != "") & (table["score"] != "")].set_index(item)
+            scored[metric] = pd.DataFrame({"gold": both[gold].map(float), "score": both["score"].map(float)})
+    return Answers(seed, data, folds, items[order], units[order], correct[order], scored)
 
 
-def paired_test(first: Sequence[Answers], second: Sequence[Answers], outcomes: Outcomes) -> PairedTest | str:
+def paired_test(
+    first: Sequence[Answers], second: Sequence[Answers], outcomes: Outcomes, metric: str
+) -> PairedTest | str:
     """Test two rows seed by seed, or give the reason why they cannot be tested."""
     pairs = [(a, b) for a in first for b in second if a.data == b.data]
     if not pairs:
@@ -61,6 +88,25 @@ def paired_test(first: Sequence[Answers], second: Sequence[Answers], outcomes: O
     pairs = [(a, b) for a, b in same_seed if a.folds == b.folds]
     if not pairs:
         return f"their {outcomes.folds_are} differ"
+    return _ranking_test(pairs, metric) if metric in outcomes.rankings else _accuracy_test(pairs)
+
+
+def _ranking_test(pairs: Sequence[tuple[Answers, Answers]], metric: str) -> PairedTest | str:
+    seeds, counts = [], []
+    for one, other in ((a.scored.get(metric), b.scored.get(metric)) for a, b in pairs):
+        if one is None or other is None:
+            return "the scores of one of them were not recorded"
+        both = one.join(other["score"].rename("other"), how="inner").sort_index()
+        if both["gold"].nunique() > 1:
+            seeds.append(Rankings(both.index.to_numpy(), *both.to_numpy().T))
+            counts.append((len(both), len(one) + len(other) - 2 * len(both)))
+    if not seeds:
+        return "the words that both scored do not differ in their gold"
+    (shared, unshared), (difference, p) = np.mean(counts, axis=0), ranking_test(metric, seeds)
+    return PairedTest(difference, len(seeds), round(shared), int(np.ceil(unshared)), p)
+
+
+def _accuracy_test(pairs: Sequence[tuple[Answers, Answers]]) -> PairedTest | str:
     firsts, seconds, units, counts = [], [], [], []
     for a, b in pairs:
         shared, in_a, in_b = np.intersect1d(a.items, b.items, assume_unique=True, return_indices=True)

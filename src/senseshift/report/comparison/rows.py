@@ -2,20 +2,25 @@
 
 from collections import defaultdict
 from collections.abc import Hashable, Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from itertools import combinations
 from math import isfinite
+from statistics import mean
 
 import pandas as pd
 
-from senseshift.errors import InputError
-from senseshift.report.comparison.pairing import Answers, PairedTest, paired_test, read_answers
-from senseshift.stats.paired import holm
-from senseshift.task import Baseline, Outcomes, Task
+from senseshift.errors import InputError, did_you_mean
+from senseshift.report.comparison.pairing import Answers, Family, PairedTest, paired_test, read_answers
+from senseshift.task import Baseline, Metric, Outcomes, Task
 
 #: The groups that say what was tested, in place of how. They lead the table, and its baselines share them.
 _TASK_GROUPS = ("dataset", "control", "protocol")
 _LEADING = (*_TASK_GROUPS, "model")
+#: Which GPU a job took, and who watched it, are no part of a result.
+_INCIDENTAL = ("trainer.devices", "trainer.profiler", "trainer.enable_progress_bar", "trainer.enable_model_summary")
+#: A run from before a setting existed ran with one of these.
+_OFF = (None, "null", "none", "false")
+_NO_OUTCOMES = Outcomes("", [], "", "", "Items", "", "")
 
 
 @dataclass(frozen=True)
@@ -57,6 +62,12 @@ class ComparisonRow:
     is_baseline: bool
     #: Rows of one block met the same data and folds, and share their baselines.
     block: int
+    #: Whether a model and a baseline are the same, as `model=mfs` and MFS are. Only the CSV then shows the baseline.
+    has_twin: bool = False
+
+    @property
+    def is_shown(self) -> bool:
+        return not (self.is_baseline and self.has_twin)
 
 
 @dataclass(frozen=True)
@@ -68,17 +79,25 @@ class Comparison:
     #: The settings that label the rows.
     columns: list[str]
     rows: list[ComparisonRow]
-    #: These three are keyed by a pair of places in `rows`. `holm` corrects each test's p for all the tests.
-    tests: Mapping[tuple[int, int], PairedTest]
-    holm: Mapping[tuple[int, int], float]
-    untested: Mapping[tuple[int, int], str]
+    #: The table's columns of figures.
+    metrics: dict[str, Metric]
+    #: By metric.
+    families: Mapping[str, Family]
     #: Runs left out for repeating an earlier one's settings, data and source.
     repeats: list[RunRecord]
+    #: For each job that was asked for and has no result, why.
+    missing: Sequence[str]
+
+    @property
+    def accuracy(self) -> Family:
+        return self.families.get(self.outcomes.accuracy, Family())
 
 
-def compare(runs: Sequence[RunRecord]) -> Comparison:
-    """Of runs with the same settings, seed, data and source, the first counts."""
+def compare(runs: Sequence[RunRecord], metrics: Sequence[str] = (), missing: Sequence[str] = ()) -> Comparison:
+    """Of runs with the same settings, seed, data and source, the first counts. `metrics` replace the task's own."""
     if not runs:
+        if missing:
+            raise InputError("\n".join(["No job has a result to report.", *missing[:5]]))
         raise InputError("There are no finished runs to compare. Run `senseshift change` or `senseshift wsd` first.")
     task = runs[0].task
     if other := next((run for run in runs if run.task is not task), None):
@@ -86,7 +105,8 @@ def compare(runs: Sequence[RunRecord]) -> Comparison:
             f"A table holds one task, and {runs[0].name} ({task.title}) and {other.name} ({other.task.title}) are "
             "of two. Choose runs of one task with sweep=NAME or runs=[ID,ID]."
         )
-    if not (outcomes := task.outcomes):
+    outcomes = task.outcomes or _NO_OUTCOMES
+    if not (task.outcomes or any(metric.heading and metric.place == "plot" for metric in task.metrics.values())):
         raise InputError(f"{task.title} have no table to compare. Read each one's report.html, or name other runs.")
     groups, repeats = _by_settings(runs)
     columns = _columns([settings for settings, _ in groups])
@@ -97,13 +117,44 @@ def compare(runs: Sequence[RunRecord]) -> Comparison:
     rows = []
     for block, members in enumerate(blocks.values()):
         models = [_model_row(settings, seeds, block, outcomes) for settings, seeds in members]
-        rows += [*models, *_baseline_rows(models, outcomes)]
-    pairs = [(a, b) for a, b in combinations(range(len(rows)), 2) if _rivals(rows[a], rows[b], outcomes)]
-    results = {(a, b): _test(rows[a], rows[b], outcomes) for a, b in pairs}
-    tests = {pair: result for pair, result in results.items() if isinstance(result, PairedTest)}
-    untested = {pair: result for pair, result in results.items() if isinstance(result, str)}
-    corrected = dict(zip(tests, holm([test.p for test in tests.values()]), strict=True)) if tests else {}
-    return Comparison(task, outcomes, columns, rows, tests, corrected, untested, repeats)
+        baselines = _baseline_rows(models, outcomes)
+        rows += [replace(model, has_twin=any(_is_twin(one, model) for one in baselines)) for model in models]
+        rows += [replace(one, has_twin=any(_is_twin(one, model) for model in models)) for one in baselines]
+    shown = _chosen_metrics(task, rows, metrics) if metrics else _usual_metrics(task, rows)
+    places = [place for place, row in enumerate(rows) if row.is_shown]
+    pairs = [(a, b) for a, b in combinations(places, 2) if _rivals(rows[a], rows[b], outcomes)]
+    families = {}
+    testable = [name for name in shown if name in (outcomes.accuracy, *outcomes.rankings)] or [outcomes.accuracy]
+    for name in testable if task.outcomes else ():
+        # A baseline ranks nothing.
+        rivals = [p for p in pairs if name == outcomes.accuracy or not any(rows[place].is_baseline for place in p)]
+        families[name] = Family.of({(a, b): _test(rows[a], rows[b], outcomes, name) for a, b in rivals})
+    return Comparison(task, outcomes, columns, rows, shown, families, repeats, missing)
+
+
+def _usual_metrics(task: Task, rows: Sequence[ComparisonRow]) -> dict[str, Metric]:
+    means = [{name: mean(values) for name, values in row.metrics.items()} for row in rows]
+
+    def is_varied(name: str) -> bool:
+        having = [(own[name], row.block) for own, row in zip(means, rows, strict=True) if name in own]
+        return not follows_from(*zip(*having, strict=True))
+
+    shown = task.shown(["plot", "table"], means)
+    return {name: metric for name, metric in shown.items() if not metric.if_varied or is_varied(name)}
+
+
+def _chosen_metrics(task: Task, rows: Sequence[ComparisonRow], names: Sequence[str]) -> dict[str, Metric]:
+    recorded = sorted({name for row in rows for name in row.metrics})
+    chosen = {}
+    for name in names:
+        if name not in recorded:
+            hint = did_you_mean(name, recorded) or f" They have {', '.join(recorded)}."
+            raise InputError(f"These runs have no metric {name}.{hint}")
+        metric = task.metrics.get(name, Metric())
+        chosen[name] = replace(
+            metric, heading=metric.heading or name, place=metric.place if metric.place == "table" else "plot"
+        )
+    return chosen
 
 
 def _by_settings(runs: Sequence[RunRecord]) -> tuple[list[tuple[dict[str, str], list[RunRecord]]], list[RunRecord]]:
@@ -111,14 +162,13 @@ def _by_settings(runs: Sequence[RunRecord]) -> tuple[list[tuple[dict[str, str], 
     repeats = []
     data, sources = short_fingerprints([run.data for run in runs]), short_fingerprints([run.source for run in runs])
     for run, its_data, its_source in zip(runs, data, sources, strict=True):
-        # Where a built-in class lives, and which GPU a job took, are no part of a result.
+        # Older runs say where a built-in class lived.
         settings = {
             key: value
             for key, value in run.params.items()
-            if not (key.endswith("._target_") and value.startswith("senseshift."))
+            if key not in _INCIDENTAL and not (key.endswith("._target_") and value.startswith("senseshift."))
         }
         settings |= {"data": its_data, "source": its_source}
-        settings.pop("trainer.devices", None)
         seed = settings.pop("seed", None)
         seeds = groups[frozenset(settings.items())]
         if seed in seeds:
@@ -176,6 +226,12 @@ def _baseline_rows(models: Sequence[ComparisonRow], outcomes: Outcomes) -> list[
     return rows
 
 
+def _is_twin(baseline: ComparisonRow, model: ComparisonRow) -> bool:
+    """Another model that happens to do as well is no twin."""
+    is_named = baseline.settings["model"].casefold().split()[0] == model.settings.get("model", "").casefold()
+    return is_named and all(set(model.metrics.get(name, ())) == set(own) for name, own in baseline.metrics.items())
+
+
 def _by_metric(runs: Sequence[Mapping[str, float]]) -> dict[str, list[float]]:
     values = defaultdict(list)
     for metrics in runs:
@@ -194,19 +250,18 @@ def _rivals(first: ComparisonRow, second: ComparisonRow, outcomes: Outcomes) -> 
     return all(not row.is_baseline or outcomes.accuracy in row.metrics for row in (first, second))
 
 
-def _test(first: ComparisonRow, second: ComparisonRow, outcomes: Outcomes) -> PairedTest | str:
-    if not all(outcomes.accuracy in row.metrics for row in (first, second)):
-        return "there are no gold labels to be right or wrong about"
+def _test(first: ComparisonRow, second: ComparisonRow, outcomes: Outcomes, metric: str) -> PairedTest | str:
+    if not all(metric in row.metrics for row in (first, second)):
+        return "there are no gold labels to be right or wrong about" if metric == outcomes.accuracy else "one lacks it"
     if not (first.answers and second.answers):
         return "the answers of one of them were not recorded"
-    return paired_test(first.answers, second.answers, outcomes)
+    return paired_test(first.answers, second.answers, outcomes, metric)
 
 
 def varied_settings(rows: Sequence[Mapping[str, str]]) -> list[str]:
     """The settings that differ between rows, in a table's order, less those that merely follow from an option."""
     values = {key: [row.get(key) for row in rows] for key in sorted({key for row in rows for key in row}, key=_place)}
-    # A run from before a setting existed ran as with null.
-    varied = [key for key in values if len({"null" if value is None else value for value in values[key]}) > 1]
+    varied = [key for key in values if len({None if value in _OFF else value for value in values[key]}) > 1]
     columns = []
     for index, key in enumerate(varied):
         options = [earlier for earlier in varied[:index] if "." not in earlier]

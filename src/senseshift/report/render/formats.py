@@ -10,8 +10,8 @@ from rich.cells import cell_len
 
 from senseshift.report.render.tables import Table
 
-# An underscore between letters is no emphasis, so `mean_std` can stay legible.
-_MARKDOWN = re.compile(r"[\\`*\[\]<>|~$&]|(?<![^\W_])_|_(?![^\W_])")
+# `mean_std`, `< 0.001` and `[0.1, 0.2]` mean nothing in Markdown, and so stay legible.
+_MARKDOWN = re.compile(r"[\\`*>|~$&]|<(?! )|\[(?!-?\d)|(?<!\d)\]|\](?=[(\[:])|(?<![^\W_])_|_(?![^\W_])")
 _LATEX = str.maketrans(
     {
         **{sign: f"\\{sign}" for sign in "&%$#_{}"},
@@ -34,16 +34,19 @@ _LATEX = str.maketrans(
 
 
 def markdown(table: Table, notes: Sequence[str]) -> str:
-    lines = [[_MARKDOWN.sub(r"\\\g<0>", _one_line(cell)) for cell in row] for row in [table.header, *table.rows]]
+    lines = [list(map(_markdown_text, row)) for row in [table.header, *table.rows]]
     widths = [max(3, *map(cell_len, column)) for column in zip(*lines, strict=True)]
     layout = list(zip(widths, table.numeric, strict=True))
     lines.insert(1, ["-" * (width - 1) + (":" if right else "-") for width, right in layout])
     rows = [" | ".join(_pad(cell, *column) for cell, column in zip(line, layout, strict=True)) for line in lines]
-    return "".join(f"| {row} |\n" for row in rows) + "".join(f"\n{note}\n" for note in notes)
+    return "".join(f"| {row} |\n" for row in rows) + "".join(f"\n{_markdown_text(note)}\n" for note in notes)
 
 
-def latex(table: Table, notes: Sequence[str]) -> str:
-    """A bare `tabular`, to `\\input` in a float of the user's own, with the notes for its caption as comments."""
+def latex(table: Table, notes: Sequence[str], warning: str = "") -> str:
+    """A bare `tabular`, to `\\input` in a float of the user's own, with the notes for its caption as comments.
+
+    The warning is printed, under the last line.
+    """
 
     def line(cells: Sequence[str]) -> str:
         return " & ".join(_latex_cell(cell, right) for cell, right in zip(cells, table.numeric, strict=True)) + r" \\"
@@ -51,12 +54,15 @@ def latex(table: Table, notes: Sequence[str]) -> str:
     lines = [
         r"% Needs \usepackage{booktabs}, and for Greek or Japanese, XeLaTeX or LuaLaTeX with a font that has them."
     ]
-    lines += [f"% {note}" for note in notes]
+    lines += [f"% {_one_line(note)}" for note in notes]
     lines += [rf"\begin{{tabular}}{{{''.join('r' if right else 'l' for right in table.numeric)}}}", r"\toprule"]
     lines += [line(table.header), r"\midrule"]
     for index, row in enumerate(table.rows):
         lines += [r"\midrule", line(row)] if index in table.rules else [line(row)]
-    return "\n".join([*lines, r"\bottomrule", r"\end{tabular}", ""])
+    lines.append(r"\bottomrule")
+    if warning:
+        lines.append(rf"\multicolumn{{{len(table.header)}}}{{l}}{{{_latex_cell(warning, False)}}} \\")
+    return "\n".join([*lines, r"\end{tabular}", ""])
 
 
 def write_csv(frame: pd.DataFrame, path: Path) -> None:
@@ -72,7 +78,11 @@ def _csv_cell(cell: object) -> object:
 def _latex_cell(cell: str, numeric: bool) -> str:
     # Two hyphens would fuse into a dash.
     text = "{-}".join(part.translate(_LATEX) for part in re.split("-(?=-)", _one_line(cell)))
-    return re.sub("^-(?=[0-9])", "$-$", text) if numeric else text
+    return re.sub("(?<!e)-(?=[0-9])", "$-$", text) if numeric else text
+
+
+def _markdown_text(text: str) -> str:
+    return _MARKDOWN.sub(r"\\\g<0>", _one_line(text))
 
 
 def _one_line(cell: str) -> str:
