@@ -31,6 +31,9 @@ def write_all(folder):
     _write_vectors(folder)
 
     usages, table = samples.usages(), pd.read_csv(folder / "uses.tsv", sep="\t")
+    table.assign(split=["train", "train", "dev", "train", "test"] * 18).to_csv(
+        folder / "split.tsv", sep="\t", index=False
+    )
     table.to_excel(folder / "uses.xlsx", index=False)
     table.rename(columns={"sense": "Label"}).to_csv(folder / "uses.csv", index=False)
     table[["text"]].to_csv(folder / "sentences.tsv", sep="\t", index=False)

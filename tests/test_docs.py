@@ -1,5 +1,6 @@
 import re
 import shlex
+from importlib.util import find_spec
 from pathlib import Path
 
 import pytest
@@ -68,6 +69,9 @@ def test_the_commands_of_a_page_run_in_order(page, small, senseshift, project):
     if page.stem == "reports":
         senseshift("wsd", "-m", "model=mfs", "seed=1,2")
     for command in commands(page):
+        if "sweeper=optuna" in command and not find_spec("optuna"):
+            continue
+        command = re.sub(r"n_trials=\d+", "n_trials=2", command)
         if not NOT_RUN.search(command) and page.stem != "results":
             ended = senseshift(*shlex.split(command, comments=True)[1:])
             assert ended.code == 0, f"{command}\n{ended.err}"

@@ -3,6 +3,7 @@
 seed: 1
 dry_run: false  # read and check the data, and train nothing
 force: false  # run a finished job again
+objective: null  # what a search raises; null is the task's own, which sees no test data
 cache_dir: .senseshift_cache
 tracking:
   uri: null  # null is MLFLOW_TRACKING_URI, or else mlflow.db in the working folder

@@ -5,6 +5,7 @@ defaults:
   - dataset: sotu_pseudowords
   - protocol: cross_validation
   - trainer: default
+  - callbacks: none
   - model: bert_frozen
   - experiment: null
   - override hydra/job_logging: none

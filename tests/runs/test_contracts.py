@@ -36,12 +36,19 @@ def test_a_users_field_called_encoder_is_only_text_and_its_model_is_saved(projec
 
 
 @pytest.mark.parametrize("sweep", [[], ["-m"]])
-def test_hydras_callbacks_see_a_failed_job_as_failed(senseshift, sweep, monkeypatch):
-    monkeypatch.syspath_prepend(OWN[1])
+def test_hydras_callbacks_see_a_failed_job_as_failed(senseshift, sweep):
     arm(1, "raise")
     codes = [senseshift(*TRAPPED, *sweep, "+hydra.callbacks.watch._target_=traps.Statuses").code for _ in range(2)]
     assert codes == [1, 0]
     assert Path("statuses.txt").read_text().split() == ["FAILED", "COMPLETED"]
+
+
+@pytest.mark.parametrize(("sweep", "scope"), [([], "run"), (["-m"], "multirun")])
+def test_hydras_callbacks_are_found_in_the_users_folder_and_get_every_hook(senseshift, sweep, scope):
+    callback = ("+hydra.callbacks.log._target_=traps.Events", "+hydra.callbacks.log.file=events.txt")
+    assert senseshift(*MFS, *OWN, *sweep, "seed=7", *callback).code == 0
+    ended = f"job_end {jobs()[0].data.metrics['accuracy_micro']}"
+    assert Path("events.txt").read_text().splitlines() == [f"{scope}_start", "job_start 7", ended, f"{scope}_end"]
 
 
 def test_a_job_runs_the_config_that_hydra_hands_it(senseshift):

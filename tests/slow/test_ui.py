@@ -2,15 +2,19 @@
 
 import re
 import signal
+from contextlib import contextmanager
+from pathlib import Path
 from urllib.parse import urlsplit
 
 import pytest
 
-from tests.runs.jobs import SGNS, jobs
+from tests.runs.jobs import FREQUENCY, OWN, SGNS, jobs, statuses, store
+from tests.samples import WSD
 from tests.slow.processes import SENSESHIFT, alive, background, free_port, listens, need_module, need_program
 
 pytestmark = pytest.mark.slow
 
+DEV_CURVE = "curve/current_fit/dev_accuracy"
 _STAY_ON_LOOPBACK = [
     "--disable-background-networking",
     "--disable-component-update",
@@ -40,39 +44,70 @@ def page(tmp_path):
         browser.close()
 
 
-def test_a_sweep_can_be_compared_and_its_files_read_and_the_server_stops(page, senseshift, tmp_path):
+@contextmanager
+def served():
+    """The server, its port, and the link that it printed for each experiment."""
+    port = free_port()
+    with background(SENSESHIFT, "ui", f"port={port}") as ui:
+        ui.reach(lambda: "Open a link" in ui.output, "the links")
+        yield ui, port, {name: link for link, name in re.findall(r"(http://\S+)  (.+)", ui.output)}
+
+
+def test_a_second_experiment_opens_from_its_link_and_shows_a_dev_curve_while_its_run_goes_on(
+    page, senseshift, tiny_bert
+):
     from playwright.sync_api import expect
 
-    assert (
-        senseshift(*SGNS, "-m", "min_uses=30", "model.epochs=5", "model.dim=8,16", "threshold=mean_std,median").code
-        == 0
-    )
-    port, asked = free_port(), []
-    page.on("request", lambda request: asked.append(urlsplit(request.url)))
-    with background(SENSESHIFT, "ui", f"port={port}") as ui:
-        ui.reach(lambda: "Open that link" in ui.output, "the link")
-        link = re.search(r"http://127\.0\.0\.1:\S+", ui.output)[0]
-        page.goto(link)
-        page.get_by_role("gridcell", name="sweep of model.dim × threshold").get_by_role("button").click()
-        expect(page.get_by_role("link", name=re.compile(r"^model\.dim="))).to_have_count(4)
-        rows = page.get_by_role("row").filter(has=page.get_by_role("link", name=re.compile(r"^model\.dim=")))
-        for row in rows.all():
-            row.get_by_role("checkbox", name="row selection").check()
-        edge = page.locator(".ag-header-cell", has_text="Run Name").locator(".ag-header-cell-resize")
-        edge.hover()
-        page.mouse.down()
-        page.mouse.move(720, edge.bounding_box()["y"], steps=5)
-        page.mouse.up()
-        page.screenshot(path=tmp_path / "runs.png", clip={"x": 0, "y": 0, "width": 1400, "height": 390})
+    Path("hold").touch()
+    tuning = ("model=bert_simple", f"model.encoder={tiny_bert}", "model.epochs=4", "dataset.words=[bank]")
+    with background(SENSESHIFT, "wsd", *WSD, *OWN, *tuning, "callbacks._target_=own_callbacks.Hold") as training:
+        training.reach(lambda: any(DEV_CURVE in run.data.metrics for run in jobs()), "the first epoch")
+        assert senseshift(*FREQUENCY, "min_uses=1000").code == 0
+        with served() as (_, _, links):
+            assert list(links) == ["change", "wsd"]
+            page.goto(links["wsd"])
+            page.get_by_role("link", name=re.compile("^bert_simple")).click()
+            page.get_by_role("tab", name="Model metrics").click()
+            chart = page.get_by_test_id("experiment-view-compare-runs-card").filter(has_text=DEV_CURVE)
+            expect(chart.locator(".scatterlayer path.js-line")).to_be_attached()
+            assert statuses(jobs()) == ["RUNNING", "FINISHED"]
+            assert len(store().client.get_metric_history(jobs()[0].info.run_id, DEV_CURVE)) == 3
 
+
+def test_a_sweep_can_be_read_and_compared_from_its_links_and_the_server_stops(page, senseshift, tmp_path):
+    from playwright.sync_api import expect
+
+    asked = []
+    page.on("request", lambda request: asked.append(urlsplit(request.url)))
+    with served() as (ui, port, _):
+        ended = senseshift(*SGNS, "-m", "min_uses=30", "model.epochs=5", "model.dim=8,16", "threshold=mean_std,median")
+        page.goto(re.search(r"The sweep.*: (http://\S+)", ended.err)[1])
+        page.get_by_text("Show more").click()
+        expect(page.get_by_text("Best run: model.dim=")).to_be_visible()
+        expect(page.get_by_role("row", name=re.compile(r"^model\.dim=\d+ threshold=\w+ finished"))).to_have_count(4)
+        page.screenshot(path=tmp_path / "parent.png")
+
+        page.get_by_role("link", name="Compare these runs").click()
+        for column in ("accuracy", "model.dim", "threshold"):
+            expect(page.get_by_role("columnheader", name=column, exact=True).first).to_be_visible()
+        accuracies = {run.info.run_name: run.data.metrics["accuracy"] for run in jobs()}
+        names = page.get_by_role("link", name=re.compile("^sgns dim="))
+        expect(names).to_have_count(4)
+        listed = [
+            accuracies[name.inner_text()] for name in sorted(names.all(), key=lambda one: one.bounding_box()["y"])
+        ]
+        assert listed == sorted(listed, reverse=True)
+        assert listed[0] > listed[-1]
+
+        for dim in (8, 16):
+            row = page.get_by_role("row").filter(has_text=f"sgns dim={dim} threshold=median")
+            row.get_by_role("checkbox", name="row selection").check()
         page.get_by_role("button", name="Compare", exact=True).click()
-        expect(page.get_by_text("Comparing 4 Runs").first).to_be_visible()
-        expect(page.get_by_role("row", name=re.compile(r"^model\.dim( 8| 16){4}$"))).to_be_attached()
-        accuracies = " ".join(f"{run.data.metrics['accuracy']:.3g}" for run in reversed(jobs()))
-        expect(page.get_by_role("row", name=re.compile(f"^{accuracies} "))).to_be_attached()
+        expect(page.get_by_text("Comparing 2 Runs").first).to_be_visible()
+        expect(page.get_by_role("row", name=re.compile(r"^model\.dim (8 16|16 8)$"))).to_be_attached()
         page.screenshot(path=tmp_path / "compare.png")
 
-        run = f"{link.partition('?')[0]}/{jobs()[-1].info.run_id}"
+        run = f"http://127.0.0.1:{port}/#/experiments/{jobs()[-1].info.experiment_id}/runs/{jobs()[-1].info.run_id}"
         page.goto(f"{run}/model-metrics")
         expect(page.get_by_text("curve/loss/old").first).to_be_visible()
         expect(page.locator(".scatterlayer path.js-line").first).to_be_visible()
@@ -92,4 +127,5 @@ def test_a_sweep_can_be_compared_and_its_files_read_and_the_server_stops(page, s
         ui.process.send_signal(signal.SIGINT)
         assert (ui.wait(), listens(port), list(filter(alive, family))) == (0, False, [])
         assert len(ui.output.splitlines()) == 3
+        assert not Path("mlflow.db.port").exists()
     assert {url.hostname for url in asked if url.scheme.startswith("http")} == {"127.0.0.1"}

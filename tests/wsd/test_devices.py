@@ -2,6 +2,7 @@ import json
 import subprocess
 import sys
 from pathlib import Path
+from types import SimpleNamespace
 
 import pytest
 import torch
@@ -75,4 +76,5 @@ def test_a_job_on_a_gpu_is_not_the_job_on_a_cpu(workspace, project, tiny_bert, m
 @pytest.mark.parametrize(("kind", "fused"), [("cpu", True), ("meta", False)])
 def test_only_a_cpu_or_cuda_gets_a_fused_optimiser(optimizer, kind, fused):
     settings = Optimisation(optimizer, "constant", 1, 8, False, 0.1, 0)
-    assert settings.configure([], [torch.zeros(1, device=kind, requires_grad=True)], 1).defaults["fused"] is fused
+    heads, trainer = [torch.zeros(1, device=kind, requires_grad=True)], SimpleNamespace(gradient_clip_val=None)
+    assert settings.configure([], heads, trainer).defaults["fused"] is fused

@@ -14,6 +14,7 @@ def report(
     sweep: Annotated[str | None, "a sweep's name, id or folder"] = None,
     experiment: Annotated[str | None, "an MLflow experiment, or a preset such as diacr_ita"] = None,
     runs: Annotated[str | None, "ids or names, as in [ID,ID]"] = None,
+    metrics: Annotated[str | None, "the table's columns, as in [accuracy_micro,f1_macro]"] = None,
     output: Annotated[str | None, "the folder to write; by default one under reports/"] = None,
     uri: Uri = None,
 ) -> None:
@@ -22,33 +23,43 @@ def report(
     from senseshift.report.comparison.rows import compare
     from senseshift.runs.config.overrides import read_list
     from senseshift.runs.output_files import copy_keeping
-    from senseshift.runs.tracking.records import find_run, find_sweep, in_experiment, job_runs, members, read_record
+    from senseshift.runs.tracking.records import (
+        find_run,
+        find_sweep,
+        in_experiment,
+        job_runs,
+        members,
+        read_record,
+        without_result,
+    )
+    from senseshift.runs.tracking.tags import SETTINGS
     from senseshift.terminal import say
 
     if sum(choice is not None for choice in (sweep, experiment, runs)) > 1:
         raise InputError("Give only one of sweep, experiment and runs.")
     store = Store(tracking_uri(uri), create=False)
-    known, parent = job_runs(store), None
+    known, parent, absent = job_runs(store), None, 0
     if runs is not None:
         chosen, name = [find_run(known, one) for one in read_list(runs)], "runs"
-        jobs = len(chosen)
     elif experiment is not None:
         chosen, name = in_experiment(store, known, experiment), experiment
-        jobs = len(chosen)
     else:
         parent = find_sweep(store, sweep)
         ids, name = members(parent), f"{parent.info.run_name} {parent.info.run_id[:6]}"
-        chosen, jobs = [run for run in known if run.info.run_id in ids], len(ids)
-    finished = [run for run in chosen if run.info.status == "FINISHED"]
-    comparison = compare([read_record(store, run) for run in finished])
+        chosen = [run for run in known if run.info.run_id in ids]
+        absent = len(ids) - len(chosen)
+    results = [run for run in chosen if not without_result(run)]
+    # A failed job that was run again is not missing.
+    jobs = {run.data.tags.get(SETTINGS): run for run in [*reversed(chosen), *results]}
+    missing = [f"{run.info.run_name}: {reason}" for run in jobs.values() if (reason := without_result(run))]
+    missing += ["A job never started, or its run was deleted."] * absent
+    comparison = compare([read_record(store, run) for run in results], read_list(metrics or ""), missing)
     folder = Path(output).expanduser() if output else Path("reports", re.sub(r"\W+", "-", name).strip("-"))
     # Written aside, so that other files in the output folder are not uploaded.
     with tempfile.TemporaryDirectory() as staging:
         write_comparison(comparison, Path(staging))
         copy_keeping(Path(staging), folder)
         print_comparison(comparison)
-        if len(finished) < jobs:
-            say(f"Left out: {jobs - len(finished)} of {jobs} jobs, which did not finish or were deleted.")
         if parent and store.is_writable:
             with store.guarded():
                 store.client.log_artifacts(parent.info.run_id, staging)

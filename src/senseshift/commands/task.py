@@ -29,6 +29,8 @@ def run_task(task: str, arguments: Sequence[str]) -> int:
 
 
 def _show(composer: Composer, flags: Namespace, parser: object) -> None:
+    if flags.cfg:
+        _check(composer, flags)
     overrides = [values[0] for values in composer.read(flags.overrides)]
     overrides += composer.hidden_password(composer.compose(overrides))
     flags.overrides = [one.for_hydra for one in overrides]
@@ -44,13 +46,25 @@ def _show(composer: Composer, flags: Namespace, parser: object) -> None:
     print(without_password(shown.getvalue()), end="")
 
 
+def _check(composer: Composer, flags: Namespace) -> None:
+    """A config that no run would accept must not look as if one did."""
+    from senseshift.runs.building import check_settings
+    from senseshift.runs.plan import make_plan
+
+    jobs = make_plan(composer, flags.overrides, flags.multirun).jobs
+    for job in jobs:
+        check_settings(job.settings)
+    if missing := [key for key, value in jobs[0].settings.params.items() if value == "???"]:
+        say(f"A run also needs {' and '.join(missing)}.")
+
+
 def _run(composer: Composer, flags: Namespace) -> int:
-    # Imported late, so that --help and --cfg answer at once.
+    # Imported late, so that --help answers at once.
     from senseshift.runs.launch.resources import keep_freed_memory
-    from senseshift.runs.launch.sweep import execute
+    from senseshift.runs.launch.sweep import launch_plan
     from senseshift.runs.plan import make_plan
     from senseshift.runs.preflight import check_jobs
-    from senseshift.runs.summary import print_checks, print_job, print_sweep
+    from senseshift.runs.summary import print_checks, print_job, print_links, print_sweep
 
     keep_freed_memory()
     plan = make_plan(composer, flags.overrides, flags.multirun)
@@ -64,13 +78,15 @@ def _run(composer: Composer, flags: Namespace) -> int:
                 faults.append(checks.fault)
                 say(f"Error{f' in {job.label}' if plan.is_sweep else ''}: {checks.fault}")
         return int(bool(faults))
-    endings, stop = execute(composer, plan)
+    launched = launch_plan(composer, plan)
+    endings = launched.endings
     if plan.is_sweep:
         print_sweep(plan, endings)
     elif endings[0].succeeded:
         print_job(plan.jobs[0], endings[0])
-    else:
+    print_links(plan, launched.pages)
+    if not plan.is_sweep and not endings[0].succeeded:
         say(f"Error: {endings[0].error}")
-    if stop:
-        raise stop
+    if launched.stop:
+        raise launched.stop
     return int(not all(ending.succeeded for ending in endings))

@@ -32,7 +32,7 @@ class Hardware:
 
     def kind(self) -> str:
         # Models without an encoder come this way, and must not wait for torch.
-        return "cpu" if self == CPU else self.device(0).type
+        return "cpu" if self.accelerator == "cpu" and self.lightning_precision != "16-mixed" else self.device(0).type
 
     def name(self, slot: int) -> str:
         """The model of a job's GPU, or else its kind of device."""

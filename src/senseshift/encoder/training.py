@@ -58,8 +58,10 @@ WATCHING = frozenset(
         "inference_mode",
     }
 )
-#: These cut a fit short, so that its figures are no result.
-SHORTENING = frozenset({"fast_dev_run", "overfit_batches", *(name for name in ARGUMENTS if name.startswith("limit_"))})
+_SHORTENING = frozenset({"fast_dev_run", "overfit_batches", *(name for name in ARGUMENTS if name.startswith("limit_"))})
+
+#: Where Lightning writes a profiler's report, in the run's folder.
+PROFILE = "fit-profile.txt"
 
 _ONE_DEVICE = "Each fit is small, and runs on one device. To use several, run a sweep's jobs side by side."
 _LOGGED = "Each job logs to its own MLflow run, once an epoch. Set tracking.uri or tracking.experiment."
@@ -83,7 +85,7 @@ REFUSED = {
 class Callbacks:
     """The group `callbacks`."""
 
-    #: By name. Each fit makes its own, since a callback remembers the fit that it saw.
+    #: By key, such as callbacks.early_stopping. Each fit makes its own, since a callback remembers the fit that it saw.
     makers: Mapping[str, Callable[[], Any]] = field(default_factory=dict)
 
 
@@ -97,19 +99,23 @@ class Training:
 
     @classmethod
     def of(cls, trainer: Hardware | None, callbacks: Callbacks | None) -> "Training":
-        defaults = TrainerSettings()
-        given = {name: getattr(trainer, name, getattr(defaults, name)) for name in sorted(ARGUMENTS)}
-        arguments = {
-            name: value
-            for name, value in given.items()
-            if value != getattr(defaults, name) and not (name.startswith("limit_") and repr(value) == "1.0")
-        }
-        return cls(arguments, callbacks.makers if callbacks else {})
+        return cls(_unusual(vars(trainer) if trainer else {}), callbacks.makers if callbacks else {})
 
     def fingerprint(self) -> object:
         return {name: value for name, value in self.arguments.items() if name not in WATCHING}, self.callbacks
 
-    @property
-    def cut_short_by(self) -> list[str]:
-        """The settings that make the job a trial."""
-        return [f"trainer.{name}" for name in self.arguments if name in SHORTENING]
+
+def cut_short_by(arguments: Mapping[str, Any]) -> list[str]:
+    """The keys of `trainer` that make a job a trial."""
+    return [f"trainer.{name}" for name in _unusual(arguments) if name in _SHORTENING]
+
+
+def _unusual(settings: Mapping[str, Any]) -> dict[str, Any]:
+    """A limit of 1 is one batch, and of 1.0 all of them."""
+    return {
+        name: value
+        for name, value in sorted(settings.items())
+        if name in ARGUMENTS
+        and value != getattr(TrainerSettings, name)
+        and not (name.startswith("limit_") and repr(value) == "1.0")
+    }

@@ -8,8 +8,11 @@ from contextlib import suppress
 from typing import Any
 
 from senseshift.cache import Cache, library_versions
+from senseshift.encoder.training import Callbacks
 from senseshift.errors import InputError
 from senseshift.fingerprint import fingerprint
+from senseshift.runs.config.callbacks import GROUP as CALLBACKS
+from senseshift.runs.config.callbacks import listed_callbacks
 from senseshift.runs.config.instantiate import as_text, build, checked
 from senseshift.runs.labeller import RunLabeller
 from senseshift.runs.settings import Settings
@@ -22,9 +25,12 @@ def build_job(settings: Settings, cache: Cache, uri: str) -> Job:
     """With its data read."""
     _require_given(settings, settings.params)
     kind = load_task(settings.task).job
-    hints, parts = typing.get_type_hints(kind), {}
+    hints = typing.get_type_hints(kind)
+    parts: dict[str, Any] = {}
     for key, value in settings.values.items():
-        if key in settings.groups():
+        if key == CALLBACKS:
+            parts[key] = _callbacks(settings)
+        elif key in settings.groups():
             parts[key] = _built(settings, key, value)
         elif hints.get(key) is Labeller:
             parts[key] = RunLabeller(uri, None if value is None else as_text(value))
@@ -53,7 +59,33 @@ def _require_given(settings: Settings, values: Mapping[str, object]) -> None:
 
 
 def _built(settings: Settings, group: str, values: Mapping[str, Any]) -> Any:
-    return build(settings.target(group), {name: values[name] for name in values if name != "_target_"}, group)
+    return build(settings.target(values), _arguments(values), group)
+
+
+def _callbacks(settings: Settings) -> Callbacks:
+    makers = {}
+    for key, values in listed_callbacks(settings.values[CALLBACKS]).items():
+        target = settings.target(values)
+        makers[key] = functools.partial(target, **checked(target, _arguments(values), f"{key}."))
+    return Callbacks(makers)
+
+
+def _arguments(values: Mapping[str, Any]) -> dict[str, Any]:
+    return {name: value for name, value in values.items() if name != "_target_"}
+
+
+def check_settings(settings: Settings) -> None:
+    """Refuse what `build_job` would, short of reading the data. A value that is yet to be given passes."""
+    top = {key: value for key, value in settings.values.items() if key not in settings.groups()}
+    kind = load_task(settings.task).job
+    checked(kind, {key: value for key, value in top.items() if typing.get_type_hints(kind).get(key) is not Labeller})
+    settings.seed  # noqa: B018  (reading it checks it)
+    for key, values in settings.parts().items():
+        given = {name: value for name, value in _arguments(values).items() if value != "???"}
+        if key == "dataset" or key.startswith(CALLBACKS) or "???" in values.values():
+            checked(settings.target(values), given, f"{key}.")
+        else:
+            _built(settings, key, values)
 
 
 def _read(dataset: Any, cache: Cache) -> Any:

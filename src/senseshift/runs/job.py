@@ -14,6 +14,7 @@ from hydra.core.utils import JobReturn
 from threadpoolctl import threadpool_limits
 
 from senseshift.errors import InputError
+from senseshift.report.render.verdict import verdict_of
 from senseshift.runs.building import build_job, job_identity
 from senseshift.runs.interrupts import INTERRUPTS, is_requeue
 from senseshift.runs.output_files import copy_keeping, write_keeping
@@ -28,10 +29,12 @@ from senseshift.runs.run_files import (
     write_provenance,
 )
 from senseshift.runs.tasks import load_task
+from senseshift.runs.tracking import descriptions as markdown
 from senseshift.runs.tracking.models import NAME, write_mlflow_model
 from senseshift.runs.tracking.password import without_password
-from senseshift.runs.tracking.tags import DATA, FOLDS, IDENTITY, SOURCE
-from senseshift.runs.tracking.tracker import Tracker
+from senseshift.runs.tracking.tags import DATA, DESCRIPTION, FOLDS, IDENTITY, SOURCE
+from senseshift.runs.tracking.tracker import Tracker, failure_tags
+from senseshift.task import Job
 from senseshift.terminal import say
 from senseshift.workspace import Workspace
 
@@ -47,6 +50,35 @@ class Ending:
     run_id: str | None = None
     metrics: dict[str, float] = field(default_factory=dict)
     error: str = ""
+    #: The metric that a sweeper goes by, if one was asked for.
+    objective: str | None = None
+    #: Of the job, which a search makes known only by running it.
+    key: str = ""
+    name: str = ""
+    label: str = ""
+    command: str = ""
+    params: dict[str, str] = field(default_factory=dict)
+    trial: bool = False
+
+    def of(self, job: PlannedJob) -> "Ending":
+        settings = job.settings
+        return replace(
+            self,
+            key=settings.key,
+            name=job.name,
+            label=job.label,
+            command=job.command,
+            params=settings.params,
+            trial=bool(settings.trial),
+        )
+
+    def __float__(self) -> float:
+        """What a sweeper reads."""
+        return self.metrics.get(self.objective or "", math.nan)
+
+    @property
+    def shown_status(self) -> str:
+        return f"{self.status} trial" if self.trial and self.succeeded else self.status
 
     @property
     def succeeded(self) -> bool:
@@ -74,7 +106,10 @@ def carry_out(job: PlannedJob, tracker: Tracker, workspace: Workspace, folder: P
             tracker.close_abandoned()
             try:
                 clear_earlier(folder)
-                status = _reuse_or_run(job, tracker, workspace, staging, folder, options)
+                workspace = replace(workspace, seed=job.settings.seed)
+                pipeline = build_job(job.settings, workspace.cache, tracker.uri)
+                objective = objective_of(pipeline, workspace, options)
+                status = _reuse_or_run(job, pipeline, tracker, workspace, staging, folder, options)
             except BaseException as error:
                 if isinstance(error, INTERRUPTS) or is_requeue(error):
                     tracker.end("KILLED")
@@ -86,15 +121,34 @@ def carry_out(job: PlannedJob, tracker: Tracker, workspace: Workspace, folder: P
     if tracker.lost:
         advice = f"The results are in {folder}. Repeat the command to get them into MLflow."
         return Ending("untracked", str(folder), tracker.run_id, metrics, f"{tracker.lost}\n{advice}")
-    return Ending(status, str(folder), tracker.run_id, metrics)
+    if objective and objective not in metrics:
+        return Ending("failed", str(folder), tracker.run_id, metrics, f"The job gave no {objective} to go by.")
+    return Ending(status, str(folder), tracker.run_id, metrics, objective=objective)
+
+
+def objective_of(pipeline: Job, workspace: Workspace, options: Options) -> str | None:
+    if not (options.is_search or options.objective):
+        return None
+    name = pipeline.objective(workspace)
+    if options.objective not in (None, name):
+        raise InputError(
+            f"objective={options.objective} is refused: settings chosen on test data would flatter the result. "
+            f"This task's objective is {name}."
+        )
+    return name
 
 
 def _reuse_or_run(
-    job: PlannedJob, tracker: Tracker, workspace: Workspace, staging: Path, folder: Path, options: Options
+    job: PlannedJob,
+    pipeline: Job,
+    tracker: Tracker,
+    workspace: Workspace,
+    staging: Path,
+    folder: Path,
+    options: Options,
 ) -> Status:
     settings = job.settings
-    workspace = replace(workspace, seed=settings.seed, on_curve=tracker.log_curve)
-    pipeline = build_job(settings, workspace.cache, tracker.uri)
+    workspace = replace(workspace, on_curve=tracker.log_curve, on_epoch=tracker.log_epoch, folder=staging)
     identity = job_identity(settings, pipeline)
     earlier = None if options.force else tracker.finished(identity)
     if earlier and fetch_files(tracker.store.client, earlier, staging):
@@ -104,7 +158,7 @@ def _reuse_or_run(
         tracker.reuse(earlier, bool(options.name and not tracker.parent_id))
         return "reused"
     with threadpool_limits(workspace.threads):
-        checks = pipeline.check(workspace)
+        checks = replace(pipeline.check(workspace), trial=settings.trial)
     for note in checks.notes:
         say(f"Note: {note}")
     if checks.fault:
@@ -123,7 +177,8 @@ def _reuse_or_run(
     write_json(staging / "metrics.json", metrics)
     write_manifest(staging, settings.task)
     publish(staging, folder)
-    tracker.tag({FOLDS: result.folds, **result.tags})
+    verdict = markdown.joined(*map(markdown.text, verdict_of(staging / "report.html")), markdown.code(job.command))
+    tracker.tag({FOLDS: result.folds, DESCRIPTION: verdict, **result.tags})
     tracker.log_metrics(metrics)
     tracker.log_files(staging)
     if result.save:
@@ -143,7 +198,7 @@ def _fail(error: BaseException, tracker: Tracker, folder: Path) -> Ending:
     with suppress(OSError), tempfile.TemporaryDirectory() as staging:
         Path(staging, ERROR).write_text(details, encoding="utf-8", errors="backslashreplace")
         if tracker.run_id:
-            tracker.tag({"error": message[:2000]})
+            tracker.tag(failure_tags(message))
             tracker.log_files(Path(staging))
         with Path(staging, ERROR).open("rb") as content:
             write_keeping(content, folder / ERROR)

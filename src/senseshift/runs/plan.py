@@ -4,7 +4,8 @@ import itertools
 import shlex
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
-from pathlib import Path, PurePath
+from difflib import get_close_matches
+from pathlib import Path
 from typing import Any
 
 from hydra.core.hydra_config import HydraConfig
@@ -12,14 +13,20 @@ from hydra.types import RunMode
 from omegaconf import DictConfig, OmegaConf
 
 from senseshift import host
+from senseshift.encoder.training import ARGUMENTS
 from senseshift.errors import InputError, did_you_mean
 from senseshift.fingerprint import fingerprint
-from senseshift.runs.config.catalogue import built_in_keys
+from senseshift.runs.config.catalogue import catalogue
 from senseshift.runs.config.composer import Composer
 from senseshift.runs.config.instantiate import checked, refuse_unknown_source
+from senseshift.runs.config.names import label_of, name_of
 from senseshift.runs.config.overrides import Override
-from senseshift.runs.config.used import used_settings
+from senseshift.runs.config.search_space import aim_sweeper, corners, is_search, refuse_bad_search, sweeper_arguments
+from senseshift.runs.config.used import refuse_unsupported, used_settings
 from senseshift.runs.settings import PLUMBING, Settings
+
+#: What other projects call these settings.
+_SYNONYMS = {"lr": "learning_rate", "max_epochs": "epochs", "num_epochs": "epochs", "bs": "batch_size"}
 
 
 @dataclass(frozen=True)
@@ -29,7 +36,7 @@ class PlannedJob:
     settings: Settings
     #: What the command varies, at this job's values.
     label: str
-    #: The label, then the other typed settings.
+    #: Its run's, which begins with the model.
     name: str
     overrides: tuple[str, ...]
     #: The shell command that repeats this job alone.
@@ -45,12 +52,16 @@ class Options:
     cache_dir: Path
     experiment: str
     name: str | None
+    #: The metric that the user asked to go by.
+    objective: str | None
+    is_search: bool = False
 
 
 @dataclass(frozen=True)
 class Plan:
     """The jobs of one command."""
 
+    #: Those of a search are never run: they stand for its trials in the checks.
     jobs: list[PlannedJob]
     #: The keys that take several values.
     varied: list[str]
@@ -60,11 +71,16 @@ class Plan:
     options: Options
     #: The first job's, which holds Hydra's own settings.
     config: DictConfig
+    #: As it was typed, but for a password.
+    command: str
+    #: The arguments for a sweeper that searches.
+    search: list[str] | None
 
     @property
     def key(self) -> str:
         """The same for a repeated command."""
-        return fingerprint(sorted(job.settings.key for job in self.jobs), self.options.name)
+        sweeper = [] if self.search is None else [OmegaConf.to_container(self.config.hydra.sweeper)]
+        return fingerprint(sorted(job.settings.key for job in self.jobs), self.options.name, *sweeper)
 
 
 def make_plan(composer: Composer, arguments: Sequence[str], multirun: bool) -> Plan:
@@ -73,8 +89,14 @@ def make_plan(composer: Composer, arguments: Sequence[str], multirun: bool) -> P
     if hidden := composer.hidden_password(first):
         typed.append(hidden)
     multirun = multirun or first.hydra.mode == RunMode.MULTIRUN
-    _refuse_bad_sweeps(typed, multirun, first)
-    combinations = list(_combinations(composer, typed, multirun, first))
+    searching = multirun and is_search(first)
+    _refuse_bad_sweeps(typed, multirun, searching)
+    if searching:
+        typed += _grid(composer, first, [values[0] for values in typed])
+        refuse_bad_search(typed)
+        combinations = [(list(one), composer.compose(one, RunMode.MULTIRUN)) for one in corners(typed)]
+    else:
+        combinations = list(_combinations(composer, typed, multirun, first))
     keys = list(dict.fromkeys(one.key for overrides, _ in combinations for one in overrides))
     varied = [
         key for key in keys if len({one for overrides, _ in combinations for one in overrides if one.key == key}) > 1
@@ -92,26 +114,33 @@ def make_plan(composer: Composer, arguments: Sequence[str], multirun: bool) -> P
         refuse_unknown_source(module)
     config = combinations[0][1]
     tracking = {key: config.tracking.get(key) for key in ("experiment", "name")}
-    options = Options(**checked(Options, {key: config.get(key) for key in PLUMBING[:3]} | tracking))
+    plumbing = {key: config.get(key) for key in PLUMBING if "." not in key}
+    options = Options(**checked(Options, plumbing | tracking), is_search=searching)
+    if searching:
+        aim_sweeper(config, every[0].seed)
     if options.name and not multirun:
         jobs = {key: replace(job, name=options.name) for key, job in jobs.items()}
-    return Plan(list(jobs.values()), varied, len(combinations) - len(jobs), multirun, options, config)
+    shown = [composer.read([one])[0][0].typed if "tracking.uri=" in one else one for one in arguments]
+    command = shlex.join([*_command(composer), *(["-m"] if multirun else []), *shown])
+    merged, search = (0, sweeper_arguments(typed)) if searching else (len(combinations) - len(jobs), None)
+    return Plan(list(jobs.values()), varied, merged, multirun, options, config, command, search)
 
 
 def _set_hydra_config(config: Any) -> None:
     HydraConfig.instance().cfg = config
 
 
-def _refuse_bad_sweeps(typed: list[list[Override]], multirun: bool, config: DictConfig) -> None:
+def _refuse_bad_sweeps(typed: list[list[Override]], multirun: bool, searching: bool) -> None:
     for key in (values[0].key for values in typed if len(values) > 1):
         if _is_plumbing(key):
             raise InputError(f"{key} cannot be swept. Give it one value.")
         if not multirun:
             raise InputError(f"{key} has several values. Add -m to sweep over them, or write a list as [a,b].")
-    if not multirun and (launcher := next((one for one, *_ in typed if one.key == "hydra/launcher"), None)):
-        raise InputError(f"{launcher.typed} launches only sweeps, so the job would run here. Add -m.")
-    if multirun and not config.hydra.sweeper._target_.endswith(".BasicSweeper"):
-        raise InputError("Only Hydra's basic sweeper is supported: the others would choose settings on test data.")
+    for one, *_ in typed:
+        if not multirun and one.key in ("hydra/launcher", "hydra/sweeper"):
+            raise InputError(f"{one.typed} serves only sweeps, so one job would run here. Add -m.")
+        if not searching and "interval(" in one.span:
+            raise InputError(f"Only a search can draw from {one.span}. Add hydra/sweeper=optuna, or list the values.")
 
 
 def _combinations(
@@ -122,54 +151,68 @@ def _combinations(
     for overrides in itertools.product(*typed):
         is_first = [one.for_hydra for one in overrides] == OmegaConf.to_container(first.hydra.overrides.task)
         config = first if is_first else composer.compose(overrides, mode)
-        params = (config.hydra.sweeper.get("params") if multirun else None) or {}
-        grid = composer.read([f"{key}={value}" for key, value in params.items()])
-        for more in itertools.product(
-            *(values for values in grid if values[0].key not in {one.key for one in overrides})
-        ):
+        grid = _grid(composer, config, overrides) if multirun else []
+        _refuse_bad_sweeps(grid, multirun, False)
+        for more in itertools.product(*grid):
             yield [*overrides, *more], composer.compose([*overrides, *more], mode) if more else config
 
 
-def planned_job(composer: Composer, settings: Settings, overrides: list[Override], varied: list[str]) -> PlannedJob:
+def _grid(composer: Composer, config: DictConfig, typed: Sequence[Override]) -> list[list[Override]]:
+    params = config.hydra.sweeper.get("params") or {}
+    grid = composer.read([f"{key}={value}" for key, value in params.items()])
+    return [values for values in grid if values[0].key not in {one.key for one in typed}]
+
+
+def planned_job(composer: Composer, settings: Settings, overrides: list[Override], varied: Sequence[str]) -> PlannedJob:
     used = [one for one in overrides if settings.uses(one.key) or one.typed.startswith("~")]
-    shown = {one.key: _shortened(one, settings) for one in used}
-    label = " ".join(shown[key] for key in varied if key in shown)
-    rest = [text for key, text in shown.items() if key not in varied]
-    defaults = [
-        f"{key}={settings.choices[key]}" for key in ("model", "dataset") if key in settings.choices.keys() - shown
-    ]
-    name = " ".join([label, *rest, *([] if "experiment" in shown else defaults)]).strip()[:200]
+    name = name_of(settings, used, varied)
     # Without Hydra's own, which a launcher adds itself: a second `+hydra.…` would fail.
     kept = [one for one in overrides if (one in used or one.key in PLUMBING) and not one.key.startswith("hydra")]
+    typed = [one.typed for one in kept if not one.key.startswith(("force", "tracking.name"))]
+    command = shlex.join([*_command(composer), *typed])
+    return PlannedJob(
+        settings, label_of(settings, used, varied) or name, name, tuple(one.for_hydra for one in kept), command
+    )
+
+
+def _command(composer: Composer) -> list[str]:
     command = ["senseshift", composer.task]
     if composer.config_dir:
         command += ["--config-dir", str(composer.config_dir)]
     if composer.config_name != composer.task:
         command += ["--config-name", composer.config_name]
-    command += [one.typed for one in kept if not one.key.startswith(("force", "tracking.name"))]
-    return PlannedJob(settings, label or name, name, tuple(one.for_hydra for one in kept), shlex.join(command))
-
-
-def _shortened(override: Override, settings: Settings) -> str:
-    """A long path by its last parts."""
-    value = settings.params.get(override.key, override.typed.partition("=")[2])
-    parts = PurePath(value).parts
-    return f"{override.key}={'…/' + '/'.join(parts[-2:]) if len(parts) > 3 else value}"
+    return command
 
 
 def _refuse_unused(composer: Composer, typed: list[Override], jobs: list[Settings]) -> None:
     """An ablation that changes nothing must not look like a result."""
+    arguments = {f"trainer.{name}" for name in ARGUMENTS}
+    built_in = arguments.union(*(keys for group in catalogue(composer.task).values() for keys in group.values()))
     for key in (one.key for one in typed if not one.typed.startswith("~") and one.typed != "experiment=null"):
         if _is_plumbing(key) or any(job.uses(key) for job in jobs):
             continue
-        group, _, name = key.partition(".")
-        if group in composer.groups and (not name or name in built_in_keys(composer.task, group)):
-            owner = group if any(group in job.choices for job in jobs) else "model"
+        group = key.partition(".")[0]
+        if group in composer.groups and any(f"{name}.".startswith(f"{key}.") for name in (group, *built_in)):
+            owner = group if group != "trainer" and any(group in job.choices for job in jobs) else "model"
             options = ",".join(dict.fromkeys(job.choices[owner] for job in jobs if owner in job.choices))
             raise InputError(f"{owner}={options} does not use {key}, so it would change nothing. Leave it out.")
+        refuse_unsupported(key)
         known = {*PLUMBING, *composer.groups, *(param for job in jobs for param in job.params)}
-        hint = did_you_mean(key, sorted(known)) or did_you_mean(f"model.{key}", sorted(known & {f"model.{key}"}))
+        hint = _hint(key, sorted(known | arguments if group == "trainer" else known))
         raise InputError(f"There is no setting {key}.{hint or f' `senseshift {composer.task} --help` lists them.'}")
+
+
+def _hint(key: str, known: Sequence[str]) -> str:
+    """The same name in another place, or else a like name in the same place."""
+    place, _, name = key.rpartition(".")
+    name = _SYNONYMS.get(name, name)
+    places = {other: other.rpartition(".")[0] for other in known}
+    if same := [other for other in known if other.rpartition(".")[2] in (name, f"{name}s")]:
+        return f" Did you mean {min(same, key=lambda other: places[other] != place)}?"
+    beside = {other.rpartition(".")[2]: other for other in known if places[other] == place}
+    if close := get_close_matches(name, beside, n=1):
+        return f" Did you mean {beside[close[0]]}?"
+    return "" if beside else did_you_mean(key, (other for other in known if places[other]))
 
 
 def _is_plumbing(key: str) -> bool:

@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from senseshift.cache import Cache
 from senseshift.errors import InputError
 from senseshift.runs.building import build_job, job_identity
-from senseshift.runs.job import describe
+from senseshift.runs.job import describe, objective_of
 from senseshift.runs.plan import Plan, PlannedJob
 from senseshift.runs.tracking.store import Store, sqlite_file, tracking_uri
 from senseshift.runs.tracking.tracker import finished_run
@@ -25,6 +25,7 @@ def check_jobs(plan: Plan, skip_finished: bool = False) -> Iterator[tuple[Planne
         try:
             pipeline = build_job(job.settings, cache, uri)
             identity = job_identity(job.settings, pipeline) if runs_here else None
+            objective_of(pipeline, Workspace(cache, job.settings.seed), plan.options)
             if not (skip_finished and store and experiment and identity and finished_run(store, experiment, identity)):
                 yield job, pipeline.check(Workspace(cache, job.settings.seed))
         except Exception as error:
@@ -36,6 +37,5 @@ def refuse_faulty_jobs(plan: Plan) -> None:
     by_fault = {fault: job.label for job, fault in reversed(faults)}
     if faults:
         lines = [f"{label}: {fault}" for fault, label in reversed(by_fault.items())]
-        raise InputError(
-            "\n".join([f"{len(faults)} of {len(plan.jobs)} jobs cannot run, so none was started.", *lines])
-        )
+        count = "The search's trials" if plan.options.is_search else f"{len(faults)} of {len(plan.jobs)} jobs"
+        raise InputError("\n".join([f"{count} cannot run, so none was started.", *lines]))

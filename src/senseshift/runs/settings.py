@@ -9,11 +9,15 @@ from typing import Annotated, Any
 from pydantic import Field
 
 import senseshift
+from senseshift.encoder.training import cut_short_by
 from senseshift.fingerprint import fingerprint, path_digest, source_digest
+from senseshift.runs.config.callbacks import GROUP as CALLBACKS
+from senseshift.runs.config.callbacks import listed_callbacks
 from senseshift.runs.config.instantiate import as_text, checked, locate
 
 #: They say where and whether a job runs, and never change its result.
-PLUMBING = ("dry_run", "force", "cache_dir", "tracking.uri", "tracking.experiment", "tracking.name")
+PLUMBING = ("dry_run", "force", "cache_dir", "tracking.uri", "tracking.experiment", "tracking.name", "objective")
+_BUILT_IN = ("senseshift.", "pytorch_lightning.")
 
 
 @dataclass(frozen=True)
@@ -41,6 +45,20 @@ class Settings:
     def seed(self) -> int:
         return checked(_Seeded, {"seed": self.values["seed"]})["seed"]
 
+    @property
+    def trial(self) -> str:
+        """Why the job's figures are no result, if they are none."""
+        keys = cut_short_by(self.values.get("trainer", {}))
+        return f"This is a trial, and its figures are no result: {' and '.join(keys)} cut it short." if keys else ""
+
+    def tracked_params(self) -> dict[str, str]:
+        """An option's name already says which built-in class it is."""
+        return {
+            key: value
+            for key, value in self.params.items()
+            if not (key.endswith("._target_") and value.startswith(_BUILT_IN))
+        }
+
     def uses(self, key: str) -> bool:
         return any(name == key or name.startswith(f"{key}.") for name in self.params)
 
@@ -49,14 +67,19 @@ class Settings:
         return fingerprint(_package_digest(), [source_digest(module) for module in self.own_modules()])
 
     def own_modules(self) -> list[str]:
-        modules = {self.target(group).__module__ for group in self.groups()}
-        return sorted(module for module in modules if not module.startswith("senseshift."))
+        modules = {self.target(part).__module__ for part in self.parts().values()}
+        return sorted(module for module in modules if not module.startswith(_BUILT_IN))
+
+    def parts(self) -> dict[str, Mapping[str, Any]]:
+        """The settings of each thing that has a `_target_`, by its key."""
+        groups = {group: self.values[group] for group in self.groups() if group != CALLBACKS}
+        return groups | listed_callbacks(self.values.get(CALLBACKS, {}))
 
     def groups(self) -> list[str]:
         return [group for group in self.choices if group in self.values]
 
-    def target(self, group: str) -> Callable[..., Any]:
-        return locate(self.values[group]["_target_"], self.folders)
+    def target(self, part: Mapping[str, Any]) -> Callable[..., Any]:
+        return locate(part["_target_"], self.folders)
 
 
 @dataclass

@@ -1,12 +1,15 @@
 """What the terminal shows at the end of a command."""
 
 import os
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from pathlib import Path
 
 from senseshift.runs.job import Ending
 from senseshift.runs.plan import Plan, PlannedJob
+from senseshift.runs.standings import Standings
 from senseshift.runs.tasks import load_task
+from senseshift.runs.tracking.links import ui_address
+from senseshift.runs.tracking.store import tracking_uri
 from senseshift.task import Checks
 from senseshift.terminal import print_table, say
 
@@ -27,23 +30,31 @@ def print_job(job: PlannedJob, ending: Ending) -> None:
         rows.append([name, metrics[name], "" if low is None else f"{low:.3f} to {high:.3f}"])
     header = ["metric", "value", "95% interval"][: 3 if any(row[2] for row in rows) else 2]
     print_table(job.name, header, [row[: len(header)] for row in rows])
-    say(f"\nRun {ending.run_id}. Read {_shown(folder / 'report.html')}, or compare runs with `senseshift ui`.")
+    if job.settings.trial:
+        print(f"\n{job.settings.trial}")
+    say(f"\nRun {ending.run_id}. Read {_shown(folder / 'report.html')}")
 
 
 def print_sweep(plan: Plan, endings: Sequence[Ending]) -> None:
-    names = load_task(plan.jobs[0].settings.task).shown(["plot", "table", "sweep"], [one.metrics for one in endings])
-    rows = [
-        [number, job.label, ending.status, *map(ending.metrics.get, names)]
-        for number, (job, ending) in enumerate(zip(plan.jobs, endings, strict=True))
-    ]
+    standings = Standings(plan, endings)
+    names = standings.metrics
+    rows = [[number, one.label, one.shown_status, *map(one.metrics.get, names)] for number, one in enumerate(endings)]
     print_table(f"Jobs in {_shown(Path(plan.config.hydra.sweep.dir))}", ["#", "job", "status", *names], rows)
-    for number, (job, ending) in enumerate(zip(plan.jobs, endings, strict=True)):
-        if ending.error:
-            say(f"Error in #{number} ({job.label}): {ending.error}")
-    if all(ending.succeeded for ending in endings):
-        say("\n`senseshift report` makes the table for a paper, and `senseshift ui` shows the runs.")
-    else:
+    for line in standings.failures():
+        say(f"Error in {line}")
+    if best := standings.best():
+        say("\n".join(["", *best]))
+    if not all(ending.succeeded for ending in endings):
         say("\nRepeat the command to continue: finished jobs are reused.")
+    elif not plan.options.is_search:
+        say("\n`senseshift report` makes the table for a paper.")
+
+
+def print_links(plan: Plan, pages: Mapping[str, str]) -> None:
+    uri = tracking_uri(plan.config.tracking.uri)
+    if address := ui_address(uri):
+        for title, page in pages.items():
+            say(f"{title}{'' if uri.startswith('http') else ', while `senseshift ui` runs'}: {address}{page}")
 
 
 def _shown(path: Path) -> str:

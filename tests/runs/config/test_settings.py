@@ -51,6 +51,30 @@ def planned(task, *arguments, multirun=False):
         ([*FREQUENCY, "model.dim=8"], "model=frequency does not use model.dim"),
         ([*FREQUENCY, "-m", "measure=cosine,euclidean"], "model=frequency does not use measure"),
         ([*MFS, "dataset.columns.sens=label"], "sens"),
+        (["wsd", "trainer.max_epochs=3"], "Set model.epochs."),
+        (["wsd", "+trainer.strategy=ddp"], "runs on one device"),
+        (["wsd", "trainer.num_nodes=2"], "runs on one device"),
+        (["wsd", "trainer.logger=true"], "its own MLflow run"),
+        (["wsd", "model.lr=0.1"], "Did you mean model.learning_rates?"),
+        (["wsd", "trainer.batch_size=4"], "Did you mean model.batch_size?"),
+        (["wsd", "trainer.gradient_clip=1"], "Did you mean trainer.gradient_clip_val?"),
+        (["wsd", "trainer.accumulate_grad_batches=0"], "accumulate_grad_batches=0 is not valid"),
+        (["wsd", "model=hybrid", "trainer.gradient_clip_val=1"], "model=hybrid does not use trainer.gradient_clip_val"),
+        (["wsd", "callbacks.early_stopping.patience=1"], "callbacks=none does not use"),
+        (
+            ["wsd", "callbacks=early_stopping", "callbacks.patience=1"],
+            "Did you mean callbacks.early_stopping.patience?",
+        ),
+        ([*MFS, "callbacks=early_stopping"], "model=mfs does not use callbacks"),
+        ([*MFS, "-m", "model=glob(gpt*)"], "gives no value. Choose from bert_frozen"),
+        ([*MFS, "-m", "seed=glob(*)"], "seed is no group"),
+        ([*SGNS, "-m", "model.sample=interval(0,1)"], "Add hydra/sweeper=optuna"),
+        ([*SGNS, "+hydra.callbacks.x._target_=absent.Callback"], "Cannot import the _target_ absent.Callback"),
+        ([*SGNS, "--cfg", "job", "model.dmi=1"], "Did you mean model.dim?"),
+        ([*SGNS, "--cfg", "job", "model.dim=eight"], "model.dim=eight is not valid"),
+        ([*SGNS, "--cfg", "job", "min_uses=-1"], "min_uses=-1 is not valid"),
+        ([*SGNS, "--cfg", "job", "model.dim=8,12"], "Add -m"),
+        ([*FREQUENCY, "--cfg", "job", "measure=cosine"], "does not use measure"),
         (["chnage"], "Did you mean change?"),
     ],
     ids=lambda value: value[-1] if isinstance(value, list) else "",
@@ -146,6 +170,18 @@ def test_sweeps_over_ranges_lists_and_equal_options():
     lists = planned("wsd", "model.learning_rates=[0.1,0.2],[0.3]", multirun=True)
     assert [job.settings.values["model"]["learning_rates"] for job in lists] == [[0.1, 0.2], [0.3]]
     assert len(planned("change", "model=sgns,sgns_500", "model.dim=500", multirun=True)) == 1
+
+
+def test_glob_sweeps_over_the_options_that_match():
+    found = planned("wsd", "model=glob(bert_*,exclude=*joint)", multirun=True)
+    assert [job.settings.choices["model"] for job in found] == ["bert_frozen", "bert_multitask", "bert_simple"]
+
+
+def test_a_model_drops_the_trainers_arguments_and_callbacks_that_it_cannot_honour():
+    grid = ("model=bert_simple,hybrid", "+trainer.gradient_clip_val=1,2", "callbacks=early_stopping")
+    found = [job.settings.params for job in planned("wsd", *grid, multirun=True)]
+    assert [one.get("trainer.gradient_clip_val") for one in found] == ["1", "2", None]
+    assert [one.get("callbacks.early_stopping.patience") for one in found] == ["3", "3", None]
 
 
 def test_a_model_brings_its_own_measure_unless_one_is_typed():

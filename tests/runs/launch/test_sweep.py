@@ -6,6 +6,7 @@ import pandas as pd
 import pytest
 
 from senseshift.runs.tracking.records import final_metrics, find_sweep
+from senseshift.runs.tracking.tags import DESCRIPTION
 from tests.runs.jobs import MFS, SGNS, TRAPPED, arm, entries, jobs, metrics_in, statuses, store, sweeps
 
 
@@ -18,7 +19,7 @@ def test_a_sweep_has_one_parent_trains_each_embedding_once_and_is_reused(sensesh
     assert ended.err.count("Training") == len(entries("embeddings")) == 2 * 2  # dimensions and periods
     labels = [f"model.dim={dim} threshold={rule}" for dim in (8, 12) for rule in ("mean_std", "median")]
     for number, (run, label) in enumerate(zip(runs, labels, strict=True)):
-        assert run.info.run_name.startswith(label)
+        assert run.info.run_name.startswith(f"sgns {label.removeprefix('model.')}")
         assert label == " ".join(f"{key}={run.data.params[key]}" for key in ("model.dim", "threshold"))
         assert final_metrics(run) == metrics_in(f"grid/{number}")
         assert "curve/loss/new" in run.data.metrics
@@ -49,11 +50,40 @@ def test_bad_jobs_stop_no_other_and_all_are_named(senseshift):
     assert "Traceback" not in ended.err
     assert "Traceback" in Path("first/1/error.txt").read_text()
     assert jobs()[1].data.params["threshold.k"] == "2"
-    assert "Left out: 2 of 3 jobs" in senseshift("report").err
+    assert "**Failed: 2 of 3 jobs.**" in sweeps()[0].data.tags[DESCRIPTION]
+    assert "(threshold.k=2): RuntimeError: the trap sprang" in sweeps()[0].data.tags[DESCRIPTION]
+    assert "RuntimeError: the trap sprang" in jobs()[1].data.tags[DESCRIPTION]
+    assert "Incomplete: 2 of 3 jobs" in senseshift("report", "output=paper").err
+    for file in ("table.md", "table.tex", "table.html", "table.csv", "tests.md", "tests.tex", "tests.html"):
+        assert "Incomplete: 2 of 3 jobs" in Path("paper", file).read_text(), file
+    assert "the trap sprang" in Path("paper/table.md").read_text()
 
     again = senseshift(*command)
     assert [line.split()[2] for line in again.out.splitlines()[-3:]] == ["finished", "finished", "reused"]
     assert (again.code, statuses(sweeps())) == (0, ["FINISHED"])
+    assert "Failed" not in sweeps()[0].data.tags[DESCRIPTION]
+    assert "Incomplete" not in senseshift("report", "experiment=change").err
+
+
+def test_a_sweeps_parent_holds_the_command_the_table_and_the_best_run(senseshift):
+    ended = senseshift(*MFS, "-m", "model=glob([mfs,ngr*])")
+    [parent], (mfs, ngram) = sweeps(), jobs()
+    assert [mfs.info.run_name, ngram.info.run_name] == [
+        "mfs protocol.folds=3 uses.tsv",
+        "ngram protocol.folds=3 uses.tsv",
+    ]
+    description = parent.data.tags[DESCRIPTION]
+    assert "senseshift wsd -m dataset=table dataset.path=uses.tsv" in description
+    accuracy = ngram.data.metrics["accuracy_micro"]
+    best = f"Best run: model=ngram ({ngram.info.run_id[:8]}), with accuracy_micro {accuracy:.4g}"
+    assert best in description
+    assert best in ended.err
+    *_, first, second = description.splitlines()
+    assert ngram.info.run_id in first
+    assert f"| finished | {mfs.data.metrics['accuracy_micro']:.4g} |" in second
+    assert f"/runs/{parent.info.run_id}?workflowType=machine_learning" in ended.err
+    assert "named the right sense" in ngram.data.tags[DESCRIPTION]
+    assert [key for key in ngram.data.params if "_target_" in key] == []
 
 
 def test_reports_by_sweep_experiment_and_runs(senseshift):

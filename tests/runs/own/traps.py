@@ -109,3 +109,32 @@ class Statuses(Callback):
     def on_job_end(self, config, job_return, **others):
         with Path("statuses.txt").open("a") as file:
             print(job_return.status.name, file=file)
+
+
+class Events(Callback):
+    """Notes each of Hydra's hooks."""
+
+    def __init__(self, file):
+        self._file = file
+
+    def _note(self, *words):
+        with Path(self._file).open("a") as file:
+            print(*words, file=file)
+
+    def on_run_start(self, config, **others):
+        self._note("run_start")
+
+    def on_run_end(self, config, **others):
+        self._note("run_end")
+
+    def on_multirun_start(self, config, **others):
+        self._note("multirun_start")
+
+    def on_multirun_end(self, config, **others):
+        self._note("multirun_end")
+
+    def on_job_start(self, config, **others):
+        self._note("job_start", config.seed)
+
+    def on_job_end(self, config, job_return, **others):
+        self._note("job_end", job_return.return_value.metrics["accuracy_micro"])

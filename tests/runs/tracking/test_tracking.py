@@ -25,7 +25,7 @@ def test_a_change_run_holds_its_settings_numbers_curves_data_and_files(senseshif
     ended = senseshift(*SGNS, "hydra.run.dir=out")
     [run], client = jobs(), store().client
     assert (ended.code, run.info.status) == (0, "FINISHED")
-    assert "model.dim=8" in run.info.run_name
+    assert run.info.run_name == "sgns dim=8 epochs=2 corpora"
     assert run.data.tags["device"] == "cpu"
     assert run.data.params.items() >= {"model": "sgns", "model.dim": "8", "model.window": "10", "seed": "1"}.items()
     assert not [key for key in run.data.params if key.startswith(("trainer", "tracking", "cache_dir", "force"))]
@@ -172,7 +172,7 @@ def test_results_outlive_a_store_that_drops_out_and_reach_it_on_the_repeat(sense
 def test_a_new_process_prints_only_its_own_lines(forked, tiny_bert):
     ended = forked(*MFS, "model=bert_simple", f"model.encoder={tiny_bert}", "model.epochs=1", "dataset.words=[bank]")
     assert ended.code == 0, ended.err
-    own = re.compile(r"(Note: |Training|Tokenising|Encoding|Run [0-9a-f]{32}\.).*|")
+    own = re.compile(r"(Note: |Training|Tokenising|Encoding|Run [0-9a-f]{32}\.|The run, .*: http://127).*|")
     assert [line for line in ended.err.splitlines() if not own.fullmatch(line)] == []
-    assert ended.out.split()[0] == "dataset=table"
+    assert "bert_simple epochs=1" in ended.out
     assert "curve/train_loss/bank" in jobs()[0].data.metrics

@@ -7,6 +7,7 @@ import pytest
 import torch
 
 from senseshift.encoder.device import Hardware
+from senseshift.encoder.training import Training
 from senseshift.wsd.model import Study
 from senseshift.wsd.splits import CrossValidation
 from senseshift.wsd.training import fitting
@@ -118,8 +119,11 @@ def test_a_fit_leaves_no_weights_even_without_garbage_collection(model, study):
         gc.enable()
 
 
-@pytest.mark.parametrize("optimizer", ["adamw", "sgd"])
-def test_heads_side_by_side_learn_what_each_would_alone(optimizer, model, study, monkeypatch):
+@pytest.mark.parametrize(
+    ("optimizer", "arguments"), [("adamw", {}), ("sgd", {}), ("sgd", {"gradient_clip_val": 0.5})], ids=str
+)
+def test_heads_side_by_side_learn_what_each_would_alone(optimizer, arguments, model, study, monkeypatch):
+    study = replace(study, training=Training(arguments))
     # A head starts at the best bias, whose gradient is 0 but for rounding. AdamW divides by a gradient's size plus
     # eps, and so makes a whole step of that 1e-8, either way. With this eps it moves a weight by 1e-7 at most.
     monkeypatch.setattr(torch.optim, "AdamW", partial(torch.optim.AdamW, eps=1e-3))

@@ -58,11 +58,27 @@ class Composer:
         return Composer, (self.task, self.config_dir, self.config_name)
 
     def context(self, config: DictConfig) -> HydraContext:
-        return HydraContext(self.hydra.config_loader, Callbacks(config))
+        from senseshift.runs.config.instantiate import locate  # late, so that --help need not wait for it
+
+        for callback in (config.hydra.callbacks or {}).values():
+            if isinstance(callback, DictConfig) and "_target_" in callback:
+                locate(callback._target_, self.folders)
+        try:
+            return HydraContext(self.hydra.config_loader, Callbacks(config))
+        except HydraException as error:
+            raise InputError(f"Cannot make Hydra's callbacks: {error.__cause__ or error}") from error
+
+    @property
+    def folders(self) -> tuple[Path, ...]:
+        """Where a user's own modules may lie."""
+        return Path.cwd(), *filter(None, [self.config_dir])
 
     def read(self, arguments: Sequence[str]) -> list[list[Override]]:
         """The values of each key. As in Hydra, the last mention of a key counts."""
-        read = (read_override(one, self.groups, self.overlays) for one in arguments)
+        read = (
+            read_override(one, self.groups, self.overlays, self.hydra.config_loader.get_group_options)
+            for one in arguments
+        )
         return list({values[0].key: values for values in read}.values())
 
     def compose(self, overrides: Sequence[Override], mode: RunMode = RunMode.RUN) -> DictConfig:
@@ -81,7 +97,7 @@ class Composer:
 
     def _missing(self, error: MissingConfigException) -> str:
         group, _, option = (error.missing_cfg_file or "").rpartition("/")
-        extra = re.match(r"ray|submitit", option) if group == "hydra/launcher" else None
+        extra = re.match(r"ray|submitit|optuna", option) if group in ("hydra/launcher", "hydra/sweeper") else None
         if extra and not any(name.startswith(extra[0]) for name in error.options or ()):
             return f"{group}={option} needs the {extra[0]} extra. In the checkout, run pip install '.[{extra[0]}]'."
         if not error.options:

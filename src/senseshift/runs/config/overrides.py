@@ -2,13 +2,13 @@
 
 import functools
 import re
-from collections.abc import Collection
+from collections.abc import Callable, Collection
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
 from hydra.core.override_parser.overrides_parser import OverridesParser
-from hydra.core.override_parser.types import Quote, QuotedString
+from hydra.core.override_parser.types import Glob, Quote, QuotedString
 from hydra.errors import HydraException
 
 from senseshift.errors import InputError
@@ -32,10 +32,17 @@ class Override:
     #: For the command that repeats a job.
     typed: str
     for_hydra: str
+    #: The range or interval that the value is from, which a search takes whole. Of an interval only the ends are given.
+    span: str = ""
 
 
-def read_override(argument: str, groups: Collection[str] = (), overlays: Collection[str] = ()) -> list[Override]:
-    """One for each value that the argument sweeps over."""
+def read_override(
+    argument: str,
+    groups: Collection[str] = (),
+    overlays: Collection[str] = (),
+    options: Callable[[str], list[str]] = lambda group: [],
+) -> list[Override]:
+    """One for each value that the argument sweeps over. `options` lists a group's, for `glob`."""
     match = _OVERRIDE.fullmatch(argument)
     if not match or (match[3] is None and match[1] != "~"):
         raise InputError(f"Cannot read {argument!r}. Write key=value, and quote a value that has spaces.")
@@ -48,15 +55,20 @@ def read_override(argument: str, groups: Collection[str] = (), overlays: Collect
     if key == "tracking.uri":
         hidden = quoted(hide_password(_unquoted(value)))
         return [Override(key, f"{key}={hidden if '${' in hidden else value}", f"++{key}={hidden}")]
+    items = _alternatives(value)
+    values = [one for item in items for one in _expanded(item, key, options)]
     if key in overlays:
-        return [Override(key, f"{prefix}{key}={one}", f"{prefix}{key}={one}") for one in _split(value)]
+        return [Override(key, f"{prefix}{key}={one}", f"{prefix}{key}={one}") for one in values]
     if key in groups:
         prefix = ""
     elif not key.startswith(("hydra.", "hydra/")) and "/" not in key:
         # A model that lacks the key must still compose. The plan then refuses a key that no job uses.
         prefix = "++"
-    values = [one for item in _alternatives(value) for one in _expanded(item)]
-    return [Override(key, f"{key}={one}", f"{prefix}{key}={_spelled(one, key)}") for one in values]
+    spans = [item for item in items if _is_span(item)]
+    if len(items) > 1 and any("interval(" in span for span in spans):
+        raise InputError(f"{key} mixes an interval with other values. Give one or the other.")
+    span = value if spans and len(items) == 1 else ""
+    return [Override(key, f"{key}={one}", f"{prefix}{key}={_spelled(one, key)}", span) for one in values]
 
 
 def read_list(value: str) -> list[str]:
@@ -89,13 +101,32 @@ def _split(value: str) -> list[str]:
     return [item.strip() for item in (*items, value[start:])]
 
 
-def _expanded(value: str) -> list[str]:
+def _expanded(value: str, key: str, options: Callable[[str], list[str]]) -> list[str]:
     if not _SWEEP_FUNCTION.fullmatch(value) or _exists(value):
         return [value]
-    parsed = _parsed(value)
-    if parsed is None or parsed.is_interval_sweep() or value.startswith("glob"):
+    if (parsed := _parsed(value)) is None:
         raise InputError(f"Cannot sweep over {value}. List the values, as in 300,500 or range(1,4).")
-    return list(parsed.sweep_string_iterator()) if parsed.is_sweep_override() else [value]
+    if not parsed.is_sweep_override():
+        return [value]
+    if isinstance(sweep := parsed.value(), Glob):
+        if not (known := options(key)):
+            raise InputError(f"glob() matches a group's options, and {key} is no group. List its values.")
+        values, advice = sweep.filter(known), f"Choose from {', '.join(known)}."
+    elif parsed.is_interval_sweep():
+        values, advice = (
+            [str(sweep.start), str(sweep.end)] if sweep.start < sweep.end else [],
+            "Put the lower end first.",
+        )
+    else:
+        values, advice = list(parsed.sweep_string_iterator()), "Check its ends."
+    if not values:
+        raise InputError(f"{key}={value} gives no value. {advice}")
+    return values
+
+
+def _is_span(value: str) -> bool:
+    parsed = _parsed(value) if _SWEEP_FUNCTION.fullmatch(value) and not _exists(value) else None
+    return parsed is not None and (parsed.is_interval_sweep() or parsed.is_range_sweep())
 
 
 def _spelled(value: str, key: str, in_list: bool = False) -> str:

@@ -3,16 +3,18 @@
 import dataclasses
 import inspect
 from collections.abc import Callable, Collection, Mapping
-from pathlib import Path
 from typing import Any
 
 from omegaconf import DictConfig, OmegaConf
 from omegaconf.errors import OmegaConfBaseException
 
+from senseshift.encoder.training import ARGUMENTS, REFUSED
 from senseshift.errors import InputError, did_you_mean
+from senseshift.runs.config.callbacks import GROUP as CALLBACKS
+from senseshift.runs.config.callbacks import listed_callbacks
 from senseshift.runs.config.catalogue import built_in_keys
 from senseshift.runs.config.composer import Composer
-from senseshift.runs.config.instantiate import accepts, locate
+from senseshift.runs.config.instantiate import accepts, as_text, locate
 from senseshift.runs.settings import PLUMBING, Settings
 from senseshift.runs.tasks import load_task
 
@@ -28,7 +30,7 @@ def used_settings(
     except OmegaConfBaseException as error:
         raise InputError(f"Cannot resolve {error.full_key}: {str(error).splitlines()[0]}") from error
     assert isinstance(whole, dict)
-    folders = (Path.cwd(), *filter(None, [composer.config_dir]))
+    folders = composer.folders
     fields = dataclasses.fields(load_task(composer.task).job)  # type: ignore[arg-type]
     known = {"seed", *(field.name for field in fields), *(key.partition(".")[0] for key in PLUMBING)}
     _refuse_strays(set(map(str, whole)) - known, "", known, typed)
@@ -39,28 +41,50 @@ def used_settings(
             raise InputError(f"The config's {group} has no _target_. Choose an option with {group}=NAME.")
         return locate(whole[group]["_target_"], folders)
 
-    wanted = getattr(target("model"), "uses", ()) if "model" in known else ()
+    def accepted(key: str, settings: Mapping[str, Any], own: Callable[..., Any]) -> dict[str, Any]:
+        kept = {name: value for name, value in settings.items() if name == "_target_" or accepts(own, name)}
+        # An experiment's settings for one model lapse under another.
+        strays = settings.keys() - kept.keys() - built_in_keys(composer.task, key)
+        _refuse_strays(strays, f"{key}.", inspect.signature(own).parameters, typed)
+        return kept
+
+    def callbacks() -> dict[str, Any]:
+        kept = {}
+        for key, settings in listed_callbacks(whole.get(CALLBACKS) or {}).items():
+            if isinstance(settings, dict) and "_target_" in settings:
+                kept[key] = accepted(key, settings, locate(settings["_target_"], folders))
+            elif settings is not None and key.removeprefix(f"{CALLBACKS}.") not in built_in_keys(
+                composer.task, CALLBACKS
+            ):
+                _refuse_strays([key], "", (), typed)
+        return kept.get(CALLBACKS) or {key.partition(".")[2]: settings for key, settings in kept.items()}
+
+    model = target("model") if "model" in known else None
+    wanted, unheeded = getattr(model, "uses", ()), ARGUMENTS - getattr(model, "trainer_arguments", frozenset())
     values, choices = {"seed": whole.get("seed", "???")}, {}
     for name in (field.name for field in fields if field.default is not None or field.name in wanted):
         if name not in composer.groups:
             values[name] = whole.get(name, "???")
             continue
-        own = target(name)
-        values[name] = {key: value for key, value in whole[name].items() if key == "_target_" or accepts(own, key)}
-        choices[name] = chosen.get(name) or "own"
-        # An experiment's settings for one model lapse under another.
-        if dropped := whole[name].keys() - values[name].keys():
-            _refuse_strays(
-                dropped - built_in_keys(composer.task, name), f"{name}.", inspect.signature(own).parameters, typed
-            )
+        values[name] = callbacks() if name == CALLBACKS else accepted(name, whole.get(name, {}), target(name))
+        choices[name] = as_text(chosen.get(name) or "own")
+    if "trainer" in values:
+        values["trainer"] = {key: value for key, value in values["trainer"].items() if key not in unheeded}
     for name in ("experiment", *composer.overlays):
         if option := chosen.get(name):
             choices[name] = option
     return Settings(composer.task, values, choices, folders)
 
 
+def refuse_unsupported(key: str) -> None:
+    group, _, name = key.partition(".")
+    if group == "trainer" and (reason := REFUSED.get(name.partition(".")[0])):
+        raise InputError(f"{key} is not supported. {reason}")
+
+
 def _refuse_strays(strays: Collection[str], prefix: str, known: Collection[str], typed: Collection[str]) -> None:
     for key in sorted(prefix + stray for stray in strays):
         if not any(one == key or one.startswith(f"{key}.") for one in typed):
+            refuse_unsupported(key)
             hint = did_you_mean(key, (prefix + name for name in known))
             raise InputError(f"A config file sets {key}, which nothing reads.{hint or ' Remove it.'}")

@@ -29,28 +29,34 @@ _SUBMITTED = "_submitted.pkl"
 
 @contextmanager
 def open_launcher(config: DictConfig, context: HydraContext, worker: Worker) -> Iterator[Launcher]:
+    with supervised(config) as wait:
+        plugin = Plugins.instance().instantiate_launcher(hydra_context=context, task_function=worker, config=config)
+
+        def launch(overrides: list[list[str]], first: int) -> list[Ending]:
+            try:
+                return list(map(ending_of, plugin.launch(overrides, initial_job_idx=first)))
+            except Exception:
+                wait()
+                raise
+
+        yield launch
+
+
+@contextmanager
+def supervised(config: DictConfig) -> Iterator[Callable[[], None]]:
+    """Around any use of the launcher. Yields a wait for its jobs: submitit gives up at the first that dies."""
     settings = config.hydra.launcher
     kind = settings._target_.rpartition(".")[2]
     if kind == "LocalLauncher" and settings.timeout_min == _SUBMITIT_DEFAULT_MINUTES:
         settings.timeout_min = _A_YEAR_IN_MINUTES  # there is no queue to be fair to
     folder = settings.get("submitit_folder")
     earlier = _submitted(folder)
-
-    def launch(overrides: list[list[str]], first: int) -> list[Ending]:
-        try:
-            return list(map(ending_of, plugin.launch(overrides, initial_job_idx=first)))
-        except Exception:
-            # submitit stops waiting at the first dead job, while the others still run or queue.
-            _wait_for(_submitted(folder) - earlier, kind, folder)
-            raise
-
     try:
         with (
             nullcontext() if kind == "BasicLauncher" else reaped_workers(),
             ray_session(settings.ray.init) if kind == "RayLauncher" else nullcontext(),
         ):
-            plugin = Plugins.instance().instantiate_launcher(hydra_context=context, task_function=worker, config=config)
-            yield launch
+            yield lambda: _wait_for(_submitted(folder) - earlier, kind, folder)
     except INTERRUPTS:
         arrays = sorted({job_id.partition("_")[0] for job_id in _submitted(folder) - earlier})
         if kind == "SlurmLauncher" and arrays and shutil.which("scancel"):

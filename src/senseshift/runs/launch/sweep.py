@@ -2,12 +2,13 @@
 
 import time
 from contextlib import suppress
-from dataclasses import replace
+from dataclasses import dataclass, replace
 from pathlib import Path
 
 from filelock import Timeout
 from hydra.core.utils import run_job
 from hydra.types import HydraContext, RunMode
+from joblib import cpu_count
 from omegaconf import OmegaConf
 
 from senseshift.cache import Cache
@@ -18,12 +19,16 @@ from senseshift.runs.interrupts import INTERRUPTS
 from senseshift.runs.job import Ending, describe, ending_of
 from senseshift.runs.launch.launchers import Launcher, open_launcher
 from senseshift.runs.launch.resources import Sharing
+from senseshift.runs.launch.search import search
 from senseshift.runs.launch.worker import Worker
 from senseshift.runs.plan import Plan
 from senseshift.runs.preflight import refuse_faulty_jobs
+from senseshift.runs.standings import Standings
+from senseshift.runs.tracking import descriptions as markdown
+from senseshift.runs.tracking.links import run_page
 from senseshift.runs.tracking.store import Store, TrackingError, tracking_uri
-from senseshift.runs.tracking.tags import FOLDER, MEMBER, STARTED, SWEEP
-from senseshift.runs.tracking.tracker import Tracker
+from senseshift.runs.tracking.tags import DESCRIPTION, FOLDER, MEMBER, STARTED, SWEEP
+from senseshift.runs.tracking.tracker import close_abandoned
 from senseshift.terminal import say
 
 _UNDONE = ("not started", "interrupted")
@@ -31,16 +36,33 @@ _UNDONE = ("not started", "interrupted")
 _SLURM_KILL_SECONDS = 40
 
 
+@dataclass(frozen=True)
+class Launched:
+    """How a command's jobs ended."""
+
+    endings: list[Ending]
+    #: What cut a sweep short, if anything did.
+    stop: BaseException | None
+    #: In MLflow's UI, by what they show.
+    pages: dict[str, str]
+
+
 def execute(composer: Composer, plan: Plan) -> tuple[list[Ending], BaseException | None]:
-    """Each job's ending, and what cut a sweep short, if anything did."""
+    launched = launch_plan(composer, plan)
+    return launched.endings, launched.stop
+
+
+def launch_plan(composer: Composer, plan: Plan) -> Launched:
     config, name = plan.config, composer.config_name
+    context = composer.context(config)
     if plan.is_sweep:
         refuse_faulty_jobs(plan)
     store = Store(tracking_uri(config.tracking.uri))
-    sharing = Sharing.under(config.hydra.launcher if plan.is_sweep else None, len(plan.jobs))
-    planned = {job.settings.key: job for job in plan.jobs}
-    worker = Worker(composer, planned, plan.options, store.experiment_id(plan.options.experiment), sharing)
-    context = composer.context(config)
+    experiment_id = store.experiment_id(plan.options.experiment)
+    planned = {} if plan.options.is_search else {job.settings.key: job for job in plan.jobs}
+    at_most = len(planned) or config.hydra.sweeper.get("n_jobs") or cpu_count()
+    sharing = Sharing.under(config.hydra.launcher if plan.is_sweep else None, at_most)
+    worker = Worker(composer, planned, plan.options, experiment_id, sharing, plan.varied)
     callbacks = context.callbacks
     if not plan.is_sweep:
         config.hydra.mode = RunMode.RUN
@@ -48,45 +70,59 @@ def execute(composer: Composer, plan: Plan) -> tuple[list[Ending], BaseException
         callbacks.on_run_start(config=config, config_name=name)
         returned = run_job(worker, config, "hydra.run.dir", None, context)
         callbacks.on_run_end(config=config, config_name=name, job_return=returned)
-        return [ending_of(returned)], None
+        ending = ending_of(returned)
+        ending = ending if ending.key else ending.of(plan.jobs[0])
+        return Launched([ending], None, {"The run": run_page(experiment_id, ending.run_id)} if ending.run_id else {})
     if plan.merged:
         say(f"{len(plan.jobs)} distinct jobs: {plan.merged} more differ only in settings that they do not use.")
     config.hydra.mode = RunMode.MULTIRUN
     callbacks.on_multirun_start(config=config, config_name=name)
-    ended = _run_sweep(plan, context, store, worker)
+    launched = _run_sweep(plan, context, store, worker)
     callbacks.on_multirun_end(config=config, config_name=name)
-    return ended
+    return launched
 
 
-def _run_sweep(
-    plan: Plan, context: HydraContext, store: Store, worker: Worker
-) -> tuple[list[Ending], BaseException | None]:
-    """Each job's ending, and what cut the sweep short, if anything did."""
+def _run_sweep(plan: Plan, context: HydraContext, store: Store, worker: Worker) -> Launched:
     config = plan.config
     folder = Path(config.hydra.sweep.dir).expanduser().resolve()
     config.hydra.sweep.dir = str(folder)
+    # Absolute, because a worker may start in another folder.
+    place = f"hydra.sweep.dir={quoted(str(folder))}"
     folder.mkdir(parents=True, exist_ok=True)
     OmegaConf.save(config, folder / "multirun.yaml")
     with Cache(plan.options.cache_dir.resolve()).scratch(plan.key) as ledger:
-        worker = replace(worker, parent_id=_open_parent(store, worker.experiment_id, plan, folder), ledger=ledger)
+        parent_id = _open_parent(store, worker, plan, folder)
+        worker = replace(worker, parent_id=parent_id, ledger=ledger)
         returned: dict[int, Ending] = {}
         stop = None
         try:
-            with open_launcher(config, context, worker) as launcher:
-                _launch(launcher, worker, folder, returned)
+            if plan.options.is_search:
+                search(plan, context, worker, place)
+            else:
+                with open_launcher(config, context, worker) as launcher:
+                    _launch(launcher, worker, place, returned)
         except (*INTERRUPTS, Exception) as error:
             stop = error
-        endings = [returned.get(number) or worker.recorded(number) for number in range(len(plan.jobs))]
+        count = len(worker.planned) or worker.started()
+        endings = [returned.get(number) or worker.recorded(number) for number in range(count)]
+    for number, job in enumerate(worker.planned.values()):
+        if not endings[number].key:
+            endings[number] = endings[number].of(job)
     interrupted = isinstance(stop, INTERRUPTS)
     is_cancelled = interrupted and config.hydra.launcher._target_.endswith(".SlurmLauncher")
-    _close_runs(store, worker, endings, interrupted, _SLURM_KILL_SECONDS if is_cancelled else 0)
-    return endings, stop
+    _close_runs(store, worker, endings, _SLURM_KILL_SECONDS if is_cancelled else 0)
+    standings, experiment_id = Standings(plan, endings), worker.experiment_id
+    table = standings.table_page(store, experiment_id, parent_id)
+    cause = "" if stop is None else "The sweep was interrupted." if interrupted else describe(stop)
+    is_whole = not stop and all(one.succeeded for one in endings)
+    with suppress(TrackingError), store.guarded():
+        store.client.set_terminated(parent_id, "KILLED" if interrupted else "FINISHED" if is_whole else "FAILED")
+        store.client.set_tag(parent_id, DESCRIPTION, standings.description(experiment_id, table, cause))
+    return Launched(endings, stop, {"The sweep": run_page(experiment_id, parent_id), "Its runs": table})
 
 
-def _launch(launcher: Launcher, worker: Worker, folder: Path, returned: dict[int, Ending]) -> None:
+def _launch(launcher: Launcher, worker: Worker, place: str, returned: dict[int, Ending]) -> None:
     jobs = list(worker.planned.values())
-    # Absolute, because a worker may start in another folder.
-    place = f"hydra.sweep.dir={quoted(str(folder))}"
 
     def launch(first: int, last: int) -> None:
         returned.update(enumerate(launcher([[*job.overrides, place] for job in jobs[first:last]], first), first))
@@ -109,33 +145,35 @@ def _launch(launcher: Launcher, worker: Worker, folder: Path, returned: dict[int
                     returned[number] = replace(worker.recorded(number), status="failed", error=cause)
 
 
-def _close_runs(store: Store, worker: Worker, endings: list[Ending], interrupted: bool, patience: float) -> None:
+def _close_runs(store: Store, worker: Worker, endings: list[Ending], patience: float) -> None:
     """A worker that was killed has left its run RUNNING. Those still alive after `patience` seconds keep theirs."""
     deadline = time.monotonic() + patience
     cache = Cache(worker.options.cache_dir.resolve())
-    for job, ending in zip(worker.planned.values(), endings, strict=True):
-        if not ending.succeeded and not ending.run_id:
+    with suppress(TrackingError):
+        for ending in (one for one in endings if one.key and not one.succeeded and not one.run_id):
             wait = max(deadline - time.monotonic(), 0)
-            with suppress(Timeout, OSError), cache.lock(job.settings.key).acquire(timeout=wait):
-                tracker = Tracker(store.uri, worker.experiment_id, None, job)
-                tracker.close_abandoned("FAILED" if ending.status == "failed" else "KILLED")
-                if tracker.lost:
-                    break
-    status = "KILLED" if interrupted else "FINISHED" if all(one.succeeded for one in endings) else "FAILED"
-    with suppress(TrackingError), store.guarded():
-        store.client.set_terminated(worker.parent_id, status)
+            with suppress(Timeout, OSError), cache.lock(ending.key).acquire(timeout=wait):
+                status = "FAILED" if ending.status == "failed" else "KILLED"
+                close_abandoned(store, worker.experiment_id, ending.key, status, ending.error)
 
 
-def _open_parent(store: Store, experiment_id: str, plan: Plan, folder: Path) -> str:
+def _open_parent(store: Store, worker: Worker, plan: Plan, folder: Path) -> str:
     """A repeated sweep goes on under the parent that it had."""
     from mlflow.entities import RunTag
 
-    key, keys = plan.key, [job.settings.key for job in plan.jobs]
-    name = plan.options.name or f"sweep of {' × '.join(plan.varied) or plan.jobs[0].name}"
-    earlier = store.search([experiment_id], f"tags.`{SWEEP}` = '{key}'")
+    kind = "search" if plan.options.is_search else "sweep"
+    name = plan.options.name or f"{kind} of {' × '.join(plan.varied) or plan.jobs[0].name}"
+    earlier = store.search([worker.experiment_id], f"tags.`{SWEEP}` = '{plan.key}'")
+    tags = {
+        STARTED: str(time.time_ns()),
+        FOLDER: str(folder),
+        DESCRIPTION: markdown.joined(markdown.code(plan.command)),
+    }
+    tags |= {MEMBER + key: "" for key in worker.planned}
     with store.guarded():
-        run = earlier[0] if earlier else store.client.create_run(experiment_id, tags={SWEEP: key}, run_name=name)
+        run = earlier[0] if earlier else store.client.create_run(worker.experiment_id, None, {SWEEP: plan.key}, name)
         store.client.update_run(run.info.run_id, status="RUNNING")
-        tags = {STARTED: str(time.time_ns()), FOLDER: str(folder)} | {MEMBER + job: "" for job in keys}
+        for key in (key for key in run.data.tags if key.startswith(MEMBER) and key not in tags):
+            store.client.delete_tag(run.info.run_id, key)  # a search may choose other trials this time
         store.client.log_batch(run.info.run_id, tags=[RunTag(*tag) for tag in tags.items()])
     return run.info.run_id

@@ -2,7 +2,7 @@
 
 import json
 import os
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from contextlib import chdir, suppress
 from dataclasses import asdict, dataclass, field, replace
 from pathlib import Path
@@ -34,6 +34,7 @@ class Worker:
     options: Options
     experiment_id: str
     sharing: Sharing
+    varied: Sequence[str]
     working_folder: Path = field(default_factory=Path.cwd)
     launched_by: int = field(default_factory=os.getpid)
     parent_id: str | None = None
@@ -50,24 +51,30 @@ class Worker:
             settings = used_settings(self.composer, config, hydra.runtime.choices, [one.key for one in overrides])
             job = self.planned.get(settings.key) or self._unplanned(settings, overrides)
             if self.ledger:
-                say(f"Job {number + 1} of {len(self.planned)}: {job.label}")
-            self.record(number, Ending("interrupted", str(folder)))
+                place = f"Trial {number + 1}" if self.options.is_search else f"Job {number + 1} of {len(self.planned)}"
+                say(f"{place}: {job.label}")
+            self.record(number, Ending("interrupted", str(folder)).of(job))
             tracker = Tracker(tracking_uri(config.tracking.uri), self.experiment_id, self.parent_id, job)
             workspace = Workspace(Cache(self.options.cache_dir.resolve()), 0, threads, slot)
-            ending = carry_out(job, tracker, workspace, folder, self.options)
+            ending = carry_out(job, tracker, workspace, folder, self.options).of(job)
         self.record(number, ending)
         if not ending.succeeded:
             raise JobFailed(ending)
         return ending
 
     def _unplanned(self, settings: Settings, overrides: list[Override]) -> PlannedJob:
-        job = planned_job(self.composer, settings, overrides, [])
+        job = planned_job(self.composer, settings, overrides, self.varied)
         return replace(job, name=self.options.name) if self.options.name and not self.parent_id else job
 
     def record(self, number: int, ending: Ending) -> None:
         if self.ledger:
             with suppress(OSError):  # on a full disk, the launcher still returns the ending
                 (self.ledger / f"{number}.json").write_text(json.dumps(asdict(ending)))
+
+    def started(self) -> int:
+        """How many numbers the jobs have taken."""
+        assert self.ledger
+        return max((int(file.stem) + 1 for file in self.ledger.glob("*.json")), default=0)
 
     def recorded(self, number: int) -> Ending:
         assert self.ledger

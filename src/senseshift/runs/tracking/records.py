@@ -1,6 +1,7 @@
 """Finding stored runs by what users call them, and reading them back."""
 
 import tempfile
+from collections import defaultdict
 from collections.abc import Sequence
 from pathlib import Path
 from typing import Any
@@ -8,12 +9,25 @@ from typing import Any
 import pandas as pd
 
 from senseshift.errors import InputError, did_you_mean
-from senseshift.report.comparison.rows import RunRecord
+from senseshift.report.comparison.rows import RunRecord, varied_settings
 from senseshift.report.tsv import read_tsv
 from senseshift.runs.run_files import MANIFEST, read_manifest
 from senseshift.runs.tasks import load_task
+from senseshift.runs.tracking.links import table_page
 from senseshift.runs.tracking.store import Store, require_finished
-from senseshift.runs.tracking.tags import DATA, FOLDER, FOLDS, MEMBER, SOURCE, STARTED, SWEEP, TASK, named_at
+from senseshift.runs.tracking.tags import (
+    DATA,
+    ERROR,
+    FOLDER,
+    FOLDS,
+    MEMBER,
+    SOURCE,
+    STARTED,
+    SWEEP,
+    TASK,
+    TRIAL,
+    named_at,
+)
 from senseshift.task import Job, Task
 
 _SHORTEST_ID = 6
@@ -65,6 +79,20 @@ def in_experiment(store: Store, runs: Sequence[Any], name: str) -> list[Any]:
     return found
 
 
+def experiment_pages(store: Store) -> dict[str, str]:
+    """By name, the one last used first: its runs table, with the headline metrics and the settings that vary."""
+    by_experiment = defaultdict(list)
+    for run in job_runs(store):
+        by_experiment[run.info.experiment_id].append(run)
+    names, pages = {number: name for name, number in store.experiments().items()}, {}
+    for number, runs in by_experiment.items():
+        metrics = task_of(runs[0]).shown(["plot"], [run.data.metrics for run in runs])
+        ascending = bool(metrics) and not next(iter(metrics.values())).higher_is_better
+        varied = varied_settings([run.data.params for run in runs])
+        pages[names[number]] = table_page(store, number, "senseshift", list(metrics), varied, ascending)
+    return pages
+
+
 def read_run_table(store: Store, run: Any, name: str) -> pd.DataFrame | None:
     """With every cell as text. None if the run has no such file."""
     require_finished(run)
@@ -73,6 +101,15 @@ def read_run_table(store: Store, run: Any, name: str) -> pd.DataFrame | None:
         if name not in read_manifest(Path(folder))["files"]:
             return None
         return read_tsv(Path(store.client.download_artifacts(run.info.run_id, name, folder)))
+
+
+def without_result(run: Any) -> str:
+    """Why a run has nothing for a report, if it has not."""
+    if run.info.status == "FINISHED":
+        return run.data.tags.get(TRIAL, "")
+    if run.info.status == "FAILED":
+        return f"It failed. {' '.join(run.data.tags.get(ERROR, '').split())[:300]}".strip()
+    return "It was interrupted." if run.info.status == "KILLED" else "It has not ended."
 
 
 def task_of(run: Any) -> Task:

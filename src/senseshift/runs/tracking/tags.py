@@ -7,6 +7,9 @@ from senseshift.fingerprint import fingerprint
 
 TASK, SETTINGS, IDENTITY = "senseshift.task", "senseshift.settings", "senseshift.identity"
 DATA, FOLDS, SOURCE = "senseshift.data", "senseshift.folds", "senseshift.source"
+#: On a run that was cut short on purpose, with the reason.
+TRIAL = "senseshift.trial"
+DESCRIPTION, ERROR = "mlflow.note.content", "error"
 #: `model_digest` as it was when the model was logged.
 MODEL = "senseshift.model"
 #: On a sweep's parent. `MEMBER` and a job's settings key name the job's run.

@@ -14,13 +14,14 @@ from typing import Any
 
 from senseshift.fingerprint import fingerprint
 from senseshift.runs.plan import PlannedJob
+from senseshift.runs.tracking import descriptions as markdown
 from senseshift.runs.tracking.models import log_model, model_digest
 from senseshift.runs.tracking.store import Store, TrackingError
-from senseshift.runs.tracking.tags import IDENTITY, MEMBER, MODEL, SETTINGS, TASK, name_tag
+from senseshift.runs.tracking.tags import DESCRIPTION, ERROR, IDENTITY, MEMBER, MODEL, SETTINGS, TASK, TRIAL, name_tag
 
 _PARENT = "mlflow.parentRunId"
 _LONGEST_PARAM = 6000
-_SECONDS_BETWEEN_CURVES = 5
+_SECONDS_BETWEEN_CURVES = 2
 
 
 def _unless_lost(method: Callable[..., Any]) -> Callable[..., Any]:
@@ -48,20 +49,18 @@ class Tracker:
         #: Why the run is incomplete, once a call has failed.
         self.lost: str | None = None
         # Periods train in threads, and each reports its curve.
-        self._waiting_lock = threading.Lock()
+        self._waiting_lock, self._sending_lock = threading.Lock(), threading.Lock()
         self._waiting: list[tuple[str, float, int]] = []
-        self._sent = 0.0
+        self._timer: threading.Timer | None = None
+        self._epochs = 0
 
     @functools.cached_property
     def store(self) -> Store:
         return Store(self.uri)
 
     @_unless_lost
-    def close_abandoned(self, status: str = "KILLED") -> None:
-        """Call with the job's lock held: no live process then has a run with these settings."""
-        condition = f"tags.`{SETTINGS}` = '{self._job.settings.key}' and status = 'RUNNING'"
-        for run in self.store.search([self._experiment], condition):
-            self.store.client.set_terminated(run.info.run_id, status)
+    def close_abandoned(self) -> None:
+        close_abandoned(self.store, self._experiment, self._job.settings.key, "KILLED")
 
     @_unless_lost
     def finished(self, identity: str) -> str | None:
@@ -90,12 +89,14 @@ class Tracker:
             return
         job, settings = self._job, self._job.settings
         tags = {TASK: settings.task, SETTINGS: settings.key, "mlflow.source.name": f"senseshift {settings.task}"}
+        if settings.trial:
+            tags[TRIAL] = settings.trial
         with suppress(KeyError, OSError):  # a container's user may have no name
             tags["mlflow.user"] = getpass.getuser()
         run = self.store.client.create_run(self._experiment, tags=tags, run_name=job.name)
         self._is_open = True
         self._adopt(run.info.run_id)
-        params = [Param(safe_key(key), _fitted(value)) for key, value in settings.params.items()]
+        params = [Param(safe_key(key), _fitted(value)) for key, value in settings.tracked_params().items()]
         self.store.client.log_batch(self.run_id, params=params)
 
     @_unless_lost
@@ -114,16 +115,32 @@ class Tracker:
         self.store.client.log_inputs(self.run_id, [DatasetInput(Dataset(name[:500], digest, "local", source), [])])
 
     def log_curve(self, name: str, values: Sequence[float]) -> None:
-        """Curves that come in a rush are sent together: each call costs as much as twenty points."""
+        self._send_soon([(f"curve/{name}", value, epoch) for epoch, value in enumerate(values, start=1)])
+
+    def log_epoch(self, figures: Mapping[str, float]) -> None:
+        """The job's fits follow each other on one axis. Their mean is known only at the end."""
+        self._epochs += 1
+        self._send_soon([(f"curve/current_fit/{name}", value, self._epochs) for name, value in figures.items()])
+
+    def _send_soon(self, points: Sequence[tuple[str, float, int]]) -> None:
+        """Points that come in a rush are sent together: each call costs as much as twenty points."""
         with self._waiting_lock:
-            self._waiting += [(f"curve/{name}", value, epoch) for epoch, value in enumerate(values, start=1)]
-        if time.monotonic() - self._sent > _SECONDS_BETWEEN_CURVES:
-            self.log_metrics({})
+            self._waiting += points
+            if self._timer is None:
+                self._timer = threading.Timer(_SECONDS_BETWEEN_CURVES, self.log_metrics, [{}])
+                self._timer.daemon = True
+                self._timer.start()
 
     def log_metrics(self, metrics: Mapping[str, float]) -> None:
-        with self._waiting_lock:
-            self._log([*self._waiting, *((name, value, 0) for name, value in metrics.items())])
-            self._waiting, self._sent = [], time.monotonic()
+        """With the points that wait. Training goes on while a slow store takes them."""
+        with self._sending_lock:
+            with self._waiting_lock:
+                points, self._waiting = self._waiting, []
+                if self._timer:
+                    self._timer.cancel()
+                self._timer = None
+            if points := [*points, *((name, value, 0) for name, value in metrics.items())]:
+                self._log(points)
 
     @_unless_lost
     def _log(self, points: Sequence[tuple[str, float, int]]) -> None:
@@ -143,6 +160,7 @@ class Tracker:
 
     def end(self, status: str) -> None:
         """A run that missed part of its record is never FINISHED."""
+        self.log_metrics({})
         if self._is_open:
             self._is_open = False
             try:
@@ -150,6 +168,21 @@ class Tracker:
                     self.store.client.set_terminated(self.run_id, "FAILED" if self.lost else status)
             except TrackingError as error:
                 self.lost = self.lost or str(error)
+
+
+def close_abandoned(store: Store, experiment_id: str, key: str, status: str, error: str = "") -> None:
+    """Call with the job's lock held: no live process then has a run with these settings."""
+    from mlflow.entities import RunTag
+
+    for run in store.search([experiment_id], f"tags.`{SETTINGS}` = '{key}' and status = 'RUNNING'"):
+        with store.guarded():
+            store.client.set_terminated(run.info.run_id, status)
+            if error:
+                store.client.log_batch(run.info.run_id, tags=[RunTag(*tag) for tag in failure_tags(error).items()])
+
+
+def failure_tags(error: str) -> dict[str, str]:
+    return {ERROR: error[:2000], DESCRIPTION: markdown.joined("**This job failed.**", markdown.code(error[:2000]))}
 
 
 def finished_run(store: Store, experiment_id: str, identity: str) -> str | None:

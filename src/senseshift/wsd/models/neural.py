@@ -12,6 +12,7 @@ import numpy as np
 from pydantic import Field, NonNegativeFloat, NonNegativeInt, PositiveFloat, PositiveInt
 
 from senseshift.encoder.checks import check_encoder, check_layers
+from senseshift.encoder.training import ARGUMENTS, PROFILE, WATCHING, cut_short_by
 from senseshift.errors import InputError
 from senseshift.terminal import progress
 from senseshift.wsd.model import Guess, Outcome, Part, Study, weights_file
@@ -21,9 +22,17 @@ from senseshift.wsd.training.fit import Fit, choose, curve_rows, report_curves, 
 from senseshift.wsd.training.optimisation import Optimisation
 
 Advance = Callable[[float], None]
-Training = Callable[[list[Part], Optimisation, Advance], list[Fit]]
+Train = Callable[[list[Part], Optimisation, Advance], list[Fit]]
 # Bounds the memory of one fit of many heads.
 _EXAMPLES_AT_ONCE = 50_000
+# Under any other argument of the trainer, and under callbacks, each frozen head gets a Lightning fit of its own.
+_SIDE_BY_SIDE = WATCHING | {
+    "gradient_clip_val",
+    "gradient_clip_algorithm",
+    "accumulate_grad_batches",
+    "deterministic",
+    "benchmark",
+}
 
 
 @dataclass(frozen=True)
@@ -40,28 +49,36 @@ class Neural(Encoded):
     standardise: bool
 
     joint: ClassVar[bool] = False
+    uses: ClassVar[tuple[str, ...]] = ("trainer", "callbacks")  # type: ignore[assignment]
+    trainer_arguments = ARGUMENTS
 
     def check(self, study: Study) -> int:
         check_encoder(self.pretrained, study.workspace.cache, self._tuning()[0])
-        return len(self._parts(study)) * len(self.learning_rates)
+        parts, arguments = self._parts(study), study.training.arguments
+        if study.training.callbacks:
+            from senseshift.wsd.training.callbacks import check_callbacks
+
+            has_dev = any(len(part.dev) for part in parts) and arguments.get("limit_val_batches") != 0
+            check_callbacks(study.training.callbacks, has_dev)
+        elif idle := sorted(arguments.keys() & {"min_epochs", "min_steps"}):
+            raise InputError(
+                f"trainer.{idle[0]} only delays a stop. Add callbacks=early_stopping, or set model.epochs."
+            )
+        return len(parts) * len(self.learning_rates)
 
     def predict(self, study: Study) -> Outcome:
         outcome, parts = Outcome(), self._parts(study)
         count = len(parts) * len(self.learning_rates)
         with progress(f"Training: {count:,} {'fit' if count == 1 else 'fits'}", count) as advance:
-            fits = zip(parts, self._fits(study, parts, advance), strict=True)
-            for word, own in itertools.groupby(fits, key=lambda pair: pair[0].word):
-                curves = []
-                for part, by_rate in own:
-                    choose(by_rate, part, outcome)
-                    curves += [row for rate, fit in by_rate.items() for row in curve_rows(part, rate, fit)]
-                outcome.rows["curves"] += curves
-                if word:
-                    report_curves(curves, f"/{word}", study.workspace)
-        report_curves(outcome.rows["curves"], "", study.workspace)
+            for part, by_rate in zip(parts, self._fits(study, parts, advance), strict=True):
+                choose(by_rate, part, outcome)
+                outcome.rows["curves"] += [row for rate, fit in by_rate.items() for row in curve_rows(part, rate, fit)]
+        report_curves(outcome.rows["curves"], study.workspace)
         return outcome
 
     def kept_bytes(self, study: Study) -> int:
+        if keys := cut_short_by(study.training.arguments):
+            raise InputError(f"{keys[0]} makes this run a trial, whose model is not kept. Leave out save_model.")
         width, (top_layers, _) = self.pretrained.config().hidden_size, self._tuning()
         tokenised, weights = self.tokenise(study.usages, study.workspace), 0
         for part in study.refit_parts(self.joint):
@@ -126,7 +143,7 @@ class Neural(Encoded):
         for part in parts:
             yield {rate: self._cached(study, [part], rate, train, advance)[0] for rate in self.learning_rates}
 
-    def _cached(self, study: Study, parts: list[Part], rate: float, train: Training, advance: Advance) -> list[Fit]:
+    def _cached(self, study: Study, parts: list[Part], rate: float, train: Train, advance: Advance) -> list[Fit]:
         left = float(len(parts))
 
         def on_step(share: float) -> None:
@@ -134,10 +151,20 @@ class Neural(Encoded):
             left -= share * len(parts)
             advance(share * len(parts))
 
-        key = replace(self, learning_rates=[rate]), self.pretrained
-        fits = study.cached_fit(key, parts, lambda: list(map(vars, train(parts, self._optimisation(rate), on_step))))
+        def trained() -> list[dict[str, Any]]:
+            return list(map(vars, train(parts, self._optimisation(rate), on_step)))
+
+        key = replace(self, learning_rates=[rate]), self.pretrained, study.training
+        fits = trained() if _is_watched(study) else study.cached_fit(key, parts, trained)
         advance(left)
         return [Fit(**fit) for fit in fits]
+
+
+def _is_watched(study: Study) -> bool:
+    """Whether the user wants to see the next fit happen, even if its result is cached. One profile is enough."""
+    arguments, folder = study.training.arguments, study.workspace.folder
+    lacks_profile = "profiler" in arguments and folder is not None and not (folder / PROFILE).exists()
+    return lacks_profile or "detect_anomaly" in arguments
 
 
 @dataclass(frozen=True)
@@ -155,6 +182,8 @@ class Frozen(Neural):
         return 0, self.layer
 
     def _fits(self, study: Study, parts: Sequence[Part], advance: Advance) -> Iterator[dict[float, Fit]]:
+        if study.training.callbacks or study.training.arguments.keys() - _SIDE_BY_SIDE:
+            return super()._fits(study, parts, advance)
         vectors = functools.cache(lambda: self.encoding(study).target_vectors(self.layer, study.workspace))
 
         def train(group: list[Part], optimisation: Optimisation, on_step: Advance) -> list[Fit]:

@@ -6,13 +6,16 @@ from functools import cached_property
 from typing import Any
 
 import numpy as np
+import pytorch_lightning as pl
 import torch
 from torch import Tensor, nn
+from torch.utils.data import DataLoader
 
 from senseshift.data.types import Usage
 from senseshift.encoder.tunable import TunableEncoder
 from senseshift.encoder.vectors import Encoding
 from senseshift.workspace import Workspace
+from senseshift.wsd.model import Part, Study
 
 
 class Labels:
@@ -78,6 +81,42 @@ class Features:
             return {"vectors": torch.from_numpy(self.vectors[rows])}
         states = list(map(self._states, rows)) if self._states else None
         return self._pretrained.collate([self._encoding.inputs[row] for row in rows], states)
+
+
+class SenseData(pl.LightningDataModule):
+    """One part's examples in batches, without those of words that training never saw."""
+
+    def __init__(self, study: Study, part: Part, labels: Labels, features: Features, batch_size: int) -> None:
+        super().__init__()
+        self.study, self.part, self.labels, self.features, self.batch_size = study, part, labels, features, batch_size
+
+    def train_dataloader(self) -> DataLoader:
+        order = torch.Generator().manual_seed(self.study.seed_for(self.part))
+        return DataLoader(
+            self.known(self.part.train),
+            batch_size=self.batch_size,
+            shuffle=True,
+            collate_fn=self._collate,
+            generator=order,
+        )
+
+    def val_dataloader(self) -> DataLoader | list[DataLoader]:
+        return self._in_order(self.part.dev) if self.known(self.part.dev) else []
+
+    def predict_dataloader(self) -> DataLoader:
+        return self._in_order(self.part.test)
+
+    def known(self, rows: np.ndarray) -> Any:
+        return [row for row in rows.tolist() if self.study.usages[row].lemma in self.labels.words]
+
+    def _in_order(self, rows: np.ndarray) -> DataLoader:
+        # With a generator of its own, even an unshuffled loader leaves dropout's random numbers alone.
+        return DataLoader(
+            self.known(rows), batch_size=2 * self.batch_size, collate_fn=self._collate, generator=torch.Generator()
+        )
+
+    def _collate(self, rows: Sequence[int]) -> dict[str, Any]:
+        return {"inputs": self.features.inputs(rows), **self.labels.of([self.study.usages[row] for row in rows])}
 
 
 class _AlreadyEncoded(nn.Module):

@@ -1,6 +1,5 @@
 """The Lightning module behind the fine-tuned WSD models."""
 
-import copy
 from collections import defaultdict
 from typing import Any
 
@@ -17,8 +16,7 @@ class SenseClassifier(pl.LightningModule):
     """Linear heads on the target's vector: one for its sense, and perhaps one for its document.
 
     A batch has `inputs` for the encoder and the labels `word`, `sense`, `accepted` and `document`.
-    The sense head covers the senses of all words, and `senses_of` limits each word to its own. After a fit with a
-    dev part, the module holds the weights of the epoch that did best on it.
+    The sense head covers the senses of all words, and `senses_of` limits each word to its own.
     """
 
     def __init__(
@@ -39,8 +37,7 @@ class SenseClassifier(pl.LightningModule):
         with torch.random.fork_rng(devices=[]):
             self.document_head = _head(centre.shape[1], documents, spread) if optimisation.document_weight else None
         self.fit = Fit()
-        self._best_weights: dict[str, Any] | None = None
-        self._values: dict[str, list[Tensor]] = defaultdict(list)
+        self._dev: dict[str, list[Tensor]] = defaultdict(list)
         # transformers hands its models over in eval mode, and Lightning would leave dropout off.
         self.train()
 
@@ -53,30 +50,25 @@ class SenseClassifier(pl.LightningModule):
     def training_step(self, batch: dict[str, Any]) -> Tensor:
         senses, documents = self(batch)
         losses = cross_entropy(senses, batch["sense"], reduction="none")
-        self._values["train_loss"].append(losses.detach())
+        self.log("train_loss", losses.mean(), on_step=False, on_epoch=True, batch_size=len(losses))
         if documents is not None:
             document_losses = cross_entropy(documents, batch["document"], reduction="none")
-            self._values["train_document_loss"].append(document_losses.detach())
+            self.log(
+                "train_document_loss", document_losses.mean(), on_step=False, on_epoch=True, batch_size=len(losses)
+            )
             losses = losses + self.optimisation.document_weight * document_losses
         return losses.mean()
 
     def validation_step(self, batch: dict[str, Any]) -> None:
         senses, _ = self(batch)
         accepted = batch["accepted"]
-        self._values["dev_accuracy"].append(accepted.gather(1, senses.argmax(dim=1, keepdim=True))[:, 0].float())
-        self._values["dev_loss"].append(sense_losses(senses, accepted))
+        self._dev["dev_accuracy"].append(accepted.gather(1, senses.argmax(dim=1, keepdim=True))[:, 0].float())
+        self._dev["dev_loss"].append(sense_losses(senses, accepted))
 
-    def on_train_epoch_end(self) -> None:
-        means = {name: torch.cat(values).mean().item() for name, values in self._values.items()}
-        self._values.clear()
-        dev = (means.pop("dev_accuracy"), means.pop("dev_loss")) if any(self.trainer.num_val_batches) else None
-        if self.fit.add_epoch(means, dev) and dev:
-            self._best_weights = copy.deepcopy(self.state_dict())
-
-    def on_fit_end(self) -> None:
-        if self._best_weights is not None:
-            self.load_state_dict(self._best_weights)
-            self._best_weights = None
+    def on_validation_epoch_end(self) -> None:
+        # Whole, since a mean of the batches' means would round equal accuracies apart.
+        self.log_dict({name: torch.cat(values).mean() for name, values in self._dev.items()})
+        self._dev.clear()
 
     def predict_step(self, batch: dict[str, Any]) -> tuple[Tensor, Tensor | None]:
         senses, documents = self(batch)
@@ -84,9 +76,7 @@ class SenseClassifier(pl.LightningModule):
 
     def configure_optimizers(self) -> Any:
         heads = [weight for name, weight in self.named_parameters() if not name.startswith("encoder.")]
-        return self.optimisation.configure(
-            list(self.encoder.parameters()), heads, int(self.trainer.estimated_stepping_batches)
-        )
+        return self.optimisation.configure(list(self.encoder.parameters()), heads, self.trainer)
 
 
 def sense_losses(scores: Tensor, accepted: Tensor) -> Tensor:

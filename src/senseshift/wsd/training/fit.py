@@ -1,6 +1,5 @@
 """A finished fit, what the dev part chooses among a word's fits, and the curves that show why."""
 
-import itertools
 import math
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
@@ -11,6 +10,8 @@ import pandas as pd
 from senseshift.errors import InputError
 from senseshift.workspace import Workspace
 from senseshift.wsd.model import Guess, Outcome, Part
+
+_MOST_WORDS_WITH_CURVES = 4
 
 
 @dataclass
@@ -58,15 +59,28 @@ def usual_choice(outcome: Outcome, word: str) -> tuple[float, int]:
 
 
 def curve_rows(part: Part, rate: float, fit: Fit) -> list[dict[str, Any]]:
-    history, place = fit.history, {"lemma": part.word, "fold": part.fold, "learning_rate": rate}
-    epochs = enumerate(zip(*history.values(), strict=True), start=1)
-    return [{**place, "epoch": epoch, **dict(zip(history, values, strict=True))} for epoch, values in epochs]
+    """A callback's figure that began late is blank before."""
+    place, epochs = {"lemma": part.word, "fold": part.fold, "learning_rate": rate}, len(fit.history["train_loss"])
+    history = {name: [math.nan] * (epochs - len(values)) + values for name, values in fit.history.items()}
+    return [
+        {**place, "epoch": epoch + 1, **{name: values[epoch] for name, values in history.items()}}
+        for epoch in range(epochs)
+    ]
 
 
-def report_curves(rows: Sequence[Mapping[str, Any]], suffix: str, workspace: Workspace) -> None:
-    """Means over fits. The fits' own curves would be thousands, so they go in a table."""
-    curves = pd.DataFrame(rows).drop(columns=["lemma", "fold"]).groupby(["learning_rate", "epoch"]).mean()
-    rates = curves.index.unique("learning_rate")
-    for rate, name in itertools.product(rates, curves):
-        label = f"{name}/rate {rate:g}" if len(rates) > 1 else name
-        workspace.on_curve(label + suffix, curves.loc[rate, name].tolist())
+def report_curves(rows: Sequence[Mapping[str, Any]], workspace: Workspace) -> None:
+    """Means over all fits and, for a few words, over each word's. The fits' own curves go in a table."""
+    table = pd.DataFrame(rows)
+    _report_means(table, "", workspace)
+    if table["lemma"].nunique() <= _MOST_WORDS_WITH_CURVES:
+        for word, own in table[table["lemma"] != ""].groupby("lemma"):
+            _report_means(own, f"/{word}", workspace)
+
+
+def _report_means(table: pd.DataFrame, suffix: str, workspace: Workspace) -> None:
+    for rate, own in table.groupby("learning_rate"):
+        for name in table.columns.drop(["lemma", "fold", "learning_rate", "epoch"]):
+            # A fit that stopped early keeps its last value, or the mean would jump to that of the others.
+            means = own.pivot(index="epoch", columns=["lemma", "fold"], values=name).ffill().mean(axis=1)
+            label = f"{name}/rate {rate:g}" if table["learning_rate"].nunique() > 1 else name
+            workspace.on_curve(label + suffix, means.tolist())

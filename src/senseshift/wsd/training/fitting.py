@@ -1,7 +1,7 @@
 """One Lightning fit, from pretrained weights to guesses. It leaves no weights behind unless asked to."""
 
 import json
-from collections.abc import Callable, Sequence
+from collections.abc import Callable
 from dataclasses import replace
 from pathlib import Path
 from typing import Any
@@ -10,12 +10,13 @@ import numpy as np
 import torch
 from safetensors import safe_open
 from safetensors.torch import load_file, save_file
-from torch.utils.data import DataLoader
 
 from senseshift.encoder.trainer import quiet_trainer
 from senseshift.errors import InputError
 from senseshift.wsd.model import Guess, Part, Study
-from senseshift.wsd.training.batches import Features, Labels
+from senseshift.wsd.training.arguments import fit_arguments, predict_arguments
+from senseshift.wsd.training.batches import Features, Labels, SenseData
+from senseshift.wsd.training.callbacks import BestEpoch
 from senseshift.wsd.training.classifier import SenseClassifier
 from senseshift.wsd.training.fit import Fit
 from senseshift.wsd.training.optimisation import Optimisation
@@ -86,34 +87,24 @@ def _trained(
     torch.manual_seed(seed)
     module = SenseClassifier(encoder, labels.senses_of(), len(labels.documents), centre, scale, optimisation)
     module.sense_head.bias.data = labels.first_bias(study.at(part.train), optimisation.standardise)
-    train = _loader(study, part.train, labels, features, optimisation.batch_size, torch.Generator().manual_seed(seed))
-    dev = _loader(study, part.dev, labels, features, 2 * optimisation.batch_size)
-    with quiet_trainer(study.hardware, study.workspace, optimisation.epochs, on_step, stop_after) as trainer:
-        trainer.fit(module, train, dev if len(dev) else [])
+    data = SenseData(study, part, labels, features, optimisation.batch_size)
+    batches = len(data.train_dataloader()), len(data.val_dataloader())
+    arguments = fit_arguments(study, optimisation.epochs, batches, on_step, stop_after)
+    arguments["callbacks"].append(BestEpoch(module.fit))
+    with quiet_trainer(study.hardware, study.workspace, **arguments) as trainer:
+        trainer.fit(module, datamodule=data)
     trainer.optimizers.clear()
     trainer.strategy.lr_scheduler_configs = []
     return module, labels
 
 
-def _loader(
-    study: Study, rows: np.ndarray, labels: Labels, features: Features, size: int, order: torch.Generator | None = None
-) -> DataLoader:
-    """Without the examples of words that training never saw."""
-
-    def collate(batch: Sequence[int]) -> dict[str, Any]:
-        return {"inputs": features.inputs(batch), **labels.of([study.usages[row] for row in batch])}
-
-    known: Any = [row for row in rows.tolist() if study.usages[row].lemma in labels.words]
-    # With a generator of its own, even an unshuffled loader leaves dropout's random numbers alone.
-    return DataLoader(known, size, order is not None, collate_fn=collate, generator=order or torch.Generator())
-
-
 def _guess(
     module: SenseClassifier, labels: Labels, study: Study, rows: np.ndarray, features: Features
 ) -> list[Guess | None] | None:
-    loader = _loader(study, rows, labels, features, 2 * module.optimisation.batch_size)
-    with quiet_trainer(study.hardware, study.workspace) as trainer:
-        outputs: Any = trainer.predict(module, loader) if len(loader) else []
+    data = SenseData(study, Part(rows[:0], rows[:0], rows, "", -1), labels, features, module.optimisation.batch_size)
+    batches = len(data.predict_dataloader())
+    with quiet_trainer(study.hardware, study.workspace, **predict_arguments(study, batches)) as trainer:
+        outputs: Any = trainer.predict(module, datamodule=data) if batches else []
     senses, documents, guesses = list(labels.senses), list(labels.documents), []
     for probabilities, chosen_documents in outputs:
         if not probabilities.isfinite().all():
@@ -121,5 +112,5 @@ def _guess(
         for i, row in enumerate(probabilities):
             document = None if chosen_documents is None else documents[chosen_documents[i]]
             guesses.append(Guess(senses[row.argmax()][1], row.max().item(), document))
-    by_row = dict(zip(loader.dataset, guesses, strict=True))  # type: ignore[call-overload]
+    by_row = dict(zip(data.known(rows), guesses, strict=False))  # a trial may stop short
     return [by_row.get(row) for row in rows.tolist()]

@@ -1,7 +1,7 @@
 """Many linear heads on frozen vectors, trained side by side in one Lightning fit.
 
-The heads share no weight, and both optimisers treat each weight on its own, so each head learns as it would alone.
-They only need the same number of steps to an epoch.
+The heads share no weight, both optimisers treat each weight on its own, and each head is clipped by its own norm, so
+each learns as it would alone. They only need the same number of steps to an epoch.
 """
 
 import math
@@ -17,6 +17,7 @@ from torch.utils.data import DataLoader
 
 from senseshift.encoder.trainer import quiet_trainer
 from senseshift.wsd.model import Guess, Part, Study
+from senseshift.wsd.training.arguments import fit_arguments
 from senseshift.wsd.training.batches import Labels
 from senseshift.wsd.training.classifier import sense_losses
 from senseshift.wsd.training.fit import Fit
@@ -78,8 +79,24 @@ class ManyHeads(pl.LightningModule):
         self._loss += losses.detach()
         return (losses / examples.real[at].sum(dim=1)).sum()
 
+    def configure_gradient_clipping(
+        self, optimizer: Any, gradient_clip_val: float | None = None, gradient_clip_algorithm: str | None = None
+    ) -> None:
+        if not gradient_clip_val or gradient_clip_algorithm == "value":
+            super().configure_gradient_clipping(optimizer, gradient_clip_val, gradient_clip_algorithm)
+            return
+        gradients = [weight.grad for weight in self.parameters() if weight.grad is not None]
+        norms = torch.cat(gradients, dim=1).norm(dim=(1, 2), keepdim=True)
+        for gradient in gradients:
+            gradient.mul_((gradient_clip_val / (norms + 1e-6)).clamp(max=1))
+
+    def on_train_batch_end(self, outputs: Any, batch: Any, batch_idx: int) -> None:
+        # Here, because callbacks read an epoch's figures before the module's own `on_train_epoch_end`.
+        if batch_idx + 1 == self.trainer.num_training_batches:
+            self._end_epoch()
+
     @torch.no_grad()
-    def on_train_epoch_end(self) -> None:
+    def _end_epoch(self) -> None:
         scores, counts = self.scores(self.dev.vectors, self.weight, self.bias), self.dev.real.sum(dim=1)
         right = self.dev.accepted.gather(2, scores.argmax(dim=2, keepdim=True)).sum(dim=(1, 2))
         losses = sense_losses(scores, self.dev.accepted).sum(dim=1)
@@ -89,9 +106,13 @@ class ManyHeads(pl.LightningModule):
         for head, (train_loss, accuracy, loss, count) in enumerate(rows.T.tolist()):
             if self.fits[head].add_epoch({"train_loss": train_loss}, (accuracy, loss) if count else None):
                 self.best_weight[head], self.best_bias[head] = self.weight[head], self.bias[head]
+        figures = {"train_loss": rows[0].mean()}
+        if counts.any():
+            figures |= {"dev_accuracy": rows[1].nanmean(), "dev_loss": rows[2].nanmean()}
+        self.log_dict(figures, on_step=False, on_epoch=True, batch_size=1)
 
     def configure_optimizers(self) -> Any:
-        return self.optimisation.configure([], list(self.parameters()), int(self.trainer.estimated_stepping_batches))
+        return self.optimisation.configure([], list(self.parameters()), self.trainer)
 
 
 def fit_heads(
@@ -127,7 +148,8 @@ def fit_heads(
         module.weight.data[head, :, : len(own.senses)] = torch.tensor(draw)
         module.bias.data[head, 0, : len(own.senses)] = own.first_bias(study.at(part.train), optimisation.standardise)
     steps: Any = range(math.ceil(len(parts[0].train) / optimisation.batch_size))
-    with quiet_trainer(study.hardware, study.workspace, optimisation.epochs, on_step) as trainer:
+    arguments = fit_arguments(study, optimisation.epochs, (len(steps), 0), on_step)
+    with quiet_trainer(study.hardware, study.workspace, **arguments) as trainer:
         trainer.fit(module, DataLoader(steps, None))
     test = examples([part.test for part in parts]).vectors
     probabilities = module.scores(test, module.best_weight, module.best_bias).softmax(dim=2).numpy()

@@ -1,1 +1,0 @@
-"""Hydra configs of the induce task."""

@@ -1,0 +1,2 @@
+# senseshift wsd callbacks=none
+{}

@@ -1,1 +1,0 @@
-"""Senses without labels: clusters of a word's uses."""

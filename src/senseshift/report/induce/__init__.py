@@ -1,1 +1,0 @@
-"""What induced senses show."""

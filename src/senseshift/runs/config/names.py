@@ -1,0 +1,45 @@
+"""What a job is called."""
+
+import re
+from collections.abc import Sequence
+from pathlib import PurePath
+
+from senseshift.runs.config.overrides import Override
+from senseshift.runs.settings import Settings
+
+# About what MLflow's runs table shows of a name.
+_LONGEST = 40
+
+
+def label_of(settings: Settings, used: Sequence[Override], varied: Sequence[str]) -> str:
+    """What the command varies, at this job's values."""
+    shown = {one.key: _shortened(one, settings) for one in used}
+    return " ".join(shown[key] for key in varied if key in shown)
+
+
+def name_of(settings: Settings, used: Sequence[Override], varied: Sequence[str]) -> str:
+    """The model, what is varied, the data, and as many other typed settings as there is room for."""
+    shown = {one.key: _shortened(one, settings).removeprefix("model.") for one in used if one.key != "model"}
+    needed = [settings.choices.get("model", settings.task), *(shown[key] for key in varied if key in shown)]
+    rest = [text for key, text in shown.items() if key not in varied and not key.startswith(("dataset", "control"))]
+    if "control" not in varied and settings.choices.get("control", "none") != "none":
+        needed.append(f"control={settings.choices['control']}")  # it must not pass for the real text
+    data = [] if any(key.partition(".")[0] == "dataset" for key in varied) else [_data(settings)]
+    while rest and len(" ".join([*needed, *rest, *data])) > _LONGEST:
+        rest.pop()
+    return " ".join([*(["trial:"] if settings.trial else []), *needed, *rest, *data])[:200]
+
+
+def _data(settings: Settings) -> str:
+    path = settings.values["dataset"].get("path")
+    name = PurePath(str(path)).name if path not in (None, "???") else ""
+    return name if 0 < len(name) <= _LONGEST // 2 else settings.choices["dataset"]
+
+
+def _shortened(override: Override, settings: Settings) -> str:
+    """A long path by its last parts, and a drawn number by its first digits."""
+    value = settings.params.get(override.key, override.typed.partition("=")[2])
+    if re.fullmatch(r"-?\d+\.\d{9,}(e-?\d+)?", value):
+        value = f"{float(value):.4g}"
+    parts = PurePath(value).parts
+    return f"{override.key}={'…/' + '/'.join(parts[-2:]) if len(parts) > 3 else value}"

@@ -1,0 +1,37 @@
+"""Sweepers that choose each job by the earlier ones' results, such as Optuna's."""
+
+from pathlib import Path
+
+from hydra.core.plugins import Plugins
+from hydra.types import HydraContext
+from omegaconf import OmegaConf, open_dict
+
+from senseshift.errors import InputError
+from senseshift.runs.job import JobFailed, describe
+from senseshift.runs.launch.launchers import supervised
+from senseshift.runs.launch.worker import Worker
+from senseshift.runs.plan import Plan
+
+
+def search(plan: Plan, context: HydraContext, worker: Worker, place: str) -> None:
+    """The sweeper makes its own launcher. The worker's ledger tells what it ran."""
+    config = plan.config
+    with open_dict(config.hydra):
+        config.hydra.overrides.hydra = [*config.hydra.overrides.hydra, place]
+    try:
+        with supervised(config) as wait:
+            sweeper = Plugins.instance().instantiate_sweeper(hydra_context=context, task_function=worker, config=config)
+            try:
+                sweeper.sweep(arguments=list(plan.search or ()))
+            except Exception:
+                wait()
+                raise
+    except JobFailed:
+        limit = OmegaConf.select(config, "hydra.sweeper.max_failure_rate") is not None
+        advice = " To go on past such trials, set hydra.sweeper.max_failure_rate=1." if limit else ""
+        raise InputError(f"The search stopped at a failed trial.{advice}") from None
+    except Exception as error:
+        raise InputError(f"The sweeper stopped. {describe(error)}") from error
+    results = Path(config.hydra.sweep.dir, "optimization_results.yaml")
+    if results.exists():  # the keys as they were typed
+        results.write_text(results.read_text(encoding="utf-8").replace(" ++", " "), encoding="utf-8")

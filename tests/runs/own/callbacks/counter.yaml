@@ -1,0 +1,2 @@
+_target_: own_callbacks.StepCounter
+factor: 1
