@@ -90,7 +90,7 @@ def test_gutenbergs_old_header_and_footer_are_left_out(read):
     [
         ("Boats\tboat\tnn2\nleft\tleft\tvvd\n<eos>\t<eos>\t<eos>\n" * 2, ["boat left"] * 2),
         (
-            "<!-- #vrt positional-attributes: word ref lemma/ -->\n<!-- two\nlines -->\n<sentence>\n"
+            "<!-- #vrt positional-attributes: word ref lemma/ -->\n<sentence>\n<!-- three\nshort\nlines -->\n"
             "Hundar\t1\t|hund|hunde|\n&amp;\t2\t|\nNew\xa0York\t3\t|\n</sentence>\n",
             ["hund & New York"],
         ),

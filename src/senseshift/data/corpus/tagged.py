@@ -2,11 +2,12 @@
 
 import re
 from collections.abc import Iterator
+from itertools import compress, count
 from pathlib import Path
 from typing import NamedTuple
 from xml.sax.saxutils import unescape
 
-from senseshift.data.io.text import nfc, plain_spaces, read_lines
+from senseshift.data.io.text import nfc, plain_spaces, read_line_blocks, read_lines
 from senseshift.data.types import Sentence
 from senseshift.data.years import Date
 from senseshift.errors import InputError
@@ -21,6 +22,7 @@ _NAMED_COLUMNS = re.compile(r"<!--.*positional-attributes:(.*)-->")
 _NEW_DOCUMENT = re.compile(r"#\s*newdoc\b(?:\s+id\s*=(.*))?")
 _DOCUMENTS, _SENTENCES = ("doc", "text"), ("s", "p", "sentence", "paragraph")
 _ENDS = _DOCUMENTS + _SENTENCES
+_MAYBE_NO_TOKEN = re.compile(r"[<#\s]|$")
 _RANGE = re.compile(r"(\d{1,4})-(\d{1,4})")
 # Their dates are those of a whole collection, or those that the text speaks of.
 _NOT_DOCUMENTS = ("corpus", "time", "date", "timex", "timex3", "ne", "name", "event")
@@ -66,6 +68,8 @@ class _Structure:
         self._dated: list[tuple[str, Heading]] = []
 
     def see(self, tag: str, line: str, number: int) -> None:
+        if not line.strip():
+            return
         name = tag.lstrip("/")
         is_innermost = bool(self._dated) and name == self._dated[-1][0]
         if is_innermost or name in _ENDS:
@@ -93,35 +97,59 @@ def _date_in(tag: str) -> Date | None:
     return min(dates, key=lambda date: (not date.years, len(date.years)), default=None)
 
 
-def _lines(path: Path, encoding: str) -> Iterator[tuple[int, str, str | None]]:
-    """Each line of a vertical file but its comments, with its number and the name of its tag. A blank one is </s>."""
-    lines = enumerate(read_lines(path, encoding), 1)
-    for number, line in lines:
-        if line > "=" and not line[0].isspace():  # most tokens, at the least cost
-            yield number, line, None
+def _runs(path: Path, encoding: str) -> Iterator[tuple[int, list[str], bool]]:
+    """The lines, each run with its first number and whether it surely holds tokens. Any other line comes alone."""
+    number = 1
+    for lines in read_line_blocks(path, encoding):
+        done = 0
+        for at in compress(count(), map(_MAYBE_NO_TOKEN.match, lines)):
+            if done < at:
+                yield number + done, lines[done:at], True
+            yield number + at, [lines[at]], False
+            done = at + 1
+        if done < len(lines):
+            yield number + done, lines[done:], True
+        number += len(lines)
+
+
+def _parts(path: Path, encoding: str) -> Iterator[tuple[int, list[str], str | None]]:
+    """A vertical file's runs of tokens, and its tags with their names. A blank line is </s>. Comments are left out."""
+    comment = 0  # the line on which an open one began
+    for number, lines, are_tokens in _runs(path, encoding):
+        line = lines[0]
+        if comment:
+            end = next((at for at, one in enumerate(lines, 1) if "-->" in one or "<!--" in one), None)
+            if end and "<!--" in lines[end - 1]:
+                break
+            comment = 0 if end else comment
+            if end and lines[end:]:
+                yield number + end, lines[end:], None
+        elif are_tokens:
+            yield number, lines, None
         elif tag := TAG.fullmatch(line):
-            yield number, line, "/s" if tag[1] == "eos" else tag[1]
+            yield number, lines, "/s" if tag[1] == "eos" else tag[1]
         elif COMMENT_START.match(line):
-            if "-->" not in line and "<!--" in next((one for _, one in lines if "-->" in one or "<!--" in one), "<!--"):
-                raise InputError(f"{path}, line {number}: a comment is never closed. Add -->, or write < as &lt;.")
+            comment = 0 if "-->" in line else number
         elif not line.startswith("# ") or "\t" in line:
-            yield number, line, "/s" if line.split()[:1] in ([], ["<eos>"]) else None
+            yield number, lines, "/s" if line.split()[:1] in ([], ["<eos>"]) else None
+    if comment:
+        raise InputError(f"{path}, line {comment}: a comment is never closed. Add -->, or write < as &lt;.")
 
 
 def read_vertical(path: Path, encoding: str, name: str, column: int) -> Iterator[Located]:
     """Words from `column`, counted from 0. A blank line, <s> or <p> ends a sentence; <doc> or <text> a document."""
     structure, tokens = _Structure(name), _Tokens()
     words, pieces = tokens.words, tokens.pieces
-    for number, line, tag in _lines(path, encoding):
+    for first, lines, tag in _parts(path, encoding):
         document = structure.document
         if tag:
-            if line.strip():
-                structure.see(tag, line, number)
+            structure.see(tag, lines[0], first)
             if tag == "g" and pieces:
                 pieces[-1] = ""
-            if document is structure.document and tag.lstrip("/") not in _ENDS:
-                continue
-        else:
+            if words and (document is not structure.document or tag.lstrip("/") in _ENDS):
+                yield document, tokens.end()
+            continue
+        for number, line in enumerate(lines, first):
             cells = (unescape(line, _QUOTES) if "&" in line else line).split("\t")
             if len(cells) <= column:
                 raise InputError(
@@ -134,10 +162,8 @@ def read_vertical(path: Path, encoding: str, name: str, column: int) -> Iterator
                     tokens.line = number
                 words.append(word)
                 pieces += (form, " ")
-            if len(words) < _LONGEST_SENTENCE:
-                continue
-        if words:
-            yield document, tokens.end()
+                if len(words) == _LONGEST_SENTENCE:
+                    yield document, tokens.end()
     if words:
         yield structure.document, tokens.end()
 
@@ -145,13 +171,11 @@ def read_vertical(path: Path, encoding: str, name: str, column: int) -> Iterator
 def vertical_dates(path: Path, encoding: str) -> Iterator[Date | None]:
     """The date of each document that has text."""
     structure, last = _Structure(""), None
-    for number, line, tag in _lines(path, encoding):
-        if tag and line.strip():
-            structure.see(tag, line, number)
-        elif not tag and structure.document is not last:
-            if structure.document != last:
-                yield structure.document.date
-            last = structure.document
+    for number, lines, tag in _parts(path, encoding):
+        if tag:
+            structure.see(tag, lines[0], number)
+        elif structure.document != last:
+            yield (last := structure.document).date
 
 
 def named_columns(sample: str) -> list[str]:

@@ -8,6 +8,7 @@ import zlib
 from collections.abc import Iterator
 from contextlib import contextmanager
 from functools import partial
+from itertools import chain
 from pathlib import Path
 from typing import IO
 
@@ -87,6 +88,10 @@ def _encoding(name: str) -> webencodings.Encoding:
 
 def read_lines(path: Path, encoding: str, errors: str = "strict") -> Iterator[str]:
     """Each line without its end. Not normalised, since offsets may count its characters."""
+    return chain.from_iterable(read_line_blocks(path, encoding, errors))
+
+
+def read_line_blocks(path: Path, encoding: str, errors: str = "strict") -> Iterator[list[str]]:
     rest, number = "", 1
     for block in read_blocks(path, encoding, errors):
         *lines, last = block.split("\n")
@@ -96,9 +101,9 @@ def read_lines(path: Path, encoding: str, errors: str = "strict") -> Iterator[st
             lines[0], rest = rest + lines[0], ""
         rest += last
         number += len(lines)
-        yield from lines
+        yield lines
     if rest:
-        yield rest
+        yield [rest]
 
 
 def read_passages(path: Path, encoding: str) -> Iterator[Line]:
