@@ -22,7 +22,8 @@ _NAMED_COLUMNS = re.compile(r"<!--.*positional-attributes:(.*)-->")
 _NEW_DOCUMENT = re.compile(r"#\s*newdoc\b(?:\s+id\s*=(.*))?")
 _DOCUMENTS, _SENTENCES = ("doc", "text"), ("s", "p", "sentence", "paragraph")
 _ENDS = _DOCUMENTS + _SENTENCES
-_MAYBE_NO_TOKEN = re.compile(r"[<#\s]|$")
+# What a line may begin with if it is no token.
+_SIGNS = {"", "<", "#", *filter(str.isspace, map(chr, range(0x3001)))}
 _RANGE = re.compile(r"(\d{1,4})-(\d{1,4})")
 # Their dates are those of a whole collection, or those that the text speaks of.
 _NOT_DOCUMENTS = ("corpus", "time", "date", "timex", "timex3", "ne", "name", "event")
@@ -102,7 +103,7 @@ def _runs(path: Path, encoding: str) -> Iterator[tuple[int, list[str], bool]]:
     number = 1
     for lines in read_line_blocks(path, encoding):
         done = 0
-        for at in compress(count(), map(_MAYBE_NO_TOKEN.match, lines)):
+        for at in compress(count(), map(_SIGNS.__contains__, [line[:1] for line in lines])):
             if done < at:
                 yield number + done, lines[done:at], True
             yield number + at, [lines[at]], False
@@ -156,8 +157,8 @@ def read_vertical(path: Path, encoding: str, name: str, column: int) -> Iterator
                     f"{path}, line {number}: no lemma in tab-separated column {column + 1}. "
                     "Mend the line, or set dataset.lemma_column or dataset.layer=token."
                 )
-            form = cells[0].strip()
-            if word := (column and lemma_in(cells[column])) or form:
+            form, word = cells[0].strip(), cells[column]
+            if word.isalpha() or (word := (column and lemma_in(word)) or form):
                 if not words:
                     tokens.line = number
                 words.append(word)
@@ -209,8 +210,9 @@ def read_conllu(path: Path, encoding: str, name: str, lemmas: bool) -> Iterator[
                     "Mend the line, or set dataset.format."
                 )
             form, gap = cells[1].strip(), "" if "SpaceAfter=No" in cells[9] else " "
+            word = cells[2] if lemmas else form
             # An empty node (1.1) is not in the text.
-            if cells[0].isdecimal() and (word := (lemmas and lemma_in(cells[2])) or form):
+            if cells[0].isdecimal() and (word.isalpha() or (word := (lemmas and lemma_in(word)) or form)):
                 if not words:
                     tokens.line = number
                 words.append(word)
