@@ -4,7 +4,7 @@ import re
 import signal
 from contextlib import contextmanager
 from pathlib import Path
-from urllib.parse import urlsplit
+from urllib.parse import urljoin, urlsplit
 
 import pytest
 
@@ -69,7 +69,7 @@ def test_a_second_experiment_opens_from_its_link_and_shows_a_dev_curve_while_its
             page.get_by_role("link", name=re.compile("^bert_simple")).click()
             page.get_by_role("tab", name="Model metrics").click()
             chart = page.get_by_test_id("experiment-view-compare-runs-card").filter(has_text=DEV_CURVE)
-            expect(chart.locator(".scatterlayer path.js-line")).to_be_attached()
+            expect(chart.locator(".scatterlayer path.js-line").first).to_be_attached()
             assert statuses(jobs()) == ["RUNNING", "FINISHED"]
             assert len(store().client.get_metric_history(jobs()[0].info.run_id, DEV_CURVE)) == 3
 
@@ -87,7 +87,8 @@ def test_a_sweep_can_be_read_and_compared_from_its_links_and_the_server_stops(pa
         expect(page.get_by_role("row", name=re.compile(r"^model\.dim=\d+ threshold=\w+ finished"))).to_have_count(4)
         page.screenshot(path=tmp_path / "parent.png")
 
-        page.get_by_role("link", name="Compare these runs").click()
+        # A click would open it in a new tab.
+        page.goto(urljoin(page.url, page.get_by_role("link", name="Compare these runs").get_attribute("href")))
         for column in ("accuracy", "model.dim", "threshold"):
             expect(page.get_by_role("columnheader", name=column, exact=True).first).to_be_visible()
         accuracies = {run.info.run_name: run.data.metrics["accuracy"] for run in jobs()}

@@ -21,7 +21,7 @@ _MOST_MISSING = 20
 def results_table(comparison: Comparison, for_paper: bool = False) -> Table:
     """A paper needs no row numbers, and no column that says one seed throughout."""
     numbered = {str(number): row for number, row in enumerate(comparison.rows, 1) if row.is_shown}
-    rows: list[ComparisonRow] = list(numbered.values())
+    rows = list(numbered.values())
     columns = {} if for_paper else {"Row": list(numbered)}
     for key in comparison.columns:
         columns[key] = [row.settings.get(key, "" if row.is_baseline else ABSENT) for row in rows]
@@ -37,7 +37,8 @@ def results_table(comparison: Comparison, for_paper: bool = False) -> Table:
 
 
 def tests_table(comparison: Comparison, for_paper: bool = False) -> Table:
-    outcomes, names, rows, rules = comparison.outcomes, row_names(comparison, not for_paper), [], set()
+    outcomes, names, rules = comparison.outcomes, row_names(comparison, not for_paper), set()
+    rows: list[list[str]] = []
     metrics = {name: comparison.task.metrics[name] for name in comparison.families}
     # With one metric, its name heads the differences.
     heading = [f"{metric.heading}, A minus B" for metric in metrics.values()] if len(metrics) == 1 else []
