@@ -71,8 +71,8 @@ class WordCounts:
         rng = np.random.default_rng(1)
         own = self.labelled.sum(axis=1, keepdims=True)
         labelled = rng.binomial(own, self.labelled / own.clip(1), (DRAWS, *share.shape))
-        least = np.quantile(labelled + self._least, 0.025, axis=0)
-        most = np.quantile(labelled + sum(self._draws), 0.975, axis=0)
+        least, most = self._draws()
+        least, most = np.quantile(labelled + least, 0.025, axis=0), np.quantile(labelled + most, 0.975, axis=0)
         # A model's guesses never tell more than as many labels would.
         is_guessed = own < uses
         low = np.where(is_guessed, np.minimum(low, least / uses), low)
@@ -81,17 +81,15 @@ class WordCounts:
 
     def p_absent(self) -> np.ndarray:
         """The p-value for the models' errors alone having given each sense's guesses."""
-        return (1 + (self._least < 1e-6).sum(axis=0)) / (1 + DRAWS)
+        return (1 + (self._draws()[0] < 1e-6).sum(axis=0)) / (1 + DRAWS)
 
-    @cached_property
-    def _draws(self) -> list[np.ndarray]:
-        return [one.correction.draws(one.counts, one.pairs) for one in self.guessed]
-
-    @cached_property
-    def _least(self) -> np.ndarray:
-        """The draws, with none for a sense that its model does not recognise."""
-        known = (draws * one.correction.recognised for draws, one in zip(self._draws, self.guessed, strict=True))
-        return sum(known, np.zeros((DRAWS, *self.raw.shape)))
+    def _draws(self) -> tuple[np.ndarray, np.ndarray]:
+        """Plausible counts among the guesses: without the senses that their model does not recognise, and with them."""
+        least = most = np.zeros((DRAWS, *self.raw.shape))
+        for one in self.guessed:
+            draws = one.correction.draws(one.counts, one.pairs)
+            least, most = least + draws * one.correction.recognised, most + draws
+        return least, most
 
 
 def count_words(uses: pd.DataFrame, confusions: Mapping[str, pd.DataFrame]) -> Iterator[WordCounts]:

@@ -44,10 +44,16 @@ def cautions_of(uses: pd.DataFrame, words: Sequence[WordCounts], models: Mapping
             f"The model's tests do not show that it recognises {first_few(list(hidden), 10)}. Such a sense cannot be "
             "traced: its guesses give it no lower bound and no event. Annotate more of it."
         )
-    if any(word.guessed for word in words) and not all(one.was_tested_on_new_documents for one in models.values()):
+    elsewhere = sum(
+        ((uses["run"] == run) & uses["label"].isna() & ~uses["document"].isin(tested.confusion["document"])).sum()
+        for run, tested in models.items()
+        if not tested.was_tested_on_new_documents
+    )
+    if elsewhere:
         cautions.append(
-            "The correction assumes that the model errs here as in its tests, which were on works that it had "
-            "trained on. For other works, train it with protocol=unseen_documents."
+            f"{elsewhere:,} guesses are not known to be from the works that the model was trained and tested on. It "
+            "errs more on other works, where the correction is too small and the intervals too narrow. Annotate a "
+            "sample of these works, or train with protocol=unseen_documents."
         )
     return cautions
 

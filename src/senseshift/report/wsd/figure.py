@@ -27,10 +27,13 @@ def draw_accuracy_by_word(words: pd.DataFrame, stem: Path) -> None:
 def _panel(axes: Axes, words: pd.DataFrame, height: int) -> None:
     rows = range(len(words))
     axes.hlines(rows, 0, 1, colors="#eceef0", linewidth=0.6)
-    colours = [RED if worse else GREY for worse in words.accuracy < words.mfs]
-    axes.hlines(rows, words.mfs, words.accuracy, colors=colours, linewidth=2)
+    stronger = words.filter(["mfs", "mfs_document"]).max(axis=1)
+    colours = [RED if worse else GREY for worse in words.accuracy < stronger]
+    axes.hlines(rows, stronger, words.accuracy, colors=colours, linewidth=2)
     axes.plot(words.accuracy, rows, "o", color=BLUE, markersize=5.5, label="model")
     axes.plot(words.mfs, rows, "|", color=INK, markersize=9, markeredgewidth=1.5, label="most frequent sense")
+    if "mfs_document" in words:
+        axes.plot(words.mfs_document, rows, "x", color=INK, markersize=5, label="the same in each work")
     for row, lemma in enumerate(words.lemma):
         # Plain text draws several times faster than tick labels.
         axes.text(-0.02, row, drawable(lemma), transform=axes.get_yaxis_transform(), ha="right", va="center")
