@@ -17,12 +17,20 @@ from senseshift.runs.config.composer import Composer
 from senseshift.runs.config.instantiate import as_text
 from senseshift.runs.config.overrides import quoted
 from senseshift.runs.interrupts import Interrupted, interruptible
-from senseshift.runs.launch.sweep import execute
+from senseshift.runs.launch.sweep import launch_plan
 from senseshift.runs.plan import make_plan
 from senseshift.runs.prediction import hardware_of, tag
 from senseshift.runs.preflight import check_jobs
 from senseshift.runs.tasks import TASKS, load_task
-from senseshift.runs.tracking.records import final_metrics, find_run, in_experiment, job_runs, read_run_table, task_of
+from senseshift.runs.tracking.records import (
+    final_metrics,
+    find_run,
+    in_experiment,
+    job_runs,
+    read_run_table,
+    task_of,
+    without_result,
+)
 from senseshift.runs.tracking.store import Store, tracking_uri
 from senseshift.runs.tracking.tags import TASK
 from senseshift.task import Task
@@ -88,11 +96,11 @@ def concordance(
 
 @host.restoring()
 def load_runs(experiment: str | None = None, *, uri: str | None = None) -> pd.DataFrame:
-    """One row for each finished run, newest first: `id`, `name`, `task`, its settings as text, and its metrics."""
+    """One row for each finished run but trials, newest first: `id`, `name`, `task`, settings as text, and metrics."""
     store = Store(tracking_uri(uri), create=False)
     runs = in_experiment(store, job_runs(store), experiment) if experiment else job_runs(store)
     rows = []
-    for one in (one for one in runs if one.info.status == "FINISHED"):
+    for one in (one for one in runs if not without_result(one)):
         # `threshold` is both a setting and a metric.
         metrics = {
             f"{name}_value" if name in one.data.params else name: value for name, value in final_metrics(one).items()
@@ -151,17 +159,14 @@ def _execute(task: str, overrides: tuple[Overrides, ...], config_dir: str | Path
         raise InputError("A dry run gives no Run. Call check() instead.")
     try:
         with interruptible():
-            endings, stop = execute(composer, plan)
-            if stop:
-                raise stop
+            launched = launch_plan(composer, plan)
+            if launched.stop:
+                raise launched.stop
     except Interrupted:
         raise KeyboardInterrupt from None
-    pairs = list(zip(plan.jobs, endings, strict=True))
-    if failures := [f"{job.label}: {ending.error}" for job, ending in pairs if not ending.succeeded]:
+    if failures := [f"{one.label}: {one.error}" for one in launched.endings if not one.succeeded]:
         raise InputError("\n".join(failures))
-    return [
-        Run(str(out.run_id), job.name, job.settings.params, out.metrics, Path(out.folder), task) for job, out in pairs
-    ]
+    return [Run(str(one.run_id), one.name, one.params, one.metrics, Path(one.folder), task) for one in launched.endings]
 
 
 def _composer(task: str, config_dir: str | Path | None) -> Composer:

@@ -13,6 +13,7 @@ from senseshift.errors import InputError
 from senseshift.runs.tracking.models import has_model, saved_model
 from senseshift.runs.tracking.records import find_run, job_runs, read_run_table, task_of
 from senseshift.runs.tracking.store import Store, require_finished
+from senseshift.runs.tracking.tags import TRIAL
 from senseshift.timeline.labels import TestedModel
 from senseshift.wsd.pipeline import WsdJob
 from senseshift.wsd.tagging.tagger import tagged
@@ -78,6 +79,8 @@ class RunLabeller:
         require_finished(run)
         if task_of(run).job is not WsdJob:
             raise InputError(f"run={name} is no `senseshift wsd` run. Choose another.")
+        if reason := run.data.tags.get(TRIAL):
+            raise InputError(f"The run {name} cannot label uses. {reason}")
         return run
 
     def _divide(self, dataset: DatedUses) -> tuple[Any, dict[str, str], list[Usage]]:

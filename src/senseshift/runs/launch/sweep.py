@@ -47,11 +47,6 @@ class Launched:
     pages: dict[str, str]
 
 
-def execute(composer: Composer, plan: Plan) -> tuple[list[Ending], BaseException | None]:
-    launched = launch_plan(composer, plan)
-    return launched.endings, launched.stop
-
-
 def launch_plan(composer: Composer, plan: Plan) -> Launched:
     config, name = plan.config, composer.config_name
     context = composer.context(config)
