@@ -21,7 +21,7 @@ from senseshift.runs.config.composer import Composer
 from senseshift.runs.config.instantiate import checked, refuse_unknown_source
 from senseshift.runs.config.names import label_of, name_of
 from senseshift.runs.config.overrides import Override
-from senseshift.runs.config.search_space import aim_sweeper, corners, is_search, refuse_bad_search, sweeper_arguments
+from senseshift.runs.config.search_space import aim_sweeper, corners, is_search, refuse_bad_search
 from senseshift.runs.config.used import refuse_unsupported, used_settings
 from senseshift.runs.settings import PLUMBING, Settings
 
@@ -73,13 +73,13 @@ class Plan:
     config: DictConfig
     #: As it was typed, but for a password.
     command: str
-    #: The arguments for a sweeper that searches.
-    search: list[str] | None
+    #: For a sweeper that searches, the values of each key.
+    space: Sequence[Sequence[Override]]
 
     @property
     def key(self) -> str:
         """The same for a repeated command."""
-        sweeper = [] if self.search is None else [OmegaConf.to_container(self.config.hydra.sweeper)]
+        sweeper = [OmegaConf.to_container(self.config.hydra.sweeper)] if self.options.is_search else []
         return fingerprint(sorted(job.settings.key for job in self.jobs), self.options.name, *sweeper)
 
 
@@ -122,8 +122,8 @@ def make_plan(composer: Composer, arguments: Sequence[str], multirun: bool) -> P
         jobs = {key: replace(job, name=options.name) for key, job in jobs.items()}
     shown = [composer.read([one])[0][0].typed if "tracking.uri=" in one else one for one in arguments]
     command = shlex.join([*_command(composer), *(["-m"] if multirun else []), *shown])
-    merged, search = (0, sweeper_arguments(typed)) if searching else (len(combinations) - len(jobs), None)
-    return Plan(list(jobs.values()), varied, merged, multirun, options, config, command, search)
+    merged, space = (0, typed) if searching else (len(combinations) - len(jobs), [])
+    return Plan(list(jobs.values()), varied, merged, multirun, options, config, command, space)
 
 
 def _set_hydra_config(config: Any) -> None:

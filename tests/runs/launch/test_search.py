@@ -8,7 +8,7 @@ import pytest
 import yaml
 
 from senseshift.runs.tracking.tags import DESCRIPTION
-from tests.runs.jobs import MFS, jobs, statuses, sweeps
+from tests.runs.jobs import MFS, SGNS, TRAPPED, arm, jobs, statuses, sweeps
 
 pytestmark = pytest.mark.skipif(not find_spec("optuna"), reason="needs the optuna extra")
 
@@ -38,6 +38,7 @@ def test_a_search_finds_the_highest_dev_accuracy_under_one_parent_and_is_reused(
     for text in (ended.err, parent.data.tags[DESCRIPTION]):
         assert f"({best.info.run_id[:8]}), with dev_accuracy_micro" in text
     assert " accuracy_micro" not in ended.out
+    assert f"senseshift wsd model.c={best.data.params['model.c']} dataset=table dataset.path=split.tsv" in ended.err
 
     assert senseshift(*NGRAM, *OPTUNA, SPACE).out.count("reused") == 4
     assert (len(sweeps()), len(jobs())) == (1, 4)
@@ -52,6 +53,20 @@ def test_a_search_over_models_drops_what_one_does_not_use(senseshift):
     assert sorted(run.data.params.get("model.c", "") for run in jobs()) == ["", "1", "10"]
 
 
+def test_a_search_of_change_goes_by_planted_words(senseshift):
+    ended = senseshift(*SGNS, *OPTUNA, "hydra.sweeper.n_trials=2", *PLANTED, "model.window=range(1,9)")
+    assert ended.code == 0, ended.err
+    assert f"with average_precision {max(run.data.metrics['average_precision'] for run in jobs()):.4g}" in ended.err
+
+
+def test_a_failed_trial_stops_the_search_with_its_cause(senseshift):
+    arm(1, "raise")
+    ended = senseshift(*TRAPPED, *OPTUNA, *PLANTED, "hydra/sweeper/sampler=grid", "threshold.k=1,2")
+    assert (ended.code, statuses(sweeps())) == (1, ["FAILED"])
+    assert "max_failure_rate=1" in ended.err
+    assert "the trap sprang" in sweeps()[0].data.tags[DESCRIPTION]
+
+
 @pytest.mark.parametrize(
     ("command", "message"),
     [
@@ -59,9 +74,12 @@ def test_a_search_over_models_drops_what_one_does_not_use(senseshift):
         ([*NGRAM, SPACE, "objective=accuracy_micro"], "This task's objective is dev_accuracy_micro"),
         ([*NGRAM, SPACE, "model.train_on_dev=true"], "train_on_dev"),
         ([*NGRAM, SPACE, "hydra.sweeper.direction=minimize"], "would find the worst"),
+        ([*NGRAM, SPACE, "hydra/sweeper/sampler=grid"], "GridSampler only supports discrete"),
+        ([*NGRAM, SPACE, "hydra.sweeper.storage=sqlite:///o.db"], "fails in Optuna 2"),
         ([*NGRAM, SPACE, "seed=1,2"], "easiest test"),
         ([*NGRAM, "model.c=interval(0,1)"], "model.c=0.0 is not valid"),
         ([*NGRAM, "model.cc=interval(1,2)"], "Did you mean model.c?"),
+        ([*SGNS, "model.dim=4,8"], "control=planted"),
         (["timeline", "dataset=table", "dataset.path=uses.tsv", "min_uses=1,2"], "no metric for a search"),
     ],
     ids=lambda value: value[-1] if isinstance(value, list) else "",

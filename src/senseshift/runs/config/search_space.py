@@ -3,6 +3,7 @@
 import itertools
 import math
 from collections.abc import Iterator, Sequence
+from importlib.metadata import version
 
 from omegaconf import DictConfig, OmegaConf
 
@@ -54,6 +55,8 @@ def sweeper_arguments(typed: Sequence[Sequence[Override]]) -> list[str]:
 def aim_sweeper(config: DictConfig, seed: int) -> None:
     """Upward, and seeded, so that a repeated command asks for the same trials and reuses them."""
     sweeper = config.hydra.sweeper
+    if sweeper.get("storage") and version("optuna").startswith("2."):
+        raise InputError("hydra.sweeper.storage fails in Optuna 2. Leave it out: a repeated command reuses its trials.")
     for key, value in _UPWARD.items():
         if OmegaConf.select(sweeper, key) is not None:
             OmegaConf.update(sweeper, key, value)

@@ -6,7 +6,9 @@ from hydra.core.plugins import Plugins
 from hydra.types import HydraContext
 from omegaconf import OmegaConf, open_dict
 
+from senseshift import host
 from senseshift.errors import InputError
+from senseshift.runs.config.search_space import sweeper_arguments
 from senseshift.runs.job import JobFailed, describe
 from senseshift.runs.launch.launchers import supervised
 from senseshift.runs.launch.worker import Worker
@@ -21,8 +23,9 @@ def search(plan: Plan, context: HydraContext, worker: Worker, place: str) -> Non
     try:
         with supervised(config) as wait:
             sweeper = Plugins.instance().instantiate_sweeper(hydra_context=context, task_function=worker, config=config)
+            host.silence("optuna")
             try:
-                sweeper.sweep(arguments=list(plan.search or ()))
+                sweeper.sweep(arguments=sweeper_arguments(plan.space))
             except Exception:
                 wait()
                 raise

@@ -57,7 +57,8 @@ def launch_plan(composer: Composer, plan: Plan) -> Launched:
     planned = {} if plan.options.is_search else {job.settings.key: job for job in plan.jobs}
     at_most = len(planned) or config.hydra.sweeper.get("n_jobs") or cpu_count()
     sharing = Sharing.under(config.hydra.launcher if plan.is_sweep else None, at_most)
-    worker = Worker(composer, planned, plan.options, experiment_id, sharing, plan.varied)
+    typed = {one.for_hydra: one for values in plan.space for one in values}
+    worker = Worker(composer, planned, plan.options, experiment_id, sharing, plan.varied, typed)
     callbacks = context.callbacks
     if not plan.is_sweep:
         config.hydra.mode = RunMode.RUN
@@ -100,6 +101,10 @@ def _run_sweep(plan: Plan, context: HydraContext, store: Store, worker: Worker) 
             stop = error
         count = len(worker.planned) or worker.started()
         endings = [returned.get(number) or worker.recorded(number) for number in range(count)]
+    if stop and not endings:  # the sweeper's own settings were wrong, which is no failed run
+        with suppress(TrackingError), store.guarded():
+            store.client.delete_run(parent_id)
+        raise stop
     for number, job in enumerate(worker.planned.values()):
         if not endings[number].key:
             endings[number] = endings[number].of(job)

@@ -35,6 +35,8 @@ class Worker:
     experiment_id: str
     sharing: Sharing
     varied: Sequence[str]
+    #: By how Hydra spells them. They give a search's trials commands as the user would type them.
+    typed: Mapping[str, Override]
     working_folder: Path = field(default_factory=Path.cwd)
     launched_by: int = field(default_factory=os.getpid)
     parent_id: str | None = None
@@ -63,6 +65,7 @@ class Worker:
         return ending
 
     def _unplanned(self, settings: Settings, overrides: list[Override]) -> PlannedJob:
+        overrides = [self.typed.get(one.for_hydra, one) for one in overrides]
         job = planned_job(self.composer, settings, overrides, self.varied)
         return replace(job, name=self.options.name) if self.options.name and not self.parent_id else job
 
