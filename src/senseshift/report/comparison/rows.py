@@ -261,7 +261,7 @@ def _test(first: ComparisonRow, second: ComparisonRow, outcomes: Outcomes, metri
 def varied_settings(rows: Sequence[Mapping[str, str]]) -> list[str]:
     """The settings that differ between rows, in a table's order, less those that merely follow from an option."""
     values = {key: [row.get(key) for row in rows] for key in sorted({key for row in rows for key in row}, key=_place)}
-    varied = [key for key in values if len({None if value in _OFF else value for value in values[key]}) > 1]
+    varied = [key for key in values if len({None if _is_off(key, value) else value for value in values[key]}) > 1]
     columns = []
     for index, key in enumerate(varied):
         options = [earlier for earlier in varied[:index] if "." not in earlier]
@@ -272,6 +272,11 @@ def varied_settings(rows: Sequence[Mapping[str, str]]) -> list[str]:
         if not any(follows_from(values[key], values[option]) for option in options):
             columns.append(key)
     return columns
+
+
+def _is_off(key: str, value: str | None) -> bool:
+    """A column under its own name is not renamed. One that is null is not read, which is a choice."""
+    return value in (None, key.rpartition(".")[2]) if ".columns." in key else value in _OFF
 
 
 def follows_from(effects: Sequence[Hashable], causes: Sequence[Hashable]) -> bool:
