@@ -66,7 +66,8 @@ def test_the_latex_needs_no_editing(tmp_path):
     assert [line for line in lines if line.endswith(r"\\")] == [
         r"model & Accuracy (\%) \\",
         r"mfs & 25.00 \\",
-        r"ngram & 75.00 {[}50.00, 90.00] \\",
+        r"ngram & 75.00 \\",
+        r" & {\scriptsize [50.00, 90.00]} \\",
         r"\multicolumn{2}{l}{Incomplete: 1 of 3 jobs has no result.} \\",
     ]
     assert "oops" not in "".join(lines)

@@ -69,8 +69,8 @@ def test_a_sweeps_parent_holds_the_command_the_table_and_the_best_run(senseshift
     ended = senseshift(*MFS, "-m", "model=glob([mfs,ngr*])")
     [parent], (mfs, ngram) = sweeps(), jobs()
     assert [mfs.info.run_name, ngram.info.run_name] == [
-        "mfs protocol.folds=3 uses.tsv",
-        "ngram protocol.folds=3 uses.tsv",
+        "mfs uses.tsv",
+        "ngram uses.tsv",
     ]
     description = parent.data.tags[DESCRIPTION]
     assert "senseshift wsd -m dataset=table dataset.path=uses.tsv" in description

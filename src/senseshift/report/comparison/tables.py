@@ -54,6 +54,10 @@ def tests_table(comparison: Comparison, for_paper: bool = False) -> Table:
             cells += [f"{metric.scale * test.difference:+{metric.format}}", items, str(test.seeds)]
             cells += ["" if p is None else p_value(p) for p in (test.p, family.holm[first, second], test.chi_square_p)]
             rows.append(cells[: len(header)])
+    if for_paper and all(row[header.index("Seeds")] == "1" for row in rows):
+        header, *rows = (
+            [cell for cell, name in zip(row, header, strict=True) if name != "Seeds"] for row in [header, *rows]
+        )
     numeric = [name not in ("A", "B", "Metric") for name in header]
     return Table(header, rows, numeric, rules=frozenset(rules - {0}))
 

@@ -1,6 +1,7 @@
 """A table in Markdown, LaTeX and CSV. In each, a user's text stays text."""
 
 import re
+import textwrap
 from collections.abc import Sequence
 from pathlib import Path
 
@@ -12,6 +13,7 @@ from senseshift.report.render.tables import Table
 
 # `mean_std`, `< 0.001` and `[0.1, 0.2]` mean nothing in Markdown, and so stay legible.
 _MARKDOWN = re.compile(r"[\\`*>|~$&]|<(?! )|\[(?!-?\d)|(?<!\d)\]|\](?=[(\[:])|(?<![^\W_])_|_(?![^\W_])")
+_HEADING_WIDTH = 13
 _LATEX = str.maketrans(
     {
         **{sign: f"\\{sign}" for sign in "&%$#_{}"},
@@ -49,14 +51,19 @@ def latex(table: Table, notes: Sequence[str], warning: str = "") -> str:
     """
 
     def line(cells: Sequence[str]) -> str:
-        return " & ".join(_latex_cell(cell, right) for cell, right in zip(cells, table.numeric, strict=True)) + r" \\"
+        """Intervals go in a line of their own, so that the figures line up and the table fits a page."""
+        pairs = list(zip(cells, table.numeric, strict=True))
+        parts = [cell.partition(" [") if right else (cell, "", "") for cell, right in pairs]
+        figures = [_latex_cell(part[0], right) for part, right in zip(parts, table.numeric, strict=True)]
+        intervals = [rf"{{\scriptsize [{_latex_cell(ends, True)}}}" if ends else "" for *_, ends in parts]
+        return "\n".join(" & ".join(row) + r" \\" for row in [figures, intervals][: 1 + any(intervals)])
 
     lines = [
         r"% Needs \usepackage{booktabs}, and for Greek or Japanese, XeLaTeX or LuaLaTeX with a font that has them."
     ]
     lines += [f"% {_one_line(note)}" for note in notes]
     lines += [rf"\begin{{tabular}}{{{''.join('r' if right else 'l' for right in table.numeric)}}}", r"\toprule"]
-    lines += [line(table.header), r"\midrule"]
+    lines += [" & ".join(map(_latex_heading, table.header, table.numeric)) + r" \\", r"\midrule"]
     for index, row in enumerate(table.rows):
         lines += [r"\midrule", line(row)] if index in table.rules else [line(row)]
     lines.append(r"\bottomrule")
@@ -73,6 +80,13 @@ def write_csv(frame: pd.DataFrame, path: Path) -> None:
 
 def _csv_cell(cell: object) -> object:
     return f"'{cell}" if isinstance(cell, str) and cell.startswith(("=", "+", "-", "@", "\t", "\r")) else cell
+
+
+def _latex_heading(heading: str, numeric: bool) -> str:
+    lines = textwrap.wrap(heading, _HEADING_WIDTH, break_long_words=False, break_on_hyphens=False) if numeric else []
+    if len(lines) < 2:
+        return _latex_cell(heading, False)
+    return r"\shortstack[r]{" + r"\\".join(_latex_cell(line, False) for line in lines) + "}"
 
 
 def _latex_cell(cell: str, numeric: bool) -> str:

@@ -18,10 +18,10 @@ def label_of(settings: Settings, used: Sequence[Override], varied: Sequence[str]
 
 
 def name_of(settings: Settings, used: Sequence[Override], varied: Sequence[str]) -> str:
-    """The model, what is varied, the data, and as many other typed settings as there is room for."""
+    """The model, what is varied, and the data. A job on its own adds as many typed settings as there is room for."""
     shown = {one.key: _shortened(one, settings).removeprefix("model.") for one in used if one.key != "model"}
     needed = [settings.choices.get("model", settings.task), *(shown[key] for key in varied if key in shown)]
-    rest = [text for key, text in shown.items() if key not in varied and not key.startswith(("dataset", "control"))]
+    rest = [] if varied else [text for key, text in shown.items() if not key.startswith(("dataset", "control"))]
     if "control" not in varied and settings.choices.get("control", "none") != "none":
         needed.append(f"control={settings.choices['control']}")  # it must not pass for the real text
     data = [] if any(key.partition(".")[0] == "dataset" for key in varied) else [_data(settings)]
