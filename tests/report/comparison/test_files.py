@@ -97,12 +97,15 @@ def test_a_run_from_before_a_setting_existed_adds_no_column():
 
 
 @pytest.mark.skipif(not shutil.which("pdflatex"), reason="needs pdflatex and booktabs")
-def test_the_latex_compiles(folder, tmp_path):
-    body = (folder / "table.tex").read_text(encoding="utf-8") + (folder / "tests.tex").read_text(encoding="utf-8")
-    paper = "\\documentclass{article}\\usepackage{booktabs}\\begin{document}\n" + body + "\\end{document}"
+@pytest.mark.parametrize("packages", ["booktabs", "booktabs,graphicx"])
+def test_the_latex_compiles(packages, folder, tmp_path):
+    body = "".join(rf"\begin{{table}}\centering\input{{{folder / name}}}\end{{table}}" for name in ("table", "tests"))
+    paper = rf"\documentclass{{article}}\usepackage{{{packages}}}\begin{{document}}{body}\end{{document}}"
     (tmp_path / "paper.tex").write_text(paper, encoding="utf-8")
     done = subprocess.run(["pdflatex", "-interaction=batchmode", "paper.tex"], cwd=tmp_path, capture_output=True)
-    assert done.returncode == 0, (tmp_path / "paper.log").read_text(errors="replace")
+    log = (tmp_path / "paper.log").read_text(errors="replace")
+    assert done.returncode == 0, log
+    assert ("Overfull" in log) is (packages == "booktabs")
 
 
 def test_markdown_escapes_text_and_lines_up_wide_letters():
@@ -120,14 +123,14 @@ def test_markdown_escapes_text_and_lines_up_wide_letters():
 
 def test_latex_escapes_text_and_sets_numbers():
     table = Table(["50%", "n"], [["[a]_\\b--c", "-0.1 ± 0.2"]], [False, True])
-    assert latex(table, []).splitlines()[1:] == [
+    assert latex(table, []).splitlines()[2:-1] == [
         r"\begin{tabular}{lr}",
         r"\toprule",
         r"50\% & n \\",
         r"\midrule",
         r"{[}a]\_\textbackslash{}b{-}-c & $-$0.1 $\pm$ 0.2 \\",
         r"\bottomrule",
-        r"\end{tabular}",
+        r"\end{tabular}}%",
     ]
 
 

@@ -33,7 +33,13 @@ def results_table(comparison: Comparison, for_paper: bool = False) -> Table:
     sections = [(row.block, row.is_baseline) for row in rows]
     rules = frozenset(index for index in range(1, len(rows)) if sections[index] != sections[index - 1])
     cells = [list(row) for row in zip(*columns.values(), strict=True)]
-    return Table(list(columns), cells, [name not in comparison.columns for name in columns], rules=rules)
+    header = [name.removeprefix("model.") if for_paper else name for name in columns]
+    return Table(
+        header if len(set(header)) == len(header) else list(columns),
+        cells,
+        [name not in comparison.columns for name in columns],
+        rules=rules,
+    )
 
 
 def tests_table(comparison: Comparison, for_paper: bool = False) -> Table:

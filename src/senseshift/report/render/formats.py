@@ -13,7 +13,11 @@ from senseshift.report.render.tables import Table
 
 # `mean_std`, `< 0.001` and `[0.1, 0.2]` mean nothing in Markdown, and so stay legible.
 _MARKDOWN = re.compile(r"[\\`*>|~$&]|<(?! )|\[(?!-?\d)|(?<!\d)\]|\](?=[(\[:])|(?<![^\W_])_|_(?![^\W_])")
-_HEADING_WIDTH = 13
+_HEADING_WIDTH = 14
+_FIT_TO_LINE = (
+    r"\ifdefined\resizebox\ifdim\wd0>\linewidth\sbox0{\resizebox{\linewidth}{!}{\usebox0}}\fi\fi\usebox0"
+    "% With graphicx, a wide table shrinks to fit."
+)
 _LATEX = str.maketrans(
     {
         **{sign: f"\\{sign}" for sign in "&%$#_{}"},
@@ -45,7 +49,7 @@ def markdown(table: Table, notes: Sequence[str]) -> str:
 
 
 def latex(table: Table, notes: Sequence[str], warning: str = "") -> str:
-    """A bare `tabular`, to `\\input` in a float of the user's own, with the notes for its caption as comments.
+    """A `tabular`, to `\\input` in a float of the user's own, with the notes for its caption as comments.
 
     The warning is printed, under the last line.
     """
@@ -62,6 +66,7 @@ def latex(table: Table, notes: Sequence[str], warning: str = "") -> str:
         r"% Needs \usepackage{booktabs}, and for Greek or Japanese, XeLaTeX or LuaLaTeX with a font that has them."
     ]
     lines += [f"% {_one_line(note)}" for note in notes]
+    lines.append(r"\sbox0{%")
     lines += [rf"\begin{{tabular}}{{{''.join('r' if right else 'l' for right in table.numeric)}}}", r"\toprule"]
     lines += [" & ".join(map(_latex_heading, table.header, table.numeric)) + r" \\", r"\midrule"]
     for index, row in enumerate(table.rows):
@@ -69,7 +74,7 @@ def latex(table: Table, notes: Sequence[str], warning: str = "") -> str:
     lines.append(r"\bottomrule")
     if warning:
         lines.append(rf"\multicolumn{{{len(table.header)}}}{{l}}{{{_latex_cell(warning, False)}}} \\")
-    return "\n".join([*lines, r"\end{tabular}", ""])
+    return "\n".join([*lines, r"\end{tabular}}%", _FIT_TO_LINE, ""])
 
 
 def write_csv(frame: pd.DataFrame, path: Path) -> None:
