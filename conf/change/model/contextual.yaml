@@ -6,9 +6,9 @@ defaults:
 model:
   _target_: senseshift.change.models.contextual.Contextual
   encoder: FacebookAI/xlm-roberta-base  # a Hugging Face name or a folder
-  layer: auto  # two thirds of the way up; or a layer, or [8,9,10] to average; -1 is the last
-  standardise: true  # scale each dimension over the uses of all targets, or other tokens if those are few
-  max_uses: 200  # of each target in each period, drawn by the seed
-  max_length: 128  # tokens around the target
+  layer: auto  # the top quarter; or a layer, or [8,9,10] to average; -1 is the last
+  standardise: true  # scale each dimension over the uses of all targets, or of other words if those are few
+  max_uses: 200  # of each target in each period, spread over its documents
+  max_length: 44  # tokens around the target
   fold_unknown: true  # replace characters that the tokenizer does not know
   markers: null  # around the target, for a word-in-context encoder: see xl_lexeme

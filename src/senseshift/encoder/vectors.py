@@ -5,6 +5,7 @@ from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
 from functools import cached_property
 from pathlib import Path
+from typing import Any
 
 import numpy as np
 
@@ -24,11 +25,18 @@ class Encoding:
     encoder: Encoder
     inputs: Sequence[Input]
     hardware: Hardware
+    #: Gives the encoder's model, where several encodings share one that is loaded once.
+    load: Callable[[], Any] | None = None
+    #: What the sentences are of, for the progress bar.
+    subject: str = ""
 
     def target_vectors(self, layers: Sequence[int], workspace: Workspace) -> np.ndarray:
         """Uses × dimensions: the mean over the target's subwords and over the layers."""
-        vectors = np.load(self._targets_entry(workspace) / "targets.npy", mmap_mode="r")
-        return np.mean([vectors[layer] for layer in layers], axis=0)
+        return self.layer_vectors(layers, workspace).mean(axis=0)
+
+    def layer_vectors(self, layers: Sequence[int], workspace: Workspace) -> np.ndarray:
+        """Layers × uses × dimensions: the mean over the target's subwords."""
+        return np.asarray(np.load(self._targets_entry(workspace) / "targets.npy", mmap_mode="r")[list(layers)])
 
     def token_states(self, layer: int, workspace: Workspace) -> Callable[[int], np.ndarray]:
         """Reads a use's tokens × dimensions at one layer, which are the input of the layers above, from disk."""
@@ -89,9 +97,10 @@ class Encoding:
         from torch.nn.utils.rnn import pad_sequence
 
         device = self.hardware.claim(workspace)
-        model = self.encoder.model().to(device)
+        model = (self.load or self.encoder.model)().to(device)
         waiting = sorted(self._rows, key=len)
-        with progress(f"Encoding {len(waiting):,} sentences", sum(map(len, waiting))) as advance:
+        title = f"Encoding {len(waiting):,} sentences" + (f" of {self.subject}" if self.subject else "")
+        with progress(title, sum(map(len, waiting))) as advance:
             while waiting:
                 batch = [waiting.pop() for _ in range(min(max(_TOKENS_PER_BATCH // len(waiting[-1]), 1), len(waiting)))]
                 ids = pad_sequence([torch.tensor(ids) for ids in batch], True, model.config.pad_token_id or 0)

@@ -1,0 +1,75 @@
+"""A sample of a corpus's language at large, which shows what is usual whatever the targets are."""
+
+from collections import Counter, defaultdict
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+from typing import ClassVar
+
+import numpy as np
+import regex
+
+from senseshift.data.corpus.tokenise import UNSPACED, mended, on_one_line
+from senseshift.data.types import Usage
+from senseshift.errors import InputError
+from senseshift.index.index import Index
+from senseshift.index.period import Period, SampledPeriod
+
+_SENTENCES, _CHARACTERS = 4000, 1000
+_WORDS, _USES = 150, 4
+# The commonest words, which make up this share of a text, are mostly grammar.
+_GRAMMAR = 0.5
+# In a script without spaces, a few characters stand for a word, so that no word splitter is needed.
+_WORD = regex.compile(
+    rf"[^\W\d_{UNSPACED}]+(?:[_#]\w+)?|\p{{Han}}{{1,2}}|[\p{{Katakana}}ー]+|\p{{Hiragana}}{{1,3}}|[{UNSPACED}]{{1,4}}"
+)
+
+
+@dataclass(frozen=True)
+class Reference:
+    """A few uses each of ordinary words. It is the same under every seed."""
+
+    #: No target can be called so.
+    NAME: ClassVar[str] = "the reference\xa0sample"
+
+    uses: list[Usage]
+    #: Of each word of the sampled sentences, in lower case.
+    counts: Counter[str]
+
+    @classmethod
+    def of(cls, periods: Sequence[Period]) -> "Reference":
+        rng = np.random.default_rng(0)
+        texts = sorted({text for period in periods for text in _sentences(period, _SENTENCES // len(periods))})
+        counts: Counter[str] = Counter()
+        places: dict[str, dict[str, tuple[int, int]]] = defaultdict(dict)
+        for text in texts:
+            for word, start, end in words_in(text):
+                counts[word] += 1
+                places[word][text] = start, end
+        ranked = [word for word, _ in counts.most_common()]
+        grammar = np.searchsorted(np.cumsum([counts[word] for word in ranked]), _GRAMMAR * counts.total())
+        words = [word for word in ranked[grammar:] if len(places[word]) >= _USES]
+        if len(words) < _WORDS // 10:  # a very small text has to give what it has
+            words = [word for word in ranked if len(places[word]) > 1]
+        if not words:
+            raise InputError("No word stands in two sentences, so nothing shows how uses vary. Give more text.")
+        uses = []
+        for word in map(words.__getitem__, rng.permutation(len(words))[:_WORDS]):
+            own = list(places[word].items())
+            for number in rng.permutation(len(own))[:_USES]:
+                uses.append(Usage(f"{word}:{number}", word, own[number][0], *own[number][1]))
+        return cls(uses, counts)
+
+
+def words_in(text: str) -> Iterator[tuple[str, int, int]]:
+    """Each in lower case, with its start and end."""
+    return ((match[0].lower(), *match.span()) for match in _WORD.finditer(text))
+
+
+def _sentences(period: Period, count: int) -> list[str]:
+    rng = np.random.default_rng(0)
+    if isinstance(period, Index):
+        drawn = rng.choice(period.sentence_count, min(count, period.sentence_count), replace=False).tolist()
+        return [on_one_line(mended("".join(period.source(number).pieces)[:_CHARACTERS])) for number in drawn]
+    assert isinstance(period, SampledPeriod)
+    texts = sorted({use.text[:_CHARACTERS] for use in period.usages})
+    return [texts[number] for number in rng.permutation(len(texts))[:count]]
