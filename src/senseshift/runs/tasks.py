@@ -10,6 +10,7 @@ if TYPE_CHECKING:
 TASKS = {
     "change": ("find the words whose meaning changed between periods", "senseshift.report.change.task:TASK"),
     "wsd": ("train and test word sense disambiguation", "senseshift.report.wsd.task:TASK"),
+    "induce": ("find the senses of words without labels, by clustering", "senseshift.report.induce.task:TASK"),
     "timeline": ("trace each sense's share of a word's uses through time", "senseshift.report.timeline.task:TASK"),
 }
 

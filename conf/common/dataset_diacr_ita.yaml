@@ -1,0 +1,8 @@
+# Keys of dataset=diacr_ita, for change and induce.
+_target_: senseshift.data.readers.diacr_ita.read_diacr_ita
+path: ???  # the folder that holds T0.txt.gz and T1.txt.gz
+layer: lemma  # or token
+lowercase: false
+targets: null  # null is the folder's targets.txt
+gold_binary: null  # null is its gold.txt
+encoding: utf-8

@@ -1,0 +1,9 @@
+# Keys of dataset=sotu, for change and induce.
+defaults:
+  - /dataset_targets@_here_
+  - _self_
+
+_target_: senseshift.data.readers.sotu.read_sotu
+periods: [1790-1899, 1900-2026]  # both ends count
+lowercase: true
+encoding: utf-8  # of the targets and gold files

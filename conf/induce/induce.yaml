@@ -1,0 +1,20 @@
+# senseshift induce 'dataset.targets=[power,union]'
+defaults:
+  - job
+  - _self_
+  - dataset: sotu
+  - model: contextual
+  - clustering: consensus
+  - trainer: default
+  - override hydra/job_logging: none
+  - override hydra/hydra_logging: none
+
+max_uses: auto  # of each word, in equal parts for the periods; auto is 400 of a corpus, and all the uses of a table
+min_share: 0.02  # a cluster with less of its word's uses is left unassigned
+
+tracking:
+  experiment: induce
+
+hydra:
+  help:
+    header: Find the senses of words without labels, by clustering their uses.

@@ -1,0 +1,9 @@
+# senseshift induce model.encoder=google-bert/bert-base-uncased
+_target_: senseshift.induce.model.UseModel
+encoder: FacebookAI/xlm-roberta-base  # a Hugging Face name or a folder
+layer: auto  # the top quarter; or a layer, or [8,9,10] to average; -1 is the last
+context: 0.7  # the weight of the whole context's vector, where the target's is 1
+ignore_form: true  # take each inflection's and spelling's own mean out of the target's vector
+max_length: 44  # tokens around the target
+fold_unknown: true  # replace characters that the tokenizer does not know
+markers: null  # around the target, for a word-in-context encoder: see xl_lexeme

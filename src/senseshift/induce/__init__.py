@@ -1,0 +1,1 @@
+"""Senses without labels: clusters of a word's uses."""

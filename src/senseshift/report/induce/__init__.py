@@ -1,0 +1,1 @@
+"""What induced senses show."""

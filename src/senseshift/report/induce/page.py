@@ -1,0 +1,61 @@
+"""The files of one induction."""
+
+import re
+from collections.abc import Mapping
+from pathlib import Path
+
+import numpy as np
+import pandas as pd
+
+from senseshift.induce.result import LEAST_IN_PERIOD, InduceResult, Word
+from senseshift.report.render.page import write_page
+from senseshift.report.render.periods import readable_periods
+from senseshift.report.spreadsheet import write_spreadsheet
+from senseshift.report.tsv import write_tsv
+from senseshift.task import Checks
+
+_MOST_WORDS, _MOST_DOTS = 100, 400
+#: Nobody corrects more by hand, and a workbook is slow to write.
+_WORKBOOK_ROWS = 5000
+_WIDTH, _HEIGHT, _MARGIN = 400, 240, 8
+_NOT_IN_XML = re.compile(r"[\x00-\x08\x0b\x0c\x0e-\x1f\ufffe\uffff]")
+
+
+def write_induce_report(
+    result: InduceResult, checks: Checks, settings: Mapping[str, str], command: str, folder: Path
+) -> None:
+    """Write each table as `<stem>.tsv`, `senses.xlsx` and `report.html`."""
+    tables = result.tables()
+    for stem, table in tables.items():
+        write_tsv(table, folder / f"{stem}.tsv")
+    if has_workbook := _fits_a_workbook(tables["senses"]):
+        with (folder / "senses.xlsx").open("wb") as file:
+            write_spreadsheet(tables["senses"], ".xlsx", file)
+    write_page(
+        "induce.html",
+        folder / "report.html",
+        result=result,
+        words=[(word, _dots(word)) for word in result.words[:_MOST_WORDS]],
+        periods=readable_periods(result.words[0].periods),
+        least=LEAST_IN_PERIOD,
+        has_workbook=has_workbook,
+        checks=checks,
+        settings=settings,
+        command=command,
+    )
+
+
+def _fits_a_workbook(uses: pd.DataFrame) -> bool:
+    if len(uses) > _WORKBOOK_ROWS:
+        return False
+    cells = (cell for cell in uses.to_numpy().flat if isinstance(cell, str))
+    return not any(len(cell) >= 2**15 or _NOT_IN_XML.search(cell) for cell in cells)
+
+
+def _dots(word: Word) -> list[tuple[int, int, int]]:
+    """The place and the sense of some uses, shuffled so that no period covers another. Both axes have one scale."""
+    places = word.places - (word.places.min(axis=0) + word.places.max(axis=0)) / 2
+    centre = np.array([_WIDTH, _HEIGHT]) / 2
+    places = centre + places * ((centre - _MARGIN) / np.maximum(places.max(axis=0), 1e-3)).min()
+    rows = np.random.default_rng(0).permutation(len(places))[:_MOST_DOTS]
+    return list(map(tuple, np.column_stack([places.round(), word.labels])[rows].astype(int).tolist()))

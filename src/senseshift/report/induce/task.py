@@ -1,0 +1,49 @@
+"""The record of the task `induce`."""
+
+from collections.abc import Mapping
+from pathlib import Path
+
+import pandas as pd
+
+from senseshift.induce.pipeline import InduceJob
+from senseshift.report.induce.page import write_induce_report
+from senseshift.report.tsv import read_tsv
+from senseshift.task import Baseline, Metric, Task
+from senseshift.terminal import print_table
+
+_SENSES = 30
+
+
+def _baselines(metrics: Mapping[str, float], outcomes: pd.DataFrame | None) -> dict[str, Baseline]:
+    if "one_cluster_ari" not in metrics:
+        return {}
+    found = {name: metrics[f"one_cluster_{name}"] for name in ("ari", "bcubed_f1")}
+    return {"one cluster": Baseline(found | {"senses_mean": 1}, None)}
+
+
+def _show(folder: Path, settings: Mapping[str, str]) -> None:
+    senses = read_tsv(folder / "inventory.tsv")
+    title = f"Induced senses: the first {_SENSES} of {len(senses)}" if len(senses) > _SENSES else "Induced senses"
+    rows = ([row.lemma, row.sense, row.uses, f"{float(row.stability):.2f}"] for row in senses[:_SENSES].itertuples())
+    print_table(title, ["word", "sense", "uses", "stability"], rows)
+
+
+TASK = Task(
+    "Sense induction",
+    InduceJob,
+    write_induce_report,
+    {
+        "ari": Metric("ARI", note="ARI and BCubed are means over words. Unassigned uses count as one more cluster."),
+        "bcubed_f1": Metric("BCubed F1"),
+        "spearman": Metric("Spearman"),
+        "senses_mean": Metric("Senses a word", "table", format=".1f"),
+        "stability_mean": Metric("Stability", "table", format=".2f"),
+        "unassigned_share": Metric("Unassigned", "table", higher_is_better=False),
+        "coverage": Metric("Coverage", "table", usual=1, note="Coverage is the share of targets that got a sense."),
+        "one_cluster_ari": Metric(place="sweep"),
+        "one_cluster_bcubed_f1": Metric(place="sweep"),
+    },
+    ["id", "word", "lemma", "sense", "target", "text", "document", "period", "old", "new", "forms", "run"],
+    baselines=_baselines,
+    show=_show,
+)
