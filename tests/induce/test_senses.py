@@ -22,7 +22,7 @@ from senseshift.induce.naming import name_senses
 from senseshift.induce.senses import find_senses, sources_of
 from senseshift.stats.clusters import cluster_metrics
 
-METHODS = [Consensus(0.5), AverageLinkage(0.6), Ward(3), KMeans(3), AffinityPropagation(0.7)]
+METHODS = [Consensus(0.37), AverageLinkage(0.6), Ward(3), KMeans(3), AffinityPropagation(0.7)]
 CENTRES = np.random.default_rng(0).normal(size=(4, 200))
 
 

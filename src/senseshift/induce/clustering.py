@@ -74,7 +74,7 @@ class Consensus(Clustering):
         groups = fcluster(_ward(points.distances[pairs]), max(round(len(rows) ** 0.5), 2), "maxclust") - 1
         members, independent = _members(groups), points.independent[pairs]
         sums, counts = (members.T @ one @ members for one in (points.similarities[pairs] * independent, independent))
-        merged = _merged(sums, counts, self.cut * points.usual.mean())
+        merged = _merged(sums, counts, members.mean(axis=0), self.cut * points.usual.mean())
         return np.unique(merged[groups], return_inverse=True)[1]
 
     def decide(self, points: Points, draws: Sequence[Draw], seed: int) -> np.ndarray:
@@ -90,16 +90,18 @@ class Consensus(Clustering):
         return fcluster(linkage(squareform(apart / len(draws), checks=False), "average"), 0.5, "distance") - 1
 
 
-def _merged(sums: np.ndarray, counts: np.ndarray, cut: float) -> np.ndarray:
+def _merged(sums: np.ndarray, counts: np.ndarray, shares: np.ndarray, cut: float) -> np.ndarray:
     """The group that each ends in, given the sum and the number of the similarities between any two groups.
 
     Two groups' distance is 1 less their mean similarity over that within them. Unlike the distance between their
     means, it is about 0 for two samples of one sense however small they are, and however varied the sense is.
+    It is then weighted by their `shares` of the uses, as in Ward's method but less, or set phrases would be senses.
     """
     homes, closed = np.arange(len(sums)), np.diag(np.full(len(sums), np.inf))
     while True:
         tightness = _tightness(sums, counts)
-        distances = 1 - sums / np.maximum(counts, 1) / np.outer(tightness, tightness) + closed
+        weights = np.cbrt(4 * np.outer(shares, shares) / np.add.outer(shares, shares))  # 1 for two halves
+        distances = weights * (1 - sums / np.maximum(counts, 1) / np.outer(tightness, tightness)) + closed
         kept, gone = divmod(distances.argmin(), len(sums))
         if distances[kept, gone] > cut:
             return homes
@@ -107,6 +109,7 @@ def _merged(sums: np.ndarray, counts: np.ndarray, cut: float) -> np.ndarray:
             table[kept] += table[gone]
             table[:, kept] += table[:, gone]
             table[gone] = table[:, gone] = 0
+        shares[kept] += shares[gone]
         closed[gone] = closed[:, gone] = np.inf
         homes[homes == gone] = kept
 
