@@ -29,6 +29,10 @@ def test_twenty_right_of_twenty_leave_doubt():
     assert found == pytest.approx({"accuracy_micro_low": 0.82, "accuracy_micro_high": 1}, abs=0.01)
 
 
+def test_one_error_in_thirty_allows_for_a_nearly_perfect_model():
+    assert accuracy_interval(np.arange(30) > 0, np.arange(30))["accuracy_micro_high"] > 0.999
+
+
 def test_many_single_examples_get_about_wilsons_interval():
     found = accuracy_interval(np.arange(1000) < 800, np.arange(1000))
     assert list(found.values()) == pytest.approx([0.774, 0.824], abs=1e-3)
