@@ -165,7 +165,7 @@ print(model.predict(pd.DataFrame({{"text": ["fish bank reed"]}}))["sense"][0])
     done = subprocess.run([sys.executable, "-c", script], cwd=tmp_path, capture_output=True, text=True, check=False)
     assert done.returncode == 0, done.stderr
     rows, sense = done.stdout.splitlines()[-2:]
-    expected = api.predict(run, path="uses.tsv", columns={"sense": None})
+    expected = api.predict(run, path="uses.tsv")
     assert [row["sense"] for row in json.loads(rows)] == expected["sense"].tolist()
     assert [row["probability"] for row in json.loads(rows)] == pytest.approx(expected["probability"].tolist())
     assert sense == "river"
@@ -180,7 +180,7 @@ def test_a_timeline_knows_the_runs_examples_in_another_file_and_labels_the_rest(
     expected = pd.concat(
         [
             run.table("predictions")["predicted"],
-            api.predict(run, path="uses.tsv", columns={"sense": None})["sense"][table.index % 3 > 0],
+            api.predict(run, path="uses.tsv")["sense"][table.index % 3 > 0],
         ]
     )
     assert timeline.table("shares").groupby("sense")["count"].sum().to_dict() == expected.value_counts().to_dict()
@@ -244,8 +244,10 @@ def test_a_persons_labels_are_kept_and_the_rest_name_the_run(run):
     assert found["sense"].tolist() == ["money", "money", "river", "money", "pet"]
     assert found["run"].fillna("").tolist() == ["", run.id, run.id, run.id, ""]
     assert found["probability"].notna().tolist() == [False, True, True, True, False]
+    assert api.predict(run, table[:2].assign(sense="money"))["sense"].tolist() == ["river", "money"]
+    assert api.predict(run, table, columns={"sense": None})["sense"][0] == "river"
     for change, cause in [
-        ({"sense": "NA"}, "missing label"),
+        ({"sense": ["NA", *[None] * 4]}, "missing label"),
         ({"sense": ["Money", *[None] * 4]}, "Money / money"),
         ({"text": "bank by bank"}, "has a sense and 2 uses"),
     ]:

@@ -20,9 +20,17 @@ def _show(folder: Path, settings: Mapping[str, str]) -> None:
     print_table("Jensen-Shannon distance, first period to last", ["word", "score", "from", "to"], moves)
     if len(events := read_tsv(folder / "events.tsv").head(20)):
         rows = (
-            [one.lemma, one.sense, one.event, periods(one.period), float(one.p_value)] for one in events.itertuples()
+            [
+                one.lemma,
+                one.sense,
+                one.event,
+                periods(one.period),
+                float(one.p_value),
+                f"up to {float(one.absent_high):.0%}",
+            ]
+            for one in events.itertuples()
         )
-        print_table("Senses gained and lost", ["word", "sense", "event", "period", "p"], rows)
+        print_table("Senses gained and lost", ["word", "sense", "event", "period", "p", "while absent"], rows)
 
 
 TASK = Task(

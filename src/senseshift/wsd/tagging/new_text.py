@@ -61,9 +61,13 @@ class NewText:
             texts = (name for name, file in files.items() if metadata or not _table(file, columns, sheet, encoding))
             return _unbroken_words(_corpus(name, files[name], encoding, years[name]) for name in texts)
 
+        # A table that is labelled throughout leaves nothing to fill in, so it was given to try the model on.
+        tables = (None if metadata else _table(file, columns, sheet, encoding) for file in files.values())
+        if is_trial := all(rows is not None and all(map(_is_labelled, rows)) for rows in tables):
+            self.notes.append("Every row has a sense already. The output has the model's guesses in their place.")
         for name, file in files.items():
             if not metadata and (rows := _table(file, columns, sheet, encoding)):
-                uses = self._in_table(rows, f"{name}:" if len(files) > 1 else "")
+                uses = self._in_table(rows, f"{name}:" if len(files) > 1 else "", keep_labels=not is_trial)
                 check_spans(file, first := list(islice(uses, _CHECKED_USES)))
                 uses = chain(first, uses)
             else:
@@ -87,7 +91,7 @@ class NewText:
             found = self._finder.find(text if corpus.layout.is_running_text else closed_up(text))
             yield from self._uses(f"{corpus.name}:{number}", found, document.name, document.year)
 
-    def _in_table(self, rows: Iterator[Row], prefix: str) -> Iterator[Usage]:
+    def _in_table(self, rows: Iterator[Row], prefix: str, keep_labels: bool) -> Iterator[Usage]:
         for number, row in enumerate(rows, 1):
             found = self._in_row(row)
             if not found:
@@ -95,7 +99,7 @@ class NewText:
             year = year_of(row) if row["year"] else parse_year(row["date"])
             name = prefix + (row["id"] or str(number))
             uses = self._uses(name, found, row["document"] or None, year, row["period"] or None)
-            if row["sense"] and not origin_of(row) and found:
+            if keep_labels and found and _is_labelled(row):
                 if len(found) > 1:
                     raise row.error(
                         f"the row has a sense and {len(found)} uses. Mark the right one with columns start and end, "
@@ -132,6 +136,10 @@ class NewText:
             yield Usage(
                 place if len(found) == 1 else f"{place}#{number}", lemma, *span, (), document, year, period=period
             )
+
+
+def _is_labelled(row: Row) -> bool:
+    return bool(row["sense"]) and not origin_of(row)
 
 
 def _corpus(name: str, file: Path, encoding: str, years: FileYears) -> FileCorpus:
