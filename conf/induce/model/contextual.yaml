@@ -1,7 +1,7 @@
 # senseshift induce model.encoder=google-bert/bert-base-uncased
 _target_: senseshift.induce.model.UseModel
 encoder: FacebookAI/xlm-roberta-base  # a Hugging Face name or a folder
-layer: auto  # the top quarter; or a layer, or [8,9,10] to average; -1 is the last
+layer: auto  # the top sixth; or a layer, or [8,9,10] to average; -1 is the last
 context: 0.7  # the weight of the whole context's vector, where the target's is 1
 ignore_form: true  # take each inflection's and spelling's own mean out of the target's vector
 max_length: 44  # tokens around the target

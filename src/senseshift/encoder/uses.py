@@ -85,7 +85,7 @@ class UseEncoder:
         if self.layer != "auto":
             return self.layer
         # A word-in-context encoder was trained for its last layer.
-        return [depth] if self.tokenising.markers else range(depth - math.ceil(depth / 4) + 1, depth + 1)
+        return [depth] if self.tokenising.markers else range(depth - math.ceil(depth / 6) + 1, depth + 1)
 
 
 def as_text(usage: Usage) -> Usage:

@@ -28,7 +28,7 @@ class UseModel(Model):
     """A transformer's vector for the target, plus that of its context, on the scale of the reference sample."""
 
     encoder: str
-    #: The layers to average, or "auto" for the top quarter.
+    #: The layers to average, or "auto" for the top sixth.
     layer: list[int] | Literal["auto"]
     #: The weight of the context's vector, where the target's is 1.
     context: NonNegativeFloat

@@ -28,7 +28,7 @@ class Contextual(ChangeModel):
     """A transformer's vector for each use of the targets."""
 
     encoder: str
-    #: The layers to average, or "auto" for the top quarter.
+    #: The layers to average, or "auto" for the top sixth.
     layer: list[int] | Literal["auto"]
     standardise: bool
     max_uses: PositiveInt
