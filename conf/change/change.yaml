@@ -5,7 +5,7 @@ defaults:
   - dataset: sotu
   - alignment: procrustes
   - measure: cosine
-  - threshold: mean_std
+  - threshold: above_noise
   - control: none
   - trainer: default
   # A model may choose among the groups above, and an experiment among all.

@@ -68,7 +68,7 @@ def test_planted_change_defeats_frequency_and_not_contexts(workspace):
 
 @pytest.mark.parametrize("adjust", ["none", "frequency"])
 def test_a_shuffle_is_judged_by_the_real_runs_threshold(adjust, workspace):
-    settings = (*CORPUS, "model=collocation", f"adjust={adjust}", "threshold.k=2")
+    settings = (*CORPUS, "model=collocation", f"adjust={adjust}", "threshold=mean_std", "threshold.k=2")
     real, control = (result("change", workspace, *settings, f"control={name}").metrics for name in ("none", "shuffled"))
     assert control["threshold"] == real["threshold"]
     assert control["false_alarm_rate"] < real["changed_share"] / 2

@@ -21,6 +21,8 @@ SGNS = ("model.dim=16", "model.sample=0", "model.epochs=10")
         ("model=ppmi_svd", "model.dim=4"),
         ("model=ppmi_svd", "model.dim=4", "alignment=temporal_referencing"),
         ("model=collocation",),
+        ("model=contexts",),
+        ("experiment=change_best",),
     ],
     ids=" ".join,
 )
@@ -37,7 +39,6 @@ def test_contextual_scores_only_the_targets(measure, workspace, tiny_bert):
         "change", workspace, *samples.CHANGE, "model=contextual", f"model.encoder={tiny_bert}", f"measure={measure}"
     )
     assert set(found.scores["word"]) == set(samples.TARGETS)
-    assert found.tags["threshold_population"] == "targets"
     if measure == "prt":
         assert found.scores["word"][0] == "mouse"  # this random encoder hardly tells bank's two topics apart
 
@@ -72,8 +73,8 @@ def test_evidence_shows_each_periods_topic(workspace):
     found = result("change", workspace, *samples.CHANGE, *SGNS, "model.engine=fast")
     bank = next(one for one in found.evidence if one.word == "bank")
     for side, topic in (
-        (bank.old, [*samples.TOPICS["river"], "otter"]),
-        (bank.new, [*samples.TOPICS["money"], "purse"]),
+        (bank.sides[0], [*samples.TOPICS["river"], "otter"]),
+        (bank.sides[1], [*samples.TOPICS["money"], "purse"]),
     ):
         assert len(side.collocates) > 3
         assert {*side.neighbours[:5], *side.collocates} <= set(topic)

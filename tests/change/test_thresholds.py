@@ -18,7 +18,7 @@ def scores(values, targets=(), counts=100, targets_only=False, shuffled=None):
 def test_mean_std_is_the_population_deviation_over_the_vocabulary():
     found = thresholds.MeanStd(k=1, population="auto")(scores([2, 4, 4, 4, 5, 5, 7, 9], targets=[0]))
     assert (found.value, found.population) == (7, "vocabulary")
-    assert found.decide(scores([6.99, 7]).table)["changed"].tolist() == [False, True]
+    assert found.decide(scores([6.99, 7]))["changed"].tolist() == [False, True]
 
 
 def test_mean_may_use_the_targets():
@@ -68,7 +68,7 @@ def noise(seed):
 
 def decided(values):
     real = scores(values, counts=COUNTS, shuffled=lambda number: scores(noise(number), counts=COUNTS).table)
-    return Calibration(0.05, 3)(real).decide(real.table)
+    return Calibration(0.05, 3)(real).decide(real)
 
 
 def test_calibrated_p_values_are_even_at_every_frequency():

@@ -1,14 +1,8 @@
 # @package _global_
 # senseshift change experiment=change_best
-# One static recipe for all corpora, chosen on planted change in the built-in corpus. See docs/results.md.
+# One recipe for all corpora, chosen on planted change and on shuffles. See docs/results.md.
 defaults:
-  - override /alignment: temporal_referencing
-  - override /model: sgns
+  - override /threshold: above_noise
+  - override /model: contexts
 
 adjust: frequency
-
-model:
-  engine: fast
-  dim: 100
-  window: 3
-  repeats: 3

@@ -14,49 +14,54 @@ from senseshift.change.result import Evidence, Point, Side
 from senseshift.change.space import Space
 from senseshift.data.types import Usage
 from senseshift.index.period import Period
+from senseshift.index.units import documents_by_word
 
-MOST_TARGETS = 200
-DISCOVERIES = 20
 _NEIGHBOURS = 8
 _COLLOCATES = 8
 _SENTENCES = 3
-_SAMPLED_USES = 400
+_SAMPLED_USES = 200
 _PICTURED_USES = 100
 _WINDOW = 6
 _FUNCTION_WORDS = 120
 
 
 def gather_evidence(
-    rows: pd.DataFrame,
-    discoveries: pd.DataFrame,
-    periods: Sequence[Period],
-    spaces: tuple[Space, Space],
-    min_uses: int,
-    seed: int,
+    words: Sequence[str], periods: Sequence[Period], spaces: Sequence[Space], min_uses: int, seed: int
 ) -> list[Evidence]:
-    targets = rows["word"][(rows["is_target"] == 1) & rows["score"].notna()]
-    words = list(dict.fromkeys([*targets[:MOST_TARGETS], *discoveries["word"][:DISCOVERIES]]))
-    ends = periods[0], periods[-1]
-    uses: list[dict[str, list[Usage]]] = [defaultdict(list), defaultdict(list)]
-    for by_word, period in zip(uses, ends, strict=True):
-        for usage in period.uses(words, _SAMPLED_USES, seed):
+    uses: list[dict[str, list[Usage]]] = [defaultdict(list) for _ in periods]
+    for by_word, period in zip(uses, periods, strict=True):
+        # Spread over documents, so that one book does not speak for its period.
+        for usage in period.uses(words, _SAMPLED_USES, seed, spread=True):
             by_word[usage.lemma].append(usage)
-    rates = [_token_rates(period) for period in ends]
-    neighbours = [_neighbours(space, period, words, min_uses) for space, period in zip(spaces, ends, strict=True)]
-    commonest = _commonest(ends, uses)
+    rates = [
+        (_token_rates([period]), _token_rates([other for other in periods if other is not period]))
+        for period in periods
+    ]
+    neighbours = [_neighbours(space, period, words, min_uses) for space, period in zip(spaces, periods, strict=True)]
+    commonest, documents = _commonest(periods, uses), [documents_by_word(period) for period in periods]
+    sizes = [period.frequencies.sum() for period in periods]
     evidence = []
     for word in words:
         company = [[_company(usage) - commonest for usage in by_word[word]] for by_word in uses]
         sides = []
-        for this, other in ((0, 1), (1, 0)):
-            weights = _distinctive(company[this], company[other], rates[this], rates[other])
-            sentences = _typical(uses[this][word], company[this], weights)
-            sides.append(Side(neighbours[this].get(word, []), list(weights)[:_COLLOCATES], sentences))
-        evidence.append(Evidence(word, sides[0], sides[1], _picture(word, spaces, sides)))
+        for at, period in enumerate(periods):
+            elsewhere = [one for others in company[:at] + company[at + 1 :] for one in others]
+            weights, count = _distinctive(company[at], elsewhere, *rates[at]), int(period.frequencies.get(word, 0))
+            side = Side(
+                neighbours[at].get(word, []),
+                list(weights)[:_COLLOCATES],
+                _typical(uses[at][word], company[at], weights),
+                count if sizes[at] else None,
+                int(documents[at].get(word, 0)) if len(documents[at]) else None,
+                1e6 * count / sizes[at] if period.has_text else None,
+            )
+            sides.append(side)
+        evidence.append(Evidence(word, sides, _picture(word, (spaces[0], spaces[-1]), (sides[0], sides[-1]))))
     return evidence
 
 
 def _neighbours(space: Space, period: Period, words: Sequence[str], min_uses: int) -> dict[str, list[str]]:
+    words = [word for word in words if word in space.vocabulary]
     if space.vectors.ndim != 2 or not words:
         return {}
     # The nearest neighbours of anything are rare words with poor vectors, so those are left out.
@@ -75,7 +80,7 @@ def _company(usage: Usage) -> set[str]:
 
 
 def _commonest(periods: Sequence[Period], uses: Sequence[dict[str, list[Usage]]]) -> set[str]:
-    """Function words, in any language: those among the most frequent in both periods."""
+    """Function words, in any language: those among the most frequent in every period."""
     tops = []
     for period, by_word in zip(periods, uses, strict=True):
         if period.has_text:
@@ -86,15 +91,16 @@ def _commonest(periods: Sequence[Period], uses: Sequence[dict[str, list[Usage]]]
                 Counter(w for own in by_word.values() for w in set().union(*map(_company, own))), dtype=int
             )
         tops.append(set(counts.nlargest(min(_FUNCTION_WORDS, len(counts) // 20)).index))
-    return tops[0] & tops[1]
+    return set.intersection(*tops)
 
 
-def _token_rates(period: Period) -> dict[str, float]:
-    return ((period.frequencies + 1) / period.frequencies.sum()).to_dict() if period.has_text else {}
+def _token_rates(periods: Sequence[Period]) -> dict[str, float]:
+    counts = pd.concat([period.frequencies for period in periods], axis=1).sum(axis=1)
+    return ((counts + 1) / counts.sum()).to_dict() if periods[0].has_text else {}
 
 
 def _distinctive(these: list[set[str]], others: list[set[str]], *rates: dict[str, float]) -> dict[str, float]:
-    """Words that keep the target's company more in this period than in the other, by a z-score, highest first."""
+    """Words that keep the target's company more in this period than in the others, by a z-score, highest first."""
     here, there = (Counter(token for company in uses for token in company) for uses in (these, others))
     weights = {}
     for token, count in here.items():
@@ -102,14 +108,19 @@ def _distinctive(these: list[set[str]], others: list[set[str]], *rates: dict[str
             continue
         # A word that grew more common everywhere says little about the target. The cap keeps new coinages in.
         growth = min(rates[0][token] / rates[1].get(token, 1e-12), 3) if token in rates[0] else 1
-        share = len(these) * max(growth, 1) / (len(these) * max(growth, 1) + max(len(others), 1))
+        # Where the others all but lack the word, its commonest company is what tells.
+        share = (
+            len(these)
+            * max(growth, 1)
+            / (len(these) * max(growth, 1) + (len(others) if len(others) >= 5 else len(these)))
+        )
         total = count + there[token]
         weights[token] = (count - total * share) / np.sqrt(total * share * (1 - share))
     return {token: z for token, z in sorted(weights.items(), key=lambda pair: (-pair[1], pair[0])) if z > 1}
 
 
 def _typical(uses: list[Usage], company: list[set[str]], weights: dict[str, float]) -> list[Usage]:
-    """The uses richest in distinctive company. Each pick discounts its words, so that the next shows something else."""
+    """The uses richest in distinctive company. Each is from another document, and shows other words, if it can."""
     weights = dict(weights)
     left = {usage.text: (usage, words) for usage, words in zip(uses, company, strict=True)}
     chosen: list[Usage] = []
@@ -117,11 +128,15 @@ def _typical(uses: list[Usage], company: list[set[str]], weights: dict[str, floa
         usage, words = left.pop(max(left, key=lambda text: sum(sorted(weights.get(w, 0) for w in left[text][1])[-3:])))
         weights |= {word: weights[word] / 3 for word in words & weights.keys()}
         chosen.append(usage)
+        elsewhere = {text: pair for text, pair in left.items() if pair[0].document != usage.document}
+        left = elsewhere if len(elsewhere) >= _SENTENCES - len(chosen) else left
     return chosen
 
 
 def _picture(word: str, spaces: tuple[Space, Space], sides: Sequence[Side]) -> list[Point]:
     """The word among its neighbours, or its uses, on their two principal axes."""
+    if not all(word in space.vocabulary for space in spaces):
+        return []
     labels, blocks = [], []
     for period, (space, side) in enumerate(zip(spaces, sides, strict=True)):
         if space.vectors.dtype == object:

@@ -35,7 +35,10 @@ class FrequencyEffect:
     def __init__(self, scores: np.ndarray, counts: np.ndarray) -> None:
         require_counts(counts)
         order = np.argsort(counts, kind="stable")
-        x, y = np.log(counts[order]), _logs(scores[order])
+        # Distances vary by factors. Those that are corrected for noise can be negative, and are taken as they are.
+        is_signed = scores.min() < 0
+        self._scale = np.asarray if is_signed else _logs
+        x, y = np.log(counts[order]), self._scale(scores[order])
         # Bands are equally wide in log frequency, and merged where the most frequent words are too few.
         ends = [len(x)]
         for cut in np.searchsorted(x, np.linspace(x[-1], x[0], _BANDS + 1)[1:-1]):
@@ -47,11 +50,13 @@ class FrequencyEffect:
         # Around the fitted centre, and scaled to a standard deviation.
         spread = partial(median_abs_deviation, center=lambda band, axis: 0, scale=1 / 1.4826)
         self._spreads = np.array([max(spread(band), 1e-6) for band in np.split(y - self._centre(x), cuts)])
+        if is_signed:  # the commonest words have so little noise that a trifle would stand out among them
+            self._spreads = np.maximum(self._spreads, np.median(self._spreads))
 
     def standardise(self, scores: np.ndarray, counts: np.ndarray) -> np.ndarray:
-        """How many standard deviations each log score lies above those of words of like frequency."""
+        """How many standard deviations each score lies above those of words of like frequency."""
         x = np.log(counts)
-        return (_logs(scores) - self._centre(x)) / np.interp(x, self._x, self._spreads)
+        return (self._scale(scores) - self._centre(x)) / np.interp(x, self._x, self._spreads)
 
     def _centre(self, x: np.ndarray) -> np.ndarray:
         return np.interp(x, self._x, self._centres)

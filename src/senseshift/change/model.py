@@ -50,8 +50,12 @@ class ChangeModel(Model):
         return 1
 
     def measure(self, old: Any, new: Any) -> np.ndarray:
-        """For a model that does not use the group `measure`."""
+        """For a model that does not use the group `measure`: a score for each pair of rows."""
         raise NotImplementedError
+
+    def distances(self, old: Space, new: Space, words: Sequence[str]) -> np.ndarray:
+        """In place of `measure`, for a model that needs more of a space than its rows."""
+        return self.measure(old.select(words), new.select(words))
 
 
 class Embedding(ChangeModel):

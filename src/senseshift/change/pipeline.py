@@ -11,13 +11,15 @@ from pydantic import NonNegativeInt
 
 from senseshift.change.alignment import Alignment
 from senseshift.change.checks import check_data
-from senseshift.change.controls import Control, Material
+from senseshift.change.controls import Control, Material, Planted
 from senseshift.change.evidence import gather_evidence
 from senseshift.change.measures import Measure
 from senseshift.change.model import ChangeModel
-from senseshift.change.result import ChangeResult
-from senseshift.change.scoring import Scorer, with_counts, with_trajectories
+from senseshift.change.noise.testing import run_test
+from senseshift.change.result import LISTED, LISTED_TARGETS, LISTED_TURNOVER, ChangeResult, ranked
+from senseshift.change.scoring import Scored, Scorer, with_counts, with_trajectories
 from senseshift.change.thresholds import Rule, Scores, Threshold
+from senseshift.change.turnover import turnover
 from senseshift.data.types import ChangeDataset, Gold
 from senseshift.encoder.device import Hardware
 from senseshift.errors import InputError
@@ -25,12 +27,12 @@ from senseshift.fingerprint import fingerprint
 from senseshift.index.period import Period
 from senseshift.index.reading import open_periods
 from senseshift.index.rewriting import with_phrases
-from senseshift.index.shuffling import has_documents, shuffled
+from senseshift.index.shuffling import shuffled
+from senseshift.index.units import documents_by_word, has_documents
 from senseshift.stats.change_metrics import change_intervals, change_metrics, rank_correlation
 from senseshift.task import Checks, ModelJob
 from senseshift.workspace import Workspace
 
-_FEW_TARGETS = 10
 _COLUMNS = ["score", "changed", "is_target", "count_old", "count_new"]
 
 
@@ -66,35 +68,44 @@ class ChangeJob(ModelJob):
             notes = self.model.check(prepared.periods, prepared.targets, workspace, **scorer.groups)
         except InputError as error:
             return replace(checks, fault=str(error))
-        if self.control.kind and real.periods[0].has_text and not has_documents(real.periods):
+        if self.control.kind and real.periods[0].has_text and not all(map(has_documents, real.periods)):
             notes.append("A period has too few documents to shuffle, so a shuffle deals out long passages instead.")
-        if self.model.by_use and len(prepared.targets) < _FEW_TARGETS:
-            notes.append("A threshold drawn from so few targets means little. Read the scores, or add stable words.")
         return replace(checks, notes=(*checks.notes, *notes))
+
+    def objective(self, workspace: Workspace) -> str:
+        if not isinstance(self.control, Planted):
+            raise InputError("A search must not choose settings by the gold, which is test data. Add control=planted.")
+        return "average_precision"
 
     def execute(self, workspace: Workspace) -> ChangeResult:
         scorer, real = self._scorer(), self._real(workspace)
         prepared, other = self._controlled(real, workspace)
+
+        def table_of(periods: Sequence[Period], targets: Sequence[str]) -> pd.DataFrame:
+            return scorer.score(periods, targets, workspace).table
+
+        def judged(scored: Scored, material: Material) -> Scores:
+            scores = self._scores(scored.table, real, material.targets, table_of, workspace)
+            test = (material.periods, scored.spaces, scored.table.index, self.model.by_use, workspace)
+            return replace(scores, tested=functools.cache(lambda: run_test(*test)))
+
         scored = scorer.score(prepared.periods, prepared.targets, workspace)
-        scores = self._scores(
-            scored.table,
-            real,
-            prepared.targets,
-            lambda one, words: scorer.score(one, words, workspace).table,
-            workspace,
-        )
+        scores = judged(scored, prepared)
         found = self.threshold(scores)
         threshold = found if isinstance(found, Threshold) else Threshold(float(found), "a rule of the user's own")
         if not np.isfinite(threshold.value):
             raise InputError(f"The threshold came out as {threshold.value}. Choose another rule.")
         if other:
             scored = scorer.score(other.periods, other.targets, workspace).on_scale_of(scored)
+            scores = judged(scored, other)
         periods, targets, gold = other or prepared
-        table = threshold.decide(self._flagged(scored.table, targets))
-        table = with_trajectories(table, periods, adjusted=self.adjust != "none")
+        table = with_trajectories(threshold.decide(scores), periods, adjusted=self.adjust != "none")
         metrics = {"threshold": threshold.value} | _evaluate(table, targets, gold, workspace.seed)
         rows = _rows(table.drop(columns="distance") if self.adjust == "none" else table, targets, periods)
-        discoveries = rows[rows["word"].isin(table.index[table["is_frequent"]])]
+        discoveries = ranked(rows[rows["word"].isin(table.index[table["is_frequent"]])])
+        turned = turnover(periods, self.min_uses, self.model.least_uses())
+        listed = [*ranked(rows[rows["is_target"] == 1])["word"][:LISTED_TARGETS], *discoveries["word"][:LISTED]]
+        listed += turned.groupby("event").head(LISTED_TURNOVER)["word"].tolist()
         return ChangeResult(
             dataset=self.dataset.name,
             periods=tuple(period.name for period in periods),
@@ -104,12 +115,15 @@ class ChangeJob(ModelJob):
             threshold=threshold,
             gold=gold,
             control=self.control,
+            turnover=turned if periods[0].has_text else None,
             is_adjusted=self.adjust != "none",
             trainings=self.model.trainings(),
-            evidence=gather_evidence(rows, discoveries, periods, scored.spaces, self.min_uses, workspace.seed),
+            evidence=gather_evidence(
+                list(dict.fromkeys(listed)), periods, scored.spaces, self.min_uses, workspace.seed
+            ),
             metrics={name: float(value) for name, value in (metrics | self.control.metrics(table, gold)).items()},
             folds=fingerprint(periods, vars(gold)) if self.control.kind else "",
-            tags={"threshold_population": threshold.population},
+            tags={"threshold_population": threshold.population, "threshold_test": threshold.units or "none"},
         )
 
     def _scorer(self) -> Scorer:
@@ -177,4 +191,7 @@ def _rows(table: pd.DataFrame, targets: Sequence[str], periods: Sequence[Period]
     table = with_counts(table.reindex([*table.index, *(word for word in targets if word not in table.index)]), periods)
     table["is_target"] = table.index.isin(targets)
     table = table[[*_COLUMNS, *table.columns.drop([*_COLUMNS, "is_frequent"])]]
+    for name, period in (("documents_old", periods[0]), ("documents_new", periods[-1])):
+        documents = documents_by_word(period).astype("Int64")
+        table[name] = documents.reindex(table.index, fill_value=0 if len(documents) else None)
     return table.astype(dict.fromkeys(_COLUMNS[1:], "Int64")).rename_axis("word").reset_index()

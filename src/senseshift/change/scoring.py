@@ -28,8 +28,8 @@ class Scored:
     #: `count_old` and `count_new`. With several repeats also the distance's `spread`; with more periods also a
     #: `step_N` for each period N against the one before.
     table: pd.DataFrame
-    #: The first and the last period, aligned, from the first repeat.
-    spaces: tuple[Space, Space]
+    #: Of each period, from the first repeat. The first and the last are aligned.
+    spaces: list[Space]
     #: What turned distances into scores, if they were adjusted.
     effect: FrequencyEffect | None
 
@@ -96,7 +96,7 @@ class Scorer:
             columns = {}
             for name, (old, new) in pairs.items():
                 aligned = self._align(spaces[old], spaces[new], f"{periods[old].name} and {periods[new].name}")
-                shown = shown or aligned
+                shown = shown or [aligned[0], *spaces[1:-1], aligned[1]]
                 columns[name] = self._distances(*aligned)
             tables.append(pd.DataFrame(columns, index=columns["score"].index))
         assert shown is not None
@@ -125,8 +125,12 @@ class Scorer:
 
     def _distances(self, old: Space, new: Space) -> pd.Series:
         words = old.shared_with(new)
-        measure = self.measure or self.model.measure
-        scores = pd.Series(measure(old.select(words), new.select(words)), pd.Index(words, dtype=object), dtype=float)
+        found = (
+            self.measure(old.select(words), new.select(words))
+            if self.measure
+            else self.model.distances(old, new, words)
+        )
+        scores = pd.Series(found, pd.Index(words, dtype=object), dtype=float)
         if not np.isfinite(scores).all():
             raise InputError(f"The measure gave no finite score for {scores.index[~np.isfinite(scores)][0]!r}.")
         return scores

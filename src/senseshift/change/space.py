@@ -24,6 +24,8 @@ class Space:
     contexts: np.ndarray | None = None
     #: Where a word's row is its uses: the document of each, or "" if it is not known.
     documents: Sequence[Sequence[str]] | None = None
+    #: Where it is known: how much of a squared distance to each row is noise.
+    errors: np.ndarray | None = None
 
     @cached_property
     def vocabulary(self) -> pd.Index:

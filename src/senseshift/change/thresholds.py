@@ -1,7 +1,7 @@
 """The options of `threshold`: rules for which words have changed."""
 
 from collections.abc import Callable
-from dataclasses import dataclass, field
+from dataclasses import KW_ONLY, dataclass, field
 from pathlib import Path
 from typing import Annotated, ClassVar, Literal
 
@@ -10,6 +10,7 @@ import pandas as pd
 from pydantic import Field, PositiveInt
 
 from senseshift.change.frequency_effect import FrequencyEffect, effective_counts
+from senseshift.change.noise.testing import Tested
 from senseshift.data.labels.word_lists import read_word_list
 from senseshift.errors import InputError
 
@@ -28,6 +29,8 @@ class Scores:
     seed: int
     #: The table that the nth shuffle of the periods gives. Each shuffle is a training.
     shuffled: Callable[[int], pd.DataFrame]
+    #: Runs the test of contexts. None if the data allows none.
+    tested: Callable[[], Tested | None] = lambda: None
 
     def vocabulary(self) -> pd.DataFrame:
         if self.targets_only:
@@ -38,17 +41,21 @@ class Scores:
 
     def of(self, population: Population, default: Population) -> tuple[np.ndarray, str]:
         """The scores of a population, and its name. "auto" takes the default, or what must stand in for it."""
+        rows, name = self.rows(population, default)
+        return rows["score"].to_numpy(), name
+
+    def rows(self, population: Population, default: Population) -> tuple[pd.DataFrame, str]:
         if population == "auto":
             no_targets = default == "targets" and not self.table["is_target"].any()
             population = "targets" if self.targets_only else "frequent" if no_targets else default
         if population == "vocabulary" and self.targets_only:
             raise InputError("This model scores only the targets, so threshold.population cannot be vocabulary.")
         flag = {"targets": "is_target", "frequent": "is_frequent"}.get(population)
-        scores = self.table["score"][self.table[flag]] if flag else self.table["score"]
-        if scores.empty:
+        rows = self.table[self.table[flag]] if flag else self.table
+        if rows.empty:
             fix = "Set dataset.targets" if population == "targets" else "Lower min_uses"
             raise InputError(f"The threshold's population ({population}) has no scored word. {fix}, or change it.")
-        return scores.to_numpy(), population
+        return rows, population
 
 
 @dataclass(frozen=True)
@@ -57,13 +64,18 @@ class Threshold:
 
     value: float
     population: str
+    _: KW_ONLY
+    #: What a test of contexts dealt out, if one decides too: documents, passages or uses.
+    units: str = ""
+    #: Whether it stands in for a test that the data did not allow.
+    stands_in: bool = False
 
-    #: Whether `value` is a false discovery rate, and `decide` adds `p_value` and `q_value`.
-    is_test: ClassVar[bool] = False
+    #: The column that `value` cuts.
+    column: ClassVar[str] = "score"
 
-    def decide(self, table: pd.DataFrame) -> pd.DataFrame:
+    def decide(self, scores: Scores) -> pd.DataFrame:
         """The table with `changed`."""
-        return table.assign(changed=table["score"] >= self.value)
+        return scores.table.assign(changed=scores.table["score"] >= self.value)
 
 
 class Rule:
@@ -171,11 +183,12 @@ class Calibrated(Threshold):
     #: The standardised scores of all words in all shuffles, sorted.
     null: np.ndarray
 
-    is_test = True
+    column = "q_value"
 
-    def decide(self, table: pd.DataFrame) -> pd.DataFrame:
+    def decide(self, scores: Scores) -> pd.DataFrame:
         from scipy.stats import false_discovery_control
 
+        table = scores.table
         standardised = self.effect.standardise(table["distance"].to_numpy(), effective_counts(table))
         p_values = self._p_values(standardised)
         q_values = false_discovery_control(p_values)

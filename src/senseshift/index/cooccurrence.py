@@ -32,3 +32,14 @@ def cooccurrences(index: Index, words: list[str], window: int, workspace: Worksp
 
     folder = workspace.cache.entry("cooccurrences", (cooccurrences, index, words, window), build)
     return sparse.load_npz(folder / "counts.npz")
+
+
+def positive_pmi(counts: sparse.csr_array, context_exponent: float) -> sparse.csr_array:
+    """The exponent smooths the counts of the contexts (Levy et al. 2015)."""
+    cells = counts.tocoo()
+    smoothed = counts.sum(axis=0) ** context_exponent
+    pmi = np.log(cells.data / counts.sum(axis=1)[cells.row] / (smoothed[cells.col] / smoothed.sum()))
+    positive = pmi > 0
+    return sparse.csr_array(
+        (pmi[positive].astype(np.float32), (cells.row[positive], cells.col[positive])), counts.shape
+    )

@@ -15,18 +15,13 @@ from senseshift.errors import InputError
 from senseshift.index.index import Index
 from senseshift.index.period import Period, SampledPeriod
 from senseshift.index.source import Source, Written
+from senseshift.index.units import has_documents
 from senseshift.index.writer import index_writer
 from senseshift.workspace import Workspace
 
-# With fewer documents in a period, a shuffle could neither keep its size nor differ much from the real periods.
-_MIN_DOCUMENTS = 5
 _PASSAGES_IN_SMALLEST_PERIOD = 100
 #: Its period, its document's name, its first sentence and the one after its last.
 _Unit = tuple[int, str, int, int]
-
-
-def has_documents(indexes: Sequence[Any]) -> bool:
-    return all(len(index.documents) >= _MIN_DOCUMENTS for index in indexes)
 
 
 def shuffled(periods: Sequence[Any], number: int, workspace: Workspace) -> list[Period]:
@@ -84,7 +79,7 @@ def _source(indexes: Sequence[Index], units: Sequence[_Unit]) -> Source:
 def _units(index: Index, indexes: Sequence[Index]) -> list[tuple[str, int, int]]:
     """Documents, or else long passages. Single sentences would spread each topic evenly, and understate the noise."""
     cuts = index.document_bounds
-    if not has_documents(indexes):
+    if not all(map(has_documents, indexes)):
         passage = max(min(len(other.tokens) for other in indexes) // _PASSAGES_IN_SMALLEST_PERIOD, 1)
         cuts = np.union1d(cuts, np.searchsorted(index.bounds, range(0, len(index.tokens), passage)))
     names = [index.documents[i - 1] for i in np.searchsorted(index.document_bounds, cuts[:-1], side="right")]

@@ -28,11 +28,19 @@ SCORES = pd.DataFrame(
         ("rarus", None, None, 1, 0, 3),
     ],
     columns=["word", "score", "changed", "is_target", "count_old", "count_new"],
-)
+).assign(documents_old=[7, 6, 1, 1, 9, 0], documents_new=[8, 6, 2, 1, 9, 1])
 EVIDENCE = Evidence(
     "<script>",
-    Side(["<old>", "both"], ["quill"], [Usage("1", "<script>", "a <script> & <old>", 2, 10, document="<note>")]),
-    Side(["both", "code"], ["run"], [Usage("2", "<script>", "run <script>s", 4, 13, year=1999)]),
+    [
+        Side(
+            ["<old>", "both"],
+            ["quill"],
+            [Usage("1", "<script>", "a <script> & <old>", 2, 10, document="<note>")],
+            50,
+            7,
+        ),
+        Side(["both", "code"], ["run"], [Usage("2", "<script>", "run <script>s", 4, 13, year=1999)], 60, 8),
+    ],
     [Point("<script>", 0, 0, 0), Point("<old>", 0, 0, 1), Point("<script>", 1, 2, 0), Point("", 1, 2, 1)],
 )
 RESULT = ChangeResult(
@@ -59,7 +67,7 @@ RESULT = ChangeResult(
 
 def page_text(folder):
     html = (folder / "report.html").read_text(encoding="utf-8").partition("<body>")[2]
-    return unescape(" ".join(re.sub("<[^>]*>", " ", re.sub("</?(b|bdi)( [^>]*)?>", "", html)).split()))
+    return " ".join(unescape(re.sub("<[^>]*>", " ", re.sub("</?(b|bdi)( [^>]*)?>", "", html))).split())
 
 
 @pytest.fixture
@@ -89,7 +97,7 @@ def folder(tmp_path_factory):
 
 
 def test_the_files(folder):
-    names = {"scores.tsv", "gold.tsv", "figure1.png", "figure1.pdf", "report.html"}
+    names = {"scores.tsv", "gold.tsv", "verdict.txt", "figure1.png", "figure1.pdf", "report.html"}
     assert {path.name for path in folder.iterdir()} == names
     assert read_tsv(folder / "scores.tsv").changed.tolist() == ["1", "1", "1", "0", "0", ""]
 
@@ -109,7 +117,7 @@ def test_gold_is_joined_by_word_and_an_unscored_word_is_wrong(folder):
 
 def test_the_page_sets_metrics_beside_their_baselines(folder):
     text = page_text(folder)
-    assert "3 of 5 scored words reach the threshold of 0.700" in text
+    assert "3 of the 5 scored words, and 2 of the 4 targets, reached the threshold of 0.700" in text
     assert (
         "Accuracy 0.500 0.250 to 1.000 0.750 by calling every word unchanged; 0.250 by calling every word changed"
         in text
@@ -117,9 +125,21 @@ def test_the_page_sets_metrics_beside_their_baselines(folder):
     assert "F1 0.500 0.400 by calling every word changed" in text
     assert "Average precision 1.000 0.333 by giving every word the same score" in text
     assert "no more accurate than giving every word the same label" in text
-    assert "$x$ 0.700 changed unchanged ✗ wrong 5 6" in text
+    assert "$x$ changed 0.700 unchanged ✗ wrong 5 6 1 2" in text
     assert "rarus not scored unchanged ✗ wrong 0 3" in text
     assert "1,700,000" in text
+
+
+def test_a_relative_threshold_says_first_that_it_marks_the_top_of_any_ranking(folder):
+    first = (folder / "verdict.txt").read_text(encoding="utf-8").partition(". ")[0]
+    assert first == "The threshold is relative: it marks the top of any ranking as changed, even if nothing changed"
+    assert page_text(folder).startswith(f"Change of meaning in latin {first}")
+
+
+def test_caveats_stand_beside_the_verdict(folder):
+    opening = page_text(folder).partition("Against the gold")[0]
+    assert "Of the changed words, 1 had under 30 uses in a period" in opening
+    assert "1 of the 5 targets had too few uses or documents in a period to be scored: rarus." in opening
 
 
 def test_the_page_is_self_contained_and_escaped(folder):
@@ -133,9 +153,9 @@ def test_a_word_links_to_its_evidence(folder):
     assert re.findall("<td><a .*?</a>", html) == [
         '<td><a href="#word-1"><label for="to-word-1">&lt;script&gt;</label></a>'
     ]
-    assert re.findall(' id="(.*?)"', html) == ["words", "to-words", "word-1", "to-word-1"]
-    assert "changed · score 0.900, rank 1 of 5" in text
-    assert "Uses 50 60 Neighbours <old>, both both, code Collocates quill run" in text
+    assert re.findall(' id="(.*?)"', html) == ["words", "to-words", "word-1", "to-word-1", "method", "to-method"]
+    assert "changed · score 0.900" in text
+    assert "○ BC 50 in 7 documents <old>, both quill ● AD 60 in 8 documents both, code run" in text
     assert "○ BC a <script> & <old> (<note>) ● AD run <script>s (1999)" in text
     assert "run <mark>&lt;script&gt;s</mark>" in html
     assert (html.count("<circle"), html.count("<text"), html.count("<polyline")) == (4, 3, 1)
@@ -144,13 +164,15 @@ def test_a_word_links_to_its_evidence(folder):
 @pytest.mark.parametrize(
     ("side", "shown", "absent"),
     [
-        (Side([], [], EVIDENCE.old.sentences), "Sentences", "Neighbours"),
+        (Side([], [], EVIDENCE.sides[0].sentences), "Sentences", "Neighbours"),
         (Side(["near"], [], []), "Neighbours", "Sentences"),
         (Side([], [], []), "Targets", "Evidence"),
     ],
 )
 def test_only_the_evidence_that_the_model_has_is_explained(side, shown, absent, tmp_path, figures):
-    write_change_report(replace(RESULT, evidence=[Evidence("$x$", side, side, [])]), CHECKS, {}, "", tmp_path)
+    write_change_report(
+        replace(RESULT, evidence=[Evidence("$x$", [replace(side, uses=5)] * 2, [])]), CHECKS, {}, "", tmp_path
+    )
     assert shown in page_text(tmp_path)
     assert not re.search(f"{absent}|picture", page_text(tmp_path))
 
@@ -163,10 +185,10 @@ def test_a_ranking_that_follows_frequency_gets_a_warning(folder, page):
 def test_a_false_discovery_rate_is_not_shown_as_a_score(page, figures):
     p, q = [1e-5, 0.002, 0.01, 0.5, 0.9, None], [1e-4, 0.005, 0.02, 0.6, 0.9, None]
     text = page({"threshold": 0.05}, replace(RESULT, threshold=Calibrated(0.05, "", None, None)), p_value=p, q_value=q)
-    assert "3 of 5 scored words are labelled as changed, at a false discovery rate of 5%" in text
-    assert "<script> 0.900 < 0.001 < 0.001 changed" in text
-    assert "null 0.800 0.002 0.005 changed" in text
-    assert not re.search("reach the threshold|black line", text)
+    assert "at a false discovery rate of 5%, so no single score divides" in text
+    assert "<script> changed 0.900 < 0.001" in text
+    assert "null changed 0.800 0.005" in text
+    assert not re.search("reached the threshold|black line", text)
     axes = figures[0].axes[0]
     assert not axes.lines
     assert [patch.get_data().values.sum() for patch in axes.patches] == [5, 3]
@@ -180,8 +202,8 @@ def test_adjusted_scores_stand_beside_their_distance_and_its_spread(page, figure
         spread=0.02,
         distance=SCORES.score,
     )
-    assert "word score distance spread prediction" in text
-    assert "-que -3.500 0.200 0.020 unchanged" in text
+    assert "word label score distance spread" in text
+    assert "-que unchanged -3.500 0.200 0.020" in text
     assert "spread is the standard deviation of the distance" in text
     assert "adjusted for frequency" in figures[0].axes[0].get_xlabel()
 
@@ -213,16 +235,14 @@ def test_steps_are_bars_on_one_scale(page, tmp_path):
     assert "Steps: to <old>, -1; to AD, 2" in text
     assert "AD: not scored" in text
     html = (tmp_path / "report.html").read_text(encoding="utf-8")
-    bars = re.findall(
-        r'<rect class="(\w+)" x="\d+" y="(.*?)" width="7" height="(.*?)"', html.split("highest scores")[1]
-    )
+    bars = re.findall(r'<rect class="(\w+)" x="\d+" y="(.*?)" width="7" height="(.*?)"', html.split("Changed words")[1])
     assert bars[:3] == [("step", "17.0", "8.0"), ("moved", "1.0", "16.0"), ("step", "9.0", "8.0")]
     assert "<old>" not in html
 
 
 def test_without_text_no_count_is_claimed(page):
     missing = pd.array([None] * len(SCORES), "Int64")
-    text = page(count_old=missing, count_new=missing)
+    text = page(count_old=missing, count_new=missing, documents_old=missing, documents_new=missing)
     assert "No text was given" in text
     assert not re.search(r"uses in|Uses|\bnan\b|<NA>|None", text)
 
@@ -237,7 +257,7 @@ def test_without_targets_the_discoveries_are_named(tmp_path):
     write_change_report(result, Checks({}, ()), {}, "", tmp_path)
     assert marked_words(result).word.tolist() == ["<script>", "null", "-que"]
     assert not (tmp_path / "gold.tsv").exists()
-    assert "no gold standard" in page_text(tmp_path)
+    assert "Read these words as candidates" in page_text(tmp_path)
 
 
 @pytest.mark.parametrize(

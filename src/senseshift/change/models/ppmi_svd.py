@@ -13,7 +13,7 @@ from senseshift.change.alignment import TrainsJointly
 from senseshift.change.model import Embedding
 from senseshift.change.space import Space, frequent_words, own_words
 from senseshift.errors import InputError
-from senseshift.index.cooccurrence import cooccurrences
+from senseshift.index.cooccurrence import cooccurrences, positive_pmi
 from senseshift.index.index import Index
 from senseshift.workspace import Workspace
 
@@ -54,7 +54,8 @@ class PpmiSvd(Embedding):
             vocabulary = frequent_words(indexes, self.min_count).index
             words, matrices = [], []
             for index in indexes:
-                ppmi = self._ppmi(cooccurrences(index, vocabulary.tolist(), self.window, workspace))
+                counts = cooccurrences(index, vocabulary.tolist(), self.window, workspace)
+                ppmi = positive_pmi(counts, self.context_exponent)
                 own = own_words(index, vocabulary, self.min_count) & (ppmi.sum(axis=1) > 0)
                 words.append(vocabulary[own].tolist())
                 matrices.append(ppmi[own])
@@ -67,12 +68,3 @@ class PpmiSvd(Embedding):
 
         folder = workspace.cache.entry("embeddings", (self, list(indexes), workspace.seed), build)
         return [Space.load(folder / str(number)) for number in range(len(indexes))]
-
-    def _ppmi(self, counts: sparse.csr_array) -> sparse.csr_array:
-        cells = counts.tocoo()
-        smoothed = counts.sum(axis=0) ** self.context_exponent
-        pmi = np.log(cells.data / counts.sum(axis=1)[cells.row] / (smoothed[cells.col] / smoothed.sum()))
-        positive = pmi > 0
-        return sparse.csr_array(
-            (pmi[positive].astype(np.float32), (cells.row[positive], cells.col[positive])), counts.shape
-        )

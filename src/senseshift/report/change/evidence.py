@@ -17,10 +17,8 @@ class Card:
     #: Made of a number, since a word can hold anything.
     anchor: str
     evidence: Evidence
-    #: The word's cells in `scores.tsv`, less the missing ones.
+    #: The word's cells in `scores.tsv` and `turnover.tsv`, less the missing ones.
     row: dict[str, Any]
-    #: 1 more than the number of words that score higher.
-    rank: int
     #: By the period that each leads into; None where the word was not scored.
     steps: dict[str, float | None]
     picture: Picture | None
@@ -31,18 +29,17 @@ def cards(result: ChangeResult) -> list[Card]:
     shown = [
         one
         for one in result.evidence
-        if one.picture or any(side.neighbours or side.collocates or side.sentences for side in (one.old, one.new))
+        if one.picture or any(side.neighbours or side.collocates or side.sentences for side in one.sides)
     ]
-    scores = result.scores.set_index("word")
-    rows = scores.loc[[one.word for one in shown]]
-    ranks = scores.score.rank(method="min", ascending=False)
+    rows = result.scores.set_index("word").reindex([one.word for one in shown])
+    if result.turnover is not None:
+        rows["event"] = result.turnover.set_index("word").event
     steps = steps_of(rows, result.periods)
     return [
         Card(
             anchor=f"word-{place + 1}",
             evidence=one,
             row={str(name): cell for name, cell in row.items() if not pd.isna(cell)},
-            rank=int(ranks[one.word]),
             steps={name: None if pd.isna(step) else step for name, step in zip(steps, its_steps, strict=True)},
             picture=lay_out(one.word, one.picture) if one.picture else None,
         )

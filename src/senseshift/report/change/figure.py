@@ -22,21 +22,24 @@ _BARS: dict[str, tuple[str, Literal["solid", "dashed"]]] = {
     "target, right": (GREEN, "solid"),
     "target, wrong": (RED, "dashed"),
     "target": (BLUE, "solid"),
-    "top score": (BLUE, "solid"),
+    "top word": (BLUE, "solid"),
 }
 
 
 def draw_scores(result: ChangeResult, stem: Path) -> None:
-    scores = result.scores.score.dropna().to_numpy(dtype=float)
-    threshold = result.threshold.value
-    marked = marked_words(result)
+    threshold, column = result.threshold.value, _column(result)
+    scores = result.scores[column].dropna().to_numpy(dtype=float)
+    has_line, marked = result.threshold.column == column, marked_words(result)
     with saved_figure(stem, 8.5, 4.6) as figure:
         axes = figure.subplots()
-        edges = _fit_axis(axes, scores if result.threshold.is_test else np.append(scores, threshold))
+        edges = _fit_axis(axes, np.append(scores, threshold) if has_line else scores)
         # A figure travels without its page, so it says itself what its scores are.
-        remarks = ["adjusted for frequency"] if result.is_adjusted else []
+        remarks = (
+            ["in standard deviations"] if column == "size" else ["adjusted for frequency"] if result.is_adjusted else []
+        )
         remarks += filter(None, [result.control.kind, "" if axes.get_xscale() == "linear" else "logarithmic scale"])
-        axes.set_xlabel(f"change score ({'; '.join(remarks)})" if remarks else "change score")
+        title = "size of change" if column == "size" else "change score"
+        axes.set_xlabel(f"{title} ({'; '.join(remarks)})" if remarks else title)
         counts = np.histogram(scores, edges)[0]
         axes.stairs(counts, edges, fill=True, color=GREY, label=f"all {len(scores):,} scored words")
         for kind, (colour, style) in _BARS.items():
@@ -45,13 +48,14 @@ def draw_scores(result: ChangeResult, stem: Path) -> None:
                 axes.vlines(bars, 0, 1, transform=span, colors=colour, linestyles=style, linewidth=0.9, label=kind)
         named = marked.head(MOST_LABELS).itertuples(index=False)
         labels = [(score, drawable(word, 18), _BARS[kind][0]) for word, score, kind in named]
-        if result.threshold.is_test:
-            changed = result.scores.score[result.scores.changed == 1].to_numpy(dtype=float)
-            label = f"{len(changed):,} changed, at q ≤ {threshold:g}"
+        if "q_value" in result.scores:
+            changed = result.scores[column][result.scores.changed == 1].to_numpy(dtype=float)
+            label = f"{len(changed):,} changed" + ("" if has_line else f", at q ≤ {threshold:g}")
             axes.stairs(np.histogram(changed, edges)[0], edges, fill=True, color=INK, label=label)
-        else:
-            axes.axvline(threshold, color=INK, linewidth=2, label=f"threshold, {threshold:.3g}")
-            labels.append((threshold, "THRESHOLD", INK))
+        if has_line:
+            line = "least size" if column == "size" else "threshold"
+            axes.axvline(threshold, color=INK, linewidth=2, label=f"{line}, {threshold:.3g}")
+            labels.append((threshold, line.upper(), INK))
         if labels:
             _label(axes, labels)
         axes.set_ylabel("words")
@@ -61,16 +65,23 @@ def draw_scores(result: ChangeResult, stem: Path) -> None:
 
 def marked_words(result: ChangeResult) -> pd.DataFrame:
     """`word score kind` of the scored targets, or else of the top discoveries, highest score first."""
-    targets = result.scores[result.scores.is_target == 1]
+    targets, discoveries = (
+        rows.assign(score=rows[_column(result)])
+        for rows in (result.scores[result.scores.is_target == 1], result.discoveries)
+    )
     if targets.empty:
-        return result.discoveries.dropna(subset="score").head(_DISCOVERIES)[["word", "score"]].assign(kind="top score")
-    targets = targets.dropna(subset="score")
+        return discoveries.dropna(subset="score").head(_DISCOVERIES)[["word", "score"]].assign(kind="top word")
+    targets = targets.dropna(subset="score").sort_values("score", ascending=False, kind="stable")
     gold = result.gold.binary
     kinds = [
         "target" if word not in gold else "target, right" if bool(changed) == gold[word] else "target, wrong"
         for word, changed in zip(targets.word, targets.changed, strict=True)
     ]
     return targets[["word", "score"]].assign(kind=kinds)
+
+
+def _column(result: ChangeResult) -> str:
+    return "size" if result.threshold.column == "size" else "score"
 
 
 def _fit_axis(axes: Axes, values: NDArray[np.float64]) -> NDArray[np.float64]:

@@ -5,25 +5,15 @@ from pathlib import Path
 
 import pandas as pd
 
-from senseshift.change.result import ChangeResult
+from senseshift.change.result import LISTED, LISTED_TARGETS, ChangeResult, ranked
 from senseshift.report.change.evidence import cards
-from senseshift.report.change.words import against_gold, word_table
+from senseshift.report.change.verdict import caveats, verdict
+from senseshift.report.change.words import against_gold, turnover_table, word_table
 from senseshift.report.render.page import write_page
 from senseshift.report.render.tables import Table
 from senseshift.report.tsv import write_tsv
 from senseshift.task import Checks
 
-_TARGETS = 500
-_DISCOVERIES = 50
-_POPULATIONS = {
-    "vocabulary": "the scores of the whole shared vocabulary",
-    "targets": "the scores of the targets",
-    "frequent": "the scores of the frequent words",
-    "random words": "the scores of words drawn at random",
-    "stop list": "the scores of the words on the stop list",
-    "most frequent words": "the scores of the most frequent words",
-    "none": "the settings",
-}
 _AGAINST_GOLD = ("accuracy", "f1", "average_precision", "spearman")
 #: Those that the page puts in a sentence or beside another, and so leaves out of the list of the others.
 _TOLD = {
@@ -36,35 +26,42 @@ _TOLD = {
 def write_change_report(
     result: ChangeResult, checks: Checks, settings: Mapping[str, str], command: str, folder: Path
 ) -> None:
-    """Write `scores.tsv`, `figure1.png`, `figure1.pdf`, `report.html` and, if there is gold, `gold.tsv`."""
+    """The tables of scores, gold and turnover, `verdict.txt`, Figure 1 and `report.html`."""
     from senseshift.report.change.figure import MOST_LABELS, draw_scores
 
-    scores = result.scores
+    scores, turnover = result.scores, result.turnover
     write_tsv(scores.astype({"changed": "Int64"}), folder / "scores.tsv")
     gold = against_gold(result)
     if not gold.empty:
         write_tsv(gold, folder / "gold.tsv")
+    if turnover is not None:
+        write_tsv(turnover, folder / "turnover.tsv")
+    found, doubts = verdict(result), caveats(result)
+    control = [result.control.caution] if result.control.kind else []
+    (folder / "verdict.txt").write_text("".join(f"{line}\n" for line in [*control, found, *doubts]), encoding="utf-8")
     draw_scores(result, folder / "figure1")
-    targets = scores[scores.is_target == 1]
+    targets = ranked(scores[scores.is_target == 1])
     evidence = cards(result)
     anchors = {card.evidence.word: card.anchor for card in evidence}
+    events = [] if turnover is None else turnover.groupby("event")
     write_page(
         "change.html",
         folder / "report.html",
         result=result,
         control=result.control.kind,
-        calibrated=result.threshold.is_test,
+        verdict=found,
+        caveats=doubts,
+        cut=result.threshold.column,
         has_counts=scores.count_old.notna().any(),
-        scored=int(scores.score.notna().sum()),
-        changed=int(scores.changed.sum()),
-        population=_POPULATIONS.get(result.threshold.population, result.threshold.population),
-        unscored=targets.word[targets.score.isna()].tolist(),
+        changed=int(result.discoveries.changed.sum()),
+        reasons=scores.reason.value_counts().to_dict() if "reason" in scores else {},
+        turnover={event: turnover_table(words, result.periods, anchors) for event, words in events},
         metrics=gold_metrics(result.metrics, gold),
         other_metrics=other_metrics(result.metrics),
         figure=folder / "figure1.png",
         most_labels=MOST_LABELS,
-        targets=word_table(targets, result, gold, anchors, _TARGETS),
-        discoveries=word_table(result.discoveries.head(_DISCOVERIES), result, gold[:0], anchors, _DISCOVERIES),
+        targets=word_table(targets, result, gold, anchors, LISTED_TARGETS),
+        discoveries=word_table(result.discoveries.head(LISTED), result, gold[:0], anchors, LISTED),
         cards=evidence,
         checks=checks,
         settings=settings,

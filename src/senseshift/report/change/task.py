@@ -6,12 +6,21 @@ from pathlib import Path
 import pandas as pd
 
 from senseshift.change.pipeline import ChangeJob
+from senseshift.change.result import ranked
+from senseshift.change.turnover import BEYOND_CHANCE
+from senseshift.errors import first_few
 from senseshift.report.change.page import write_change_report
 from senseshift.report.tsv import read_tsv
 from senseshift.task import Baseline, Metric, Outcomes, Task
 from senseshift.terminal import print_table
 
 _WORDS = 20
+_COUNTS = {
+    "count_old": "old uses",
+    "count_new": "new uses",
+    "documents_old": "old docs",
+    "documents_new": "new docs",
+}
 
 
 def _baselines(metrics: Mapping[str, float], outcomes: pd.DataFrame | None) -> dict[str, Baseline]:
@@ -35,18 +44,34 @@ def _baselines(metrics: Mapping[str, float], outcomes: pd.DataFrame | None) -> d
 
 
 def _show(folder: Path, settings: Mapping[str, str]) -> None:
+    print("\n" + (folder / "verdict.txt").read_text(encoding="utf-8"), end="")
     scores, min_uses = read_tsv(folder / "scores.tsv"), int(settings["min_uses"])
-    words, title = scores[scores["is_target"] == "1"], "Targets"
+    numbers = scores.columns.intersection(["score", "size", "changed", *_COUNTS])
+    scores[numbers] = scores[numbers].apply(pd.to_numeric)
+    words, title = ranked(scores[scores["is_target"] == "1"]), "Targets"
     if words.empty:
-        counts = scores[["count_old", "count_new"]].replace("", str(min_uses)).astype(int)
-        words, title = scores[counts.min(axis=1) >= min_uses], "Words that changed most"
-        if (scores["count_old"] != "").any():
+        words = ranked(scores[~(scores[["count_old", "count_new"]].min(axis=1) < min_uses)])
+        title = "Changed words first" if words["changed"].any() else "Highest scores, none of them a change"
+        if scores["count_old"].notna().any():
             title += f", of those with {min_uses} uses in both periods"
     elif len(words) > _WORDS:
-        title += f": the highest {_WORDS} of {len(words)}"
-    labels, shown = {"1": "yes", "0": "no", "": "not scored"}, words.head(_WORDS).itertuples()
-    rows = ([row.word, float(row.score or "nan"), labels[row.changed], row.count_old, row.count_new] for row in shown)
-    print_table(title, ["word", "score", "changed", "old uses", "new uses"], rows)
+        title += f": the first {_WORDS} of {len(words)}"
+    words = words.head(_WORDS)
+    shown = words[words.columns.intersection(["word", "score", "size"])].assign(
+        changed=words["changed"].map({1: "yes", 0: "no"}).fillna("not scored")
+    )
+    if "reason" in words:
+        shown["changed"] += words["reason"].map(lambda reason: reason and f": {reason}")
+    for name in (name for name in _COUNTS if words[name].notna().any()):
+        shown[_COUNTS[name]] = words[name].map("{:.0f}".format)
+    if len(shown):
+        print_table(title, list(shown.columns), shown.itertuples(index=False))
+    if (folder / "turnover.tsv").exists():
+        turnover = read_tsv(folder / "turnover.tsv")
+        sure = turnover[pd.to_numeric(turnover["q_value"]) <= BEYOND_CHANCE]
+        for event, title in (("appeared", "New"), ("vanished", "Vanished")):
+            if found := sure["word"][sure["event"] == event].tolist():
+                print(f"\n{title} words: {first_few(found)}.")
 
 
 TASK = Task(
@@ -59,9 +84,13 @@ TASK = Task(
         "average_precision": Metric("AP"),
         "spearman": Metric("Spearman"),
         "recall": Metric("Recall", note="Rows with a recall are on synthetic change."),
-        "false_discovery_rate": Metric("FDR", note="FDR is the share of flagged words that were not planted."),
+        "false_discovery_rate": Metric(
+            "FDR", higher_is_better=False, note="FDR is the share of flagged words that were not planted."
+        ),
         "false_alarm_rate": Metric(
-            "False alarms", note="False alarms are words that pass the real threshold in shuffled text."
+            "False alarms",
+            higher_is_better=False,
+            note="False alarms are words that pass the real threshold in shuffled text.",
         ),
         "threshold": Metric("Threshold value", "table"),
         "coverage": Metric(
@@ -73,9 +102,21 @@ TASK = Task(
         "unchanged_accuracy": Metric(place="job"),
         "majority_accuracy": Metric(place="job"),
     },
-    ["word", "moved_in"],
-    Outcomes("gold.tsv", ["word"], "word", "accuracy", "Words", "word", "controls"),
+    ["word", "moved_in", "reason", "event"],
+    Outcomes(
+        "gold.tsv",
+        ["word"],
+        "word",
+        "accuracy",
+        "Words",
+        "word",
+        "controls",
+        rankings={"average_precision": "gold_binary", "spearman": "gold_graded"},
+    ),
     _baselines,
     _show,
-    {"threshold=calibrated": "A calibrated threshold's value is the false discovery rate asked for, and no score."},
+    {
+        "threshold=calibrated": "A calibrated threshold's value is the false discovery rate asked for, and no score.",
+        "threshold=above_noise": "Under above_noise, the value is the least size of a change, if a test was possible.",
+    },
 )

@@ -7,11 +7,12 @@ import numpy as np
 import pandas as pd
 from markupsafe import Markup
 
-from senseshift.change.result import ChangeResult
+from senseshift.change.result import LISTED_TURNOVER, ChangeResult
+from senseshift.change.turnover import BEYOND_CHANCE
 from senseshift.report.render.tables import Table, p_value, readable
 
 _LABELS = {1: "changed", 0: "unchanged"}
-# Chromium follows no link in MLflow's sandboxed frame. A label still scrolls to its hidden field in the evidence.
+# Chromium follows no link in MLflow's sandboxed frame. There, a label scrolls to its hidden field in the evidence.
 _LINK = Markup('<a href="#{0}"><label for="to-{0}">{1}</label></a>')
 _HEIGHT, _SLOT = 26, 9
 _BAR = Markup('<rect class="{}" x="{}" y="{:.1f}" width="7" height="{:.1f}"><title>{}: {:.3g}</title></rect>')
@@ -46,11 +47,13 @@ def word_table(
 ) -> Table:
     """The first rows of `words`, with the columns that this run has. A word with an anchor links to it."""
     shown = words.head(limit)
-    present = {"word": True, "score": True, "distance": result.is_adjusted, "spread": result.trainings > 1}
-    columns = {name: shown[name] for name in present if present[name]}
-    tests = {"p": shown.p_value, "q": shown.q_value} if result.threshold.is_test else {}
+    columns = {"word": shown.word, "label": shown.changed.map(_LABELS).fillna("not scored")}
+    if "reason" in shown:
+        columns["label"] = columns["label"].where(shown.reason.fillna("") == "", shown.reason)
+    present = {"size": "size" in shown, "score": True, "distance": result.is_adjusted, "spread": result.trainings > 1}
+    columns |= {name: shown[name] for name in present if present[name]}
+    tests = {"q": shown.q_value} if "q_value" in shown else {}
     columns |= tests
-    columns["prediction"] = shown.changed.map(_LABELS).fillna("not scored")
     truth = gold.set_index("word").reindex(shown.word).set_axis(shown.index)
     if truth.gold_binary.notna().any():
         columns["gold"] = truth.gold_binary.map(_LABELS)
@@ -59,22 +62,46 @@ def word_table(
         columns["gold degree"] = truth.gold_graded
     if has_steps := len(result.periods) > 2:
         columns |= {"steps": shown.word, "moved in": shown.moved_in}
-    ends = zip(("count_old", "count_new"), (result.periods[0], result.periods[-1]), strict=True)
-    counts = {name: period for name, period in ends if shown[name].notna().any()}
-    table = readable(pd.DataFrame(columns).join(shown[list(counts)]), limit=limit)
-    table.header[len(columns) :] = [f"uses in {period}" for period in counts.values()]
+    table = _with_counts(columns, shown, result.periods)
 
     respelled: dict[str, list[str]] = {
-        "word": [_LINK.format(anchors[word], word) if word in anchors else word for word in shown.word],
+        "word": _links(shown.word, anchors),
         **{name: ["" if pd.isna(p) else p_value(p) for p in column] for name, column in tests.items()},
     }
+    if "size" in shown:
+        respelled["size"] = ["" if pd.isna(size) else f"{size:.1f}" for size in shown["size"]]
     if has_steps:
         respelled["steps"] = [*sparklines(shown, result.periods)]
     for name, cells in respelled.items():
         place = list(columns).index(name)
         for row, cell in zip(table.rows, cells, strict=True):
             row[place] = cell
+    return replace(table, left_out=len(words) - len(shown), rules=frozenset({int(shown.changed.sum())} - {0}))
+
+
+def turnover_table(words: pd.DataFrame, periods: Sequence[str], anchors: Mapping[str, str]) -> Table:
+    shown = words.head(LISTED_TURNOVER)
+    columns = {"word": shown.word, "beyond chance": (shown.q_value <= BEYOND_CHANCE).map({True: "yes", False: "no"})}
+    table = _with_counts(columns, shown, periods)
+    for row, link in zip(table.rows, _links(shown.word, anchors), strict=True):
+        row[0] = link
     return replace(table, left_out=len(words) - len(shown))
+
+
+def _links(words: pd.Series, anchors: Mapping[str, str]) -> list[str]:
+    return [_LINK.format(anchors[word], word) if word in anchors else word for word in words]
+
+
+def _with_counts(columns: Mapping[str, pd.Series], words: pd.DataFrame, periods: Sequence[str]) -> Table:
+    """Add the uses and documents in the first period and the last, as far as the data tells them."""
+    headings = {
+        f"{name}_{end}": f"{heading} in {period}"
+        for name, heading in (("count", "uses"), ("documents", "documents"))
+        for end, period in (("old", periods[0]), ("new", periods[-1]))
+        if words[f"{name}_{end}"].notna().any()
+    }
+    table = readable(pd.DataFrame(columns).join(words[list(headings)]), limit=len(words))
+    return replace(table, header=[*columns, *headings.values()])
 
 
 def steps_of(words: pd.DataFrame, periods: Sequence[str]) -> pd.DataFrame:

@@ -1,0 +1,46 @@
+"""Change from the distance between a word's mean contexts, less what its documents differ by anyway."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from typing import Annotated, Any
+
+import numpy as np
+import pandas as pd
+from pydantic import Field, PositiveInt
+
+from senseshift.change.model import ChangeModel
+from senseshift.change.noise.contexts import LEAST_UNITS, compare, units_by_word
+from senseshift.change.space import Space
+from senseshift.workspace import Workspace
+
+
+@dataclass(frozen=True)
+class Contexts(ChangeModel):
+    """Ranks by the distance of the test of contexts. It is about 0 without change, and 1 between unrelated words."""
+
+    dim: Annotated[int, Field(ge=1, le=200)]
+    window: Annotated[int, Field(ge=1, le=50)]
+    min_count: PositiveInt
+
+    uses = ()
+
+    def least_uses(self) -> int:
+        return self.min_count
+
+    def scorable(self, periods: Sequence[Any], targets: Sequence[str]) -> pd.Index:
+        words, units = super().scorable(periods, targets), units_by_word([periods[0], periods[-1]])
+        return words[words.isin(units.index[units.min(axis=1) >= LEAST_UNITS])]
+
+    def represent(
+        self, periods: Sequence[Any], targets: Sequence[str], workspace: Workspace, **groups: Any
+    ) -> list[Space]:
+        spaces = []
+        for period, space in zip(periods, compare(periods, workspace, self.dim, self.window).spaces, strict=True):
+            assert space.errors is not None
+            own = period.frequencies[space.vocabulary].to_numpy() >= self.min_count
+            spaces.append(Space(space.vocabulary[own].tolist(), space.vectors[own], errors=space.errors[own]))
+        return spaces
+
+    def distances(self, old: Space, new: Space, words: Sequence[str]) -> np.ndarray:
+        noise = sum(pd.Series(space.errors, space.vocabulary)[words].to_numpy() for space in (old, new))
+        return np.square(old.select(words) - new.select(words)).sum(axis=1) - noise

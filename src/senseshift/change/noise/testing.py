@@ -1,0 +1,75 @@
+"""The test that fits a model and its data."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+import pandas as pd
+from sklearn.preprocessing import normalize
+
+from senseshift.change.frequency_effect import MIN_WORDS
+from senseshift.change.noise.contexts import compare, units_by_word
+from senseshift.change.noise.permutation import MIN_UNITS, Dealings, p_values, standardised_distances, unit_weights
+from senseshift.change.space import Space
+from senseshift.fingerprint import fingerprint
+from senseshift.index.period import Period
+from senseshift.index.units import MIN_DOCUMENTS, MOST_UNITS, PASSAGES, has_documents, unit_bounds
+from senseshift.workspace import Workspace
+
+# More than for a whole vocabulary, since few words share their random distances.
+_DEALINGS = 1000
+
+
+@dataclass(frozen=True)
+class Tested:
+    """The first period against the last."""
+
+    #: By word. Missing for one in too few units.
+    p_values: pd.Series
+    #: What was dealt out: "documents", or if a period lacks them "passages" or "uses".
+    units: str
+    #: For a model of uses: how many standard deviations each word's distance lies above its own random ones.
+    standing: pd.Series | None = None
+
+
+def run_test(
+    periods: Sequence[Any], spaces: Sequence[Space], words: pd.Index, by_use: bool, workspace: Workspace
+) -> Tested | None:
+    """None if the data allows no test."""
+    if by_use:
+        return _of_uses([periods[0], periods[-1]], [spaces[0], spaces[-1]], words, workspace.seed)
+    if not periods[0].has_text or min(len(unit_bounds(periods)[end]) for end in (0, -1)) <= MIN_DOCUMENTS:
+        return None
+    if (units_by_word(periods).iloc[:, [0, -1]].reindex(words) >= MIN_UNITS).all(axis=1).sum() < MIN_WORDS:
+        return None
+    units = "documents" if has_documents(periods[0]) and has_documents(periods[-1]) else "passages"
+    return Tested(compare(periods, workspace).p_values.reindex(words), units)
+
+
+def _of_uses(periods: Sequence[Period], spaces: Sequence[Space], words: pd.Index, seed: int) -> Tested | None:
+    kinds = ["documents" if has_documents(one) else "passages" if one.has_text else "uses" for one in periods]
+    rows = []
+    for word in words:
+        sides = [_units(space, word, kind) for space, kind in zip(spaces, kinds, strict=True)]
+        vectors, weights = (np.concatenate(parts)[None] for parts in zip(*sides, strict=True))
+        is_new = np.repeat([0, 1], [len(side[0]) for side in sides])
+        dealt = Dealings(is_new, _DEALINGS, np.random.default_rng(int(fingerprint(seed, word), 16)))
+        rows.append(standardised_distances(vectors, weights, dealt)[0])
+    standardised = np.array(rows)
+    if np.isnan(standardised[:, 0]).all():
+        return None
+    found = p_values(standardised, np.zeros(len(words)))
+    return Tested(pd.Series(found, words), max(kinds), pd.Series(standardised[:, 0], words, dtype=float))
+
+
+def _units(space: Space, word: str, kind: str) -> tuple[np.ndarray, np.ndarray]:
+    """The mean vector and the weight of each unit that holds the word. Uses come in the order of the text."""
+    row = space.vocabulary.get_loc(word)
+    uses = normalize(space.vectors[row])
+    unit = np.arange(len(uses))
+    if kind == "documents" and space.documents:
+        unit = pd.factorize(np.array([name or number for number, name in enumerate(space.documents[row])], object))[0]
+    most, count = PASSAGES if kind == "passages" else MOST_UNITS, unit.max() + 1
+    groups = pd.DataFrame(uses).groupby(unit * min(most, count) // count)
+    return groups.mean().to_numpy(np.float32), unit_weights(groups.size().to_numpy())

@@ -1,0 +1,48 @@
+"""Words that appear or vanish. They have no score, since one period has too few uses to compare."""
+
+from collections.abc import Sequence
+from typing import Any
+
+import numpy as np
+import pandas as pd
+from scipy.stats import false_discovery_control, hypergeom
+
+from senseshift.index.units import documents_by_word, spread, unit_bounds
+
+_COLUMNS = ["word", "event", "count_old", "count_new", "documents_old", "documents_new", "q_value"]
+#: The highest `q_value` of a word whose coming or going is more than chance.
+BEYOND_CHANCE = 0.05
+# With fewer uses, a period all but lacks a word.
+_ABSENT = 5
+# So many times rarer, allowing for the periods' sizes.
+_RARER = 20
+
+
+def turnover(periods: Sequence[Any], min_uses: int, least_uses: int) -> pd.DataFrame:
+    """From the first period to the last. Those that are spread most widely come first.
+
+    `q_value` is of Fisher's exact test on the units that hold the word, so it is high for the names of one book.
+    """
+    if not periods[0].has_text:
+        return pd.DataFrame(columns=_COLUMNS)
+    ends = periods[0], periods[-1]
+    table = pd.concat([end.frequencies for end in ends], axis=1, keys=_COLUMNS[2:4]).fillna(0).astype(int)
+    table = table[table.max(axis=1) >= min_uses].sort_index()
+    counts, sizes = table.to_numpy(), np.array([len(end.tokens) for end in ends])
+    expected = (counts / sizes)[:, ::-1] * sizes
+    lacks = (counts < max(_ABSENT, least_uses)) & ((counts + 0.5) * _RARER <= expected) & (counts[:, ::-1] >= min_uses)
+    bounds = unit_bounds(ends)
+    old, new = (spread(*pair).reindex(table.index, fill_value=0).to_numpy() for pair in zip(ends, bounds, strict=True))
+    # Few pairs of counts differ, and the distribution is slow.
+    pairs, pair = np.unique([old, new], axis=1, return_inverse=True)
+    chance = hypergeom(len(bounds[0]) + len(bounds[1]) - 2, len(bounds[0]) - 1, pairs.sum(axis=0))
+    p_values = np.minimum(2 * np.minimum(chance.cdf(pairs[0]), chance.sf(pairs[0] - 1)), 1)[pair]
+    table = table.assign(
+        event=np.where(lacks[:, 0], "appeared", "vanished"),
+        documents_old=documents_by_word(ends[0]).reindex(table.index, fill_value=0),
+        documents_new=documents_by_word(ends[1]).reindex(table.index, fill_value=0),
+        q_value=false_discovery_control(p_values),
+        uses=-counts.sum(axis=1),
+    )
+    found = table[lacks.any(axis=1)].sort_values(["q_value", "uses"], kind="stable")
+    return found.rename_axis("word").reset_index()[_COLUMNS]

@@ -1,0 +1,78 @@
+"""What a run found, and how far to trust it, in the sentences that open the terminal's summary and the page."""
+
+from senseshift.change.frequency_effect import MIN_WORDS
+from senseshift.change.noise.threshold import TOO_FEW
+from senseshift.change.result import ChangeResult
+from senseshift.errors import first_few
+from senseshift.report.render.tables import number
+
+_FEW_DOCUMENTS = 10
+_POPULATIONS = {
+    "vocabulary": "the scores of the whole shared vocabulary",
+    "targets": "the scores of the targets",
+    "frequent": "the scores of the frequent words",
+    "random words": "the scores of words drawn at random",
+    "stop list": "the scores of the words on the stop list",
+    "most frequent words": "the scores of the most frequent words",
+}
+
+
+def verdict(result: ChangeResult) -> str:
+    threshold, scored = result.threshold, result.scores.dropna(subset="score")
+    changed, targets = int(scored.changed.sum()), scored[scored.is_target == 1]
+    between = f"From {result.periods[0]} to {result.periods[-1]}"
+    count = f"{changed:,} of the {len(scored):,} scored words"
+    if 0 < len(targets) < len(scored):
+        count += f", and {int(targets.changed.sum())} of the {len(targets)} targets,"
+    if threshold.column == "score":
+        reached = f"{between}, {count} reached the threshold of {number(threshold.value)}."
+        if threshold.population not in _POPULATIONS:
+            return f"{reached} That is no test against chance."
+        rule = "The data allows no test, so mean_std stands in" if threshold.stands_in else "The threshold is relative"
+        return (
+            f"{rule}: it marks the top of any ranking as changed, even if nothing changed. {reached} "
+            f"It comes from {_POPULATIONS[threshold.population]}."
+        )
+    test = f"between {threshold.units}, and stands out in size" if threshold.units else "in shuffled periods"
+    if changed:
+        return f"{between}, {count} changed. The use of each differs between the periods by more than it does {test}."
+    return (
+        f"{between}, no word changed, as far as this data can show. None of the {len(scored):,} scored words differs "
+        f"between the periods by more than it does {test}."
+    )
+
+
+def caveats(result: ChangeResult) -> list[str]:
+    scores, threshold, found = result.scores, result.threshold, []
+    scored, targets = scores.dropna(subset="score"), scores[scores.is_target == 1]
+    changed = scored[scored.changed == 1]
+    if rare := int((changed[["count_old", "count_new"]].min(axis=1) < result.min_uses).sum()):
+        found.append(
+            f"Of the changed words, {rare:,} had under {result.min_uses} uses in a period, which is little to go by."
+        )
+    if unscored := targets.word[targets.score.isna()].tolist():
+        wrong = " Each counts as wrong in accuracy and F1." if result.gold.binary else ""
+        found.append(
+            f"{len(unscored)} of the {len(targets)} targets had too few uses or documents in a period to be scored: "
+            f"{first_few(unscored)}.{wrong}"
+        )
+    if "reason" in scores and (untested := targets.word[targets.reason == TOO_FEW].tolist()):
+        found.append(f"These targets stand in too few documents to be tested: {first_few(untested)}.")
+    if threshold.population == "own dealings":
+        found.append(f"With under {MIN_WORDS} targets, each word's size is judged against its own noise alone.")
+    elif threshold.population == "targets" and len(targets.dropna(subset="score")) < MIN_WORDS:
+        found.append("A threshold drawn from so few targets means little. Read the scores, or add stable words.")
+    if threshold.units in ("passages", "uses"):
+        found.append(
+            f"A period has too few documents, so the test compares {threshold.units}. That is too lenient where "
+            "several come from one book. If you can, give each text a file or a name of its own."
+        )
+    elif threshold.units and scored[["documents_old", "documents_new"]].max().min() < _FEW_DOCUMENTS:
+        found.append(
+            f"No word stands in {_FEW_DOCUMENTS} documents of each period, so the test can miss even a large change."
+        )
+    if threshold.column == "q_value" and changed.empty and not result.control.kind:
+        found.append(
+            "A few changed words among many can go unnoticed. A larger threshold.shuffles makes the test finer."
+        )
+    return found
