@@ -6,6 +6,7 @@ import pandas as pd
 import pytest
 
 from senseshift.change.noise.contexts import DIM, WINDOW
+from senseshift.change.thresholds import Scores
 from senseshift.index import index as indexing
 from senseshift.index.reading import index_corpora
 from senseshift.index.units import documents_by_word
@@ -188,3 +189,17 @@ def test_documents_are_counted_across_blocks(write, workspace, monkeypatch):
     monkeypatch.setattr(indexing, "_BLOCK", 500)
     old = index_corpora(job("change", workspace, *CORPUS).dataset.periods, workspace.cache)[0]
     assert documents_by_word(old)[["t5w5", "hapax", "adolphe"]].tolist() == [12, 2, 1]
+
+
+def test_a_deal_that_allows_no_test_flags_nothing(write, workspace):
+    write()
+    found = result("change", workspace, *CORPUS, "model=collocation")
+    table = found.scores.set_index("word").assign(distance=1.0, is_frequent=True)
+    assert set(found.threshold.decide(Scores(table, False, 1, None))["reason"]) == {"too few documents"}
+
+
+def test_distances_below_zero_can_be_calibrated(write, workspace):
+    write()
+    found = result("change", workspace, *CORPUS, "experiment=change_best", "threshold=calibrated")
+    assert found.scores["distance"].min() < 0
+    assert changed(found) >= MOVED

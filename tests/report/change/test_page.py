@@ -270,3 +270,7 @@ def test_the_histogram_holds_every_score_on_any_scale(values, scale, tmp_path, f
     axes = figures[0].axes[0]
     assert axes.get_xscale() == scale
     assert axes.patches[0].get_data().values.sum() == len(values)
+
+
+def test_years_before_the_common_era_read_as_such(page):
+    assert "From 700–1 BCE to 0–500 CE" in page(None, replace(RESULT, periods=("-700 to -1", "0-500")))

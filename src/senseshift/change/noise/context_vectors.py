@@ -22,7 +22,7 @@ _EMBEDDING_DIM, _EMBEDDING_WINDOW = 100, 2
 _COMMON = 0.03
 # The axes are fitted on a sample of the frequent words.
 _FITTED, _FITTED_FROM = 2000, slice(100, 4100, 2)
-_TOKENS_AT_ONCE, _WORDS_AT_ONCE = 1 << 17, 10_000
+_TOKENS_AT_ONCE, _VECTORS_AT_ONCE = 1 << 17, 1 << 20
 
 
 def context_vectors(
@@ -57,8 +57,9 @@ def context_vectors(
         return vectors, weights
 
     axes, style = _axes_and_style(*averaged(words[_FITTED_FROM] if len(words) > _FITTED else words, contexts), dim)
-    for start in range(0, len(words), _WORDS_AT_ONCE):
-        vectors, weights = averaged(words[start : start + _WORDS_AT_ONCE], contexts @ axes)
+    at_once = _VECTORS_AT_ONCE // len(style)
+    for start in range(0, len(words), at_once):
+        vectors, weights = averaged(words[start : start + at_once], contexts @ axes)
         vectors -= style @ axes
         yield vectors, weights
 

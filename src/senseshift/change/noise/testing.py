@@ -37,14 +37,15 @@ def run_test(
     periods: Sequence[Any], spaces: Sequence[Space], words: pd.Index, by_use: bool, workspace: Workspace
 ) -> Tested | None:
     """None if the data allows no test."""
+    ends = [periods[0], periods[-1]]
     if by_use:
-        return _of_uses([periods[0], periods[-1]], [spaces[0], spaces[-1]], words, workspace.seed)
-    if not periods[0].has_text or min(len(unit_bounds(periods)[end]) for end in (0, -1)) <= MIN_DOCUMENTS:
+        return _of_uses(ends, [spaces[0], spaces[-1]], words, workspace.seed)
+    if not ends[0].has_text or min(map(len, unit_bounds(ends))) <= MIN_DOCUMENTS:
         return None
-    if (units_by_word(periods).iloc[:, [0, -1]].reindex(words) >= MIN_UNITS).all(axis=1).sum() < MIN_WORDS:
+    if (units_by_word(ends).reindex(words) >= MIN_UNITS).all(axis=1).sum() < MIN_WORDS:
         return None
-    units = "documents" if has_documents(periods[0]) and has_documents(periods[-1]) else "passages"
-    return Tested(compare(periods, workspace).p_values.reindex(words), units)
+    units = "documents" if all(map(has_documents, ends)) else "passages"
+    return Tested(compare(ends, workspace).p_values.reindex(words), units)
 
 
 def _of_uses(periods: Sequence[Period], spaces: Sequence[Space], words: pd.Index, seed: int) -> Tested | None:

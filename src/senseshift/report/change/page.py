@@ -1,6 +1,7 @@
 """The files of one change run."""
 
 from collections.abc import Mapping
+from dataclasses import replace
 from pathlib import Path
 
 import pandas as pd
@@ -10,6 +11,7 @@ from senseshift.report.change.evidence import cards
 from senseshift.report.change.verdict import caveats, verdict
 from senseshift.report.change.words import against_gold, turnover_table, word_table
 from senseshift.report.render.page import write_page
+from senseshift.report.render.periods import readable_periods
 from senseshift.report.render.tables import Table
 from senseshift.report.tsv import write_tsv
 from senseshift.task import Checks
@@ -29,8 +31,9 @@ def write_change_report(
     """The tables of scores, gold and turnover, `verdict.txt`, Figure 1 and `report.html`."""
     from senseshift.report.change.figure import MOST_LABELS, draw_scores
 
+    write_tsv(result.scores.astype({"changed": "Int64"}), folder / "scores.tsv")
+    result = _with_readable_periods(result)
     scores, turnover = result.scores, result.turnover
-    write_tsv(scores.astype({"changed": "Int64"}), folder / "scores.tsv")
     gold = against_gold(result)
     if not gold.empty:
         write_tsv(gold, folder / "gold.tsv")
@@ -66,6 +69,17 @@ def write_change_report(
         checks=checks,
         settings=settings,
         command=command,
+    )
+
+
+def _with_readable_periods(result: ChangeResult) -> ChangeResult:
+    names = readable_periods(result.periods)
+    steps = {f"step_to_{name}": f"step_to_{shown}" for name, shown in names.items()}
+    scores, discoveries = (
+        rows.rename(columns=steps).replace({"moved_in": names}) for rows in (result.scores, result.discoveries)
+    )
+    return replace(
+        result, periods=tuple(names[name] for name in result.periods), scores=scores, discoveries=discoveries
     )
 
 
