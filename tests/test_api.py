@@ -55,6 +55,7 @@ def test_check_trains_nothing_and_errors_are_raised(stored_runs):
                     f"threshold.{k}="
                     for k in ["k", "value", "population", "quantile", "words", "bins", "stop_list", "shuffles"]
                 ),
+                "threshold.false_discovery_rate=",
             },
         ),
         ("senseshift predict out", {"output="}),

@@ -1,17 +1,3 @@
 # senseshift change dataset=dated dataset.path=letters dataset.periods=[1800-1899,1900-1999]
 defaults:
-  - /dataset_targets@_here_
-  - /dataset_layout@_here_
-  - _self_
-
-_target_: senseshift.data.readers.dated.read_dated
-path: ???  # a folder, zip or glob of dated files; a TEI or vertical file; or a table of texts
-periods: ???  # two or more; both ends count, and years may be negative: [-700--1,0-500]
-metadata: null  # a table with each file's name and date
-columns:  # a table's headers
-  file: file  # of metadata; or filename
-  text: text
-  date: date  # or year
-  title: title  # or document or id; optional
-sheet: null  # of an xlsx workbook that has several such tables
-encoding: utf-8
+  - /dataset_dated@_here_

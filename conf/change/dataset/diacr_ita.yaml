@@ -1,8 +1,3 @@
 # senseshift change dataset=diacr_ita dataset.path=unita
-_target_: senseshift.data.readers.diacr_ita.read_diacr_ita
-path: ???  # the folder that holds T0.txt.gz and T1.txt.gz
-layer: lemma  # or token
-lowercase: false
-targets: null  # null is the folder's targets.txt
-gold_binary: null  # null is its gold.txt
-encoding: utf-8
+defaults:
+  - /dataset_diacr_ita@_here_

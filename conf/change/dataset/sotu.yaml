@@ -1,9 +1,3 @@
 # senseshift change dataset=sotu dataset.periods=[1790-1899,1900-2026]
 defaults:
-  - /dataset_targets@_here_
-  - _self_
-
-_target_: senseshift.data.readers.sotu.read_sotu
-periods: [1790-1899, 1900-2026]  # both ends count
-lowercase: true
-encoding: utf-8  # of the targets and gold files
+  - /dataset_sotu@_here_

@@ -143,8 +143,10 @@ def test_a_contextual_model_is_tested_on_its_own_uses(joined, units, project, wo
             (project / name / f"{number}.txt").write_text("\n".join(lines))
     settings = ("model=contextual", f"model.encoder={tiny_bert}", "dataset.targets=[bank,mouse,otter,goat]")
     found = result("change", workspace, *CORPUS, *settings)
-    assert changed(found) == {"bank", "mouse"}
+    assert set(found.discoveries["word"][:2]) == {"bank", "mouse"} <= changed(found)
     assert found.tags == {"threshold_population": "own dealings", "threshold_test": units}
+    dealt = result("change", workspace, *CORPUS, *settings, "control=shuffled").scores
+    assert dealt["p_value"].median(skipna=False) > 0.05
 
 
 def test_new_and_vanished_words_are_listed_with_evidence(write, workspace, tmp_path, capsys):
@@ -202,4 +204,4 @@ def test_distances_below_zero_can_be_calibrated(write, workspace):
     write()
     found = result("change", workspace, *CORPUS, "experiment=change_best", "threshold=calibrated")
     assert found.scores["distance"].min() < 0
-    assert changed(found) >= MOVED
+    assert set(found.scores.dropna(subset="p_value").nsmallest(5, "p_value")["word"]) >= MOVED

@@ -49,7 +49,7 @@ def run_test(
 
 
 def _of_uses(periods: Sequence[Period], spaces: Sequence[Space], words: pd.Index, seed: int) -> Tested | None:
-    kinds = ["documents" if has_documents(one) else "passages" if one.has_text else "uses" for one in periods]
+    kinds = [_kind(period) for period in periods]
     rows = []
     for word in words:
         sides = [_units(space, word, kind) for space, kind in zip(spaces, kinds, strict=True)]
@@ -62,6 +62,13 @@ def _of_uses(periods: Sequence[Period], spaces: Sequence[Space], words: pd.Index
         return None
     found = p_values(standardised, np.zeros(len(words)))
     return Tested(pd.Series(found, words), max(kinds), pd.Series(standardised[:, 0], words, dtype=float))
+
+
+def _kind(period: Any) -> str:
+    """A use knows its document only by name, and the passages of one file share theirs."""
+    if period.has_text:
+        return "documents" if len(set(period.documents)) >= MIN_DOCUMENTS else "passages"
+    return "documents" if has_documents(period) else "uses"
 
 
 def _units(space: Space, word: str, kind: str) -> tuple[np.ndarray, np.ndarray]:
