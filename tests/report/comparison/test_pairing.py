@@ -131,3 +131,22 @@ def test_repeated_items_are_refused():
     run = wsd_run("10")
     with pytest.raises(InputError, match="repeat the same id and fold"):
         compare([replace(run, outcomes=pd.concat([run.outcomes] * 2))])
+
+
+def ranked_run(scores, model):
+    """Eight words with rising gold degrees, of which the last three changed. A "-" has no score."""
+    run = change_run("1" * 8, "00000111", model=model, metrics={"spearman": 0.5, "average_precision": 0.5})
+    cells = ["" if score == "-" else score for score in scores]
+    return replace(run, outcomes=run.outcomes.assign(gold_graded=[*"01234567"], score=cells))
+
+
+def test_rankings_are_tested_on_the_words_that_both_scored_and_never_against_a_baseline():
+    comparison = compare([ranked_run("01234567", "a"), ranked_run("-6543210", "b")])
+    assert list(comparison.families) == ["accuracy", "average_precision", "spearman"]
+    [(pair, spearman)] = comparison.families["spearman"].tests.items()
+    assert (pair, spearman.shared, spearman.unshared) == ((0, 1), 7, 1)
+    assert spearman.difference == pytest.approx(2)
+    precision = comparison.families["average_precision"].tests[0, 1]
+    assert precision.difference == pytest.approx(1 - (1 / 5 + 2 / 6 + 3 / 7) / 3)
+    assert comparison_notes.tests_frame(comparison)["metric"].tolist()[-2:] == ["average_precision", "spearman"]
+    assert comparison_notes.tests_table(comparison).rows[-1][2:5] == ["Spearman", "+2.000", "7 of 8"]

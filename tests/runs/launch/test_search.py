@@ -8,7 +8,7 @@ import pytest
 import yaml
 
 from senseshift.runs.tracking.tags import DESCRIPTION
-from tests.runs.jobs import MFS, jobs, statuses, sweeps
+from tests.runs.jobs import MFS, SGNS, TRAPPED, arm, jobs, statuses, sweeps
 
 pytestmark = pytest.mark.skipif(not find_spec("optuna"), reason="needs the optuna extra")
 
@@ -53,6 +53,21 @@ def test_a_search_over_models_drops_what_one_does_not_use(senseshift):
     assert sorted(run.data.params.get("model.c", "") for run in jobs()) == ["", "1", "10"]
 
 
+def test_a_search_of_change_goes_by_planted_words(senseshift):
+    ended = senseshift(*SGNS, *OPTUNA, "hydra.sweeper.n_trials=2", *PLANTED, "model.window=range(1,9)")
+    assert ended.code == 0, ended.err
+    assert f"with average_precision {max(run.data.metrics['average_precision'] for run in jobs()):.4g}" in ended.err
+    assert "For AP and Spearman, p is from a two-sided paired permutation test" in senseshift("report").err
+
+
+def test_a_failed_trial_stops_the_search_with_its_cause(senseshift):
+    arm(1, "raise")
+    ended = senseshift(*TRAPPED, *OPTUNA, *PLANTED, "hydra/sweeper/sampler=grid", "threshold.k=1,2")
+    assert (ended.code, statuses(sweeps())) == (1, ["FAILED"])
+    assert "max_failure_rate=1" in ended.err
+    assert "the trap sprang" in sweeps()[0].data.tags[DESCRIPTION]
+
+
 @pytest.mark.parametrize(
     ("command", "message"),
     [
@@ -65,6 +80,7 @@ def test_a_search_over_models_drops_what_one_does_not_use(senseshift):
         ([*NGRAM, SPACE, "seed=1,2"], "easiest test"),
         ([*NGRAM, "model.c=interval(0,1)"], "model.c=0.0 is not valid"),
         ([*NGRAM, "model.cc=interval(1,2)"], "Did you mean model.c?"),
+        ([*SGNS, "model.dim=4,8"], "control=planted"),
         (["timeline", "dataset=table", "dataset.path=uses.tsv", "min_uses=1,2"], "no metric for a search"),
     ],
     ids=lambda value: value[-1] if isinstance(value, list) else "",
