@@ -62,7 +62,8 @@ def test_a_search_of_change_goes_by_planted_words(senseshift):
 
 def test_a_failed_trial_stops_the_search_with_its_cause(senseshift):
     arm(1, "raise")
-    ended = senseshift(*TRAPPED, *OPTUNA, *PLANTED, "hydra/sweeper/sampler=grid", "threshold.k=1,2")
+    arm(2, "raise")
+    ended = senseshift(*TRAPPED, *OPTUNA, *PLANTED, "threshold.k=1,2")
     assert (ended.code, statuses(sweeps())) == (1, ["FAILED"])
     assert "max_failure_rate=1" in ended.err
     assert "the trap sprang" in sweeps()[0].data.tags[DESCRIPTION]

@@ -124,7 +124,8 @@ def compare(runs: Sequence[RunRecord], metrics: Sequence[str] = (), missing: Seq
     places = [place for place, row in enumerate(rows) if row.is_shown]
     pairs = [(a, b) for a, b in combinations(places, 2) if _rivals(rows[a], rows[b], outcomes)]
     families = {}
-    testable = [name for name in shown if name in (outcomes.accuracy, *outcomes.rankings)] or [outcomes.accuracy]
+    rankings = {name for row in rows if not row.is_baseline for name in row.metrics if name in outcomes.rankings}
+    testable = [name for name in shown if name in (outcomes.accuracy, *rankings)] or [outcomes.accuracy]
     for name in testable if task.outcomes else ():
         # A baseline ranks nothing.
         rivals = [p for p in pairs if name == outcomes.accuracy or not any(rows[place].is_baseline for place in p)]
