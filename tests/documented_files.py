@@ -68,6 +68,18 @@ def write_all(folder):
             own[["id", "sense"]].to_csv(sep="\t", index=False, header=["identifier", "cluster"]),
         )
     _write_chj(write, usages)
+    _write_novels(folder, write, table)
+
+
+def _write_novels(folder, write, table):
+    """For the walk-through. `train` stands for `bank`, and `gare` for `mouse`."""
+    french = {"bank": "train", "mouse": "gare", "flood": "tout de suite"}
+    for year in (*range(1840, 1870, 5), *range(1895, 1921, 5)):
+        lines = samples.sentences(int(year > 1890), 20, seed=year)
+        text = "".join(" ".join(french.get(word, word) for word in line.split()) + ".\n" for line in lines)
+        write(f"novels/{year}_novel.txt", text)
+    corrected = table[["lemma", "sense", "text", "document"]].replace(french | {r"s\b": ""}, regex=True)
+    corrected.to_excel(folder / "corrected.xlsx", index=False)
 
 
 def _write_vectors(folder):

@@ -42,6 +42,7 @@ def small(monkeypatch, tiny_bert, project):
         "protocol.folds": 3,
         "protocol.trials": 1,
         "dataset.examples": 30,
+        "max_uses": 40,
         "threshold.shuffles": 1,
     }
     compose = ConfigLoaderImpl.load_configuration
