@@ -10,6 +10,7 @@ from senseshift.change.result import ranked
 from senseshift.change.turnover import BEYOND_CHANCE
 from senseshift.errors import first_few
 from senseshift.report.change.page import write_change_report
+from senseshift.report.change.words import has_own_size
 from senseshift.report.tsv import read_tsv
 from senseshift.task import Baseline, Metric, Outcomes, Task
 from senseshift.terminal import print_table
@@ -57,7 +58,7 @@ def _show(folder: Path, settings: Mapping[str, str]) -> None:
     elif len(words) > _WORDS:
         title += f": the first {_WORDS} of {len(words)}"
     words = words.head(_WORDS)
-    shown = words[words.columns.intersection(["word", "score", "size"])].assign(
+    shown = words[["word", "size", "score"] if has_own_size(words) else ["word", "score"]].assign(
         changed=words["changed"].map({1: "yes", 0: "no"}).fillna("not scored")
     )
     if "reason" in words:

@@ -37,8 +37,8 @@ def verdict(result: ChangeResult) -> str:
     if changed:
         return f"{between}, {count} changed. The use of each differs between the periods by more than it does {test}."
     return (
-        f"{between}, no word changed, as far as this data can show. None of the {len(scored):,} scored words differs "
-        f"between the periods by more than it does {test}."
+        f"{between}, no word changed, as far as this data can show. None of the {len(scored):,} scored words "
+        f"{'both differs' if threshold.units else 'differs'} between the periods by more than it does {test}."
     )
 
 

@@ -50,7 +50,12 @@ def word_table(
     columns = {"word": shown.word, "label": shown.changed.map(_LABELS).fillna("not scored")}
     if "reason" in shown:
         columns["label"] = columns["label"].where(shown.reason.fillna("") == "", shown.reason)
-    present = {"size": "size" in shown, "score": True, "distance": result.is_adjusted, "spread": result.trainings > 1}
+    present = {
+        "size": has_own_size(shown),
+        "score": True,
+        "distance": result.is_adjusted,
+        "spread": result.trainings > 1,
+    }
     columns |= {name: shown[name] for name in present if present[name]}
     tests = {"q": shown.q_value} if "q_value" in shown else {}
     columns |= tests
@@ -68,7 +73,7 @@ def word_table(
         "word": _links(shown.word, anchors),
         **{name: ["" if pd.isna(p) else p_value(p) for p in column] for name, column in tests.items()},
     }
-    if "size" in shown:
+    if "size" in columns:
         respelled["size"] = ["" if pd.isna(size) else f"{size:.1f}" for size in shown["size"]]
     if has_steps:
         respelled["steps"] = [*sparklines(shown, result.periods)]
@@ -77,6 +82,11 @@ def word_table(
         for row, cell in zip(table.rows, cells, strict=True):
             row[place] = cell
     return replace(table, left_out=len(words) - len(shown), rules=frozenset({int(shown.changed.sum())} - {0}))
+
+
+def has_own_size(words: pd.DataFrame) -> bool:
+    """A score that is adjusted for frequency is its own size."""
+    return "size" in words and not words["size"].equals(words["score"])
 
 
 def turnover_table(words: pd.DataFrame, periods: Sequence[str], anchors: Mapping[str, str]) -> Table:
@@ -96,7 +106,7 @@ def _with_counts(columns: Mapping[str, pd.Series], words: pd.DataFrame, periods:
     """Add the uses and documents in the first period and the last, as far as the data tells them."""
     headings = {
         f"{name}_{end}": f"{heading} in {period}"
-        for name, heading in (("count", "uses"), ("documents", "documents"))
+        for name, heading in (("count", "uses"), ("documents", "docs"))
         for end, period in (("old", periods[0]), ("new", periods[-1]))
         if words[f"{name}_{end}"].notna().any()
     }
