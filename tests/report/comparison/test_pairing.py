@@ -148,5 +148,5 @@ def test_rankings_are_tested_on_the_words_that_both_scored_and_never_against_a_b
     assert spearman.difference == pytest.approx(2)
     precision = comparison.families["average_precision"].tests[0, 1]
     assert precision.difference == pytest.approx(1 - (1 / 5 + 2 / 6 + 3 / 7) / 3)
-    assert comparison_notes.tests_frame(comparison)["metric"].tolist()[-2:] == ["average_precision", "spearman"]
+    assert comparison_notes.tests_frame(comparison)["spearman_p"].fillna(-1).tolist() == [spearman.p, -1, -1]
     assert comparison_notes.tests_table(comparison).rows[-1][2:5] == ["Spearman", "+2.000", "7 of 8"]

@@ -174,5 +174,5 @@ def test_a_new_process_prints_only_its_own_lines(forked, tiny_bert):
     assert ended.code == 0, ended.err
     own = re.compile(r"(Note: |Training|Tokenising|Encoding|Run [0-9a-f]{32}\.|The run, .*: http://127).*|")
     assert [line for line in ended.err.splitlines() if not own.fullmatch(line)] == []
-    assert "bert_simple epochs=1" in ended.out
+    assert f"\n{jobs()[0].info.run_name}\n" in ended.out
     assert "curve/train_loss/bank" in jobs()[0].data.metrics

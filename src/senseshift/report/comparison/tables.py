@@ -99,17 +99,22 @@ def results_frame(comparison: Comparison) -> pd.DataFrame:
 
 
 def tests_frame(comparison: Comparison) -> pd.DataFrame:
-    """Every pair in each metric, unrounded, with the reason if it was not tested."""
-    names = row_names(comparison)
-    records = []
+    """A row for each pair, unrounded, with the reason if it was not tested. A ranking metric prefixes its columns."""
+    names, outcomes = row_names(comparison), comparison.outcomes
+    figures = ["difference", "shared", "unshared", "seeds", "p", "p_holm"]
+    columns = ["row_a", "row_b", "a", "b", *figures, *(["chi_square_p"] if outcomes.chi_square else []), "untested"]
+    records: dict[tuple[int, int], dict[str, object]] = {}
     for metric, family in comparison.families.items():
-        for pair in sorted([*family.tests, *family.untested]):
-            record: dict[str, object] = {"row_a": pair[0] + 1, "row_b": pair[1] + 1, "a": names[pair[0]]}
-            record |= {"b": names[pair[1]], "p_holm": family.holm.get(pair), "untested": family.untested.get(pair)}
-            records.append(record | {"metric": metric} | (vars(family.tests[pair]) if pair in family.tests else {}))
-    columns = ["row_a", "row_b", "a", "b", "difference", "shared", "unshared", "seeds", "p", "p_holm"]
-    columns += [*(["chi_square_p"] if comparison.outcomes.chi_square else []), "untested", "metric"]
-    return pd.DataFrame(records, columns=columns).astype(dict.fromkeys(["shared", "unshared", "seeds"], "Int64"))
+        prefix = "" if metric == outcomes.accuracy else f"{metric}_"
+        columns += [prefix + name for name in (*figures, "untested") if prefix]
+        for a, b in (*family.tests, *family.untested):
+            found: dict[str, object] = {"p_holm": family.holm.get((a, b)), "untested": family.untested.get((a, b))}
+            found |= vars(family.tests[a, b]) if (a, b) in family.tests else {}
+            record = records.setdefault((a, b), {"row_a": a + 1, "row_b": b + 1, "a": names[a], "b": names[b]})
+            record |= {prefix + name: value for name, value in found.items()}
+    counts = [name for name in columns if name.endswith(("shared", "seeds"))]
+    frame = pd.DataFrame([records[pair] for pair in sorted(records)], columns=columns)
+    return frame.astype(dict.fromkeys(counts, "Int64"))
 
 
 def _summary(row: ComparisonRow, name: str, metric: Metric) -> str:

@@ -21,13 +21,14 @@ def name_of(settings: Settings, used: Sequence[Override], varied: Sequence[str])
     """The model, what is varied, and the data. A job on its own adds as many typed settings as there is room for."""
     shown = {one.key: _shortened(one, settings).removeprefix("model.") for one in used if one.key != "model"}
     needed = [settings.choices.get("model", settings.task), *(shown[key] for key in varied if key in shown)]
-    rest = [] if varied else [text for key, text in shown.items() if not key.startswith(("dataset", "control"))]
+    others = [] if varied else [text for key, text in shown.items() if not key.startswith(("dataset", "control"))]
     if "control" not in varied and settings.choices.get("control", "none") != "none":
         needed.append(f"control={settings.choices['control']}")  # it must not pass for the real text
     data = [] if any(key.partition(".")[0] == "dataset" for key in varied) else [_data(settings)]
-    while rest and len(" ".join([*needed, *rest, *data])) > _LONGEST:
-        rest.pop()
-    return " ".join([*(["trial:"] if settings.trial else []), *needed, *rest, *data])[:200]
+    for text in others:
+        if len(" ".join([*needed, text, *data])) <= _LONGEST:
+            needed.append(text)
+    return " ".join([*(["trial:"] if settings.trial else []), *needed, *data])[:200]
 
 
 def _data(settings: Settings) -> str:
