@@ -32,11 +32,11 @@ class FrequencyEffect:
     Both are robust, so that the words that did change hardly move them.
     """
 
-    def __init__(self, scores: np.ndarray, counts: np.ndarray) -> None:
+    def __init__(self, scores: np.ndarray, counts: np.ndarray, is_signed: bool = False) -> None:
         require_counts(counts)
         order = np.argsort(counts, kind="stable")
         # Distances vary by factors. Those that are corrected for noise can be negative, and are taken as they are.
-        is_signed = scores.min() < 0
+        is_signed = is_signed or scores.min() < 0
         self._scale = np.asarray if is_signed else _logs
         x, y = np.log(counts[order]), self._scale(scores[order])
         # Bands are equally wide in log frequency, and merged where the most frequent words are too few.

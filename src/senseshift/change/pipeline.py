@@ -85,7 +85,8 @@ class ChangeJob(ModelJob):
             return scorer.score(periods, targets, workspace).table
 
         def judged(scored: Scored, material: Material) -> Scores:
-            scores = self._scores(scored.table, real, material.targets, table_of, workspace)
+            table = _with_documents(scored.table, material.periods)
+            scores = self._scores(table, real, material.targets, table_of, workspace)
             test = (material.periods, scored.spaces, scored.table.index, self.model.by_use, workspace)
             return replace(scores, tested=functools.cache(lambda: run_test(*test)))
 
@@ -185,13 +186,17 @@ def _evaluate(table: pd.DataFrame, targets: Sequence[str], gold: Gold, seed: int
     return metrics
 
 
+def _with_documents(table: pd.DataFrame, periods: Sequence[Period]) -> pd.DataFrame:
+    for name, period in (("documents_old", periods[0]), ("documents_new", periods[-1])):
+        documents = documents_by_word(period).astype("Int64")
+        table = table.assign(**{name: documents.reindex(table.index, fill_value=0 if len(documents) else None)})
+    return table
+
+
 def _rows(table: pd.DataFrame, targets: Sequence[str], periods: Sequence[Period]) -> pd.DataFrame:
     """Highest score first, then the targets that could not be scored."""
     table = table.sort_index().sort_values("score", ascending=False, kind="stable")
     table = with_counts(table.reindex([*table.index, *(word for word in targets if word not in table.index)]), periods)
-    table["is_target"] = table.index.isin(targets)
+    table = _with_documents(table, periods).assign(is_target=table.index.isin(targets))
     table = table[[*_COLUMNS, *table.columns.drop([*_COLUMNS, "is_frequent"])]]
-    for name, period in (("documents_old", periods[0]), ("documents_new", periods[-1])):
-        documents = documents_by_word(period).astype("Int64")
-        table[name] = documents.reindex(table.index, fill_value=0 if len(documents) else None)
     return table.astype(dict.fromkeys(_COLUMNS[1:], "Int64")).rename_axis("word").reset_index()

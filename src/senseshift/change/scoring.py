@@ -66,7 +66,10 @@ class Scorer:
             raise InputError("This dataset holds sampled uses and no running text to train on. Use model=contextual.")
         if self.model.by_use and not targets:
             raise InputError("This model scores only targets. Name some with dataset.targets.")
-        if self.model.reads_periods and targets and not self.model.scorable(periods, targets).isin(targets).any():
+        # A target that only one period has is worth a run too: it may be new, or have vanished.
+        pairs = [[periods[0], periods[-1]]] if self.model.by_use else [[periods[0]] * 2, [periods[-1]] * 2]
+        known = (self.model.scorable(two, targets).isin(targets).any() for two in pairs)
+        if self.model.reads_periods and targets and not any(known):
             raise InputError(
                 f"None of the targets, such as {targets[0]}, has enough uses in both periods to be scored. "
                 "dry_run=true lists their counts and near misses."

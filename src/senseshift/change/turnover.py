@@ -7,7 +7,7 @@ import numpy as np
 import pandas as pd
 from scipy.stats import false_discovery_control, hypergeom
 
-from senseshift.index.units import documents_by_word, spread, unit_bounds
+from senseshift.index.units import documents_by_word, in_units
 
 _COLUMNS = ["word", "event", "count_old", "count_new", "documents_old", "documents_new", "q_value"]
 #: The highest `q_value` of a word whose coming or going is more than chance.
@@ -31,18 +31,27 @@ def turnover(periods: Sequence[Any], min_uses: int, least_uses: int) -> pd.DataF
     counts, sizes = table.to_numpy(), np.array([len(end.tokens) for end in ends])
     expected = (counts / sizes)[:, ::-1] * sizes
     lacks = (counts < max(_ABSENT, least_uses)) & ((counts + 0.5) * _RARER <= expected) & (counts[:, ::-1] >= min_uses)
-    bounds = unit_bounds(ends)
-    old, new = (spread(*pair).reindex(table.index, fill_value=0).to_numpy() for pair in zip(ends, bounds, strict=True))
-    # Few pairs of counts differ, and the distribution is slow.
-    pairs, pair = np.unique([old, new], axis=1, return_inverse=True)
-    chance = hypergeom(len(bounds[0]) + len(bounds[1]) - 2, len(bounds[0]) - 1, pairs.sum(axis=0))
-    p_values = np.minimum(2 * np.minimum(chance.cdf(pairs[0]), chance.sf(pairs[0] - 1)), 1)[pair]
     table = table.assign(
         event=np.where(lacks[:, 0], "appeared", "vanished"),
         documents_old=documents_by_word(ends[0]).reindex(table.index, fill_value=0),
         documents_new=documents_by_word(ends[1]).reindex(table.index, fill_value=0),
-        q_value=false_discovery_control(p_values),
+        q_value=_q_values(ends, table.index),
         uses=-counts.sum(axis=1),
     )
     found = table[lacks.any(axis=1)].sort_values(["q_value", "uses"], kind="stable")
     return found.rename_axis("word").reset_index()[_COLUMNS]
+
+
+def _q_values(ends: Sequence[Any], words: pd.Index) -> np.ndarray:
+    ends = [in_units(end) for end in ends]
+    old, new = (documents_by_word(end).reindex(words, fill_value=0).to_numpy() for end in ends)
+    old_units, units = len(ends[0].documents), len(ends[0].documents) + len(ends[1].documents)
+    # By the units that hold a word, and how many of those are old.
+    held, held_old = np.ogrid[: units + 1, : old_units + 1]
+    chances = hypergeom.pmf(held_old, units, old_units, held)
+    p_values = np.minimum(2 * np.minimum(chances.cumsum(axis=1), chances[:, ::-1].cumsum(axis=1)[:, ::-1]), 1)
+    # A word in nearly all units, or in very few, could never pass, and so does not count against the others.
+    could_pass = (np.where(chances > 0, p_values, 1).min(axis=1) <= BEYOND_CHANCE)[old + new]
+    q_values = np.ones(len(words))
+    q_values[could_pass] = false_discovery_control(p_values[old + new, old][could_pass])
+    return q_values

@@ -197,7 +197,7 @@ def test_a_deal_that_allows_no_test_flags_nothing(write, workspace):
     write()
     found = result("change", workspace, *CORPUS, "model=collocation")
     table = found.scores.set_index("word").assign(distance=1.0, is_frequent=True)
-    assert set(found.threshold.decide(Scores(table, False, 1, None))["reason"]) == {"too few documents"}
+    assert not found.threshold.decide(Scores(table, False, 1, None))["changed"].any()
 
 
 def test_distances_below_zero_can_be_calibrated(write, workspace):
@@ -205,3 +205,44 @@ def test_distances_below_zero_can_be_calibrated(write, workspace):
     found = result("change", workspace, *CORPUS, "experiment=change_best", "threshold=calibrated")
     assert found.scores["distance"].min() < 0
     assert set(found.scores.dropna(subset="p_value").nsmallest(5, "p_value")["word"]) >= MOVED
+
+
+def test_copies_of_documents_count_once(write, project, workspace):
+    write(has_change=False)
+    plain = result("change", workspace, *CORPUS, "model=collocation").scores.set_index("word")["p_value"]
+    for file in [*project.glob("old/*"), *project.glob("new/*")]:
+        file.with_stem(f"z{file.stem}").write_text(file.read_text())
+    copied = result("change", workspace, *CORPUS, "model=collocation").scores.set_index("word")["p_value"]
+    assert copied[plain.index].to_numpy() == pytest.approx(plain.to_numpy(), nan_ok=True)
+
+
+@pytest.mark.parametrize("form", ["one line", "a book and four notes"])
+def test_one_long_text_is_cut_into_passages(form, write, project, workspace):
+    write(joined=True)
+    for file in [*project.glob("old/*"), *project.glob("new/*")]:
+        if form == "one line":
+            file.write_text(" ".join(file.read_text().split()[:9000]))
+        for number in range(4 * (form != "one line")):
+            file.with_stem(f"note{number}").write_text(f"t{number}w1 t{number}w2")
+    found = result("change", workspace, *CORPUS, "experiment=change_best")
+    assert found.tags["threshold_test"] == "passages"
+    assert changed(found) >= MOVED
+
+
+def test_a_word_of_neighbouring_documents_that_were_pooled_is_too_concentrated(project, workspace):
+    for period, name in enumerate(("old", "new")):
+        (project / name).mkdir()
+        for number in range(160):
+            lines = [*samples.sentences(period, 3, number), *["strike cow strike"] * (number < 6)]
+            (project / name / f"{number:03}.txt").write_text("\n".join(lines))
+    row = result("change", workspace, *CORPUS, "model=collocation").scores.set_index("word").loc["strike"]
+    assert row[["documents_old", "reason"]].tolist() == [6, "too concentrated"]
+
+
+def test_a_lone_target_that_is_new_in_few_documents_is_found(write, project, workspace):
+    write()
+    for file in [*sorted(project.glob("old/*"))[6:], *sorted(project.glob("new/*"))[6:]]:
+        file.unlink()
+    found = result("change", workspace, *CORPUS, "model=collocation", "dataset.targets=[telegram]", "min_uses=20")
+    assert found.turnover.set_index("word").loc["telegram", "q_value"] < 0.05
+    assert found.evidence[0].word == "telegram"

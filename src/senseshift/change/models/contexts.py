@@ -11,6 +11,7 @@ from pydantic import Field, PositiveInt
 from senseshift.change.model import ChangeModel
 from senseshift.change.noise.contexts import LEAST_UNITS, compare, units_by_word
 from senseshift.change.space import Space
+from senseshift.index.units import in_units
 from senseshift.workspace import Workspace
 
 
@@ -28,14 +29,14 @@ class Contexts(ChangeModel):
         return self.min_count
 
     def scorable(self, periods: Sequence[Any], targets: Sequence[str]) -> pd.Index:
-        words, units = super().scorable(periods, targets), units_by_word([periods[0], periods[-1]])
+        words, units = super().scorable(periods, targets), units_by_word([in_units(periods[0]), in_units(periods[-1])])
         return words[words.isin(units.index[units.min(axis=1) >= LEAST_UNITS])]
 
     def represent(
         self, periods: Sequence[Any], targets: Sequence[str], workspace: Workspace, **groups: Any
     ) -> list[Space]:
-        spaces = []
-        for period, space in zip(periods, compare(periods, workspace, self.dim, self.window).spaces, strict=True):
+        spaces, found = [], compare([in_units(period) for period in periods], workspace, self.dim, self.window)
+        for period, space in zip(periods, found.spaces, strict=True):
             assert space.errors is not None
             own = period.frequencies[space.vocabulary].to_numpy() >= self.min_count
             spaces.append(Space(space.vocabulary[own].tolist(), space.vectors[own], errors=space.errors[own]))

@@ -26,7 +26,7 @@ _TOKENS_AT_ONCE, _VECTORS_AT_ONCE = 1 << 17, 1 << 20
 
 
 def context_vectors(
-    indexes: Sequence[Index], units: Sequence[np.ndarray], words: pd.Index, dim: int, window: int, workspace: Workspace
+    indexes: Sequence[Index], words: pd.Index, dim: int, window: int, workspace: Workspace
 ) -> Iterator[tuple[np.ndarray, np.ndarray]]:
     """For one run of `words` after another: words × units × dimensions, and the weights of the words' units.
 
@@ -41,9 +41,9 @@ def context_vectors(
 
     def averaged(these: pd.Index, table: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
         parts = []
-        for index, bounds in zip(indexes, units, strict=True):
+        for index in indexes:
             rows = index.rows(these), index.rows(counts.index)
-            parts += [(index, rows, first, last) for first, last in itertools.pairwise(bounds)]
+            parts += [(index, rows, first, last) for first, last in itertools.pairwise(index.document_bounds)]
         vectors, weights = (
             np.empty((len(these), len(parts), table.shape[1]), "f4"),
             np.empty((len(these), len(parts)), "f4"),

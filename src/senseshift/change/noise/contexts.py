@@ -12,7 +12,7 @@ from senseshift.change.noise.context_vectors import MIN_CONTEXT_COUNT, context_v
 from senseshift.change.noise.permutation import Dealings, mean_and_error, p_values, standardised_distances
 from senseshift.change.space import Space
 from senseshift.index.index import Index
-from senseshift.index.units import spread, unit_bounds
+from senseshift.index.units import documents_by_word
 from senseshift.terminal import progress
 from senseshift.threads import in_threads
 from senseshift.workspace import Workspace
@@ -37,15 +37,15 @@ class Comparison:
 
 def units_by_word(indexes: Sequence[Index]) -> pd.DataFrame:
     """A column for each period: in how many of its units each word occurs. Empty if the text is too small to embed."""
-    units = [spread(index, bounds) for index, bounds in zip(indexes, unit_bounds(indexes), strict=True)]
+    units = [documents_by_word(index) for index in indexes]
     counts = pooled_counts(indexes)
     table = pd.concat(units, axis=1).fillna(0).astype(int).loc[counts.index]
     return table if (counts >= MIN_CONTEXT_COUNT).sum() >= _MIN_CONTEXTS else table[:0]
 
 
 def compare(indexes: Sequence[Index], workspace: Workspace, dim: int = DIM, window: int = WINDOW) -> Comparison:
-    bounds = unit_bounds(indexes)
-    periods = np.repeat(range(len(indexes)), [len(one) - 1 for one in bounds])
+    """The periods come `in_units`."""
+    periods = np.repeat(range(len(indexes)), [len(index.documents) for index in indexes])
 
     def build(folder: Path) -> None:
         units = units_by_word(indexes)
@@ -61,7 +61,7 @@ def compare(indexes: Sequence[Index], workspace: Workspace, dim: int = DIM, wind
 
         parts = []
         with progress("Comparing contexts across documents", len(units)) as advance:
-            for arrays in context_vectors(indexes, bounds, units.index, dim, window, workspace):
+            for arrays in context_vectors(indexes, units.index, dim, window, workspace):
                 cuts = range(_WORDS_AT_ONCE, len(arrays[0]), _WORDS_AT_ONCE)
                 runs = zip(*(np.split(array, cuts) for array in arrays), strict=True)
                 parts += in_threads(summarise, list(runs), workspace.threads)
@@ -70,7 +70,7 @@ def compare(indexes: Sequence[Index], workspace: Workspace, dim: int = DIM, wind
         p = p_values(tested, units.to_numpy()[:, [0, -1]].min(axis=1))
         np.savez(folder / "found.npz", p=p, means=means, errors=errors, known=units.to_numpy() >= LEAST_UNITS)
 
-    folder = workspace.cache.entry("contexts", (compare, list(indexes), bounds, dim, window, workspace.seed), build)
+    folder = workspace.cache.entry("contexts", (compare, list(indexes), dim, window, workspace.seed), build)
     words = pd.Index(json.loads((folder / "words.json").read_text()), dtype=object)
     with np.load(folder / "found.npz") as stored:
         p, means, errors, known = (stored[name] for name in ("p", "means", "errors", "known"))

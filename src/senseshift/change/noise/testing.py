@@ -14,7 +14,7 @@ from senseshift.change.noise.permutation import MIN_UNITS, Dealings, p_values, s
 from senseshift.change.space import Space
 from senseshift.fingerprint import fingerprint
 from senseshift.index.period import Period
-from senseshift.index.units import MIN_DOCUMENTS, MOST_UNITS, PASSAGES, has_documents, unit_bounds
+from senseshift.index.units import MIN_DOCUMENTS, MOST_UNITS, PASSAGES, has_documents, in_units
 from senseshift.workspace import Workspace
 
 # More than for a whole vocabulary, since few words share their random distances.
@@ -40,12 +40,12 @@ def run_test(
     ends = [periods[0], periods[-1]]
     if by_use:
         return _of_uses(ends, [spaces[0], spaces[-1]], words, workspace.seed)
-    if not ends[0].has_text or min(map(len, unit_bounds(ends))) <= MIN_DOCUMENTS:
+    if not ends[0].has_text:
         return None
+    ends = [in_units(end) for end in ends]
     if (units_by_word(ends).reindex(words) >= MIN_UNITS).all(axis=1).sum() < MIN_WORDS:
         return None
-    units = "documents" if all(map(has_documents, ends)) else "passages"
-    return Tested(compare(ends, workspace).p_values.reindex(words), units)
+    return Tested(compare(ends, workspace).p_values.reindex(words), max(end.documents[0] for end in ends))
 
 
 def _of_uses(periods: Sequence[Period], spaces: Sequence[Space], words: pd.Index, seed: int) -> Tested | None:
@@ -67,7 +67,7 @@ def _of_uses(periods: Sequence[Period], spaces: Sequence[Space], words: pd.Index
 def _kind(period: Any) -> str:
     """A use knows its document only by name, and the passages of one file share theirs."""
     if period.has_text:
-        return "documents" if len(set(period.documents)) >= MIN_DOCUMENTS else "passages"
+        return "documents" if has_documents(period) and len(set(period.documents)) >= MIN_DOCUMENTS else "passages"
     return "documents" if has_documents(period) else "uses"
 
 
@@ -78,6 +78,9 @@ def _units(space: Space, word: str, kind: str) -> tuple[np.ndarray, np.ndarray]:
     unit = np.arange(len(uses))
     if kind == "documents" and space.documents:
         unit = pd.factorize(np.array([name or number for number, name in enumerate(space.documents[row])], object))[0]
+    # Copies of a use would pass for several that agree. Their vectors may differ by rounding.
+    is_first = ~np.tril(uses @ uses.T > 1 - 1e-5, -1).any(axis=1)
+    uses, unit = uses[is_first], pd.factorize(unit[is_first])[0]
     most, count = PASSAGES if kind == "passages" else MOST_UNITS, unit.max() + 1
     groups = pd.DataFrame(uses).groupby(unit * min(most, count) // count)
     return groups.mean().to_numpy(np.float32), unit_weights(groups.size().to_numpy())

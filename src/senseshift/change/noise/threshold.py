@@ -6,10 +6,12 @@ import numpy as np
 import pandas as pd
 
 from senseshift.change.frequency_effect import MIN_WORDS, FrequencyEffect, effective_counts
+from senseshift.change.noise.permutation import MIN_UNITS
 from senseshift.change.thresholds import MeanStd, Population, Rule, Scores, Share, Threshold
 
 #: The values of the column `reason`: why a word is not changed.
-TOO_FEW, WITHIN_NOISE, SMALL = "too few documents", "within noise", "small change"
+TOO_FEW, CONCENTRATED = "too few documents", "too concentrated"
+WITHIN_NOISE, SMALL = "within noise", "small change"
 
 
 @dataclass(frozen=True)
@@ -32,8 +34,10 @@ class NoiseCut(Threshold):
         size = tested.standing if tested and tested.standing is not None else p * np.nan
         if self.effect:
             size = self.effect.standardise(table["distance"].to_numpy(), effective_counts(table))
-        faults = [p.isna(), q > self.false_discovery_rate, size < self.value]
-        reason = np.select(faults, [TOO_FEW, WITHIN_NOISE, SMALL], "")
+        # Such a word stands in enough documents, but they were pooled.
+        is_spread = (table[["documents_old", "documents_new"]].fillna(0).min(axis=1) >= MIN_UNITS).astype(bool)
+        faults = [p.isna() & is_spread, p.isna(), q > self.false_discovery_rate, size < self.value]
+        reason = np.select(faults, [CONCENTRATED, TOO_FEW, WITHIN_NOISE, SMALL], "")
         return table.assign(changed=reason == "", size=size, p_value=p, q_value=q, reason=reason)
 
 
@@ -54,7 +58,8 @@ class AboveNoise(Rule):
             peers, name = scores.rows("auto", "vocabulary")
         effect = None
         if len(peers) >= MIN_WORDS:
-            effect = FrequencyEffect(peers["distance"].to_numpy(), effective_counts(peers))
+            is_signed = scores.table["distance"].min() < 0
+            effect = FrequencyEffect(peers["distance"].to_numpy(), effective_counts(peers), is_signed)
         name = name if effect else "own dealings"
         return NoiseCut(self.k, name, self.false_discovery_rate, effect, units=tested.units)
 

@@ -52,7 +52,7 @@ def _show(folder: Path, settings: Mapping[str, str]) -> None:
     words, title = ranked(scores[scores["is_target"] == "1"]), "Targets"
     if words.empty:
         words = ranked(scores[~(scores[["count_old", "count_new"]].min(axis=1) < min_uses)])
-        title = "Changed words first" if words["changed"].any() else "Highest scores, none of them a change"
+        title = "Changed words first" if words["changed"].any() else "The largest differences, none of them a change"
         if scores["count_old"].notna().any():
             title += f", of those with {min_uses} uses in both periods"
     elif len(words) > _WORDS:

@@ -1,12 +1,12 @@
 """What a run found, and how far to trust it, in the sentences that open the terminal's summary and the page."""
 
 from senseshift.change.frequency_effect import MIN_WORDS
-from senseshift.change.noise.threshold import TOO_FEW
-from senseshift.change.result import ChangeResult
+from senseshift.change.result import ChangeResult, ranked
 from senseshift.errors import first_few
 from senseshift.report.render.tables import number
 
 _FEW_DOCUMENTS = 10
+_MANY_UNTESTED = 0.1
 _POPULATIONS = {
     "vocabulary": "the scores of the whole shared vocabulary",
     "targets": "the scores of the targets",
@@ -46,9 +46,10 @@ def caveats(result: ChangeResult) -> list[str]:
     scores, threshold, found = result.scores, result.threshold, []
     scored, targets = scores.dropna(subset="score"), scores[scores.is_target == 1]
     changed = scored[scored.changed == 1]
-    if rare := int((changed[["count_old", "count_new"]].min(axis=1) < result.min_uses).sum()):
+    if rare := ranked(changed[changed[["count_old", "count_new"]].min(axis=1) < result.min_uses]).word.tolist():
         found.append(
-            f"Of the changed words, {rare:,} had under {result.min_uses} uses in a period, which is little to go by."
+            f"Of the changed words, {len(rare):,} had under {result.min_uses} uses in a period, which is little to go "
+            f"by: {first_few(rare, 5)}. A lower min_uses lists such words."
         )
     if unscored := targets.word[targets.score.isna()].tolist():
         wrong = " Each counts as wrong in accuracy and F1." if result.gold.binary else ""
@@ -56,8 +57,12 @@ def caveats(result: ChangeResult) -> list[str]:
             f"{len(unscored)} of the {len(targets)} targets had too few uses or documents in a period to be scored: "
             f"{first_few(unscored)}.{wrong}"
         )
-    if "reason" in scores and (untested := targets.word[targets.reason == TOO_FEW].tolist()):
-        found.append(f"These targets stand in too few documents to be tested: {first_few(untested)}.")
+    if threshold.units:
+        untested, listed = scored[scored.p_value.isna()], result.discoveries
+        if words := untested.word[untested.is_target == 1].tolist():
+            found.append(f"These targets stand in too few {threshold.units} to be tested: {first_few(words)}.")
+        if len(untested) > len(words) and (changed.empty or listed.p_value.isna().mean() > _MANY_UNTESTED):
+            found.append(f"{len(untested):,} of the scored words stand in too few {threshold.units} to be tested.")
     if threshold.population == "own dealings":
         found.append(f"With under {MIN_WORDS} targets, each word's size is judged against its own noise alone.")
     elif threshold.population == "targets" and len(targets.dropna(subset="score")) < MIN_WORDS:
