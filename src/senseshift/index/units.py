@@ -60,7 +60,7 @@ def in_units(index: Index) -> Index:
 def _without_copies(index: Index) -> Index:
     """A document and its copy would pass for two that agree."""
     spans = itertools.pairwise(index.bounds[index.document_bounds].tolist())
-    is_first = ~pd.Index([hashlib.sha256(index.tokens[start:end]).digest() for start, end in spans]).duplicated()
+    is_first = ~pd.Index([hashlib.sha256(index.tokens[start:end].data).digest() for start, end in spans]).duplicated()
     if is_first.all():
         return index
     lengths = np.diff(index.document_bounds)
