@@ -3,6 +3,7 @@
 import threading
 from collections.abc import Callable, Sequence
 from concurrent.futures import FIRST_EXCEPTION, CancelledError, ThreadPoolExecutor, wait
+from contextlib import AbstractContextManager
 from contextvars import ContextVar
 from typing import TypeVar
 
@@ -27,6 +28,14 @@ def in_threads(function: Callable[[Item], Answer], items: Sequence[Item], thread
             pool.shutdown(cancel_futures=True)
             raise
     return [future.result() for future in futures]
+
+
+def limited_threads(threads: int) -> AbstractContextManager[object]:
+    """For BLAS and OpenMP. Only loaded libraries can be told, and scikit-learn loads its own and SciPy's."""
+    import sklearn  # noqa: F401
+    from threadpoolctl import threadpool_limits
+
+    return threadpool_limits(threads)
 
 
 def stop_if_cancelled() -> None:

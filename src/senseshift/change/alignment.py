@@ -5,9 +5,8 @@ from dataclasses import dataclass, replace
 from typing import Any, Protocol, runtime_checkable
 
 import numpy as np
+import scipy
 from pydantic import PositiveInt
-from scipy.linalg import orthogonal_procrustes
-from sklearn.preprocessing import normalize
 
 from senseshift.change.space import Space
 from senseshift.errors import InputError
@@ -69,10 +68,12 @@ class Procrustes(Alignment):
             rank = np.maximum(old.vocabulary.get_indexer(shared), new.vocabulary.get_indexer(shared))
             shared = [shared[i] for i in np.argsort(rank, kind="stable")[: self.anchors]]
         self.check(old.vectors.shape[1])
-        rotation, _ = orthogonal_procrustes(new.select(shared), old.select(shared))
+        rotation, _ = scipy.linalg.orthogonal_procrustes(new.select(shared), old.select(shared))
         return old, Space(new.words, new.vectors @ rotation)
 
     def _normalise(self, vectors: np.ndarray) -> np.ndarray:
+        from sklearn.preprocessing import normalize
+
         vectors = normalize(vectors.astype(np.float64))
         return vectors - vectors.mean(axis=0) if self.centre else vectors
 

@@ -7,8 +7,6 @@ from collections.abc import Sequence
 import numpy as np
 import pandas as pd
 from scipy import sparse
-from sklearn.decomposition import PCA
-from sklearn.preprocessing import normalize
 
 from senseshift.change.result import Evidence, Point, Side
 from senseshift.change.space import Space
@@ -61,6 +59,8 @@ def gather_evidence(
 
 
 def _neighbours(space: Space, period: Period, words: Sequence[str], min_uses: int) -> dict[str, list[str]]:
+    from sklearn.preprocessing import normalize
+
     words = [word for word in words if word in space.vocabulary]
     if space.vectors.ndim != 2 or not words:
         return {}
@@ -135,6 +135,9 @@ def _typical(uses: list[Usage], company: list[set[str]], weights: dict[str, floa
 
 def _picture(word: str, spaces: tuple[Space, Space], sides: Sequence[Side]) -> list[Point]:
     """The word among its neighbours, or its uses, on their two principal axes."""
+    from sklearn.decomposition import PCA
+    from sklearn.preprocessing import normalize
+
     if not all(word in space.vocabulary for space in spaces):
         return []
     labels, blocks = [], []

@@ -4,7 +4,7 @@ from functools import partial
 
 import numpy as np
 import pandas as pd
-from scipy.stats import median_abs_deviation
+import scipy
 
 from senseshift.errors import InputError
 
@@ -48,7 +48,7 @@ class FrequencyEffect:
         self._x = np.array([np.median(band) for band in np.split(x, cuts)])
         self._centres = np.array([np.median(band) for band in np.split(y, cuts)])
         # Around the fitted centre, and scaled to a standard deviation.
-        spread = partial(median_abs_deviation, center=lambda band, axis: 0, scale=1 / 1.4826)
+        spread = partial(scipy.stats.median_abs_deviation, center=lambda band, axis: 0, scale=1 / 1.4826)
         self._spreads = np.array([max(spread(band), 1e-6) for band in np.split(y - self._centre(x), cuts)])
         if is_signed:  # the commonest words have so little noise that a trifle would stand out among them
             self._spreads = np.maximum(self._spreads, np.median(self._spreads))

@@ -5,9 +5,6 @@ from typing import Any
 
 import numpy as np
 from pydantic import PositiveInt
-from sklearn.metrics.pairwise import cosine_distances, paired_cosine_distances, paired_euclidean_distances
-from sklearn.preprocessing import normalize
-from sklearn.utils.extmath import safe_sparse_dot
 
 Measure = Callable[[Any, Any], np.ndarray]
 
@@ -15,15 +12,22 @@ _ROWS_AT_ONCE = 500
 
 
 def cosine(old: Any, new: Any) -> np.ndarray:
+    from sklearn.metrics.pairwise import paired_cosine_distances
+
     return paired_cosine_distances(old.astype(float), new.astype(float))
 
 
 def euclidean(old: Any, new: Any) -> np.ndarray:
+    from sklearn.metrics.pairwise import paired_euclidean_distances
+
     return paired_euclidean_distances(old.astype(float), new.astype(float))
 
 
 def neighbourhood(old: Any, new: Any, *, k: PositiveInt) -> np.ndarray:
     """Compare a word's similarities to its k nearest neighbours of either period (Hamilton et al. 2016)."""
+    from sklearn.preprocessing import normalize
+    from sklearn.utils.extmath import safe_sparse_dot
+
     units = [normalize(vectors.astype(np.float32)) for vectors in (old, new)]
     size = old.shape[0]
     k = min(k, size - 1)
@@ -47,6 +51,8 @@ class Apd(UseMeasure):
     """Average pairwise distance between the two periods' uses."""
 
     def __call__(self, old: Any, new: Any) -> np.ndarray:
+        from sklearn.metrics.pairwise import cosine_distances
+
         return np.array([cosine_distances(a, b).mean(dtype=float) for a, b in zip(old, new, strict=True)])
 
 

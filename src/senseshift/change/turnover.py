@@ -5,7 +5,7 @@ from typing import Any
 
 import numpy as np
 import pandas as pd
-from scipy.stats import false_discovery_control, hypergeom
+import scipy
 
 from senseshift.index.units import documents_by_word, in_units
 
@@ -48,10 +48,10 @@ def _q_values(ends: Sequence[Any], words: pd.Index) -> np.ndarray:
     old_units, units = len(ends[0].documents), len(ends[0].documents) + len(ends[1].documents)
     # By the units that hold a word, and how many of those are old.
     held, held_old = np.ogrid[: units + 1, : old_units + 1]
-    chances = hypergeom.pmf(held_old, units, old_units, held)
+    chances = scipy.stats.hypergeom.pmf(held_old, units, old_units, held)
     p_values = np.minimum(2 * np.minimum(chances.cumsum(axis=1), chances[:, ::-1].cumsum(axis=1)[:, ::-1]), 1)
     # A word in nearly all units, or in very few, could never pass, and so does not count against the others.
     could_pass = (np.where(chances > 0, p_values, 1).min(axis=1) <= BEYOND_CHANCE)[old + new]
     q_values = np.ones(len(words))
-    q_values[could_pass] = false_discovery_control(p_values[old + new, old][could_pass])
+    q_values[could_pass] = scipy.stats.false_discovery_control(p_values[old + new, old][could_pass])
     return q_values

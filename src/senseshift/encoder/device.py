@@ -1,6 +1,10 @@
 """Where an encoder runs, in Lightning's terms."""
 
+import ctypes
+import sys
+from contextlib import suppress
 from dataclasses import dataclass
+from pathlib import Path
 from typing import Any, Literal
 
 from senseshift import host
@@ -31,8 +35,9 @@ class Hardware:
         return self.kind(), self.lightning_precision
 
     def kind(self) -> str:
-        # Models without an encoder come this way, and must not wait for torch.
-        return "cpu" if self.accelerator == "cpu" and self.lightning_precision != "16-mixed" else self.device(0).type
+        # Reused jobs and models without an encoder come this way, and must not wait for torch.
+        is_cpu = self.accelerator == "cpu" or (self.accelerator == "auto" and not _may_have_gpu())
+        return "cpu" if is_cpu and self.lightning_precision != "16-mixed" else self.device(0).type
 
     def name(self, slot: int) -> str:
         """The model of a job's GPU, or else its kind of device."""
@@ -77,6 +82,15 @@ class Hardware:
 
         dtype = {"bf16-mixed": torch.bfloat16, "16-mixed": torch.float16}.get(self.lightning_precision)
         return torch.autocast(device.type, dtype=dtype, enabled=dtype is not None)
+
+
+def _may_have_gpu() -> bool:
+    """On Linux, torch needs NVIDIA's driver library, or a device file of AMD's or WSL's."""
+    if "torch" in sys.modules or sys.platform != "linux" or Path("/dev/kfd").exists() or Path("/dev/dxg").exists():
+        return True
+    with suppress(OSError):
+        return bool(ctypes.CDLL("libcuda.so.1"))
+    return False
 
 
 CPU = Hardware("cpu")

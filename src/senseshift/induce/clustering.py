@@ -7,8 +7,6 @@ from typing import Annotated
 
 import numpy as np
 from pydantic import Field, PositiveFloat
-from scipy.cluster.hierarchy import fcluster, linkage
-from scipy.spatial.distance import squareform
 
 UNASSIGNED = -1
 AtLeastTwo = Annotated[int, Field(ge=2)]
@@ -34,6 +32,8 @@ class Points:
 
     @cached_property
     def distances(self) -> np.ndarray:
+        from scipy.spatial.distance import squareform
+
         return squareform(squareform(np.maximum(1 - self.similarities, 0), checks=False)).astype(float)
 
     @cached_property
@@ -70,6 +70,8 @@ class Consensus(Clustering):
     cut: PositiveFloat
 
     def cluster(self, points: Points, rows: np.ndarray, seed: int) -> np.ndarray:
+        from scipy.cluster.hierarchy import fcluster
+
         pairs = np.ix_(rows, rows)
         groups = fcluster(_ward(points.distances[pairs]), max(round(len(rows) ** 0.5), 2), "maxclust") - 1
         members, independent = _members(groups), points.independent[pairs]
@@ -79,6 +81,9 @@ class Consensus(Clustering):
 
     def decide(self, points: Points, draws: Sequence[Draw], seed: int) -> np.ndarray:
         """Uses stay together if most draws put them together."""
+        from scipy.cluster.hierarchy import fcluster, linkage
+        from scipy.spatial.distance import squareform
+
         apart, similarities = np.zeros((len(points),) * 2, np.float32), points.similarities * points.independent
         for draw in draws:
             # Every use, drawn or not, joins the cluster that it is most like in other documents than its own.
@@ -127,6 +132,9 @@ class AverageLinkage(Clustering):
     quantile: Annotated[float, Field(gt=0, lt=1)]
 
     def cluster(self, points: Points, rows: np.ndarray, seed: int) -> np.ndarray:
+        from scipy.cluster.hierarchy import fcluster, linkage
+        from scipy.spatial.distance import squareform
+
         tree = linkage(squareform(points.distances[np.ix_(rows, rows)], checks=False), "average")
         return fcluster(tree, np.quantile(points.usual, self.quantile), "distance") - 1
 
@@ -138,6 +146,8 @@ class Ward(Clustering):
     max_senses: AtLeastTwo
 
     def cluster(self, points: Points, rows: np.ndarray, seed: int) -> np.ndarray:
+        from scipy.cluster.hierarchy import fcluster
+
         tree = _ward(points.distances[np.ix_(rows, rows)])
         return _by_silhouette(points, rows, self.max_senses, lambda count: fcluster(tree, count, "maxclust") - 1)
 
@@ -182,6 +192,9 @@ def _by_silhouette(points: Points, rows: np.ndarray, most: int, labels_for: Call
 
 
 def _ward(distances: np.ndarray) -> np.ndarray:
+    from scipy.cluster.hierarchy import linkage
+    from scipy.spatial.distance import squareform
+
     # Between unit vectors, the root of the cosine distance is Euclidean up to a factor.
     return linkage(np.sqrt(squareform(distances, checks=False)), "ward")
 

@@ -11,7 +11,6 @@ from pathlib import Path
 from typing import Literal
 
 from hydra.core.utils import JobReturn
-from threadpoolctl import threadpool_limits
 
 from senseshift.errors import InputError
 from senseshift.report.render.verdict import verdict_of
@@ -36,6 +35,7 @@ from senseshift.runs.tracking.tags import DATA, DESCRIPTION, FOLDS, IDENTITY, SO
 from senseshift.runs.tracking.tracker import Tracker, failure_tags
 from senseshift.task import Job
 from senseshift.terminal import say
+from senseshift.threads import limited_threads
 from senseshift.workspace import Workspace
 
 Status = Literal["finished", "reused", "untracked", "failed", "interrupted", "not started"]
@@ -157,7 +157,7 @@ def _reuse_or_run(
         say(f"Reused the finished run {earlier[:8]}, with the same settings, data and code. force=true runs it again.")
         tracker.reuse(earlier, bool(options.name and not tracker.parent_id))
         return "reused"
-    with threadpool_limits(workspace.threads):
+    with limited_threads(workspace.threads):
         checks = replace(pipeline.check(workspace), trial=settings.trial)
     for note in checks.notes:
         say(f"Note: {note}")
@@ -170,7 +170,7 @@ def _reuse_or_run(
     )
     tracker.log_dataset(pipeline.dataset.name, digest, pipeline.dataset.files)
     write_provenance(staging, job, pipeline.dataset, digest, checks)
-    with threadpool_limits(workspace.threads):
+    with limited_threads(workspace.threads):
         result = pipeline.execute(workspace)
     metrics = {name: value for name, value in result.metrics.items() if math.isfinite(value)}
     load_task(settings.task).write(result, checks, settings.params, job.command, staging)

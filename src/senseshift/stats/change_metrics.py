@@ -3,8 +3,8 @@
 from collections.abc import Mapping
 
 import numpy as np
+import scipy
 from numpy.typing import ArrayLike
-from scipy.stats import rankdata
 
 from senseshift.data.types import Gold
 from senseshift.stats.intervals import bootstrap
@@ -31,7 +31,7 @@ def change_intervals(
 
 def rank_correlation(first: ArrayLike, second: ArrayLike) -> float | None:
     """Spearman's, or None where one side is constant."""
-    ranks = np.array([rankdata(first), rankdata(second)])
+    ranks = np.array([scipy.stats.rankdata(first), scipy.stats.rankdata(second)])
     return float(np.corrcoef(ranks)[0, 1]) if ranks.size and np.ptp(ranks, axis=1).all() else None
 
 

@@ -4,10 +4,10 @@ from collections.abc import Callable, Mapping
 
 import numpy as np
 import pandas as pd
+import scipy
 from numpy.typing import ArrayLike
-from scipy.stats import beta, norm, t
 
-_NORMAL = float(norm.ppf(0.975))
+_NORMAL = 1.959963984540054  # the normal distribution's 97.5th percentile
 #: The accuracy of a typical document lies some 16 points from the mean.
 _UNIT_VARIANCE = 0.025
 _PRIOR_UNITS = 2
@@ -42,10 +42,13 @@ def accuracy_interval(correct: ArrayLike, units: ArrayLike, repeats: float = 1) 
     typical = (weights * (1 + (sizes - 1) * min(_UNIT_VARIANCE / spread, 1))).sum() / total
     freedom = max(1 / (weights**2).sum() - 1, 1)
     pooled = max(np.average([observed, typical], weights=[freedom, _PRIOR_UNITS]), 1 / total)
-    low, high = wilson_interval(accuracy, 1 / pooled, t.ppf(0.975, freedom + _PRIOR_UNITS))
+    low, high = wilson_interval(accuracy, 1 / pooled, scipy.stats.t.ppf(0.975, freedom + _PRIOR_UNITS))
     # With one or two errors Wilson's is too short, so it holds Clopper and Pearson's for independent examples.
     hits, misses = right.sum(), total - right.sum()
-    low, high = np.fmin(low, beta.ppf(0.025, hits, misses + 1)), np.fmax(high, beta.ppf(0.975, hits + 1, misses))
+    low, high = (
+        np.fmin(low, scipy.stats.beta.ppf(0.025, hits, misses + 1)),
+        np.fmax(high, scipy.stats.beta.ppf(0.975, hits + 1, misses)),
+    )
     return {"accuracy_micro_low": float(low), "accuracy_micro_high": float(high)}
 
 

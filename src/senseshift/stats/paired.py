@@ -3,8 +3,8 @@
 from collections.abc import Sequence
 
 import numpy as np
+import scipy
 from numpy.typing import ArrayLike
-from scipy import optimize, special, stats
 
 
 def paired_p(first: ArrayLike, second: ArrayLike, units: ArrayLike | None = None) -> float:
@@ -28,13 +28,13 @@ def paired_p(first: ArrayLike, second: ArrayLike, units: ArrayLike | None = None
 def _chance_of_at_most(total: int, sizes: np.ndarray, counts: np.ndarray) -> float:
     """That fair coins, `counts[i]` of them worth `sizes[i]`, give at most `total`, which is below their mean."""
     # An FFT loses chances below 1e-16. So bias the coins until `total` is typical, and undo the bias afterwards.
-    bias = optimize.brentq(lambda b: (counts * sizes) @ special.expit(b * sizes) - max(total, 0.25), -50, 0)
+    bias = scipy.optimize.brentq(lambda b: (counts * sizes) @ scipy.special.expit(b * sizes) - max(total, 0.25), -50, 0)
     length = 1 << (2 * total + 1).bit_length()
     chances = np.ones(1)
     for size, count in zip(sizes, counts, strict=True):
         heads = np.arange(min(count, total // size) + 1)
         of_size = np.zeros(total + 1)
-        of_size[heads * size] = np.exp(stats.binom.logpmf(heads, count, special.expit(bias * size)))
+        of_size[heads * size] = np.exp(scipy.stats.binom.logpmf(heads, count, scipy.special.expit(bias * size)))
         chances = np.fft.irfft(np.fft.rfft(chances, length) * np.fft.rfft(of_size, length))[: total + 1]
     scale = np.exp(counts @ (np.logaddexp(0, bias * sizes) - np.log(2)) - bias * total)
     return float(scale * (chances @ np.exp(bias * np.arange(total, -1, -1))))
@@ -45,7 +45,7 @@ def chi_square_p(right_first: int, right_second: int, total: int) -> float:
     if right_first == right_second:
         return 1.0
     table = [[right_first, total - right_first], [right_second, total - right_second]]
-    return float(stats.chi2_contingency(table, correction=False).pvalue)
+    return float(scipy.stats.chi2_contingency(table, correction=False).pvalue)
 
 
 def holm(p_values: Sequence[float]) -> list[float]:

@@ -4,7 +4,7 @@ from collections.abc import Callable, Sequence
 from typing import NamedTuple
 
 import numpy as np
-from scipy.stats import rankdata
+import scipy
 
 _BATCH, _MOST_DRAWS = 1000, 20_000
 # After so many draws as extreme as the real one, p is known to within a tenth of itself (Besag and Clifford 1991).
@@ -22,15 +22,15 @@ class Rankings(NamedTuple):
 
 def _spearman(gold: np.ndarray, scores: np.ndarray) -> np.ndarray:
     """For each row of scores. One that ties all words gets 0."""
-    truth, ranks = (rankdata(one, axis=-1) - (len(gold) + 1) / 2 for one in (gold, scores))
+    truth, ranks = (scipy.stats.rankdata(one, axis=-1) - (len(gold) + 1) / 2 for one in (gold, scores))
     return ranks @ truth / np.maximum(np.linalg.norm(ranks, axis=-1) * np.linalg.norm(truth), 1e-12)
 
 
 def _average_precision(gold: np.ndarray, scores: np.ndarray) -> np.ndarray:
     """For each row of scores, with scikit-learn's rule for ties."""
     changed = gold == 1
-    as_high = rankdata(-scores, "max", axis=-1)[..., changed]
-    return (rankdata(as_high, "max", axis=-1) / as_high).mean(axis=-1)
+    as_high = scipy.stats.rankdata(-scores, "max", axis=-1)[..., changed]
+    return (scipy.stats.rankdata(as_high, "max", axis=-1) / as_high).mean(axis=-1)
 
 
 _METRICS: dict[str, Callable[[np.ndarray, np.ndarray], np.ndarray]] = {
@@ -46,7 +46,10 @@ def ranking_test(metric: str, seeds: Sequence[Rankings]) -> tuple[float, float]:
     Ranks stand for the scores, whose scales differ between systems.
     """
     measure, words = _METRICS[metric], np.unique(np.concatenate([seed.words for seed in seeds]))
-    ranked = [(words.searchsorted(s.words), s.gold, rankdata(s.first), rankdata(s.second)) for s in seeds]
+    ranked = [
+        (words.searchsorted(s.words), s.gold, scipy.stats.rankdata(s.first), scipy.stats.rankdata(s.second))
+        for s in seeds
+    ]
 
     def leads(swaps: np.ndarray) -> np.ndarray:
         each = [

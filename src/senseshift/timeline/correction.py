@@ -1,8 +1,7 @@
 """Adjusted counts: the true shares that would have given a model's guesses, by how it erred on held-out examples."""
 
 import numpy as np
-from scipy.optimize import nnls
-from scipy.stats import chi2, hypergeom
+import scipy
 
 DRAWS = 4000
 _SIGNIFICANT = 0.05
@@ -41,7 +40,9 @@ class Correction:
         for seen, own in zip(guessed, found, strict=True):
             if solved and (total := seen[:solved].sum()):
                 weights = 1 / np.sqrt(seen + 1)
-                fit = nnls((rates[:solved] * weights).T, (seen - seen[solved:] @ rates[solved:]) * weights)[0]
+                fit = scipy.optimize.nnls(
+                    (rates[:solved] * weights).T, (seen - seen[solved:] @ rates[solved:]) * weights
+                )[0]
                 own[:solved] = total * fit / fit.sum() if fit.any() else seen[:solved]
         within = _rows_to_one((counts + 1e-9 * self._tests) * ~self.recognised) + self.recognised
         return (found @ self._classes.T * within).round(6)
@@ -78,7 +79,7 @@ def _correlation_within(tests: np.ndarray) -> float:
     sizes, misfit = right.sum(axis=1), ((guessed - right @ rates) ** 2).sum(axis=1)
     by_chance = right @ (rates * (1 - rates)).sum(axis=1)
     can_vary = by_chance > 0
-    if not chi2.sf((misfit[can_vary] / by_chance[can_vary]).sum(), can_vary.sum() - 1) < _SIGNIFICANT:
+    if not scipy.stats.chi2.sf((misfit[can_vary] / by_chance[can_vary]).sum(), can_vary.sum() - 1) < _SIGNIFICANT:
         return 0
     if_alike = (1 - (_rows_to_one(guessed.sum(axis=0)) ** 2).sum()) * (sizes - 1).sum()
     return float(np.clip(((misfit - by_chance) / sizes).sum() / if_alike, 0, 1)) if if_alike else 0
@@ -100,7 +101,7 @@ def _recognised_in(confusion: np.ndarray) -> np.ndarray:
     """Whether each sense was guessed for its own examples more often than for the others, by Fisher's exact test."""
     tests, guesses = confusion.sum(axis=1), confusion.sum(axis=0)
     is_only = (tests > 0) & (confusion.diagonal() == tests.sum())
-    return is_only | (hypergeom.sf(confusion.diagonal() - 1, tests.sum(), tests, guesses) < _SIGNIFICANT)
+    return is_only | (scipy.stats.hypergeom.sf(confusion.diagonal() - 1, tests.sum(), tests, guesses) < _SIGNIFICANT)
 
 
 def _plausible_shares(counts: np.ndarray, rng: np.random.Generator) -> np.ndarray:

@@ -5,7 +5,7 @@ from collections.abc import Sequence
 
 import numpy as np
 import pandas as pd
-from scipy.stats import fisher_exact
+import scipy
 
 from senseshift.timeline.counts import WordCounts
 
@@ -50,7 +50,7 @@ def _periods_without(labelled: np.ndarray, p_absent: np.ndarray) -> int:
 def _p_value(sides: WordCounts, sense: int, periods: int) -> float:
     """For a sense that seems absent from the first of two sides, and present in the second."""
     counts = sides.raw[:, sense]
-    p = fisher_exact(np.column_stack([counts, sides.uses - counts]), alternative="less").pvalue
+    p = scipy.stats.fisher_exact(np.column_stack([counts, sides.uses - counts]), alternative="less").pvalue
     if not sides.guessed:
         return p
     without, within = sides.p_absent()[:, sense]

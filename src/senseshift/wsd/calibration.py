@@ -3,9 +3,8 @@
 from dataclasses import dataclass
 
 import numpy as np
+import scipy
 from numpy.typing import ArrayLike
-from scipy.optimize import minimize
-from scipy.special import expit, logit
 
 _BINS = 10
 # Above 0, so that uses keep their order of confidence.
@@ -32,16 +31,18 @@ class Calibration:
         def loss(weights: np.ndarray) -> tuple[float, np.ndarray]:
             scores, away = inputs @ weights, weights - identity
             value = np.logaddexp(0, scores).sum() - targets @ scores + away @ away / 4
-            return value, inputs.T @ (expit(scores) - targets) + away / 2
+            return value, inputs.T @ (scipy.special.expit(scores) - targets) + away / 2
 
-        slope, intercept = minimize(loss, identity, jac=True, bounds=[(_LEAST_SLOPE, None), (None, None)]).x
-        highest = expit(slope * inputs[:, 0].max() + intercept) if len(inputs) else 0
+        slope, intercept = scipy.optimize.minimize(
+            loss, identity, jac=True, bounds=[(_LEAST_SLOPE, None), (None, None)]
+        ).x
+        highest = scipy.special.expit(slope * inputs[:, 0].max() + intercept) if len(inputs) else 0
         certain = max((right[is_certain].sum() + highest) / (is_certain.sum() + 1), highest) if len(sure) else 1
         return cls(float(slope), float(intercept), float(certain))
 
     def __call__(self, probabilities: ArrayLike) -> np.ndarray:
         sure = np.asarray(probabilities, dtype=float)
-        mapped = expit(self.slope * _log_odds(sure) + self.intercept)
+        mapped = scipy.special.expit(self.slope * _log_odds(sure) + self.intercept)
         return np.where(sure >= 1, self.certain, mapped)
 
 
@@ -53,4 +54,4 @@ def calibration_error(probabilities: ArrayLike, correct: ArrayLike) -> float:
 
 
 def _log_odds(probabilities: np.ndarray) -> np.ndarray:
-    return logit(np.clip(probabilities, 1e-6, 1 - 1e-6))
+    return scipy.special.logit(np.clip(probabilities, 1e-6, 1 - 1e-6))

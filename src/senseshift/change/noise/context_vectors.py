@@ -5,9 +5,8 @@ from collections.abc import Iterator, Sequence
 
 import numpy as np
 import pandas as pd
-from scipy import linalg, sparse
-from sklearn.preprocessing import normalize
-from sklearn.utils.extmath import randomized_svd
+import scipy
+from scipy import sparse
 
 from senseshift.change.noise.permutation import unit_weights, weighted_mean
 from senseshift.index.cooccurrence import cooccurrences, positive_pmi
@@ -37,7 +36,7 @@ def context_vectors(
     counts = counts[counts >= MIN_CONTEXT_COUNT]
     embedding = _embedding(indexes, counts, workspace)
     # A word to the left and the same word to the right are different contexts.
-    contexts = linalg.block_diag(embedding, embedding)
+    contexts = scipy.linalg.block_diag(embedding, embedding)
 
     def averaged(these: pd.Index, table: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
         parts = []
@@ -72,6 +71,9 @@ def pooled_counts(indexes: Sequence[Index]) -> pd.Series:
 
 def _embedding(indexes: Sequence[Index], counts: pd.Series, workspace: Workspace) -> np.ndarray:
     """A row for each context word, and a last one of zeros for rarer words and for the ends of sentences."""
+    from sklearn.preprocessing import normalize
+    from sklearn.utils.extmath import randomized_svd
+
     together = sum(cooccurrences(index, counts.index.tolist(), _EMBEDDING_WINDOW, workspace) for index in indexes)
     dim = min(_EMBEDDING_DIM, len(counts))
     left, singular, _ = randomized_svd(positive_pmi(together, 0.75), dim, n_iter=2, random_state=workspace.seed)
@@ -121,6 +123,6 @@ def _axes_and_style(vectors: np.ndarray, weights: np.ndarray, dim: int) -> tuple
     rest = vectors.reshape(-1, vectors.shape[2])
     within, between = (rest.T @ rest).astype(float) / np.count_nonzero(weights), np.cov(means.T, bias=True)
     ridge = 1e-4 * (within.trace() + between.trace()) / len(within) + 1e-12
-    ratios, axes = linalg.eigh(between, within + ridge * np.eye(len(within)))
+    ratios, axes = scipy.linalg.eigh(between, within + ridge * np.eye(len(within)))
     ratios, axes = np.maximum(ratios[::-1][:dim], 0), axes[:, ::-1][:, :dim]
     return (axes * np.sqrt(ratios / max(2 * ratios @ ratios, 1e-12))).astype(np.float32), style

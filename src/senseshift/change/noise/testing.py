@@ -6,7 +6,6 @@ from typing import Any
 
 import numpy as np
 import pandas as pd
-from sklearn.preprocessing import normalize
 
 from senseshift.change.frequency_effect import MIN_WORDS
 from senseshift.change.noise.contexts import compare, units_by_word
@@ -73,6 +72,8 @@ def _kind(period: Any) -> str:
 
 def _units(space: Space, word: str, kind: str) -> tuple[np.ndarray, np.ndarray]:
     """The mean vector and the weight of each unit that holds the word. Uses come in the order of the text."""
+    from sklearn.preprocessing import normalize
+
     row = space.vocabulary.get_loc(word)
     uses = normalize(space.vectors[row])
     unit = np.arange(len(uses))

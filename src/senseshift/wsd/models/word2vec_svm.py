@@ -8,7 +8,6 @@ from pathlib import Path
 
 import numpy as np
 from pydantic import PositiveInt
-from sklearn.preprocessing import normalize
 
 from senseshift.data.corpus.tokenise import split_words
 from senseshift.data.readers.vectors import read_vectors
@@ -90,6 +89,8 @@ class Word2vecSvm(WsdModel):
 
     def _context(self, usage: Usage, vectors: Vectors) -> np.ndarray:
         """The neighbours' unit vectors side by side, with zeros for an absent or unknown word."""
+        from sklearn.preprocessing import normalize
+
         blank = [""] * self.window
         left, right = blank + split_words(usage.text[: usage.start]), split_words(usage.text[usage.end :]) + blank
         near = [*left[-self.window :], *right[: self.window]]

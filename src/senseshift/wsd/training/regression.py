@@ -8,12 +8,9 @@ from dataclasses import dataclass
 from pathlib import Path
 
 import numpy as np
+import scipy
 from safetensors.numpy import load_file, save_file
 from scipy import sparse
-from scipy.special import softmax
-from sklearn.feature_extraction.text import CountVectorizer
-from sklearn.linear_model import LogisticRegression
-from sklearn.preprocessing import normalize
 
 from senseshift.data.types import Usage
 from senseshift.wsd.model import Guess
@@ -42,6 +39,8 @@ class NgramCounts:
 
     @classmethod
     def of(cls, usages: Sequence[Usage], ngrams: list[list[str]] | None = None) -> "NgramCounts":
+        from sklearn.feature_extraction.text import CountVectorizer
+
         parts = [
             [plain(part) for part in (u.text[: u.start], u.text[u.start : u.end], u.text[u.end :])] for u in usages
         ]
@@ -62,6 +61,8 @@ class NgramCounts:
         return np.where(uses > 0, np.log((1 + len(rows)) / (1 + uses)) + 1, 0)
 
     def tf_idf(self, rows: np.ndarray, idf: np.ndarray) -> sparse.csr_array:
+        from sklearn.preprocessing import normalize
+
         weighted = self.counts[rows].astype(float)
         weighted.data = (1 + np.log(weighted.data)) * idf[weighted.indices]
         ends = np.cumsum([len(view) for view in self.ngrams])
@@ -113,7 +114,7 @@ class Regression:
         ngrams, others = self._features(examples, rows)
         weights = self.arrays["weights"]
         scores = ngrams @ weights[: ngrams.shape[1]] + others @ weights[ngrams.shape[1] :] + self.arrays["bias"]
-        return [Guess(self.senses[row.argmax()], float(row.max())) for row in softmax(scores, axis=1)]
+        return [Guess(self.senses[row.argmax()], float(row.max())) for row in scipy.special.softmax(scores, axis=1)]
 
     def save(self, file: Path, ngrams: list[list[str]]) -> None:
         # As a tensor, because the header of a safetensors file has a size limit.
@@ -139,6 +140,8 @@ class Regression:
 
 def _solve(ngrams: sparse.csr_array, others: np.ndarray, labels: np.ndarray, c: float) -> tuple[np.ndarray, np.ndarray]:
     """Features × senses, and each sense's bias."""
+    from sklearn.linear_model import LogisticRegression
+
     if not labels.any():
         return np.zeros((ngrams.shape[1] + others.shape[1], 1)), np.zeros(1)
     solver = LogisticRegression(C=c, max_iter=2000, tol=1e-5)
