@@ -11,6 +11,9 @@ import pandas as pd
 from senseshift.errors import InputError
 from senseshift.workspace import Workspace
 
+#: Of one table, in a page or the terminal.
+SHOWN_ROWS = 200
+
 
 @dataclass(frozen=True)
 class Checks:

@@ -131,3 +131,16 @@ def test_a_data_frame_gives_what_its_file_gives():
     numbered = table.assign(sense=table["sense"].map({"river": 1, "money": 2}))
     parts = {"dataset.path": numbered[::2], "dataset.test": numbered[1::2]}
     assert set(api.run("wsd", parts, "protocol=given_split", "model=mfs").table("predictions")["gold"]) == {"1", "2"}
+
+
+def test_of_many_words_the_commonest_are_shown(senseshift, project):
+    words = [f"w{number}" for number in range(250)] * 5 + ["zebra"] * 20
+    write_noise(len(words), lemma=words, text=[f"{row} {word}" for row, word in enumerate(words)])
+    dry = senseshift("wsd", *NOISE, "model=mfs", "dry_run=true").out
+    assert dry.index("zebra") < dry.index("w0")
+    assert "51 more rows" in dry
+    senseshift("wsd", *NOISE, "model=mfs", "hydra.run.dir=run")
+    by_word = (project / "run/report.html").read_text().partition("<h2>By word")[2].partition("<h2>")[0]
+    assert by_word.index("<td>zebra") < by_word.index("<td>w0")
+    assert "most tested words" in by_word
+    assert len(pd.read_csv("run/words.tsv", sep="\t")) == 251

@@ -149,6 +149,10 @@ class WsdDataset:
     def digest(self) -> str:
         return digest_of(self.usages)
 
+    def fingerprint(self) -> object:
+        # As text, the usages are described ten times sooner than field by field.
+        return vars(self) | {"usages": repr(self.usages)}
+
 
 def digest_of(usages: Iterable[Usage]) -> str:
     # Stored runs are paired by this, so a new field of `Usage` must not enter it.

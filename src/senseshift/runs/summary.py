@@ -10,13 +10,15 @@ from senseshift.runs.standings import Standings
 from senseshift.runs.tasks import load_task
 from senseshift.runs.tracking.links import ui_address
 from senseshift.runs.tracking.store import tracking_uri
-from senseshift.task import Checks
+from senseshift.task import SHOWN_ROWS, Checks
 from senseshift.terminal import print_table, say
 
 
 def print_checks(checks: Checks) -> None:
     for title, table in checks.tables.items():
-        print_table(title, [str(name) for name in table.columns], table.itertuples(index=False))
+        print_table(title, [str(name) for name in table.columns], table.head(SHOWN_ROWS).itertuples(index=False))
+        if len(table) > SHOWN_ROWS:
+            print(f"{len(table) - SHOWN_ROWS:,} more rows are not shown. A run writes them all to checks.txt.")
     for note in checks.notes:
         print(f"Note: {note}")
 

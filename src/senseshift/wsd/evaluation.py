@@ -152,7 +152,9 @@ def tables_of(predictions: pd.DataFrame, columns: dict[str, str], study: Study) 
 
 def describe_words(usages: Sequence[Usage]) -> pd.DataFrame:
     """`mfs` here is the commonest sense's share of all examples, not a result on test data."""
-    examples = pd.DataFrame({"lemma": u.lemma, "sense": u.senses[0], "document": u.document} for u in usages)
+    examples = pd.DataFrame(
+        [(u.lemma, u.senses[0], u.document) for u in usages], columns=["lemma", "sense", "document"]
+    )
     by_word, by_sense = examples.groupby("lemma"), examples.groupby(["lemma", "sense"]).size()
     return pd.DataFrame(
         {

@@ -52,25 +52,22 @@ class Study:
 
     def parts(self, joint: bool = False) -> Iterator[Part]:
         """Word by word, then fold by fold. Those with nothing to train on or to test are left out."""
-        words = np.array(["" if joint else usage.lemma for usage in self.usages], dtype=object)
-        for word in sorted(set(words)):
-            own = words == word
-            for fold, split in enumerate(self.splits):
-                train, dev, test = (rows[own[rows]] for rows in (split.train, split.dev, split.test))
-                if len(train) and len(test):
-                    yield Part(train, dev, test, word, fold)
+        if joint:
+            whole = (Part(split.train, split.dev, split.test, "", fold) for fold, split in enumerate(self.splits))
+            return (part for part in whole if len(part.train) and len(part.test))
+        return iter(self._parts)
 
     def refit_parts(self, joint: bool = False) -> list[Part]:
         """For each word, or for all together, every example as training data."""
         everything, nothing = np.arange(len(self.usages)), np.arange(0)
-        words = [""] if joint else sorted({usage.lemma for usage in self.usages})
-        return [Part(everything if joint else self.rows_of(word), nothing, nothing, word, -1) for word in words]
+        by_word = {"": everything} if joint else self._rows
+        return [Part(rows, nothing, nothing, word, -1) for word, rows in by_word.items()]
 
     def at(self, rows: np.ndarray) -> list[Usage]:
-        return [self.usages[row] for row in rows]
+        return [self.usages[row] for row in np.asarray(rows).tolist()]
 
     def rows_of(self, word: str) -> np.ndarray:
-        return np.flatnonzero([usage.lemma == word for usage in self.usages])
+        return self._rows.get(word, np.arange(0))
 
     def cached_fit(self, inputs: object, part: Part | list[Part], fit: Callable[[], Any]) -> Any:
         """What `fit` returns, as JSON. This is what lets an interrupted job go on from its last finished fit."""
@@ -81,6 +78,26 @@ class Study:
     def seed_for(self, part: Part) -> int:
         """A fit's own seed, so that its result does not depend on which fits ran before it."""
         return int(fingerprint(self.workspace.seed, part.word, part.fold)[:7], 16)
+
+    @cached_property
+    def _rows(self) -> dict[str, np.ndarray]:
+        return dict(sorted(self._by_word(np.arange(len(self.usages))).items()))
+
+    @cached_property
+    def _parts(self) -> list[Part]:
+        parts, nothing = [], np.arange(0)
+        for fold, split in enumerate(self.splits):
+            train, dev, test = map(self._by_word, (split.train, split.dev, split.test))
+            parts += [
+                Part(train[word], dev.get(word, nothing), test[word], word, fold) for word in test if word in train
+            ]
+        return sorted(parts, key=lambda part: part.word)
+
+    def _by_word(self, rows: np.ndarray) -> dict[str, np.ndarray]:
+        found = defaultdict(list)
+        for row in rows.tolist():
+            found[self.usages[row].lemma].append(row)
+        return {word: np.array(own) for word, own in found.items()}
 
     @cached_property
     def _digest(self) -> str:

@@ -16,7 +16,7 @@ from senseshift.encoder.device import CPU, Hardware
 from senseshift.encoder.training import Callbacks, Training
 from senseshift.errors import InputError, first_few
 from senseshift.fingerprint import fingerprint
-from senseshift.task import Checks, ModelJob
+from senseshift.task import SHOWN_ROWS, Checks, ModelJob
 from senseshift.workspace import Workspace
 from senseshift.wsd.evaluation import describe_words, metrics_of, predictions_of, tables_of
 from senseshift.wsd.model import Study, WsdModel
@@ -167,6 +167,8 @@ def _check_data(
         "fits ahead": fits,
     }
     tables = {"Data": pd.DataFrame(summary.items(), columns=["count of", "number"]), "Words": words}
+    if len(words) > SHOWN_ROWS:
+        tables["Words"] = words.sort_values("examples", ascending=False, kind="stable", ignore_index=True)
     if dropped:
         tables["Dropped"] = pd.DataFrame(dropped.items(), columns=["reason", "examples"])
     if rates:

@@ -1,5 +1,6 @@
 """Protocols: which examples train, choose and test. They look at sentences, words and documents, never at senses."""
 
+import functools
 import math
 from collections import Counter, defaultdict
 from collections.abc import Sequence
@@ -28,7 +29,12 @@ class Split:
 
 def sentence_of(usage: Usage) -> str:
     """Repeats of a sentence count as one, whichever word they are about."""
-    return "".join(usage.text.casefold().split())
+    return _squeezed(usage.text)
+
+
+@functools.lru_cache(maxsize=1)  # in running text, the uses of a sentence follow each other
+def _squeezed(text: str) -> str:
+    return "".join(text.casefold().split())
 
 
 class SplitProtocol:

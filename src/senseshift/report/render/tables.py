@@ -6,6 +6,8 @@ from dataclasses import dataclass
 import pandas as pd
 from pandas.api.types import is_bool_dtype, is_numeric_dtype
 
+from senseshift.task import SHOWN_ROWS
+
 
 @dataclass(frozen=True)
 class Table:
@@ -21,7 +23,7 @@ class Table:
     rules: frozenset[int] = frozenset()
 
 
-def readable(frame: pd.DataFrame, *, shares: Collection[str] = (), limit: int = 200) -> Table:
+def readable(frame: pd.DataFrame, *, shares: Collection[str] = (), limit: int = SHOWN_ROWS) -> Table:
     """The first rows of a frame as text. The columns named in `shares` become percentages."""
     shown = frame.head(limit)
     columns, numeric = [], []

@@ -12,9 +12,9 @@ from senseshift.report.render.figures import BLUE, GREY, INK, RED, drawable, sav
 MOST_WORDS = 80
 
 
-def draw_accuracy_by_word(words: pd.DataFrame, stem: Path) -> None:
-    """Plot the words with most examples, best accuracy first, in two columns if they are many."""
-    words = words.dropna(subset="accuracy").nlargest(MOST_WORDS, "examples")
+def draw_accuracy_by_word(words: pd.DataFrame, tests: pd.Series, stem: Path) -> None:
+    """Plot the words with most `tests`, best accuracy first, in two columns if they are many."""
+    words = words.dropna(subset="accuracy").join(tests.rename("tests"), on="lemma").nlargest(MOST_WORDS, "tests")
     words = words.sort_values("accuracy", ascending=False, kind="stable")
     columns = 1 if len(words) <= 24 else 2
     height = max(ceil(len(words) / columns), 1)

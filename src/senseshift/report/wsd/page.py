@@ -10,7 +10,7 @@ from senseshift.report.render.tables import Table, number, percent, readable
 from senseshift.report.tsv import write_tsv
 from senseshift.report.wsd.errors import confident_mistakes, confusions
 from senseshift.report.wsd.verdict import TOLD_DOCUMENT, verdict_of
-from senseshift.task import Checks
+from senseshift.task import SHOWN_ROWS, Checks
 from senseshift.wsd.result import WsdResult
 
 #: Metrics that come as a `_micro` and `_macro` pair.
@@ -51,7 +51,8 @@ def write_wsd_report(
     write_tsv(pd.DataFrame(examples, columns=["id", "digest"]), folder / "examples.tsv")
     for stem, table in result.tables.items():
         write_tsv(table, folder / f"{stem}.tsv")
-    draw_accuracy_by_word(result.tables["words"], folder / "accuracy_by_word")
+    tests = result.predictions["lemma"].value_counts()
+    draw_accuracy_by_word(result.tables["words"], tests, folder / "accuracy_by_word")
     write_page(
         "wsd.html",
         folder / "report.html",
@@ -71,7 +72,7 @@ def write_wsd_report(
         most_words=MOST_WORDS,
         tables={
             stem: readable(table, shares=[name for name in table if name in _SHARES or str(name).endswith("accuracy")])
-            for stem, table in result.tables.items()
+            for stem, table in _most_tested_first(dict(result.tables), tests).items()
         },
         confusions=confusions(result),
         mistakes=confident_mistakes(result),
@@ -79,6 +80,14 @@ def write_wsd_report(
         settings=settings,
         command=command,
     )
+
+
+def _most_tested_first(tables: dict[str, pd.DataFrame], tests: pd.Series) -> dict[str, pd.DataFrame]:
+    """Only where the page has no room for all words."""
+    for stem in ("words", "sense_scores"):
+        if len(tables[stem]) > SHOWN_ROWS:
+            tables[stem] = tables[stem].sort_values("lemma", key=lambda words: -words.map(tests), kind="stable")
+    return tables
 
 
 def _averages(metrics: Mapping[str, float], titles: Mapping[str, str], task: str) -> Table:
