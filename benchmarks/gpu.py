@@ -98,6 +98,7 @@ def through_contextual(encoder: str, hardware: Hardware, workspace: Workspace) -
 def differences(hardware: Hardware, workspace: Workspace, folder: Path, **sizes: Any) -> dict[str, float]:
     """The largest on each path. The devices share a cache, from which neither may take the other's answers."""
     encoder = write_bert(folder / "steady", hidden_dropout_prob=0, attention_probs_dropout_prob=0, **sizes)
+    hardware = hardware.in_float32()
     paths = [(name, through_wsd, model) for name, model in models(encoder).items()]
     return {
         name: float(np.abs(through(model, hardware, workspace) - through(model, CPU, workspace)).max())

@@ -76,6 +76,9 @@ class Job:
     def device(self, slot: int) -> str:
         return "cpu"
 
+    def precision(self) -> str | None:
+        return None
+
 
 class ModelJob(Job):
     """A job with the groups `model` and `trainer`."""
@@ -83,11 +86,19 @@ class ModelJob(Job):
     model: Model
     trainer: Any
 
+    def __post_init__(self) -> None:
+        # From here on, the job's identity, its cache keys and its saved model see the precision that is used.
+        if self.trainer:
+            object.__setattr__(self, "trainer", self.trainer.suited_to(self.model.pretrained))
+
     def pretrained(self) -> object:
         return self.model.pretrained
 
     def device(self, slot: int) -> str:
         return self.trainer.name(slot) if self.trainer else "cpu"
+
+    def precision(self) -> str | None:
+        return self.trainer.lightning_precision if self.trainer else None
 
 
 class Dataset(Protocol):

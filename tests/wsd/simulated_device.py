@@ -118,7 +118,7 @@ def counted(through, counts):
 if __name__ == "__main__":
     _device_constructors()  # it remembers torch's own, which `with torch.device(...)` must go on knowing
     pl.Trainer, torch.tensor, counts = trainer, tensor, []
-    Hardware.device = lambda self, slot: torch.device("cpu") if self == CPU else DEVICE
+    Hardware.device = lambda self, slot: torch.device("cpu") if self.accelerator == "cpu" else DEVICE
     gpu.through_wsd, gpu.through_contextual = counted(gpu.through_wsd, counts), counted(gpu.through_contextual, counts)
     sizes = {"hidden_size": 16, "num_hidden_layers": 2, "num_attention_heads": 2, "intermediate_size": 16}
     sizes |= {"vocab_size": 205, "initializer_range": 0.15}

@@ -1,6 +1,6 @@
-# senseshift wsd trainer.accelerator=gpu trainer.precision=bf16-mixed
+# senseshift wsd trainer.accelerator=gpu trainer.precision=32-true
 # Lightning's other arguments work too, as in trainer.gradient_clip_val=1.
 _target_: senseshift.encoder.training.TrainerSettings
 accelerator: auto  # a GPU if there is one; or cpu, gpu, cuda, mps
 devices: auto  # the GPUs that jobs share out: all, the first N, or a list such as [0,2]
-precision: 32-true  # or bf16-mixed, 16-mixed
+precision: auto  # bf16-mixed where that is faster, else 32-true; or 16-mixed

@@ -31,6 +31,9 @@ model:
   epochs: 20
   learning_rates: [0.00005]
 
+trainer:
+  precision: 32-true
+
 hydra:
   sweeper:
     params:

@@ -1,15 +1,20 @@
 """Where an encoder runs, in Lightning's terms."""
 
 import ctypes
+import functools
 import sys
 from contextlib import suppress
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
-from typing import Any, Literal
+from typing import Any, Literal, Self
 
 from senseshift import host
+from senseshift.encoder.pretrained import Encoder
 from senseshift.errors import InputError
 from senseshift.workspace import Workspace
+
+#: In a narrower encoder, casting costs about what 16 bits save.
+_WIDE_ENOUGH = 256
 
 
 @dataclass(frozen=True)
@@ -19,7 +24,8 @@ class Hardware:
     accelerator: Literal["auto", "cpu", "gpu", "cuda", "mps"] = "auto"
     #: The GPUs that jobs share out, one to a job: all ("auto" or -1), the first so many, or those listed.
     devices: int | Literal["auto"] | list[int] = "auto"
-    precision: Literal[32, "32", "32-true", 16, "16", "16-mixed", "bf16", "bf16-mixed"] = "32-true"
+    #: "auto" counts as float32 until `suited_to` has seen the encoder.
+    precision: Literal["auto", 32, "32", "32-true", 16, "16", "16-mixed", "bf16", "bf16-mixed"] = "auto"
 
     def __post_init__(self) -> None:
         if not self.devices or (isinstance(self.devices, int) and self.devices < -1):
@@ -28,7 +34,33 @@ class Hardware:
     @property
     def lightning_precision(self) -> Any:
         name = str(self.precision)
-        return name if "-" in name else "32-true" if name == "32" else f"{name}-mixed"
+        return name if "-" in name else "32-true" if name in ("32", "auto") else f"{name}-mixed"
+
+    def suited_to(self, encoder: object) -> Self:
+        """With "auto" settled: bfloat16 for a wide encoder on a device that computes in it, and else float32."""
+        if self.precision != "auto":
+            return self
+        gains = isinstance(encoder, Encoder) and encoder.width() >= _WIDE_ENOUGH and self._has_bfloat16()
+        return replace(self, precision="bf16-mixed" if gains else "32-true")
+
+    def in_float32(self) -> Self:
+        return replace(self, precision="32-true")
+
+    def keeping(self, precision: Any) -> Self:
+        """At a saved model's precision, or at float32 on a device that would refuse or slowly imitate it."""
+        exact = self.in_float32()
+        lacks = (precision == "bf16-mixed" and not exact._has_bfloat16()) or (
+            precision == "16-mixed" and exact.kind() == "cpu"
+        )
+        return exact if lacks else replace(self, precision=precision)
+
+    def _has_bfloat16(self) -> bool:
+        if self.kind() != "cuda":
+            return self.kind() == "cpu" and _cpu_has_bfloat16()
+        import torch
+
+        # Unlike `is_bf16_supported`, this does not count imitation, and asks about the job's own GPU.
+        return torch.cuda.get_device_capability(self.device(0))[0] >= 8
 
     def fingerprint(self) -> tuple[str, str]:
         """Dropout draws other masks on each kind of device, so kinds share no result. Refuses one that is absent."""
@@ -77,11 +109,17 @@ class Hardware:
             raise InputError(f"trainer.devices={self.devices}, but this machine's GPUs are {available}.")
         return torch.device("cuda", allowed[slot % len(allowed)])
 
+    def dtype(self) -> Any:
+        """Of the matrix products."""
+        import torch
+
+        return {"bf16-mixed": torch.bfloat16, "16-mixed": torch.float16}.get(self.lightning_precision, torch.float32)
+
     def autocast(self, device: Any) -> Any:
         import torch
 
-        dtype = {"bf16-mixed": torch.bfloat16, "16-mixed": torch.float16}.get(self.lightning_precision)
-        return torch.autocast(device.type, dtype=dtype, enabled=dtype is not None)
+        is_mixed = self.lightning_precision != "32-true"
+        return torch.autocast(device.type, dtype=self.dtype() if is_mixed else None, enabled=is_mixed)
 
 
 def _may_have_gpu() -> bool:
@@ -93,4 +131,11 @@ def _may_have_gpu() -> bool:
     return False
 
 
-CPU = Hardware("cpu")
+@functools.cache
+def _cpu_has_bfloat16() -> bool:
+    """Asks Linux, since a job that is reused must not wait for torch."""
+    listing = Path("/proc/cpuinfo")
+    return listing.exists() and "avx512_bf16" in listing.read_text()
+
+
+CPU = Hardware("cpu", precision="32-true")

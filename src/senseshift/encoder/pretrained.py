@@ -1,6 +1,7 @@
 """A pretrained encoder, named by a hub id or a folder."""
 
 import functools
+import json
 from collections.abc import Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass
@@ -32,7 +33,16 @@ class Encoder:
         """A name that will mean the same encoder later, and from another working folder."""
         if self._folder.is_dir():
             return str(self._folder.resolve())
-        return f"{self.name.partition('@')[0]}@{_hub_commit(self.name)}"
+        return f"{self.name.partition('@')[0]}@{_hub_folder(self.name).name}"
+
+    def width(self) -> int:
+        """Of its layers, read without transformers. 0 if the config does not say."""
+        folder = self._folder if self._folder.is_dir() else _hub_folder(self.name)
+        try:
+            config = json.loads((folder / "config.json").read_bytes())
+        except (OSError, ValueError):  # loading it will say what is wrong
+            return 0
+        return config.get("hidden_size") or config.get("dim") or 0
 
     def tokenizer(self) -> Any:
         mecab = self.mecab_options()
@@ -104,13 +114,14 @@ class Encoder:
 
 
 @functools.cache
-def _hub_commit(name: str) -> str:
+def _hub_folder(name: str) -> Path:
+    """It holds the config, and is named after the commit."""
     from huggingface_hub import hf_hub_download
     from huggingface_hub.errors import HfHubHTTPError
 
     try:
         repository, _, revision = name.partition("@")
-        return Path(hf_hub_download(repository, "config.json", revision=revision or None)).parent.name
+        return Path(hf_hub_download(repository, "config.json", revision=revision or None)).parent
     except (OSError, ValueError, HfHubHTTPError) as error:
         raise InputError(
             f"model.encoder={name} is no folder, and the Hugging Face hub did not serve it ({type(error).__name__}).\n"

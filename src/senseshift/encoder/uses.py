@@ -16,7 +16,7 @@ from senseshift.data.types import Sentence, Usage
 from senseshift.encoder.checks import check_encoder, check_layers
 from senseshift.encoder.device import Hardware
 from senseshift.encoder.inputs import Input, Tokenised, Tokenising
-from senseshift.encoder.vectors import Encoding
+from senseshift.encoder.vectors import Encoding, load_frozen
 from senseshift.workspace import Workspace
 
 _TAG = re.compile(r"(?<=[^\s\0])[_#]\w{1,5}(?![^\s\0])")
@@ -67,7 +67,8 @@ class UseEncoder:
     ) -> Iterator[tuple[str, UseVectors]]:
         """A word's vectors depend neither on the other words nor on the order of its uses."""
         encoder, tokenised = self.tokenising.encoder, self._tokenised(words, workspace.cache)
-        load, inputs = functools.cache(encoder.model), filter(None, tokenised.inputs)
+        load = functools.cache(lambda: load_frozen(encoder, hardware, workspace))
+        inputs = filter(None, tokenised.inputs)
         for word, uses in words.items():
             targets = list(itertools.islice(inputs, len(uses)))
             wanted = targets + [Input(use.ids, 1, max(len(use.ids) - 1, 2)) for use in targets]

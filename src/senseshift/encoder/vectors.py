@@ -1,21 +1,48 @@
 """Cached outputs of the frozen encoder."""
 
-from collections import defaultdict
+import itertools
+import json
+import shutil
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
 from functools import cached_property
 from pathlib import Path
-from typing import Any
+from typing import TYPE_CHECKING, NamedTuple
 
 import numpy as np
 
 from senseshift.encoder.device import Hardware
 from senseshift.encoder.inputs import Input
 from senseshift.encoder.pretrained import Encoder
+from senseshift.errors import InputError
+from senseshift.fingerprint import fingerprint
 from senseshift.terminal import progress
 from senseshift.workspace import Workspace
 
-_TOKENS_PER_BATCH = 1024
+if TYPE_CHECKING:
+    from senseshift.encoder.frozen import FrozenEncoder
+
+#: Layers that were computed but not asked for are kept too, if all fit in this.
+_SPARE_BYTES = 1 << 29
+_CONTENTS, _STATES = "contents.json", "states"
+
+
+def load_frozen(encoder: Encoder, hardware: Hardware, workspace: Workspace) -> "FrozenEncoder":
+    from senseshift.encoder.frozen import FrozenEncoder
+
+    return FrozenEncoder(encoder.model(), hardware.suited_to(encoder), hardware.claim(workspace))
+
+
+class _Layout(NamedTuple):
+    """The distinct sentences laid end to end, longest first, which is the order in which they are encoded."""
+
+    sentences: list[tuple[int, ...]]
+    #: Where each use's sentence starts.
+    starts: np.ndarray
+    #: Where each use's target starts and ends, in order of position.
+    spans: np.ndarray
+    #: Each use's row of `spans`.
+    rows: np.ndarray
 
 
 @dataclass(frozen=True)
@@ -25,8 +52,8 @@ class Encoding:
     encoder: Encoder
     inputs: Sequence[Input]
     hardware: Hardware
-    #: Gives the encoder's model, where several encodings share one that is loaded once.
-    load: Callable[[], Any] | None = None
+    #: Gives the result of `load_frozen`, where several encodings share one.
+    load: "Callable[[], FrozenEncoder] | None" = None
     #: What the sentences are of, for the progress bar.
     subject: str = ""
 
@@ -35,89 +62,112 @@ class Encoding:
         return self.layer_vectors(layers, workspace).mean(axis=0)
 
     def layer_vectors(self, layers: Sequence[int], workspace: Workspace) -> np.ndarray:
-        """Layers × uses × dimensions: the mean over the target's subwords."""
-        return np.asarray(np.load(self._targets_entry(workspace) / "targets.npy", mmap_mode="r")[list(layers)])
+        """Layers × uses × dimensions: the mean over the target's subwords.
 
-    def token_states(self, layer: int, workspace: Workspace) -> Callable[[int], np.ndarray]:
-        """Reads a use's tokens × dimensions at one layer, which are the input of the layers above, from disk."""
-        starts: dict[tuple[int, ...], int] = {}
-        total = 0
-        for ids in dict.fromkeys(use.ids for use in self.inputs):
-            starts[ids], total = total, total + len(ids)
+        The first request stops at its highest layer. One for others encodes all, so a sweep encodes at most twice.
+        """
+        folder = workspace.cache.entry("vectors", self._key, lambda folder: self._write(folder, layers, workspace))
+        contents = json.loads((folder / _CONTENTS).read_text())
+        every = range(contents["depth"] + 1)
+        wanted = [every[layer] for layer in layers]
+        if not set(wanted) <= set(contents["layers"]):
+            kept = self._with_spares(wanted, contents["depth"], contents["width"])
+            folder = workspace.cache.entry("vectors", (self._key, kept), lambda new: self._write(new, kept, workspace))
+        vectors = np.empty((len(wanted), len(self.inputs), contents["width"]), np.float32)
+        for own, layer in zip(vectors, wanted, strict=True):
+            own[:] = np.fromfile(folder / str(layer), np.float32).reshape(own.shape)[self._layout.rows]
+        return vectors
+
+    def token_states(
+        self, layer: int, workspace: Workspace, vector_layers: Sequence[int] = ()
+    ) -> Callable[[int], np.ndarray]:
+        """Reads a use's tokens × dimensions at one layer, which are the input of the layers above, from disk.
+
+        The same pass caches the targets' vectors at `vector_layers`.
+        """
 
         def build(folder: Path) -> None:
-            targets, states = [], None
-            for ids, hidden in self._hidden_states(workspace):
-                if states is None:
-                    states = _create(folder / "states.npy", (total, hidden.shape[-1]))
-                states[starts[ids] : starts[ids] + len(ids)] = hidden[layer]
-                targets += self._pool(ids, hidden)
-            # This pass has all that the other would compute.
-            self._targets_entry(workspace, iter(targets))
+            self._write(folder, vector_layers, workspace, layer)
+            vectors = [file for file in folder.iterdir() if file.name.isdigit()]
+            if vectors:
+                files = [*vectors, folder / _CONTENTS]
+                workspace.cache.entry("vectors", self._key, lambda other: _copy(files, other))
+            for file in vectors:
+                file.unlink()
 
-        file = workspace.cache.entry("states", (self._key(), layer), build) / "states.npy"
+        folder = workspace.cache.entry("states", (self._key, layer), build)
+        width, stored = json.loads((folder / _CONTENTS).read_text())["width"], self._state_type
+        file, offsets = str(folder / _STATES), (self._layout.starts * width * stored.itemsize).tolist()
 
         def read(row: int) -> np.ndarray:
             # A map that stayed open would keep Windows from removing the file.
-            ids = self.inputs[row].ids
-            return np.array(np.load(file, mmap_mode="r")[starts[ids] : starts[ids] + len(ids)])
+            states = np.fromfile(file, stored, len(self.inputs[row].ids) * width, offset=offsets[row])
+            return states.astype(np.float32, copy=False).reshape(-1, width)
 
         return read
 
-    def _key(self) -> object:
-        return Encoding, self.encoder, self.hardware, [(use.ids, use.first, use.last) for use in self.inputs]
-
-    def _targets_entry(self, workspace: Workspace, known: Iterator[tuple[int, np.ndarray]] | None = None) -> Path:
-        """Every layer is kept, so that a sweep over layers encodes once."""
-
-        def build(folder: Path) -> None:
-            computed = (pair for ids, hidden in self._hidden_states(workspace) for pair in self._pool(ids, hidden))
-            vectors = None
-            for row, layers in known or computed:
-                if vectors is None:
-                    vectors = _create(folder / "targets.npy", (len(layers), len(self.inputs), layers.shape[1]))
-                vectors[:, row] = layers
-
-        return workspace.cache.entry("vectors", self._key(), build)
-
-    def _pool(self, ids: tuple[int, ...], hidden: np.ndarray) -> list[tuple[int, np.ndarray]]:
-        uses = ((row, self.inputs[row]) for row in self._rows[ids])
-        return [(row, hidden[:, use.first : use.last].mean(axis=1)) for row, use in uses]
+    @cached_property
+    def _key(self) -> str:
+        ids = np.fromiter(itertools.chain.from_iterable(use.ids for use in self.inputs), np.int32)
+        spans = np.array([(len(use.ids), use.first, use.last) for use in self.inputs])
+        return fingerprint(Encoding, self.encoder, self.hardware.suited_to(self.encoder), ids, spans)
 
     @cached_property
-    def _rows(self) -> dict[tuple[int, ...], list[int]]:
-        rows = defaultdict(list)
-        for row, use in enumerate(self.inputs):
-            rows[use.ids].append(row)
-        return rows
+    def _state_type(self) -> np.dtype:
+        is_exact = self.hardware.suited_to(self.encoder).lightning_precision == "32-true"
+        return np.dtype(np.float32 if is_exact else np.float16)
 
-    def _hidden_states(self, workspace: Workspace) -> Iterator[tuple[tuple[int, ...], np.ndarray]]:
-        """Layers × tokens × dimensions of each distinct sentence, batched by length to spare padding."""
-        import torch
-        from torch.nn.utils.rnn import pad_sequence
+    @cached_property
+    def _layout(self) -> _Layout:
+        sentences = sorted(dict.fromkeys(use.ids for use in self.inputs), key=len, reverse=True)
+        start_of = dict(zip(sentences, itertools.accumulate(map(len, sentences), initial=0), strict=False))
+        starts = np.array([start_of[use.ids] for use in self.inputs], np.int64)
+        spans = starts[:, None] + np.array([(use.first, use.last) for use in self.inputs], np.int64).reshape(-1, 2)
+        order = spans[:, 0].argsort(kind="stable")
+        return _Layout(sentences, starts, spans[order], order.argsort())
 
-        device = self.hardware.claim(workspace)
-        model = (self.load or self.encoder.model)().to(device)
-        waiting = sorted(self._rows, key=len)
-        title = f"Encoding {len(waiting):,} sentences" + (f" of {self.subject}" if self.subject else "")
-        with progress(title, sum(map(len, waiting))) as advance:
-            while waiting:
-                batch = [waiting.pop() for _ in range(min(max(_TOKENS_PER_BATCH // len(waiting[-1]), 1), len(waiting)))]
-                ids = pad_sequence([torch.tensor(ids) for ids in batch], True, model.config.pad_token_id or 0)
-                mask = torch.arange(ids.shape[1]) < torch.tensor([len(ids) for ids in batch])[:, None]
-                with torch.inference_mode(), self.hardware.autocast(device):
-                    output = model(input_ids=ids.to(device), attention_mask=mask.to(device), output_hidden_states=True)
-                hidden = torch.stack(output.hidden_states, dim=1).float().cpu().numpy()
-                for sentence, states in zip(batch, hidden, strict=True):
-                    yield sentence, states[:, : len(sentence)]
-                advance(sum(map(len, batch)))
+    def _with_spares(self, layers: Sequence[int], top: int, width: int) -> list[int]:
+        fit = (top + 1) * len(self.inputs) * width * 4 <= _SPARE_BYTES
+        return list(range(top + 1)) if fit else sorted(set(layers))
+
+    def _write(self, folder: Path, layers: Sequence[int], workspace: Workspace, state_layer: int | None = None) -> None:
+        """A file of vectors for each layer, and one of token states, each in the order of the layout."""
+        model = self.load() if self.load else load_frozen(self.encoder, self.hardware, workspace)
+        every = range(model.depth + 1)
+        wanted = [every[layer] for layer in layers]
+        kept = self._with_spares(wanted, max(wanted), model.width) if wanted else []
+        top = max([*kept, every[state_layer or 0]])
+        for batch, spans in self._batches(model.tokens_per_batch):
+            hidden = list(itertools.islice(model.states(batch), top + 1))
+            if kept:
+                for layer, vectors in zip(kept, model.means([hidden[one] for one in kept], spans), strict=True):
+                    _append(folder / str(layer), vectors)
+            if state_layer is not None:
+                states = hidden[every[state_layer]]
+                _append(folder / _STATES, (states.half() if self._state_type == np.float16 else states).cpu().numpy())
+        (folder / _CONTENTS).write_text(json.dumps({"depth": model.depth, "width": model.width, "layers": kept}))
+
+    def _batches(self, tokens: int) -> Iterator[tuple[list[tuple[int, ...]], np.ndarray]]:
+        """Sentences, and where the targets lie among their tokens."""
+        sentences, spans = self._layout.sentences, self._layout.spans
+        title = f"Encoding {len(sentences):,} sentences" + (f" of {self.subject}" if self.subject else "")
+        done, start, firsts = 0, 0, spans[:, 0].copy()
+        with progress(title, sum(map(len, sentences))) as advance:
+            while done < len(sentences):
+                batch = sentences[done : done + max(tokens // len(sentences[done]), 1)]
+                end = start + sum(map(len, batch))
+                yield batch, spans[slice(*firsts.searchsorted([start, end]))] - start
+                advance(end - start)
+                done, start = done + len(batch), end
 
 
-def _create(path: Path, shape: tuple[int, ...]) -> np.ndarray:
-    array = np.lib.format.open_memmap(path, "w+", np.float32, shape)
-    # Claim the space now: on a full disk, a write through the map would kill the process with SIGBUS.
-    with path.open("r+b") as file:
-        file.seek(array.offset)
-        for start in range(0, array.nbytes, 1 << 24):
-            file.write(bytes(min(1 << 24, array.nbytes - start)))
-    return array
+def _append(file: Path, array: np.ndarray) -> None:
+    if not np.isfinite(array).all():
+        raise InputError("The encoder gave values that are not finite. Try trainer.precision=32-true.")
+    with file.open("ab") as stream:
+        stream.write(array.data)
+
+
+def _copy(files: Sequence[Path], folder: Path) -> None:
+    for file in files:
+        shutil.copy(file, folder)

@@ -165,9 +165,9 @@ def _reuse_or_run(
         raise InputError(checks.fault)
     tracker.start()
     digest = pipeline.dataset.digest
-    tracker.tag(
-        {IDENTITY: identity, DATA: digest, SOURCE: settings.source(), "device": pipeline.device(workspace.slot)}
-    )
+    hardware = {"device": pipeline.device(workspace.slot), "precision": pipeline.precision()}
+    hardware_tags = {name: value for name, value in hardware.items() if value}
+    tracker.tag({IDENTITY: identity, DATA: digest, SOURCE: settings.source(), **hardware_tags})
     tracker.log_dataset(pipeline.dataset.name, digest, pipeline.dataset.files)
     write_provenance(staging, job, pipeline.dataset, digest, checks)
     with limited_threads(workspace.threads):

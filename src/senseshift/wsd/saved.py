@@ -52,6 +52,7 @@ def save_model(model: WsdModel, study: Study, tested: Tested, folder: Path) -> N
         settings |= {"encoder": encoder.pinned(), "long_sentences": "window"}
         settings["dictionary"] = encoder.mecab_options().get("mecab_dic", settings["dictionary"])
         description["encoder_fingerprint"] = encoder.digest()
+        description["precision"] = study.hardware.lightning_precision
     forms: dict[str, Counter[str]] = defaultdict(Counter)
     for usage in study.usages:
         forms[usage.lemma][usage.text[usage.start : usage.end]] += 1
@@ -85,7 +86,8 @@ class SavedModel:
         elif encoder:
             raise InputError("This model has no encoder. Leave out encoder=.")
         self._model, self._folder = kind(**settings), folder
-        self._hardware, self._threads = hardware or Hardware(), threads
+        self._hardware = (hardware or Hardware()).keeping(description.get("precision", "32-true"))
+        self._threads = threads
         self._calibration = Calibration(**description["calibration"]) if "calibration" in description else None
         #: For each word, how often training saw it in each form.
         self.forms: dict[str, dict[str, int]] = description["forms"]

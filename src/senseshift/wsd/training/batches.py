@@ -59,7 +59,7 @@ class Features:
     def __init__(self, encoding: Encoding, top_layers: int | None, layers: Sequence[int], workspace: Workspace) -> None:
         """`top_layers` is how many layers train: 0 for none, and None for all with the embeddings."""
         self._encoding, self._layers, self._workspace = encoding, layers, workspace
-        self._states = encoding.token_states(-top_layers - 1, workspace) if top_layers else None
+        self._states = encoding.token_states(-top_layers - 1, workspace, layers) if top_layers else None
         self._pretrained = None if top_layers == 0 else TunableEncoder(encoding.encoder.model(), top_layers)
 
     @cached_property

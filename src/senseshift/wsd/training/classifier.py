@@ -44,8 +44,9 @@ class SenseClassifier(pl.LightningModule):
     def forward(self, batch: dict[str, Any]) -> tuple[Tensor, Tensor | None]:
         word = batch["word"]
         vectors = (self.encoder(**batch["inputs"]).float() - self.centre[word]) / self.scale[word]
-        senses = self.sense_head(vectors).float().masked_fill(~self.senses_of[word], -1e9)
-        return senses, None if self.document_head is None else self.document_head(vectors).float()
+        with torch.autocast(vectors.device.type, enabled=False):  # 16 bits would round close scores into ties
+            senses = self.sense_head(vectors).masked_fill(~self.senses_of[word], -1e9)
+            return senses, None if self.document_head is None else self.document_head(vectors)
 
     def training_step(self, batch: dict[str, Any]) -> Tensor:
         senses, documents = self(batch)

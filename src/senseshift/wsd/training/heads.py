@@ -149,7 +149,7 @@ def fit_heads(
         module.bias.data[head, 0, : len(own.senses)] = own.first_bias(study.at(part.train), optimisation.standardise)
     steps: Any = range(math.ceil(len(parts[0].train) / optimisation.batch_size))
     arguments = fit_arguments(study, optimisation.epochs, (len(steps), 0), on_step)
-    with quiet_trainer(study.hardware, study.workspace, **arguments) as trainer:
+    with quiet_trainer(study.hardware.in_float32(), study.workspace, **arguments) as trainer:
         trainer.fit(module, DataLoader(steps, None))
     test = examples([part.test for part in parts]).vectors
     probabilities = module.scores(test, module.best_weight, module.best_bias).softmax(dim=2).numpy()
