@@ -45,7 +45,7 @@ def test_predict_runs_on_the_device_that_is_asked_for(project, tiny_bert, senses
     monkeypatch.setattr(Hardware, "device", lambda self, slot: asked.add(repr(self)) or device(self, slot))
     senseshift("predict", f"run={run.id}", "text=a bank", "trainer.accelerator=cpu", "trainer.devices=[1]")
     api.predict(run, "a bank", accelerator="cpu", devices=[1])
-    assert asked == {repr(Hardware("cpu", [1]))}
+    assert asked == {repr(Hardware("cpu", [1], "32-true"))}
     assert "not valid" in senseshift("predict", f"run={run.id}", "text=a bank", "trainer.accelerator=tpu").err
 
 

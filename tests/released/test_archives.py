@@ -87,7 +87,8 @@ def test_an_old_run_and_a_new_one_share_a_table_and_a_paired_test(name, expected
         old = runs["id"][runs["threshold"] == "median"].iloc[-1]
         new = api.run("change", *samples.CHANGE, "model=collocation", "threshold=median", "tracking.experiment=later")
     else:
-        old, new = expected["models"][name]["run"], api.run("wsd", *WSD, *MODELS[name], "tracking.experiment=later")
+        old = expected["models"][name]["run"]
+        new = api.run("wsd", *WSD, *MODELS[name], "trainer.precision=32-true", "tracking.experiment=later")
     senseshift("report", f"runs=[{old},{new.id}]", f"output={tmp_path}")
     table, tests = (pd.read_csv(tmp_path / f"{stem}.csv", encoding="utf-8-sig") for stem in ("table", "tests"))
     assert list(table)[:4] == ["row", "model", "source", "is_baseline"]

@@ -32,6 +32,7 @@ def test_every_model_fits_refits_saves_and_tags_on_a_second_device_as_on_the_cpu
 def four_gpus(monkeypatch):
     monkeypatch.setattr(torch.cuda, "is_available", lambda: True)
     monkeypatch.setattr(torch.cuda, "device_count", lambda: 4)
+    monkeypatch.setattr(torch.cuda, "get_device_capability", lambda device: (8, 0))
     monkeypatch.setattr(torch.cuda, "get_device_name", lambda device: f"Card {device.index}")
 
 
