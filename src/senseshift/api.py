@@ -98,7 +98,7 @@ def concordance(
 def load_runs(experiment: str | None = None, *, uri: str | None = None) -> pd.DataFrame:
     """One row for each finished run but trials, newest first: `id`, `name`, `task`, settings as text, and metrics."""
     store = Store(tracking_uri(uri), create=False)
-    runs = in_experiment(store, job_runs(store), experiment) if experiment else job_runs(store)
+    runs = in_experiment(store, experiment) if experiment else job_runs(store)
     rows = []
     for one in (one for one in runs if not without_result(one)):
         # `threshold` is both a setting and a metric.
@@ -121,7 +121,7 @@ def load_runs(experiment: str | None = None, *, uri: str | None = None) -> pd.Da
 def load_table(run: str | Run, name: str, *, uri: str | None = None) -> pd.DataFrame:
     """A stored run's table. The run is given by its id or name."""
     store = Store(tracking_uri(uri), create=False)
-    found, name = find_run(job_runs(store), _id(run)), name.removesuffix(".tsv")
+    found, name = find_run(store, _id(run)), name.removesuffix(".tsv")
     table = read_run_table(store, found, f"{name}.tsv")
     if table is None:
         raise InputError(f"The run {_id(run)} has no table {name}.")

@@ -27,9 +27,9 @@ def report(
         find_run,
         find_sweep,
         in_experiment,
-        job_runs,
         members,
         read_record,
+        runs_by_id,
         without_result,
     )
     from senseshift.runs.tracking.tags import SETTINGS
@@ -38,15 +38,15 @@ def report(
     if sum(choice is not None for choice in (sweep, experiment, runs)) > 1:
         raise InputError("Give only one of sweep, experiment and runs.")
     store = Store(tracking_uri(uri), create=False)
-    known, parent, absent = job_runs(store), None, 0
+    parent, absent = None, 0
     if runs is not None:
-        chosen, name = [find_run(known, one) for one in read_list(runs)], "runs"
+        chosen, name = [find_run(store, one) for one in read_list(runs)], "runs"
     elif experiment is not None:
-        chosen, name = in_experiment(store, known, experiment), experiment
+        chosen, name = in_experiment(store, experiment), experiment
     else:
         parent = find_sweep(store, sweep)
         ids, name = members(parent), f"{parent.info.run_name} {parent.info.run_id[:6]}"
-        chosen = [run for run in known if run.info.run_id in ids]
+        chosen = runs_by_id(store, ids)
         absent = len(ids) - len(chosen)
     results = [run for run in chosen if not without_result(run)]
     # A failed job that was run again is not missing.

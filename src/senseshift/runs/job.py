@@ -151,12 +151,15 @@ def _reuse_or_run(
     workspace = replace(workspace, on_curve=tracker.log_curve, on_epoch=tracker.log_epoch, folder=staging)
     identity = job_identity(settings, pipeline)
     earlier = None if options.force else tracker.finished(identity)
-    if earlier and fetch_files(tracker.store.client, earlier, staging):
+    if earlier and fetch_files(tracker.store, earlier, staging):
         # First, so that a failure here is not written on the finished run.
         publish(staging, folder)
-        say(f"Reused the finished run {earlier[:8]}, with the same settings, data and code. force=true runs it again.")
-        tracker.reuse(earlier, bool(options.name and not tracker.parent_id))
+        run_id = earlier.info.run_id
+        say(f"Reused the finished run {run_id[:8]}, with the same settings, data and code. force=true runs it again.")
+        tracker.reuse(run_id, bool(options.name and not tracker.parent_id) and earlier.info.run_name != job.name)
         return "reused"
+    if not tracker.lost:
+        tracker.store.connect()
     with limited_threads(workspace.threads):
         checks = replace(pipeline.check(workspace), trial=settings.trial)
     for note in checks.notes:

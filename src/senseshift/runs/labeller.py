@@ -11,7 +11,7 @@ from senseshift.data.readers.dated_uses import DatedUses
 from senseshift.data.types import Usage
 from senseshift.errors import InputError
 from senseshift.runs.tracking.models import has_model, saved_model
-from senseshift.runs.tracking.records import find_run, job_runs, read_run_table, task_of
+from senseshift.runs.tracking.records import find_run, read_run_table, runs_by_id, task_of
 from senseshift.runs.tracking.store import Store, require_finished
 from senseshift.runs.tracking.tags import TRIAL
 from senseshift.timeline.labels import TestedModel
@@ -47,7 +47,7 @@ class RunLabeller:
         return {**held_out, **by_model}, " and ".join(sources)
 
     def tested(self, run: str) -> TestedModel:
-        if all(one.info.run_id != run for one in self._runs):
+        if not runs_by_id(self._store, [run]):
             raise InputError(
                 f"The senses are guesses of run {run[:8]}, whose tests are needed to correct them, and this store "
                 "lacks it. Work in the folder of that run, or give its store as tracking.uri. "
@@ -70,12 +70,8 @@ class RunLabeller:
     def _store(self) -> Store:
         return Store(self._uri, create=False)
 
-    @cached_property
-    def _runs(self) -> list[Any]:
-        return job_runs(self._store)
-
     def _found(self, name: str) -> Any:
-        run = find_run(self._runs, name, WsdJob)
+        run = find_run(self._store, name, WsdJob)
         require_finished(run)
         if task_of(run).job is not WsdJob:
             raise InputError(f"run={name} is no `senseshift wsd` run. Choose another.")

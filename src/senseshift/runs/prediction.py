@@ -20,7 +20,7 @@ from senseshift.errors import InputError, first_few
 from senseshift.report.tsv import as_tsv
 from senseshift.runs.config.instantiate import checked
 from senseshift.runs.tracking.models import saved_model
-from senseshift.runs.tracking.records import find_run, job_runs
+from senseshift.runs.tracking.records import find_run
 from senseshift.runs.tracking.store import Store, tracking_uri
 from senseshift.terminal import say
 from senseshift.wsd.pipeline import WsdJob
@@ -47,7 +47,7 @@ def tag(
     metadata: str | Path | None = None,
 ) -> Iterator[Iterator[pd.DataFrame]]:
     store = Store(tracking_uri(uri), create=False)
-    found = find_run(job_runs(store), run, WsdJob)
+    found = find_run(store, run, WsdJob)
     with saved_model(store, found, encoder, hardware) as model, tempfile.TemporaryDirectory() as scratch:
         say(f"Tagging with the model of run {found.info.run_id[:8]}")
         reader = NewText(Finder(model.forms, model.is_japanese))

@@ -15,6 +15,7 @@ from packaging.requirements import Requirement
 from senseshift.errors import InputError
 from senseshift.fingerprint import path_digest
 from senseshift.runs.plan import PlannedJob
+from senseshift.runs.tracking.store import Store, TrackingError
 from senseshift.task import Checks, Dataset
 
 #: Of a run's files. Raise it, and migrate in `read_manifest`, when a reader of the old ones would go wrong.
@@ -46,15 +47,13 @@ def read_manifest(folder: Path) -> dict[str, Any]:
     return manifest
 
 
-def fetch_files(client: Any, run_id: str, folder: Path) -> bool:
+def fetch_files(store: Store, run: Any, folder: Path) -> bool:
     """Copy a finished run's files. False if some are gone, and the job must then run again."""
-    from mlflow.exceptions import MlflowException
-
     try:
-        client.download_artifacts(run_id, MANIFEST, str(folder))
+        store.download(run, MANIFEST, folder)
         for name in read_manifest(folder)["files"]:
-            client.download_artifacts(run_id, name, str(folder))
-    except (OSError, ValueError, MlflowException):
+            store.download(run, name, folder)
+    except (TrackingError, ValueError):
         for file in folder.iterdir():
             file.unlink()
         return False

@@ -25,6 +25,7 @@ from senseshift.runs.plan import Plan
 from senseshift.runs.preflight import refuse_faulty_jobs
 from senseshift.runs.standings import Standings
 from senseshift.runs.tracking import descriptions as markdown
+from senseshift.runs.tracking.database import Condition
 from senseshift.runs.tracking.links import run_page
 from senseshift.runs.tracking.store import Store, TrackingError, tracking_uri
 from senseshift.runs.tracking.tags import DESCRIPTION, FOLDER, MEMBER, STARTED, SWEEP
@@ -159,11 +160,9 @@ def _close_runs(store: Store, worker: Worker, endings: list[Ending], patience: f
 
 def _open_parent(store: Store, worker: Worker, plan: Plan, folder: Path) -> str:
     """A repeated sweep goes on under the parent that it had."""
-    from mlflow.entities import RunTag
-
     kind = "search" if plan.options.is_search else "sweep"
     name = plan.options.name or f"{kind} of {' × '.join(plan.varied) or plan.jobs[0].name}"
-    earlier = store.search([worker.experiment_id], f"tags.`{SWEEP}` = '{plan.key}'")
+    earlier = store.search([worker.experiment_id], Condition("tags", SWEEP, "=", plan.key))
     tags = {
         STARTED: str(time.time_ns()),
         FOLDER: str(folder),
@@ -175,5 +174,5 @@ def _open_parent(store: Store, worker: Worker, plan: Plan, folder: Path) -> str:
         store.client.update_run(run.info.run_id, status="RUNNING")
         for key in (key for key in run.data.tags if key.startswith(MEMBER) and key not in tags):
             store.client.delete_tag(run.info.run_id, key)  # a search may choose other trials this time
-        store.client.log_batch(run.info.run_id, tags=[RunTag(*tag) for tag in tags.items()])
+        store.set_tags(run.info.run_id, tags)
     return run.info.run_id

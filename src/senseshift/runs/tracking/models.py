@@ -14,7 +14,7 @@ from pydantic import TypeAdapter
 from senseshift.encoder.device import Hardware
 from senseshift.errors import InputError
 from senseshift.fingerprint import fingerprint
-from senseshift.runs.tracking.store import Store, require_finished
+from senseshift.runs.tracking.store import Store, local_path, require_finished
 from senseshift.runs.tracking.tags import MODEL
 from senseshift.wsd.saved import SavedModel
 
@@ -58,24 +58,20 @@ def log_model(store: Store, experiment_id: str, run_id: str, folder: Path) -> No
 
 def model_digest(store: Store, run_id: str) -> str | None:
     """Of the names and sizes of the files of a run's model. None if it has none, or it was deleted."""
+    location = store.model_location(run_id)
+    folders = [location, f"{location}/{_DATA.as_posix()}"] if location else []
+    files = [file for folder in folders for file in _listed(store, folder)]
+    return fingerprint(sorted(files)) if files else None
+
+
+def _listed(store: Store, location: str) -> list[tuple[str, int | None]]:
+    """Paths and sizes, as MLflow gives them."""
+    if folder := local_path(location):
+        files = folder.glob("*")
+        return [(f"{folder.name}/{file.name}", None if file.is_dir() else file.stat().st_size) for file in files]
     from mlflow.artifacts import list_artifacts
 
-    model = _logged_model(store.client, run_id)
-    folders = [model.artifact_location, f"{model.artifact_location}/{_DATA.as_posix()}"] if model else []
-    files = [file for folder in folders for file in list_artifacts(folder, tracking_uri=store.uri)]
-    return fingerprint(sorted((file.path, file.file_size) for file in files)) if files else None
-
-
-def _logged_model(client: Any, run_id: str) -> Any:
-    from mlflow.exceptions import MlflowException
-
-    outputs = client.get_run(run_id).outputs
-    try:
-        return client.get_logged_model(outputs.model_outputs[0].model_id) if outputs and outputs.model_outputs else None
-    except MlflowException as error:
-        if error.error_code != "RESOURCE_DOES_NOT_EXIST":
-            raise
-        return None
+    return [(file.path, file.file_size) for file in list_artifacts(location, tracking_uri=store.uri)]
 
 
 def has_model(run: Any) -> bool:
@@ -96,7 +92,7 @@ def require_model(store: Store, run: Any) -> str:
         digest = model_digest(store, run.info.run_id)
         if digest is None or digest != run.data.tags.get(MODEL, digest):
             raise InputError(f"{name} has lost its model, or part of it. Repeat its command to save it again.")
-        return _logged_model(store.client, run.info.run_id).artifact_location
+        return str(store.model_location(run.info.run_id))
 
 
 @contextmanager
@@ -104,16 +100,11 @@ def saved_model(
     store: Store, run: Any, encoder: str | None = None, hardware: Hardware | None = None
 ) -> Iterator[SavedModel]:
     """A local store's model is read where it lies."""
-    from mlflow.artifacts import download_artifacts
-    from mlflow.utils.file_utils import local_file_uri_to_path
-
     location = require_model(store, run)
     with tempfile.TemporaryDirectory() as scratch:
-        with store.guarded():
-            is_local = location.startswith(("file:", "/"))
-            folder = (
-                local_file_uri_to_path(location)
-                if is_local
-                else download_artifacts(location, dst_path=scratch, tracking_uri=store.uri)
-            )
+        if not (folder := local_path(location)):
+            from mlflow.artifacts import download_artifacts
+
+            with store.guarded():
+                folder = download_artifacts(location, dst_path=scratch, tracking_uri=store.uri)
         yield SavedModel(Path(folder) / _DATA, encoder, hardware, cpu_count())

@@ -1,5 +1,6 @@
 """Finding stored runs by what users call them, and reading them back."""
 
+import re
 import tempfile
 from collections import defaultdict
 from collections.abc import Sequence
@@ -13,8 +14,9 @@ from senseshift.report.comparison.rows import RunRecord, varied_settings
 from senseshift.report.tsv import read_tsv
 from senseshift.runs.run_files import MANIFEST, read_manifest
 from senseshift.runs.tasks import load_task
+from senseshift.runs.tracking.database import Condition
 from senseshift.runs.tracking.links import table_page
-from senseshift.runs.tracking.store import Store, require_finished
+from senseshift.runs.tracking.store import Store, in_batches, require_finished
 from senseshift.runs.tracking.tags import (
     DATA,
     ERROR,
@@ -26,38 +28,51 @@ from senseshift.runs.tracking.tags import (
     SWEEP,
     TASK,
     TRIAL,
+    name_tag,
     named_at,
 )
 from senseshift.task import Job, Task
 
-_SHORTEST_ID = 6
+#: Or the start of one.
+_ID = re.compile(r"[0-9a-f]{6,}")
 
 
-def job_runs(store: Store) -> list[Any]:
-    """Newest first. Names are matched here and not in a query, where a quote in one would be syntax."""
-    return store.search(None, f"tags.`{TASK}` != ''")
+def job_runs(store: Store, *conditions: Condition, experiments: list[str] | None = None) -> list[Any]:
+    """Newest first."""
+    return store.search(experiments, Condition("tags", TASK, "!=", ""), *conditions)
 
 
-def find_run(runs: Sequence[Any], name: str, job: type[Job] = Job) -> Any:
+def runs_by_id(store: Store, ids: Sequence[str]) -> list[Any]:
+    """Newest first, without those that the store lacks."""
+    batches = in_batches(list(filter(_ID.fullmatch, ids)))
+    runs = [run for some in batches for run in job_runs(store, Condition("attributes", "run_id", "IN", some))]
+    return sorted(runs, key=lambda run: -run.info.start_time)
+
+
+def find_run(store: Store, name: str, job: type[Job] = Job) -> Any:
     """The run of the last command with this name, if possible for such a job; or else by its id or the start of one."""
-    if named := [run for run in runs if named_at(run, name)]:
+    named = job_runs(store, Condition("tags", name_tag(name), "!=", ""))
+    named += job_runs(store, Condition("attributes", "run_name", "LIKE", _pattern(name)))
+    if named := [run for run in named if named_at(run, name)]:
         return max(named, key=lambda run: (issubclass(task_of(run).job, job), named_at(run, name)))
-    by_id = [run for run in runs if len(name) >= _SHORTEST_ID and run.info.run_id.startswith(name)]
+    by_id = job_runs(store, Condition("attributes", "run_id", "LIKE", f"{name}%")) if _ID.fullmatch(name) else []
     if len(by_id) > 1:
         raise InputError(f"Several runs have an id that starts with {name}. Give more of it.")
     if not by_id:
-        hint = did_you_mean(name, (run.info.run_name for run in runs))
+        hint = did_you_mean(name, {run.info.run_name for run in job_runs(store)})
         raise InputError(f"There is no run {name}.{hint or ' `senseshift ui` shows their ids and names.'}")
     return by_id[0]
 
 
 def find_sweep(store: Store, name: str | None) -> Any:
     """The latest sweep, or the latest with this name, id or folder."""
-    sweeps = sorted(store.search(None, f"tags.`{SWEEP}` != ''"), key=lambda run: -int(run.data.tags.get(STARTED, 0)))
+    sweeps = sorted(
+        store.search(None, Condition("tags", SWEEP, "!=", "")), key=lambda run: -int(run.data.tags.get(STARTED, 0))
+    )
     if not sweeps:
         raise InputError("There is no sweep yet. Run one with -m, or name runs with experiment=NAME or runs=[ID,ID].")
     for run in sweeps:
-        by_id = name and len(name) >= _SHORTEST_ID and run.info.run_id.startswith(name)
+        by_id = name and _ID.fullmatch(name) and run.info.run_id.startswith(name)
         if not name or by_id or name == run.info.run_name or str(Path(name).resolve()) == run.data.tags.get(FOLDER):
             return run
     names = list(dict.fromkeys(run.info.run_name for run in sweeps))
@@ -69,14 +84,21 @@ def members(sweep: Any) -> list[str]:
     return [run_id for key, run_id in sweep.data.tags.items() if key.startswith(MEMBER)]
 
 
-def in_experiment(store: Store, runs: Sequence[Any], name: str) -> list[Any]:
+def in_experiment(store: Store, name: str) -> list[Any]:
     """Those of an MLflow experiment, or else those that were started with `experiment=name`."""
     names = store.experiments()
-    found = [run for run in runs if run.info.experiment_id == names.get(name)]
-    found = found or [run for run in runs if run.data.params.get("experiment") == name]
+    found = job_runs(store, experiments=[names[name]]) if name in names else []
+    if not found:
+        alike = job_runs(store, Condition("params", "experiment", "LIKE", _pattern(name)))
+        found = [run for run in alike if run.data.params["experiment"] == name]
     if not found:
         raise InputError(f"There are no runs in an experiment {name}.{did_you_mean(name, names.keys() - {name})}")
     return found
+
+
+def _pattern(name: str) -> str:
+    """It finds the name and perhaps others. In a query, a quote in the name would be syntax."""
+    return re.sub(r"[^\w=. -]", "_", name)
 
 
 def experiment_pages(store: Store) -> dict[str, str]:
@@ -97,10 +119,10 @@ def read_run_table(store: Store, run: Any, name: str) -> pd.DataFrame | None:
     """With every cell as text. None if the run has no such file."""
     require_finished(run)
     with store.guarded(), tempfile.TemporaryDirectory() as folder:
-        store.client.download_artifacts(run.info.run_id, MANIFEST, folder)
+        store.download(run, MANIFEST, Path(folder))
         if name not in read_manifest(Path(folder))["files"]:
             return None
-        return read_tsv(Path(store.client.download_artifacts(run.info.run_id, name, folder)))
+        return read_tsv(store.download(run, name, Path(folder)))
 
 
 def without_result(run: Any) -> str:

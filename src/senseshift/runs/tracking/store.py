@@ -2,24 +2,26 @@
 
 import os
 import shutil
-import sqlite3
 import tempfile
-from collections.abc import Callable, Iterator
-from contextlib import closing, contextmanager
+from collections.abc import Callable, Iterator, Mapping
+from contextlib import contextmanager
 from pathlib import Path
 from typing import Any
+from urllib.parse import urlsplit
+from urllib.request import url2pathname
 
 from filelock import FileLock
 
 from senseshift import host
 from senseshift.errors import InputError
+from senseshift.runs.tracking.database import Condition, Database
 from senseshift.runs.tracking.password import remember_password, without_password
 
 _SQLITE = "sqlite:///"
 _DATABASE_SERVERS = ("postgresql", "mysql", "mssql")
 _ARTIFACTS = "mlartifacts"
 # Servers limit how many one search may name.
-_EXPERIMENTS_AT_ONCE = 100
+_IDS_AT_ONCE = 100
 _QUIET_AND_PROMPT = {
     "MLFLOW_SUPPRESS_PRINTING_URL_TO_STDOUT": "true",  # the URL holds the password
     "MLFLOW_ENABLE_ARTIFACTS_PROGRESS_BAR": "false",
@@ -50,8 +52,15 @@ def sqlite_file(uri: str) -> Path | None:
     return Path(uri.removeprefix(_SQLITE)) if uri.startswith(_SQLITE) else None
 
 
+def local_path(location: str) -> Path | None:
+    """Of an artifact's URI, unless a server or a bucket holds it."""
+    if location.startswith("file:"):
+        return Path(url2pathname(urlsplit(location).path))
+    return Path(location) if location.startswith("/") else None
+
+
 class Store:
-    """An MLflow store, opened."""
+    """An MLflow store, opened. A file is read directly, and MLflow is imported only to log to it."""
 
     def __init__(self, uri: str, create: bool = True) -> None:
         for name, value in _QUIET_AND_PROMPT.items():
@@ -59,11 +68,6 @@ class Store:
         self.uri, self._file = uri, sqlite_file(uri)
         if self._file and not create and not self._file.exists():
             raise InputError(f"There are no runs here: {self._file} does not exist. Run a job, or set tracking.uri.")
-        from mlflow import MlflowClient
-        from mlflow.entities import ViewType
-        from sqlalchemy import NullPool, create_engine
-
-        host.silence("mlflow", "alembic", "urllib3")
         self._folder = self._file.parent if self._file else Path.cwd()
         self.is_writable = (
             create or not self._file or all(os.access(one, os.W_OK) for one in (self._file, self._folder))
@@ -73,20 +77,32 @@ class Store:
             self._copy = tempfile.TemporaryDirectory(ignore_cleanup_errors=True)
             self._file = Path(shutil.copyfile(self._file, Path(self._copy.name, self._file.name)))
             self.uri = f"{_SQLITE}{self._file}"
-        with self.guarded(), self._lock():
-            if self._file and not self._file.exists():
-                _create(self._file)
-            if uri.startswith(_DATABASE_SERVERS):  # MLflow would try one that is down for two minutes
-                create_engine(uri, poolclass=NullPool).connect().close()
-            self.client: Any = MlflowClient(self.uri)
-            if self._file:
-                for experiment in _all_pages(self.client.search_experiments, ViewType.ALL):
-                    _follow_move(
-                        self._file,
-                        self._folder / _ARTIFACTS,
-                        experiment.experiment_id,
-                        experiment.artifact_location or "",
-                    )
+        self._client: Any = None
+        self._database = Database(self._file) if self._file else None
+        with self.guarded():
+            if not (self._database and self._database.file.exists() and self._database.has_tables()):
+                self.connect()
+            if self._database:
+                self._database.follow_move(self._folder / _ARTIFACTS)
+
+    @property
+    def client(self) -> Any:
+        return self.connect()
+
+    def connect(self) -> Any:
+        """MLflow's client. It refuses a store that it cannot log to, such as one of another version."""
+        if self._client is None:
+            from mlflow import MlflowClient
+            from sqlalchemy import NullPool, create_engine
+
+            host.silence("mlflow", "alembic", "urllib3")
+            with self.guarded(), self._lock():
+                if self._file and not self._file.exists():
+                    _create(self._file)
+                if self.uri.startswith(_DATABASE_SERVERS):  # MLflow would try one that is down for two minutes
+                    create_engine(self.uri, poolclass=NullPool).connect().close()
+                self._client = MlflowClient(self.uri)
+        return self._client
 
     @contextmanager
     def guarded(self) -> Iterator[None]:
@@ -101,18 +117,23 @@ class Store:
 
     def find_experiment(self, name: str) -> str | None:
         with self.guarded():
-            experiment = self.client.get_experiment_by_name(name)
+            if self._database:
+                experiment = next((one for one in self._database.experiments() if one.name == name), None)
+            else:
+                experiment = self.client.get_experiment_by_name(name)
         if experiment and experiment.lifecycle_stage != "active":
             raise InputError(f"The MLflow experiment {name} was deleted. Restore it, or set tracking.experiment=NAME.")
         return experiment and experiment.experiment_id
 
     def experiment_id(self, name: str) -> str:
         """Creates the experiment if need be."""
-        served = self.uri.startswith(("http", "databricks"))
+        if found := self.find_experiment(name):
+            return found
+        client, served = self.client, self.uri.startswith(("http", "databricks"))
         with self.guarded(), self._lock():
             try:
                 location = None if served else (self._folder / _ARTIFACTS).as_uri()
-                return self.find_experiment(name) or self.client.create_experiment(name, location)
+                return self.find_experiment(name) or client.create_experiment(name, location)
             except Exception:
                 if found := self.find_experiment(name):  # another machine was first
                     return found
@@ -121,15 +142,50 @@ class Store:
     def experiments(self) -> dict[str, str]:
         """Ids by name."""
         with self.guarded():
-            return {one.name: one.experiment_id for one in _all_pages(self.client.search_experiments)}
+            found = self._database.experiments() if self._database else _all_pages(self.client.search_experiments)
+        return {one.name: one.experiment_id for one in found if one.lifecycle_stage == "active"}
 
-    def search(self, experiments: list[str] | None, condition: str = "") -> list[Any]:
+    def search(self, experiments: list[str] | None, *conditions: Condition) -> list[Any]:
         """Newest first, from all experiments unless some are given. Deleted runs are left out."""
         ids, runs = list(self.experiments().values()) if experiments is None else experiments, []
         with self.guarded():
-            for start in range(0, len(ids), _EXPERIMENTS_AT_ONCE):
-                runs += _all_pages(self.client.search_runs, ids[start : start + _EXPERIMENTS_AT_ONCE], condition)
+            for some in in_batches(ids):
+                if self._database:
+                    runs += self._database.search_runs(some, conditions)
+                else:
+                    runs += _all_pages(self.client.search_runs, some, " and ".join(map(str, conditions)))
         return sorted(runs, key=lambda run: -run.info.start_time)
+
+    def set_tags(self, run_id: str, tags: Mapping[str, str]) -> None:
+        if self._database:
+            self._database.set_tags(run_id, tags)
+            return
+        from mlflow.entities import RunTag
+
+        self.client.log_batch(run_id, tags=[RunTag(*tag) for tag in tags.items()])
+
+    def download(self, run: Any, name: str, folder: Path) -> Path:
+        """One of a run's files."""
+        with self.guarded():
+            if source := local_path(run.info.artifact_uri):
+                return Path(shutil.copyfile(source / name, folder / Path(name).name))
+            return Path(self.client.download_artifacts(run.info.run_id, name, str(folder)))
+
+    def model_location(self, run_id: str) -> str | None:
+        """None if the run logged no model, or it was deleted."""
+        if self._database:
+            return self._database.model_location(run_id)
+        from mlflow.exceptions import MlflowException
+
+        outputs = self.client.get_run(run_id).outputs
+        if not (outputs and outputs.model_outputs):
+            return None
+        try:
+            return self.client.get_logged_model(outputs.model_outputs[0].model_id).artifact_location
+        except MlflowException as error:
+            if error.error_code != "RESOURCE_DOES_NOT_EXIST":
+                raise
+            return None
 
     @contextmanager
     def _lock(self) -> Iterator[None]:
@@ -150,6 +206,10 @@ def require_finished(run: Any) -> None:
         )
 
 
+def in_batches(ids: list[str]) -> list[list[str]]:
+    return [ids[start : start + _IDS_AT_ONCE] for start in range(0, len(ids), _IDS_AT_ONCE)]
+
+
 def _all_pages(search: Callable[..., Any], *arguments: Any) -> list[Any]:
     pages = [search(*arguments)]
     while pages[-1].token:
@@ -164,16 +224,3 @@ def _create(file: Path) -> None:
     with tempfile.TemporaryDirectory() as folder:
         SqlAlchemyStore(f"{_SQLITE}{folder}/new.db", (file.parent / _ARTIFACTS).as_uri()).engine.dispose()
         Path(shutil.copy(f"{folder}/new.db", f"{file}.partial")).replace(file)
-
-
-def _follow_move(file: Path, here: Path, experiment: str, old: str) -> None:
-    """MLflow stores absolute paths, and has no call to change them. A project that was moved would lose its files."""
-    if not old.startswith("file:") or not old.endswith(f"/{_ARTIFACTS}") or old == here.as_uri():
-        return
-    with closing(sqlite3.connect(file, timeout=60)) as database, database:
-        runs = database.execute("SELECT run_uuid FROM runs WHERE experiment_id = ?", (experiment,)).fetchall()
-        if not runs or any((here / run).is_dir() for (run,) in runs):
-            values = {"old": old, "new": here.as_uri(), "id": experiment}
-            for table, column in (("experiments", "location"), ("runs", "uri"), ("logged_models", "location")):
-                change = f"artifact_{column} = replace(artifact_{column}, :old, :new)"
-                database.execute(f"UPDATE {table} SET {change} WHERE experiment_id = :id", values)

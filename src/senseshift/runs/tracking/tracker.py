@@ -15,6 +15,7 @@ from typing import Any
 from senseshift.fingerprint import fingerprint
 from senseshift.runs.plan import PlannedJob
 from senseshift.runs.tracking import descriptions as markdown
+from senseshift.runs.tracking.database import Condition
 from senseshift.runs.tracking.models import log_model, model_digest
 from senseshift.runs.tracking.store import Store, TrackingError
 from senseshift.runs.tracking.tags import DESCRIPTION, ERROR, IDENTITY, MEMBER, MODEL, SETTINGS, TASK, TRIAL, name_tag
@@ -63,7 +64,7 @@ class Tracker:
         close_abandoned(self.store, self._experiment, self._job.settings.key, "KILLED")
 
     @_unless_lost
-    def finished(self, identity: str) -> str | None:
+    def finished(self, identity: str) -> Any:
         return finished_run(self.store, self._experiment, identity)
 
     @_unless_lost
@@ -76,10 +77,10 @@ class Tracker:
     def _adopt(self, run_id: str) -> None:
         """A run joins the latest sweep that asked for it. Earlier sweeps still list it as a member."""
         self.run_id = run_id
-        self.store.client.set_tag(run_id, name_tag(self._job.name), str(time.time_ns()))
+        self.store.set_tags(run_id, {name_tag(self._job.name): str(time.time_ns())})
         if self.parent_id:
-            self.store.client.set_tag(run_id, _PARENT, self.parent_id)
-            self.store.client.set_tag(self.parent_id, MEMBER + self._job.settings.key, run_id)
+            self.store.set_tags(run_id, {_PARENT: self.parent_id})
+            self.store.set_tags(self.parent_id, {MEMBER + self._job.settings.key: run_id})
 
     @_unless_lost
     def start(self) -> None:
@@ -101,9 +102,7 @@ class Tracker:
 
     @_unless_lost
     def tag(self, tags: Mapping[str, str]) -> None:
-        from mlflow.entities import RunTag
-
-        self.store.client.log_batch(self.run_id, tags=[RunTag(key, value) for key, value in tags.items()])
+        self.store.set_tags(str(self.run_id), tags)
 
     @_unless_lost
     def log_dataset(self, name: str, digest: str, files: Sequence[Path]) -> None:
@@ -172,26 +171,29 @@ class Tracker:
 
 def close_abandoned(store: Store, experiment_id: str, key: str, status: str, error: str = "") -> None:
     """Call with the job's lock held: no live process then has a run with these settings."""
-    from mlflow.entities import RunTag
-
-    for run in store.search([experiment_id], f"tags.`{SETTINGS}` = '{key}' and status = 'RUNNING'"):
+    for run in _runs_with(store, experiment_id, SETTINGS, key, "RUNNING"):
         with store.guarded():
             store.client.set_terminated(run.info.run_id, status)
             if error:
-                store.client.log_batch(run.info.run_id, tags=[RunTag(*tag) for tag in failure_tags(error).items()])
+                store.set_tags(run.info.run_id, failure_tags(error))
 
 
 def failure_tags(error: str) -> dict[str, str]:
     return {ERROR: error[:2000], DESCRIPTION: markdown.joined("**This job failed.**", markdown.code(error[:2000]))}
 
 
-def finished_run(store: Store, experiment_id: str, identity: str) -> str | None:
+def finished_run(store: Store, experiment_id: str, identity: str) -> Any:
     """The newest that has this identity, and still has any model that it saved."""
-    for run in store.search([experiment_id], f"tags.`{IDENTITY}` = '{identity}' and status = 'FINISHED'"):
+    for run in _runs_with(store, experiment_id, IDENTITY, identity, "FINISHED"):
         with store.guarded():
             if MODEL not in run.data.tags or run.data.tags[MODEL] == model_digest(store, run.info.run_id):
-                return run.info.run_id
+                return run
     return None
+
+
+def _runs_with(store: Store, experiment_id: str, tag: str, value: str, status: str) -> list[Any]:
+    conditions = Condition("tags", tag, "=", value), Condition("attributes", "status", "=", status)
+    return store.search([experiment_id], *conditions)
 
 
 def safe_key(name: str) -> str:
