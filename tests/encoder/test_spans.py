@@ -8,7 +8,7 @@ from senseshift.data.labels.spans import Span
 from senseshift.data.types import Usage
 from senseshift.encoder.inputs import Tokenising
 from senseshift.encoder.pretrained import Encoder
-from senseshift.encoder.spans import tokenise
+from senseshift.encoder.spans import Splitter
 from tests import samples
 
 # Mixed scripts, half-width kana with separate voicing marks, forms that NFKC lengthens, combining marks and a NUL.
@@ -61,7 +61,7 @@ def plain(text):
 @given(left=CONTEXT, target=TARGETS, right=CONTEXT)
 def test_the_tokens_before_and_in_the_span_spell_the_text(tokenizer, left, target, right):
     text, start, end = Span.between(left, target, right)
-    tokens = tokenise(tokenizer, text, start, end)
+    tokens = Splitter(tokenizer).tokenise(text, start, end)
     assert spelled(tokenizer, tokens.ids[tokens.first : tokens.last]) == plain(target)
     # This tells a repeated target from its twin.
     assert spelled(tokenizer, tokens.ids[: tokens.first]).count(plain(target)) == plain(left).count(plain(target))
@@ -70,7 +70,7 @@ def test_the_tokens_before_and_in_the_span_spell_the_text(tokenizer, left, targe
 
 def test_the_ids_are_the_tokenizers_own(tokenizer):
     text = "人のこころが㍿のｶﾞﾗｽ。"
-    assert tokenise(tokenizer, text, 0, 1).ids == tokenizer(text, add_special_tokens=False)["input_ids"]
+    assert Splitter(tokenizer).tokenise(text, 0, 1).ids == tokenizer(text, add_special_tokens=False)["input_ids"]
 
 
 def test_a_long_sentence_keeps_a_window_or_is_cut(encoder, tokenizer, workspace):
@@ -155,5 +155,5 @@ def test_a_tokenizer_that_ships_only_a_sentencepiece_model_loads(tmp_path):
     )
     DebertaV2Config().save_pretrained(tmp_path)
     tokenizer = Encoder(str(tmp_path)).tokenizer()
-    tokens = tokenise(tokenizer, "fish bank cow", 5, 9)
+    tokens = Splitter(tokenizer).tokenise("fish bank cow", 5, 9)
     assert tokenizer.decode(tokens.ids[tokens.first : tokens.last]).strip() == "bank"

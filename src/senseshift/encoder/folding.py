@@ -1,5 +1,6 @@
 """Replace characters that a tokenizer does not know by the nearest ones that it does."""
 
+import functools
 import unicodedata
 from collections.abc import Iterator
 from itertools import combinations
@@ -16,7 +17,7 @@ class Folding:
 
     def __init__(self, tokenizer: Any, keep_voicing: bool) -> None:
         self._tokenizer, self._keep_voicing = tokenizer, keep_voicing
-        self._folded: dict[str, str] = {}
+        self._fold = functools.cache(self._nearest_known)
 
     def apply(self, text: str, start: int, end: int) -> tuple[str, int, int]:
         """The folded text, and where the span lies in it."""
@@ -24,15 +25,13 @@ class Folding:
         target = target or text[start:end]
         return left + target + right, len(left), len(left) + len(target)
 
-    def _fold(self, character: str) -> str:
-        if character not in self._folded:
-            folded = next(filter(self._is_known, _alternatives(character)), character)
-            if self._keep_voicing and self.erases_voicing(character, folded):
-                base, mark = list(unicodedata.normalize("NFD", character))
-                spellings = (base + sign for sign in _VOICING[mark] if self._is_known(base + sign))
-                folded = next((one for one in spellings if self._ids(one) != self._ids(base)), folded)
-            self._folded[character] = folded
-        return self._folded[character]
+    def _nearest_known(self, character: str) -> str:
+        folded = next(filter(self._is_known, _alternatives(character)), character)
+        if self._keep_voicing and self.erases_voicing(character, folded):
+            base, mark = list(unicodedata.normalize("NFD", character))
+            spellings = (base + sign for sign in _VOICING[mark] if self._is_known(base + sign))
+            folded = next((one for one in spellings if self._ids(one) != self._ids(base)), folded)
+        return folded
 
     def erases_voicing(self, character: str, spelling: str) -> bool:
         """Whether a voiced kana, spelled so, reads as its plain one. Lower-casing tokenizers turn が into か."""

@@ -7,11 +7,13 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Any, Literal
 
+import numpy as np
+
 from senseshift.cache import Cache
 from senseshift.data.types import Usage
 from senseshift.encoder.folding import Folding
 from senseshift.encoder.pretrained import Encoder
-from senseshift.encoder.spans import Tokens, tokenise, tokens_of
+from senseshift.encoder.spans import Splitter, Tokens
 from senseshift.errors import InputError
 from senseshift.terminal import progress
 
@@ -54,50 +56,56 @@ class Tokenising:
     keep_voicing: bool = True
 
     def apply(self, usages: Sequence[Usage], cache: Cache) -> Tokenised:
-        spans = [(usage.text, usage.start, usage.end) for usage in usages]
-        folder = cache.entry("tokens", (self, spans), lambda folder: self._write(spans, folder))
+        """Uses of one sentence share its work, and its `ids` where their windows agree."""
+        numbers: dict[str, int] = {}
+        spans = np.array([(numbers.setdefault(use.text, len(numbers)), use.start, use.end) for use in usages], np.int64)
+        texts, spans = list(numbers), spans.reshape(-1, 3)
+        folder = cache.entry("tokens", (self, texts, spans), lambda folder: self._write(texts, spans, folder))
         stored = json.loads((folder / "tokens.json").read_text())
-        inputs = [row and Input(tuple(row[0]), row[1], row[2]) for row in stored["inputs"]]
+        sentences = list(map(tuple, stored["sentences"]))
+        inputs = [row and Input(sentences[row[0]], row[1], row[2]) for row in stored["inputs"]]
         return Tokenised(inputs, stored["rates"], stored["depth"], stored["notes"])
 
-    def _write(self, spans: list[tuple[str, int, int]], folder: Path) -> None:
+    def _write(self, texts: list[str], spans: np.ndarray, folder: Path) -> None:
+        """A row of `spans` is the number of a text, and where a target starts and ends in it."""
         tokenizer, config = self.encoder.tokenizer(), self.encoder.config()
         before, after = _special_ids(tokenizer)
         room = min(self.max_length, _longest_input(tokenizer, config)) - len(before + after)
         marks = [tokenizer(mark, add_special_tokens=False)["input_ids"] for mark in self.markers or ()]
         if room <= sum(map(len, marks)):
             raise InputError(f"model.max_length={self.max_length} leaves no room for text. Raise it.")
+        splitter, folding, unknown = Splitter(tokenizer), Folding(tokenizer, self.keep_voicing), tokenizer.unk_token_id
 
         def fitted(span: tuple[str, int, int]) -> Tokens | None:
-            return _marked(tokenizer, span, marks, room) if marks else self._fit(tokenise(tokenizer, *span), room)
+            return _marked(splitter, span, marks, room) if marks else self._fit(splitter.tokenise(*span), room)
 
-        folding = Folding(tokenizer, self.keep_voicing)
-        inputs: list[tuple[list[int], int, int] | None] = []
+        sentences: dict[tuple[int, ...], int] = {}
+        inputs: list[tuple[int, int, int] | None] = [None] * len(spans)
         counts: Counter[str] = Counter()
         unfolded: Counter[str] = Counter()
+        order = spans[:, 0].argsort(kind="stable")
         with progress("Tokenising", len(spans)) as advance:
-            for span in spans:
+            for row, (number, start, end) in zip(order.tolist(), spans[order].tolist(), strict=True):
                 advance(1)
+                span = texts[number], start, end
                 tokens = plain = fitted(span)
                 if self.fold_unknown and (folded := folding.apply(*span)) != span:
                     tokens = fitted(folded)
                 if plain:
-                    unfolded.update(_count(plain, tokenizer.unk_token_id))
-                if tokens is None:
-                    inputs.append(None)
-                    continue
-                counts.update(_count(tokens, tokenizer.unk_token_id))
-                ids = before + tokens.ids + after
-                pooled = (0, len(ids)) if marks else (len(before) + tokens.first, len(before) + tokens.last)
-                inputs.append((ids, *pooled))
+                    unfolded.update(_count(plain, unknown))
+                if tokens:
+                    counts.update(_count(tokens, unknown))
+                    ids = (*before, *tokens.ids, *after)
+                    pooled = (0, len(ids)) if marks else (len(before) + tokens.first, len(before) + tokens.last)
+                    inputs[row] = (sentences.setdefault(ids, len(sentences)), *pooled)
         rates = _rates(counts)
         if self.fold_unknown:
             rates |= {f"{name}_unfolded": rate for name, rate in _rates(unfolded).items() if "unk" in name}
-        notes = self._voicing_notes(folding, {character for text, _, _ in spans for character in text})
-        if (unknown := rates.get("target_unk_rate", 0)) > 0.05:
-            notes.append(f"The encoder does not know {unknown:.0%} of the targets. Try another one.")
-        stored = {"inputs": inputs, "rates": rates, "depth": config.num_hidden_layers, "notes": notes}
-        (folder / "tokens.json").write_text(json.dumps(stored))
+        notes = self._voicing_notes(folding, set().union(*texts))
+        if (share := rates.get("target_unk_rate", 0)) > 0.05:
+            notes.append(f"The encoder does not know {share:.0%} of the targets. Try another one.")
+        stored = {"sentences": list(sentences), "inputs": inputs, "rates": rates, "notes": notes}
+        (folder / "tokens.json").write_text(json.dumps(stored | {"depth": config.num_hidden_layers}))
 
     def _voicing_notes(self, folding: Folding, characters: set[str]) -> list[str]:
         for kana in sorted(characters):
@@ -120,12 +128,12 @@ class Tokenising:
         return Tokens(tokens.ids[kept], tokens.continues[kept], tokens.first - start, min(tokens.last - start, room))
 
 
-def _marked(tokenizer: Any, span: tuple[str, int, int], marks: list[list[int]], room: int) -> Tokens:
+def _marked(splitter: Splitter, span: tuple[str, int, int], marks: list[list[int]], room: int) -> Tokens:
     """XL-LEXEME's input. The parts are tokenised apart, and in a long sentence each side has half of the room."""
     text, start, end = span
-    left, target, right = (tokens_of(tokenizer, part) for part in (text[:start], text[start:end], text[end:]))
+    left, target, right = (splitter.tokens_of(part) for part in (text[:start], text[start:end], text[end:]))
     opening, closing = ([(token, False) for token in mark] for mark in marks)
-    target = target[: room - len(opening + closing)] or [(tokenizer.unk_token_id, False)]
+    target = target[: room - len(opening + closing)] or [(splitter.tokenizer.unk_token_id, False)]
     spare = room - len(opening + target + closing)
     if len(left + right) > spare:
         left, right = left[max(len(left) - spare // 2, 0) :], right[: spare // 2]

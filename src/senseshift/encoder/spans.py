@@ -1,5 +1,6 @@
 """Which of a sentence's tokens cover a span of its characters."""
 
+import functools
 import unicodedata
 from dataclasses import dataclass
 from typing import Any
@@ -20,27 +21,34 @@ class Tokens:
     last: int
 
 
-def tokens_of(tokenizer: Any, text: str) -> list[tuple[int, bool]]:
-    """Each token's id, and whether it continues a word."""
-    ids, continues, _ = _with_offsets(tokenizer, text)
-    return list(zip(ids, continues, strict=True))
+class Splitter:
+    """A tokenizer that remembers its last few sentences, since one may hold many targets."""
 
+    def __init__(self, tokenizer: Any) -> None:
+        self.tokenizer = tokenizer
+        self._split = functools.lru_cache(16)(functools.partial(_with_offsets, tokenizer))
 
-def tokenise(tokenizer: Any, text: str, start: int, end: int) -> Tokens:
-    """Tokenise the whole sentence, since a target tokenised alone may fall into other pieces."""
-    ids, continues, offsets = _with_offsets(tokenizer, text)
-    if not tokenizer.is_fast:
-        end = len(_as_split(tokenizer, text[:end]))
-        start = min(len(_as_split(tokenizer, text[:start])), end - 1)
-    inside = [i for i, (left, right) in enumerate(offsets) if left < end and right > start]
-    # SentencePiece gives a bare word mark the offsets of the character after it.
-    while len(inside) > 1 and tokenizer.convert_ids_to_tokens(ids[inside[0]]) in _WORD_MARKS:
-        del inside[0]
-    if inside:
-        return Tokens(ids, continues, inside[0], inside[-1] + 1)
-    # The tokenizer discarded every character of the target, so it counts as unknown.
-    at = sum(right <= start for _, right in offsets)
-    return Tokens([*ids[:at], tokenizer.unk_token_id, *ids[at:]], [*continues[:at], False, *continues[at:]], at, at + 1)
+    def tokens_of(self, text: str) -> list[tuple[int, bool]]:
+        """Each token's id, and whether it continues a word."""
+        ids, continues, _ = self._split(text)
+        return list(zip(ids, continues, strict=True))
+
+    def tokenise(self, text: str, start: int, end: int) -> Tokens:
+        """Tokenise the whole sentence, since a target tokenised alone may fall into other pieces."""
+        tokenizer, (ids, continues, offsets) = self.tokenizer, self._split(text)
+        if not tokenizer.is_fast:
+            end = len(_as_split(tokenizer, text[:end]))
+            start = min(len(_as_split(tokenizer, text[:start])), end - 1)
+        inside = [i for i, (left, right) in enumerate(offsets) if left < end and right > start]
+        # SentencePiece gives a bare word mark the offsets of the character after it.
+        while len(inside) > 1 and tokenizer.convert_ids_to_tokens(ids[inside[0]]) in _WORD_MARKS:
+            del inside[0]
+        if inside:
+            return Tokens(ids, continues, inside[0], inside[-1] + 1)
+        # The tokenizer discarded every character of the target, so it counts as unknown.
+        at = sum(right <= start for _, right in offsets)
+        ids, continues = [*ids[:at], tokenizer.unk_token_id, *ids[at:]], [*continues[:at], False, *continues[at:]]
+        return Tokens(ids, continues, at, at + 1)
 
 
 def _with_offsets(tokenizer: Any, text: str) -> tuple[list[int], list[bool], list[tuple[int, int]]]:
