@@ -89,7 +89,12 @@ class Usage:
     def digest(self) -> str:
         """The same for this use in any file, whatever its id, its label or its spacing there."""
         parts = (self.lemma, self.text[: self.start], self.text[self.start : self.end], self.text[self.end :])
-        return hashlib.sha256("\t".join("".join(part.split()) for part in parts).encode()).hexdigest()[:16]
+        # Printable text has no white space but the plain one, which is much faster to remove.
+        if self.text.isprintable() and self.lemma.isprintable():
+            solid = "\t".join(parts).encode().translate(None, b" ")
+        else:
+            solid = "\t".join("".join(part.split()) for part in parts).encode()
+        return hashlib.sha256(solid).hexdigest()[:16]
 
 
 @dataclass(frozen=True)

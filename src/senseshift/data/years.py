@@ -4,6 +4,7 @@ import re
 import unicodedata
 from collections.abc import Collection, Sequence
 from dataclasses import dataclass
+from functools import lru_cache
 from itertools import pairwise
 from typing import NamedTuple
 
@@ -32,6 +33,7 @@ def _plain(text: str) -> str:
     return re.sub("[−–—]", "-", " ".join(unicodedata.normalize("NFKC", text).lower().split()))
 
 
+@lru_cache(1 << 16)
 def parse_year(text: str) -> int | None:
     """The year of a date in any usual spelling, or None if it has no single clear one, like 3/4/50 or 1850-1860."""
     text = _plain(text)

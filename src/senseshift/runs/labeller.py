@@ -1,14 +1,13 @@
 """Stored WSD runs as a timeline needs them: their guesses, and their errors."""
 
-from collections.abc import Mapping
 from dataclasses import replace
 from functools import cached_property
+from itertools import compress
 from typing import Any
 
 import pandas as pd
 
 from senseshift.data.readers.dated_uses import DatedUses
-from senseshift.data.types import Usage
 from senseshift.errors import InputError
 from senseshift.runs.tracking.models import has_model, saved_model
 from senseshift.runs.tracking.records import find_run, read_run_table, runs_by_id, task_of
@@ -33,18 +32,18 @@ class RunLabeller:
         return self.run
 
     def check(self, dataset: DatedUses) -> None:
-        run, held_out, new = self._divide(dataset)
-        if new:
+        run, held_out, is_new = self._divide(dataset)
+        if is_new.any():
             with saved_model(self._store, run) as model:
-                new = [use for use in new if use.lemma in model.forms]
-        if not held_out and not new:
+                is_new &= dataset.uses["lemma"].isin(list(model.forms))
+        if held_out.empty and not is_new.any():
             raise InputError("The run labels none of these uses. Check that it knows their words.")
 
-    def senses(self, dataset: DatedUses) -> tuple[Mapping[str, str], str]:
-        run, held_out, new = self._divide(dataset)
-        by_model = self._tagged(run, new) if new else {}
-        sources = [name for name, senses in (("held-out predictions", held_out), ("saved model", by_model)) if senses]
-        return {**held_out, **by_model}, " and ".join(sources)
+    def senses(self, dataset: DatedUses) -> tuple[pd.Series, str]:
+        run, held_out, is_new = self._divide(dataset)
+        by_model = self._tagged(run, dataset, is_new) if is_new.any() else held_out[:0]
+        parts = (("held-out predictions", held_out), ("saved model", by_model))
+        return pd.concat([held_out, by_model]), " and ".join(name for name, senses in parts if len(senses))
 
     def tested(self, run: str) -> TestedModel:
         if not runs_by_id(self._store, [run]):
@@ -59,12 +58,12 @@ class RunLabeller:
         by_document = bool((tests["unit"] == tests["document"]).all())
         return TestedModel(found.data.params["model"], found.info.run_name, confusion, by_document)
 
-    def answers(self, run: str, dataset: DatedUses) -> Mapping[str, str]:
+    def answers(self, run: str, dataset: DatedUses) -> pd.Series:
         try:
-            usages = _with_text(dataset)
+            digests = dataset.use_digests
         except InputError:  # a timeline of given senses needs no text
-            return {}
-        return self._own(self._found(run), usages, "gold")
+            digests = pd.Series(dtype=object)
+        return self._own(self._found(run), digests, "gold")
 
     @cached_property
     def _store(self) -> Store:
@@ -79,19 +78,19 @@ class RunLabeller:
             raise InputError(f"The run {name} cannot label uses. {reason}")
         return run
 
-    def _divide(self, dataset: DatedUses) -> tuple[Any, dict[str, str], list[Usage]]:
-        """The typed run, its held-out predictions by id, and the uses that its saved model is to tag."""
-        run, usages = self._found(str(self.run)), _with_text(dataset)
-        own = self._own(run, usages, "predicted")
-        new = [use for use in usages if use.id not in own] if not own or has_model(run) else []
-        return run, {use: sense for use, sense in own.items() if sense}, new
+    def _divide(self, dataset: DatedUses) -> tuple[Any, pd.Series, pd.Series]:
+        """The typed run, its held-out predictions by row, and whether its saved model is to tag each use."""
+        run = self._found(str(self.run))
+        own = self._own(run, dataset.use_digests, "predicted")
+        is_new = pd.Series(own.empty or has_model(run), dataset.uses.index) & ~dataset.uses.index.isin(own.index)
+        return run, own[own != ""], is_new
 
-    def _own(self, run: Any, usages: list[Usage], column: str) -> dict[str, str]:
-        """By the id of each use that was an example of the run: a cell of its test, or "" if it had none."""
+    def _own(self, run: Any, digests: pd.Series, column: str) -> pd.Series:
+        """By the row of each use that was an example of the run: a cell of its test, or "" if it had none."""
         examples = self._table(run, "examples.tsv")
         cells = examples["id"].map(self._tests(run).set_index("id")[column]).fillna("")
         by_digest = cells.groupby(examples["digest"]).max().to_dict()
-        return {use.id: by_digest[digest] for use in usages if (digest := use.digest) in by_digest}
+        return digests[digests.isin(list(by_digest))].map(by_digest).astype(object)
 
     def _tests(self, run: Any) -> pd.DataFrame:
         """Each example's first. Of several right answers, `gold` keeps the predicted one, or else the first."""
@@ -105,13 +104,8 @@ class RunLabeller:
         assert table is not None
         return table
 
-    def _tagged(self, run: Any, usages: list[Usage]) -> dict[str, str]:
-        unlabelled = (replace(use, senses=()) for use in usages)
+    def _tagged(self, run: Any, dataset: DatedUses, is_new: pd.Series) -> pd.Series:
+        unlabelled = (replace(use, senses=()) for use in compress(dataset.with_text(), is_new))
         with saved_model(self._store, run) as model:
-            labels = pd.concat(chunk[["id", "sense"]] for chunk in tagged(model, unlabelled))
-        return labels.dropna().set_index("id")["sense"].to_dict()
-
-
-def _with_text(dataset: DatedUses) -> list[Usage]:
-    wanted = {usage.id for usage in dataset.usages}
-    return [use for use in (dataset.with_text() if dataset.with_text else dataset.usages) if use.id in wanted]
+            senses = pd.concat(chunk["sense"] for chunk in tagged(model, unlabelled))
+        return senses.set_axis(is_new.index[is_new]).dropna()

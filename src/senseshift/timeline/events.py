@@ -26,13 +26,13 @@ def events_of(words: Sequence[WordCounts], min_uses: int) -> pd.DataFrame:
     """
     rows = []
     for word in (word.with_at_least(min_uses) for word in words):
-        places, p_absent = np.arange(len(word.periods)), word.p_absent()
+        periods, p_absent = len(word.periods), word.p_absent()
+        without = {order: _periods_without(word.labelled[::order], p_absent[::order]) for order in (1, -1)}
         for sense, (event, order) in itertools.product(range(len(word.senses)), (("gained", 1), ("lost", -1))):
-            empty = _periods_without(word.labelled[::order, sense], p_absent[::order, sense])
-            if not 0 < empty < len(places):
+            if not 0 < (empty := without[order][sense]) < periods:
                 continue
-            sides = word.pooled(np.split(places[::order], [empty]))
-            if (p := _p_value(sides, sense, len(places))) < _SIGNIFICANT:
+            sides = word.sides(empty, order)
+            if (p := _p_value(sides, sense, periods)) < _SIGNIFICANT:
                 before, after = list(zip(sides.raw[:, sense], sides.uses, strict=True))[::order]
                 period = word.periods[empty if event == "gained" else -empty]
                 high = sides.shares()[2][0, sense]
@@ -40,11 +40,12 @@ def events_of(words: Sequence[WordCounts], min_uses: int) -> pd.DataFrame:
     return pd.DataFrame(rows, columns=["lemma", "sense", "event", "period", *_COUNTS, "p_value", "absent_high"])
 
 
-def _periods_without(labelled: np.ndarray, p_absent: np.ndarray) -> int:
-    """How many periods pass before the sense shows, in labels or in more guesses than errors explain."""
-    is_likely = p_absent < _PRESENT
-    is_confirmed = (is_likely & np.append(is_likely[1:], True)) | (p_absent < _SURELY_PRESENT)
-    return int((np.cumsum(is_confirmed | (labelled.cumsum() > _SLIPS)) == 0).sum())
+def _periods_without(labelled: np.ndarray, p_absent: np.ndarray) -> list[int]:
+    """For each sense, how many periods pass before it shows, in labels or in more guesses than errors explain."""
+    is_confirmed = p_absent < _PRESENT
+    is_confirmed[:-1] &= p_absent[1:] < _PRESENT
+    shows = is_confirmed | (p_absent < _SURELY_PRESENT) | (labelled.cumsum(axis=0) > _SLIPS)
+    return (shows.cumsum(axis=0) == 0).sum(axis=0).tolist()
 
 
 def _p_value(sides: WordCounts, sense: int, periods: int) -> float:

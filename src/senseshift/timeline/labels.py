@@ -1,6 +1,5 @@
 """Who gave each use its sense: a person, a clustering, or a model whose errors are known."""
 
-from collections.abc import Mapping
 from dataclasses import dataclass
 from typing import Protocol
 
@@ -31,11 +30,11 @@ class Labeller(Protocol):
     def check(self, dataset: DatedUses) -> None:
         """Refuse uses of which that run can label none."""
 
-    def senses(self, dataset: DatedUses) -> tuple[Mapping[str, str], str]:
-        """By the id of each use that it can label; and which part of the run gave them, for the reader."""
+    def senses(self, dataset: DatedUses) -> tuple[pd.Series, str]:
+        """By the row of each use that it can label; and which part of the run gave them, for the reader."""
 
     def tested(self, run: str) -> TestedModel:
         """Of any run, by its id."""
 
-    def answers(self, run: str, dataset: DatedUses) -> Mapping[str, str]:
-        """The annotated sense of each use that was an example of the run, or "" if it was never tested."""
+    def answers(self, run: str, dataset: DatedUses) -> pd.Series:
+        """By row: the annotated sense of each use that was an example of the run, or "" if it was never tested."""

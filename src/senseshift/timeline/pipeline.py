@@ -2,9 +2,10 @@
 
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
+from functools import cached_property
 
 import pandas as pd
-from pydantic import PositiveInt
+from pydantic import NonNegativeInt, PositiveInt
 
 from senseshift.data.labels.origin import INDUCED, UNNAMED
 from senseshift.data.labels.senses import check_senses
@@ -22,6 +23,9 @@ from senseshift.timeline.shares import agreement_of, distances_of, shares_of
 from senseshift.timeline.sources import cautions_of, source_of
 from senseshift.workspace import Workspace
 
+#: The columns that follow from who gave a use its sense.
+_GIVEN = ["sense", "label", "run"]
+
 
 @dataclass(frozen=True)
 class TimelineResult(Result):
@@ -32,6 +36,8 @@ class TimelineResult(Result):
     source: str
     cautions: Sequence[str]
     min_uses: int
+    #: How many words to draw.
+    figures: int
     #: By file stem: `shares`, `scores`, `steps` and `events`.
     tables: Mapping[str, pd.DataFrame]
     #: Whether some senses are a model's guesses, and the shares allow for its errors.
@@ -50,9 +56,11 @@ class TimelineJob(Job):
     min_uses: PositiveInt
     #: Finds the runs that the data names, and the one that was typed, which labels the uses.
     run: Labeller
+    #: How many words to draw: those that moved most.
+    figures: NonNegativeInt
 
     def check(self, workspace: Workspace) -> Checks:
-        uses, notes = self._uses(), list(self.dataset.notes)
+        uses, notes = self._uses, list(self.dataset.notes)
         if undated := int(uses["period"].isna().sum()):
             notes.append(f"{undated} of {len(uses)} uses have no year or are in no period, and are left out.")
         fault = None
@@ -67,9 +75,9 @@ class TimelineJob(Job):
                 fault = (
                     "No dated use has a sense. Name the column with dataset.columns.sense, or give a model with run=ID."
                 )
-        counts = pd.crosstab(uses["lemma"], uses["period"], dropna=False).reindex(
-            columns=list(uses["period"].cat.categories)
-        )
+        lemmas = sorted(uses["lemma"].unique())
+        counts = uses.groupby(["lemma", "period"], observed=False).size().unstack()
+        counts = counts.reindex(index=lemmas, columns=list(uses["period"].cat.categories))
         if scarce := counts.index[(counts >= self.min_uses).sum(axis=1) < 2].tolist():
             notes.append(
                 f"No distance for {first_few(scarce)}: that needs two periods with {self.min_uses} uses. "
@@ -78,16 +86,18 @@ class TimelineJob(Job):
         return Checks({"Uses": counts.rename_axis(columns=None).reset_index()}, tuple(notes), fault)
 
     def execute(self, workspace: Workspace) -> TimelineResult:
-        given = self._uses().dropna(subset="period")
+        given = self._uses.dropna(subset="period")
         annotated = given[given["run"].isna()].dropna(subset="sense")
         uses, by_model, parts = given, given[:0], {}
         if self.run.run:
             senses, parts[self.run.run] = self.run.senses(self._dated)
-            by_model = given.assign(sense=given["id"].map(senses), label=None, run=self.run.run)
+            by_model = given.assign(sense=senses, label=None, run=self.run.run).astype(
+                dict.fromkeys(_GIVEN, "category")
+            )
             uses = by_model
         # With every use annotated, the model has nothing to add, and is shown alone so that it can be judged.
         if len(annotated) < len(given):
-            uses = self._with_answers(pd.concat([annotated, uses.drop(annotated.index)]))
+            uses = self._with_answers(_overwritten(uses, annotated[_GIVEN]))
         metrics = {"coverage": uses["sense"].notna().mean()}
         if self.run.run and (left_out := int(uses["sense"].isna().sum())):
             say(
@@ -96,7 +106,7 @@ class TimelineJob(Job):
             )
         if (uses := uses.dropna(subset="sense")).empty:
             raise InputError("The run labels none of these uses. Check that it knows their words.")
-        models = {run: self.run.tested(run) for run in _runs_of(pd.concat([uses, by_model]))}
+        models = {run: self.run.tested(run) for run in sorted({*_runs_of(uses), *_runs_of(by_model)})}
         confusions = {run: model.confusion for run, model in models.items()}
         words = list(count_words(uses, confusions))
         check_senses(self.dataset.name, ((word.lemma, sense) for word in words for sense in word.senses))
@@ -126,37 +136,50 @@ class TimelineJob(Job):
             say(f"Note: {caution}")
         metrics = {name: float(value) for name, value in metrics.items()}
         return TimelineResult(
-            self.dataset.name, source, cautions, self.min_uses, tables, is_corrected, is_compared, metrics=metrics
+            self.dataset.name,
+            source,
+            cautions,
+            self.min_uses,
+            self.figures,
+            tables,
+            is_corrected,
+            is_compared,
+            metrics=metrics,
         )
 
-    @property
+    @cached_property
     def _dated(self) -> DatedUses:
         data = self.dataset
-        return data if isinstance(data, DatedUses) else DatedUses(data.name, data.usages, data.files, data.notes)
+        return data if isinstance(data, DatedUses) else DatedUses.of(data.name, data.usages, data.files, data.notes)
 
+    @cached_property
     def _uses(self) -> pd.DataFrame:
         """`label` is the sense where that is taken as right: all but the guesses of a named run."""
-        origins = self._dated.origins
-        rows = [
-            (use.id, use.lemma, use.senses[0] if use.senses else None, use.document, origins.get(use.id))
-            for use in self.dataset.usages
-        ]
-        uses = pd.DataFrame(rows, columns=["id", "lemma", "sense", "document", "run"], dtype=object)
+        uses = self._dated.uses
         labels = uses["sense"].mask(uses["run"].isin(_runs_of(uses)))
-        return uses.assign(label=labels, period=_periods_of(self._dated, self.periods))
+        return uses.drop(columns="year").assign(label=labels, period=_periods_of(self._dated, self.periods))
 
     def _with_answers(self, uses: pd.DataFrame) -> pd.DataFrame:
         """A run's own examples need no correction: it has their annotation, and its saved model has seen that."""
-        labels = uses["label"].astype(object)
         for run in _runs_of(uses):
-            own = uses[uses["run"] == run].dropna(subset="sense")
-            answers = own["id"].map(self.run.answers(run, self._dated)).dropna().astype(object)
-            labels[answers.index] = answers.mask(answers == "", own["sense"])
-        return uses.assign(label=labels)
+            answers = self.run.answers(run, self._dated)
+            own = uses[uses.index.isin(answers.index) & (uses["run"] == run)].dropna(subset="sense")
+            answers = answers[own.index]
+            uses = _overwritten(uses, answers.mask(answers == "", own["sense"].astype(object)).to_frame("label"))
+        return uses
+
+
+def _overwritten(uses: pd.DataFrame, some: pd.DataFrame) -> pd.DataFrame:
+    """With the cells of `some`, which need not be among the columns' categories."""
+    uses = uses.copy()
+    for name, cells in some.items():
+        uses[name] = uses[name].cat.add_categories(list(set(cells.dropna().unique()) - set(uses[name].cat.categories)))
+        uses.loc[some.index, name] = cells.astype(object)
+    return uses
 
 
 def _runs_of(uses: pd.DataFrame) -> list[str]:
-    return sorted(set(uses["run"].dropna()) - {INDUCED, UNNAMED})
+    return sorted(set(uses["run"].dropna().unique()) - {INDUCED, UNNAMED})
 
 
 def _against_gold(scores: pd.DataFrame) -> dict[str, float]:
@@ -165,19 +188,18 @@ def _against_gold(scores: pd.DataFrame) -> dict[str, float]:
     return metrics if correlation is None else metrics | {"spearman": correlation}
 
 
-def _periods_of(dataset: DatedUses, spans: Sequence[str] | None) -> pd.Categorical:
+def _periods_of(dataset: DatedUses, spans: Sequence[str] | None) -> pd.Series:
     """Missing for a use that is in none."""
-    if dataset.groupings and not spans:
-        by_id = {use: name for name, ids in dataset.groupings.items() for use in ids}
-        return pd.Categorical([by_id.get(usage.id) for usage in dataset.usages], list(dataset.groupings), ordered=True)
-    years = {usage.year for usage in dataset.usages if usage.year is not None}
+    if len(dataset.uses["period"].cat.categories) and not spans:
+        return dataset.uses["period"]
+    years = dataset.uses["year"].dropna().unique().tolist()
     if len(years) < 2:
         raise InputError(
             f"A timeline needs uses from two years or more, and {dataset.name} has {len(years)}. Check its years."
         )
     periods = parse_periods(spans, "periods") if spans else round_periods(min(years), max(years))
-    by_year = {year: next((str(period) for period in periods if year in period), None) for year in years}
-    if len(set(by_year.values()) - {None}) < 2:
+    by_year = {year: place for year in years for place, period in enumerate(periods) if year in period}
+    if len(set(by_year.values())) < 2:
         raise InputError(f"Fewer than two of the periods have uses. The years run from {min(years)} to {max(years)}.")
-    names = [None if usage.year is None else by_year[usage.year] for usage in dataset.usages]
-    return pd.Categorical(names, list(map(str, periods)), ordered=True)
+    places = dataset.uses["year"].map(by_year).astype(float).fillna(-1).astype(int)
+    return pd.Series(pd.Categorical.from_codes(places, list(map(str, periods))))

@@ -9,21 +9,23 @@ import pandas as pd
 from senseshift.stats.distances import jensen_shannon
 from senseshift.timeline.counts import WordCounts
 
-_SHARES = ["lemma", "period", "sense", "count", "uses", "documents", "share", "low", "high", "too_few", "raw_share"]
+_SHARES = ["lemma", "period", "sense", "count", "uses", "documents", "share", "low", "high"]
 
 
 def shares_of(words: Sequence[WordCounts], uses: pd.DataFrame, min_uses: int) -> pd.DataFrame:
     """One row for each word, period and sense. A period without uses has no share."""
-    documents = uses.groupby(["lemma", "period"], observed=False)["document"].nunique().to_dict()
-    rows = []
-    for word in words:
-        estimates, shown = np.stack(word.shares(), axis=2), np.flatnonzero((word.raw + word.corrected).any(axis=0))
-        for period, total, counts, own in zip(word.periods, word.uses, word.raw, estimates, strict=True):
-            for sense in shown:
-                counted = counts[sense], total, documents[word.lemma, period]
-                raw = counts[sense] / total if total else np.nan
-                rows.append((word.lemma, period, word.senses[sense], *counted, *own[sense], int(total < min_uses), raw))
-    return pd.DataFrame(rows, columns=_SHARES)
+    documents = uses.groupby(["lemma", "period"], observed=False)["document"].nunique().unstack()
+    documents = documents.reindex([word.lemma for word in words]).to_numpy()
+    parts = []
+    for word, own in zip(words, documents, strict=True):
+        shown = np.flatnonzero((word.raw + word.corrected).any(axis=0))
+        period, sense = np.indices(word.raw.shape)[:, :, shown].reshape(2, -1)
+        names = np.array(word.periods, object)[period], np.array(word.senses, object)[sense]
+        counted = word.raw[period, sense], word.uses[period], own[period]
+        estimates = (estimate[period, sense] for estimate in word.shares())
+        parts.append((np.full(len(period), word.lemma, object), *names, *counted, *estimates))
+    table = pd.DataFrame(dict(zip(_SHARES, map(np.concatenate, zip(*parts, strict=True)), strict=True)))
+    return table.assign(too_few=(table["uses"] < min_uses).astype(int), raw_share=table["count"] / table["uses"])
 
 
 def distances_of(words: Sequence[WordCounts], min_uses: int) -> tuple[pd.DataFrame, pd.DataFrame]:

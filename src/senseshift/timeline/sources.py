@@ -1,5 +1,6 @@
 """Sentences on who gave a timeline's senses, and how far to trust them."""
 
+from collections import Counter
 from collections.abc import Mapping, Sequence
 
 import pandas as pd
@@ -23,8 +24,8 @@ _CAUTIONS = {
 
 def source_of(uses: pd.DataFrame, models: Mapping[str, TestedModel], parts: Mapping[str, str]) -> str:
     """`parts` may say which part of a run gave its senses."""
-    counts, sources = uses["run"].fillna("").value_counts(), []
-    for run, count in counts.items():
+    counts, sources = Counter({"": uses["run"].isna().sum(), **uses["run"].value_counts().to_dict()}), []
+    for run, count in (counts := +counts).most_common():
         source = _OTHERS.get(run) or _described(run, models[run], uses["lemma"][uses["run"] == run], parts.get(run))
         sources.append(f"{source}, for {count:,} uses" if len(counts) > 1 else source)
     return "; and from ".join(sources)
@@ -59,7 +60,7 @@ def cautions_of(uses: pd.DataFrame, words: Sequence[WordCounts], models: Mapping
 
 
 def _described(run: str, tested: TestedModel, lemmas: pd.Series, part: str | None) -> str:
-    tests = tested.confusion[tested.confusion["lemma"].isin(lemmas)]
+    tests = tested.confusion[tested.confusion["lemma"].isin(list(lemmas.unique()))]
     total, right = tests["count"].sum(), tests["count"][tests["gold"] == tests["predicted"]].sum()
     name = f"the {part or 'model'} of run {run[:8]} ({tested.name}), in which {tested.model}"
     words = "these words" if lemmas.nunique() > 1 else "this word"

@@ -31,8 +31,13 @@ def check_senses(name: str, senses: Iterable[tuple[str, str]]) -> None:
 def checked_labels(name: str, usages: Sequence[Usage]) -> list[str]:
     """Notes on what is read as written, but may be a slip. Raises as `check_senses` does."""
     senses = {(usage.lemma, sense) for usage in usages for sense in usage.senses}
+    return checked_names(name, {usage.lemma for usage in usages}, senses)
+
+
+def checked_names(name: str, lemmas: set[str], senses: set[tuple[str, str]]) -> list[str]:
+    """The same, from the lemmas, and the pairs of a lemma and a sense."""
     check_senses(name, senses)
-    return list(_doubts({usage.lemma for usage in usages}, senses))
+    return list(_doubts(lemmas, senses))
 
 
 def _doubts(lemmas: set[str], senses: set[tuple[str, str]]) -> Iterator[str]:

@@ -1,8 +1,11 @@
 """Where the target word stands in its text."""
 
+from collections import Counter
 from collections.abc import Sequence
 from difflib import SequenceMatcher
+from functools import lru_cache
 from typing import NamedTuple
+from unicodedata import is_normalized
 
 import regex
 
@@ -14,6 +17,7 @@ from senseshift.data.types import Usage
 
 # A letter that needs a space to part it from the next word.
 _LETTER = regex.compile(rf"[^\W_{UNSPACED}]")
+_MARK = regex.compile(r"\p{M}")
 _UNSPACED = regex.compile(rf"[{UNSPACED}\u3000-\u303f\uff00-\uffef]")
 _TOKEN_SPACE = regex.compile(rf"(?<={_UNSPACED.pattern}\0?) | (?=\0?{_UNSPACED.pattern})")
 # Sketch Engine's marks of sentences, paragraphs and documents.
@@ -33,8 +37,10 @@ class Span(NamedTuple):
     @classmethod
     def between(cls, left: str, target: str, right: str) -> "Span":
         """In NFC, with the offsets moved to match."""
+        if (text := left + target + right).isascii():
+            return cls(text, len(left), len(left) + len(target))
         # A mark that follows the target may merge with its last letter.
-        while right and regex.match(r"\p{M}", right[0]):
+        while right and _MARK.match(right[0]):
             target, right = target + right[0], right[1:]
         text = nfc(left + target + right)
         return cls(text, len(nfc(left)), len(nfc(left + target)))
@@ -47,17 +53,21 @@ class Span(NamedTuple):
     def is_whole(self) -> bool:
         """Whether it neither cuts a word nor takes in a space."""
         text, start, end = self
-        if not 0 <= start < end <= len(text) or self.word != self.word.strip():
+        if not 0 <= start < end <= len(text) or text[start].isspace() or text[end - 1].isspace():
             return False
-        return not any(0 < i < len(text) and _joined(text[i - 1], text[i]) for i in (start, end))
+        return not (start and _joined(text[start - 1 : start + 1])) and not _joined(text[end - 1 : end + 1])
 
 
-def _joined(before: str, after: str) -> bool:
-    return bool(_LETTER.match(before) and _LETTER.match(after))
+@lru_cache(1 << 16)
+def _joined(pair: str) -> bool:
+    return len(_LETTER.findall(pair)) == 2
 
 
 def from_offsets(row: Row, text: str, start: int, end: int, expected: str) -> Span:
     """Offsets count from 0 and leave out `end`. `expected` is the target's form, or else its lemma."""
+    is_plain = text[:1].isalnum() and is_normalized("NFC", text)
+    if is_plain and 0 <= start < end <= len(text) and not text[start:end].isspace():
+        return Span(text, start, end) if text.isascii() else Span.between(text[:start], text[start:end], text[end:])
     # Saving may have decomposed the accents, or padded or guarded the cell, after the offsets were counted.
     readings = {
         Span.between(form[:start], form[start:end], form[end:])
@@ -125,19 +135,32 @@ def broken_spans(usages: Sequence[Usage]) -> list[Usage]:
     return [usage for usage in usages if not Span(usage.text, usage.start, usage.end).is_whole]
 
 
-def miscounting(usages: Sequence[Usage]) -> str | None:
-    """How the offsets were counted, if another convention fits them far better."""
-    broken = broken_spans(usages)
-    for (left, right), habit in _CONVENTIONS.items():
-        mended = sum(Span(u.text, u.start + left, u.end + right).is_whole for u in broken)
-        if 2 * len(broken) > len(usages) and mended > 0.9 * len(broken):
-            return habit
-    # In a script without spaces every span is whole, so only the lemma shows a shift.
-    for (left, right), habit in _CONVENTIONS.items():
-        if left and _lemma_share(usages, left, right) > 0.5 and _lemma_share(usages, 0, 0) < 0.1:
-            return habit
-    return None
+class Fit:
+    """How well the offsets of a stream of uses fit their texts, as they are and by other conventions."""
 
+    def __init__(self) -> None:
+        self.uses = self.broken = 0
+        #: The first broken use, or else the first.
+        self.example: Usage | None = None
+        self._mended, self._lemmas = Counter[tuple[int, int]](), Counter[tuple[int, int]]()
 
-def _lemma_share(usages: Sequence[Usage], left: int, right: int) -> float:
-    return sum(u.text[u.start + left : u.end + right] == u.lemma for u in usages) / max(len(usages), 1)
+    def add(self, usages: Sequence[Usage]) -> None:
+        broken = broken_spans(usages)
+        if not self.broken:
+            self.example = broken[0] if broken else self.example or next(iter(usages), None)
+        self.uses, self.broken = self.uses + len(usages), self.broken + len(broken)
+        for left, right in _CONVENTIONS:
+            self._mended[left, right] += sum(Span(u.text, u.start + left, u.end + right).is_whole for u in broken)
+        for left, right in ((0, 0), *(shift for shift in _CONVENTIONS if shift[0])):
+            self._lemmas[left, right] += sum([u.text[u.start + left : u.end + right] == u.lemma for u in usages])
+
+    def miscounting(self) -> str | None:
+        """How the offsets were counted, if another convention fits them far better."""
+        for shift, habit in _CONVENTIONS.items():
+            if 2 * self.broken > self.uses and self._mended[shift] > 0.9 * self.broken:
+                return habit
+        # In a script without spaces every span is whole, so only the lemma shows a shift.
+        for shift, habit in _CONVENTIONS.items():
+            if 2 * self._lemmas[shift] > self.uses > 10 * self._lemmas[0, 0]:
+                return habit
+        return None

@@ -1,12 +1,13 @@
 """Dated uses of words with their senses, for a timeline. Only a model needs their text."""
 
-from collections import defaultdict
-from collections.abc import Callable, Iterable, Mapping
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass, field, replace
-from functools import partial
+from functools import cached_property, partial
+from itertools import islice
 from pathlib import Path
 from typing import Literal
 
+import pandas as pd
 from pydantic import PositiveInt
 
 from senseshift.cache import Cache
@@ -14,13 +15,18 @@ from senseshift.data.io.downloads import dataset_folder
 from senseshift.data.io.text import nfc
 from senseshift.data.labels.origin import origin_of
 from senseshift.data.labels.selection import requested, require_words, wsd_dataset
-from senseshift.data.labels.senses import checked_labels
-from senseshift.data.readers.table import check_spans, read_usages, table_columns, year_of
+from senseshift.data.labels.senses import checked_names
+from senseshift.data.labels.spans import Fit
+from senseshift.data.readers.table import read_usages, table_columns, verdict_on_spans, year_of
 from senseshift.data.readers.wug import ADDRESSES, read_wug
-from senseshift.data.tabular.rows import Columns, read_rows
-from senseshift.data.types import Gold, Usage, UsageSample, WsdDataset, digest_of
+from senseshift.data.tabular.categories import read_categories
+from senseshift.data.tabular.rows import Columns, Row, read_body, read_rows
+from senseshift.data.types import Gold, Usage, UsageSample, WsdDataset
 from senseshift.errors import InputError
+from senseshift.fingerprint import fingerprint
 
+_COUNTED = ("lemma", "sense", "document", "year", "period")
+_USES_AT_ONCE = 256
 _CLUSTERS = Columns({"identifier": ["identifier"], "cluster": ["cluster"]}, ["identifier", "cluster"])
 #: DWUG's cluster for the uses that its annotators could not judge.
 _NOISE = "-1"
@@ -31,20 +37,33 @@ class DatedUses:
     """Uses of words, each with a year or a period."""
 
     name: str
-    usages: tuple[Usage, ...]
+    #: A row for each use. `lemma`, `sense`, `document`, `year`, `period` and `run` are categoricals. `period` is for
+    #: data that has periods of its own, oldest first, and `run` for a sense that no person gave: see `origin_of`.
+    uses: pd.DataFrame
+    #: The same uses in the same order, with their text.
+    with_text: Callable[[], Iterable[Usage]]
     files: tuple[Path, ...] = ()
     notes: tuple[str, ...] = ()
-    #: Where the data has periods of its own: the ids of each one's uses, oldest first.
-    groupings: Mapping[str, frozenset[str]] = field(default_factory=dict)
     gold: Gold = field(default_factory=Gold)
-    #: Reads the uses again with their text, if `usages` lack it.
-    with_text: Callable[[], Iterable[Usage]] | None = None
-    #: By id, for the uses whose sense no person gave: see `origin_of`.
-    origins: Mapping[str, str] = field(default_factory=dict)
 
-    @property
+    @classmethod
+    def of(cls, name: str, usages: Sequence[Usage], files: tuple[Path, ...], notes: tuple[str, ...]) -> "DatedUses":
+        rows = [(use.lemma, use.senses[0] if use.senses else None, use.document, use.year) for use in usages]
+        uses = pd.DataFrame(rows, columns=["lemma", "sense", "document", "year"], dtype=object)
+        return cls(name, uses.assign(period=None, run=None).astype("category"), lambda: usages, files, notes)
+
+    @cached_property
     def digest(self) -> str:
-        return digest_of(self.usages)
+        columns = (pd.factorize(column) for _, column in self.uses.items())
+        return fingerprint([(codes, values.tolist()) for codes, values in columns])
+
+    @cached_property
+    def use_digests(self) -> pd.Series:
+        """Of each use's text, by which a run knows its own examples."""
+        return pd.Series([use.digest for use in self.with_text()], dtype=object)
+
+    def fingerprint(self) -> object:
+        return self.name, self.digest, self.files, self.notes, self.gold
 
 
 def read_dated_uses(
@@ -54,34 +73,41 @@ def read_dated_uses(
     sheet: str | None = None,
     encoding: str = "utf-8",
 ) -> DatedUses:
-    usages, periods, origins = [], defaultdict(set), {}
-    headers = table_columns(columns, ["lemma", "year"], "period")
-    for number, row in enumerate(read_rows(path, headers, encoding, sheet), 1):
-        name = row["id"] or str(number)
-        periods[row["period"]].add(name)
-        if origin := origin_of(row):
-            origins[name] = origin
-        if not row["lemma"]:
-            raise row.error("the lemma is empty. Fill it in, or delete the row.")
-        senses = (row["sense"],) if row["sense"] else ()
-        usages.append(Usage(name, row["lemma"], "", 0, 0, senses, row["document"] or None, year_of(row)))
-    if not usages:
+    positions, body = read_body(path, table_columns(columns, ["lemma", "year"], "period"), encoding, sheet)
+    origin = "run" if "run" in positions else "probability"
+    table = read_categories(path, body, {name: positions[name] for name in (*_COUNTED, origin) if name in positions})
+    if not len(table.lines):
         raise InputError(f"{path} has no rows under its header. Check the file.")
-    wanted = requested(words)
-    require_words(path.name, wanted, (usage.lemma for usage in usages))
-    kept = tuple(usage for usage in usages if not wanted or usage.lemma in wanted)
+    uses = pd.DataFrame({name: table.column(name) for name in ("sense", "document")})
+    uses["lemma"], uses["year"] = table.each(_lemma_of, "lemma"), table.each(year_of, "year")
+    uses["run"] = table.each(origin_of, "sense", origin)
     # A concordance of undated files names the period of each use, oldest first.
-    is_undated = len({usage.year for usage in usages} - {None}) < 2
-    groupings = {name: frozenset(ids) for name, ids in periods.items() if name and is_undated}
-    with_text = partial(_with_text, path, columns, sheet, encoding)
-    groupings, notes = groupings if len(groupings) > 1 else {}, tuple(checked_labels(path.name, kept))
-    return DatedUses(path.name, kept, (path,), notes, groupings, with_text=with_text, origins=origins)
+    periods = table.column("period")
+    is_grouped = uses["year"].nunique() < 2 and len(periods.categories) > 1
+    uses["period"] = periods if is_grouped else periods.set_categories([])
+    if wanted := requested(words):
+        require_words(path.name, wanted, uses["lemma"].unique())
+        uses = uses[uses["lemma"].isin(wanted)].reset_index(drop=True)
+    senses = uses[["lemma", "sense"]].drop_duplicates().dropna().itertuples(index=False, name=None)
+    notes = tuple(checked_names(path.name, set(uses["lemma"].unique()), set(senses)))
+    return DatedUses(path.name, uses, partial(_with_text, path, set(wanted), columns, sheet, encoding), (path,), notes)
 
 
-def _with_text(path: Path, columns: dict[str, str | None] | None, sheet: str | None, encoding: str) -> list[Usage]:
-    usages = list(read_usages(path, columns, sheet, encoding))
-    check_spans(path, usages)
-    return usages
+def _lemma_of(row: Row) -> str:
+    if not row["lemma"]:
+        raise row.error("the lemma is empty. Fill it in, or delete the row.")
+    return row["lemma"]
+
+
+def _with_text(
+    path: Path, wanted: set[str], columns: dict[str, str | None] | None, sheet: str | None, encoding: str
+) -> Iterator[Usage]:
+    """Offsets that follow another convention are refused at the end."""
+    usages, fit = read_usages(path, columns, sheet, encoding), Fit()
+    while part := list(islice(usages, _USES_AT_ONCE)):
+        fit.add(part)
+        yield from (use for use in part if use.lemma in wanted) if wanted else part
+    verdict_on_spans(path, fit)
 
 
 def read_wug_clusters(
@@ -110,8 +136,10 @@ def read_wug_clusters(
     notes = (
         [f"{len(every) - len(usages)} uses in cluster -1 or in none are left out."] if len(usages) < len(every) else []
     )
-    groupings = {sample.name: frozenset(usage.id for usage in sample.usages) for sample in samples}
-    return DatedUses(graphs.name, usages, (*graphs.files, *files.values()), tuple(notes), groupings, graphs.gold)
+    dated = DatedUses.of(graphs.name, usages, (*graphs.files, *files.values()), tuple(notes))
+    homes = {usage.id: sample.name for sample in samples for usage in sample.usages}
+    periods = pd.Categorical([homes[usage.id] for usage in usages], [sample.name for sample in samples])
+    return replace(dated, uses=dated.uses.assign(period=periods), gold=graphs.gold)
 
 
 def read_wug_senses(
@@ -124,4 +152,4 @@ def read_wug_senses(
 ) -> WsdDataset:
     """For `wsd`, with the clusters as senses."""
     uses = read_wug_clusters(path, name, words, encoding, cache)
-    return wsd_dataset(uses.name, uses.usages, words, min_examples, uses.files, notes=uses.notes)
+    return wsd_dataset(uses.name, list(uses.with_text()), words, min_examples, uses.files, notes=uses.notes)

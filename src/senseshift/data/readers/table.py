@@ -48,7 +48,8 @@ def read_table(
     notes: list[str] = []
 
     def read(file: Path) -> list[Usage]:
-        rows = list(_usages_and_origins(file, columns, sheet, encoding, ("lemma", "sense")))
+        labelled = _usages_and_rows(file, columns, sheet, encoding, ("lemma", "sense"))
+        rows = [(usage, origin_of(row)) for usage, row in labelled]
         usages = [usage for usage, _ in rows]
         notes.extend(check_spans(file, usages))
         if unchecked := sum(origin is not None for _, origin in rows):
@@ -70,28 +71,26 @@ def read_usages(
     path: Path, columns: Mapping[str, str | None] | None = None, sheet: str | None = None, encoding: str = "utf-8"
 ) -> Iterator[Usage]:
     """Stream every row, labelled or not. Without an id column, a usage's id is its place among the rows, from 1."""
-    return (usage for usage, _ in _usages_and_origins(path, columns, sheet, encoding, ("lemma",)))
+    return (usage for usage, _ in _usages_and_rows(path, columns, sheet, encoding, ("lemma",)))
 
 
-def _usages_and_origins(
+def _usages_and_rows(
     path: Path, columns: Mapping[str, str | None] | None, sheet: str | None, encoding: str, required: Sequence[str]
-) -> Iterator[tuple[Usage, str | None]]:
+) -> Iterator[tuple[Usage, Row]]:
     headers = table_columns(columns, required)
     lines: dict[str, int] = {}
     for number, row in enumerate(read_rows(path, headers, encoding, sheet), 1):
-        for column in ("lemma", "id"):
-            if column in row.cells and not row[column]:
-                raise row.error(f"the {column} is empty. Fill it in, or delete the row.")
-        if "id" in row.cells and lines.setdefault(row["id"], row.line) != row.line:
+        lemma, name, sense = row["lemma"], row["id"] if "id" in row.cells else str(number), row["sense"]
+        if not (lemma and name):
+            raise row.error(f"the {'id' if lemma else 'lemma'} is empty. Fill it in, or delete the row.")
+        if "id" in row.cells and lines.setdefault(name, row.line) != row.line:
             raise row.error(
-                f"id {row['id']} was already used on line {lines[row['id']]}. "
+                f"id {name} was already used on line {lines[name]}. "
                 "Make the ids unique, or set dataset.columns.id=null to number the rows."
             )
         text, start, end = span_of(row)
-        senses = (row["sense"],) if row["sense"] else ()
-        document = row["document"] or None
-        name = row["id"] or str(number)
-        yield Usage(name, row["lemma"], text, start, end, senses, document, year_of(row), split_of(row)), origin_of(row)
+        senses, document = (sense,) if sense else (), row["document"] or None
+        yield Usage(name, lemma, text, start, end, senses, document, year_of(row), split_of(row)), row
 
 
 def table_columns(columns: Mapping[str, str | None] | None, required: Sequence[str], *more: str) -> Columns:
@@ -100,35 +99,37 @@ def table_columns(columns: Mapping[str, str | None] | None, required: Sequence[s
 
 
 def span_of(row: Row) -> spans.Span:
-    is_concordance = bool(row["target"]) and row.cells.keys() >= {"left", "right"}
-    if is_concordance and not row["text"]:
-        return spans.from_concordance(row.cells["left"], row.cells["target"], row.cells["right"])
-    if "text" not in row.cells and not row.cells.keys() >= {"left", "target", "right"}:
-        raise InputError(
-            f"{row.path} needs a column text, or columns left, target and right. "
-            "Name other headers with dataset.columns.text=..."
-        )
-    if not row["text"]:
+    text, target, start, end = row["text"], row["target"], row["start"], row["end"]
+    if not text:
+        has_sides = row.cells.keys() >= {"left", "target", "right"}
+        if has_sides and target:
+            return spans.from_concordance(row.cells["left"], row.cells["target"], row.cells["right"])
+        if "text" not in row.cells and not has_sides:
+            raise InputError(
+                f"{row.path} needs a column text, or columns left, target and right. "
+                "Name other headers with dataset.columns.text=..."
+            )
         raise row.error(f"the {'text' if 'text' in row.cells else 'target'} is empty. Fill it in, or delete the row.")
-    word = row["target"] or row["lemma"]
-    if row["start"] or row["end"]:
-        span = spans.from_offsets(row, row.cells["text"], *_offsets(row), word)
-        if row["target"] and span.word.casefold().split() != word.casefold().split():
+    word = target or row["lemma"]
+    if start or end:
+        span = spans.from_offsets(row, row.cells["text"], *_offsets(row, start, end), word)
+        if target and span.word != target and span.word.casefold().split() != word.casefold().split():
             raise row.error(f"the offsets mark {span.word!r}, but the target is {word!r}. Count characters from 0.")
         return span
-    text = row["text"]
-    found = (row["target"] and spans.occurrences(text, word, False)) or spans.occurrences(text, word, True)
+    found = (target and spans.occurrences(text, word, False)) or spans.occurrences(text, word, True)
     if len(found) == 1:
         return found[0]
-    if is_concordance and (row["left"] or row["right"]):
+    if target and row.cells.keys() >= {"left", "right"} and (row["left"] or row["right"]):
         return spans.from_concordance(row.cells["left"], row.cells["target"], row.cells["right"])
     if found:
         raise row.error(f"{word} is in the text {len(found)} times. Mark the right one with columns start and end.")
     raise row.error(f"{word} is not a word of the text. Give its form in a column target, or add start and end.")
 
 
-def _offsets(row: Row) -> tuple[int, int]:
-    both = None if row["end"] else _BOTH_OFFSETS.fullmatch(row["start"])
+def _offsets(row: Row, start: str, end: str) -> tuple[int, int]:
+    if start.isdecimal() and end.isdecimal() and len(start + end) <= 10:
+        return int(start), int(end)
+    both = None if end else _BOTH_OFFSETS.fullmatch(start)
     return (int(both[1]), int(both[2])) if both else (_offset(row, "start"), _offset(row, "end"))
 
 
@@ -139,30 +140,30 @@ def _offset(row: Row, column: str) -> int:
 
 
 def year_of(row: Row) -> int | None:
-    year = parse_year(row["year"]) if row["year"] else None
-    if row["year"] and year is None:
-        raise row.error(
-            f"no single year in {row['year'][:40]!r}. Write it as 1850 or -700, or set dataset.columns.year=null."
-        )
+    year = parse_year(cell) if (cell := row["year"]) else None
+    if cell and year is None:
+        raise row.error(f"no single year in {cell[:40]!r}. Write it as 1850 or -700, or set dataset.columns.year=null.")
     return year
 
 
 def split_of(row: Row) -> str | None:
-    if row["split"] and row["split"].lower() not in _SPLITS:
-        raise row.error(f"split is {row['split'][:40]!r}. Use train, dev or test, or set dataset.columns.split=null.")
-    return _SPLITS.get(row["split"].lower())
+    if (cell := row["split"]) and cell.lower() not in _SPLITS:
+        raise row.error(f"split is {cell[:40]!r}. Use train, dev or test, or set dataset.columns.split=null.")
+    return _SPLITS.get(cell.lower())
 
 
 def check_spans(path: Path, usages: Sequence[Usage]) -> list[str]:
     """Notes on doubtful offsets. Raises if they follow another convention."""
-    broken = spans.broken_spans(usages)
-    if habit := spans.miscounting(usages):
-        example = _marked((broken or usages)[0])
-        raise InputError(f"{path}: the offsets seem to {habit} ({example}). Count from 0, with the end past the word.")
-    if not broken:
+    fit = spans.Fit()
+    fit.add(usages)
+    return verdict_on_spans(path, fit)
+
+
+def verdict_on_spans(path: Path, fit: spans.Fit) -> list[str]:
+    """The same for uses that came in parts."""
+    if (use := fit.example) is None:
         return []
-    return [f"{len(broken)} of {len(usages)} targets start or end off a word's edge; {_marked(broken[0])}."]
-
-
-def _marked(usage: Usage) -> str:
-    return f"example {usage.id} marks {usage.text[usage.start : usage.end]!r}"
+    example = f"example {use.id} marks {use.text[use.start : use.end]!r}"
+    if habit := fit.miscounting():
+        raise InputError(f"{path}: the offsets seem to {habit} ({example}). Count from 0, with the end past the word.")
+    return [f"{fit.broken} of {fit.uses} targets start or end off a word's edge; {example}."] if fit.broken else []

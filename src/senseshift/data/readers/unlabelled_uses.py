@@ -38,7 +38,8 @@ def read_graph_uses(
     whole = read_wug(folder, periods=periods, encoding=encoding) if targets else asked
     if any(folder.glob("clusters/**/[!.]*.[ct]sv")):
         clusters = read_wug_clusters(folder, encoding=encoding)
-        files, senses = tuple(dict.fromkeys([*files, *clusters.files])), {use.id: use.senses for use in clusters.usages}
+        files = tuple(dict.fromkeys([*files, *clusters.files]))
+        senses = {use.id: use.senses for use in clusters.with_text()}
     samples = tuple(
         UsageSample(period.name, tuple(replace(use, senses=senses.get(use.id, ())) for use in period.usages))
         for period in whole.periods

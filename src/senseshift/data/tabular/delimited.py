@@ -2,12 +2,13 @@
 
 import csv
 from collections.abc import Iterator
-from itertools import chain, islice
+from itertools import chain, islice, repeat
+from operator import add
 from pathlib import Path
 
 from senseshift import host
 from senseshift.data.io import limits
-from senseshift.data.io.text import read_lines
+from senseshift.data.io.text import read_blocks, read_lines
 from senseshift.data.tabular.cells import Cells
 from senseshift.errors import InputError
 
@@ -24,7 +25,8 @@ def delimited_cells(path: Path, encoding: str, delimiter: str, first: int, quote
     """The rows from line `first`, the header, on. With `quoted=None`, a TSV file's own quotes decide."""
     host.change(csv.field_size_limit, limits.FIELD, csv.field_size_limit())
     if quoted is None:
-        quoted = delimiter != "\t" or _uses_quoting(_lines(path, encoding, first))
+        has_marks = delimiter == "\t" and any('"' in block for block in read_blocks(path, encoding))
+        quoted = not has_marks or _uses_quoting(_lines(path, encoding, first))
     lines = _lines(path, encoding, first)
     header = next(lines, "")
     reader = csv.reader(
@@ -37,10 +39,11 @@ def delimited_cells(path: Path, encoding: str, delimiter: str, first: int, quote
     number = first
     try:
         for cells in reader:
-            if reader.line_num > number - first + 1 and _are_rows(delimiter.join(cells), header, delimiter):
+            following = first + reader.line_num
+            if following > number + 1 and _are_rows(delimiter.join(cells), header, delimiter):
                 raise csv.Error
             yield number, cells
-            number = first + reader.line_num
+            number = following
     except csv.Error as error:
         if "field limit" in str(error):
             raise InputError(
@@ -54,7 +57,7 @@ def delimited_cells(path: Path, encoding: str, delimiter: str, first: int, quote
 
 
 def _lines(path: Path, encoding: str, first: int) -> Iterator[str]:
-    return (line + "\n" for line in islice(read_lines(path, encoding), first - 1, None))
+    return map(add, islice(read_lines(path, encoding), first - 1, None), repeat("\n"))
 
 
 def _are_rows(record: str, header: str, delimiter: str) -> bool:

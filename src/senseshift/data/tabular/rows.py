@@ -1,6 +1,6 @@
 """The rows of a table under their header, whatever its format."""
 
-from collections.abc import Iterable, Iterator, Mapping, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from itertools import islice
 from pathlib import Path
@@ -27,7 +27,7 @@ _QUOTED = ("text", "context", "left", "right")
 _EXCEL_ERRORS = frozenset(("#NAME?", "#REF!", "#VALUE!", "#N/A", "#DIV/0!"))
 
 
-@dataclass(frozen=True)
+@dataclass(slots=True)
 class Row:
     """One row of a user's table."""
 
@@ -38,12 +38,19 @@ class Row:
 
     def __getitem__(self, column: str) -> str:
         """The cell trimmed, unguarded and in NFC; empty if the table lacks the column."""
-        cell = nfc(unguarded(self.cells.get(column, "")).strip())
+        cell = self.cells.get(column, "")
+        if cell.isascii() and "'" not in cell:
+            return cell.strip()
+        cell = nfc(unguarded(cell).strip())
         return cell if column in _QUOTED else plain_spaces(cell)
 
     def error(self, message: str) -> InputError:
         unit = "row" if kind_of(self.path) in (*WORKBOOKS, ".parquet") else "line"
         return InputError(f"{self.path}, {unit} {self.line}: {message}")
+
+
+#: The position of each column that was found, and the rows. Each has a cell under every header.
+Body = tuple[dict[str, int], Iterator[Cells]]
 
 
 @dataclass(frozen=True)
@@ -94,6 +101,17 @@ def read_rows(
     path: Path, columns: Columns, encoding: str, sheet: str | None = None, quoted: bool | None = None
 ) -> Iterator[Row]:
     """Stream the rows below the header, passing over empty ones."""
+    return _rows(path, columns, _from_header(path, columns, encoding, sheet, quoted))
+
+
+def read_body(path: Path, columns: Columns, encoding: str, sheet: str | None = None) -> Body:
+    """The same rows as plain lists, which is faster."""
+    return _body(path, columns, _from_header(path, columns, encoding, sheet, None))
+
+
+def _from_header(
+    path: Path, columns: Columns, encoding: str, sheet: str | None, quoted: bool | None
+) -> Iterator[Cells]:
     kind = kind_of(path)
     if kind in (".xls", ".ods", ".numbers"):
         raise InputError(f"{path}: {kind} files are not read. Save it as xlsx or CSV.")
@@ -102,18 +120,18 @@ def read_rows(
     if encoding != "utf-8" and kind in (*WORKBOOKS, ".parquet"):
         raise InputError(f"dataset.encoding has no effect on {path}, which records its own. Leave it out.")
     if kind in WORKBOOKS:
-        return _sheet_rows(path, columns, sheet)
+        return _sheet_from_header(path, columns, sheet)
     if kind == ".parquet":
-        return _rows(path, columns, parquet_cells(path))
+        return parquet_cells(path)
     if kind in JSON_LINES:
-        return _rows(path, columns, json_cells(path, encoding))
+        return json_cells(path, encoding)
     top = list(islice(read_lines(path, encoding), limits.TITLE_LINES))
     readings = [(n, mark, split_line(line, mark)) for n, line in enumerate(top, 1) for mark in DELIMITERS]
     number, delimiter, _ = readings[_header_among(path, columns, [cells for *_, cells in readings])]
-    return _rows(path, columns, delimited_cells(path, encoding, delimiter, number, quoted))
+    return delimited_cells(path, encoding, delimiter, number, quoted)
 
 
-def _sheet_rows(path: Path, columns: Columns, name: str | None) -> Iterator[Row]:
+def _sheet_from_header(path: Path, columns: Columns, name: str | None) -> Iterator[Cells]:
     with open_sheets(path) as sheets:
         if name is not None and name not in sheets:
             raise InputError(f"{path} has no sheet {name}. Set dataset.sheet to one of {', '.join(sheets)}.")
@@ -127,7 +145,7 @@ def _sheet_rows(path: Path, columns: Columns, name: str | None) -> Iterator[Row]
         if len(fitting) > 1:
             raise InputError(f"{path} has this table on sheets {', '.join(fitting)}. Choose one with dataset.sheet.")
         first = _header_among(path, columns, tops[fitting[0]])
-        yield from _rows(path, columns, islice(sheet_cells(path, sheets[fitting[0]]), first, None))
+        yield from islice(sheet_cells(path, sheets[fitting[0]]), first, None)
 
 
 def _header_among(path: Path, columns: Columns, candidates: Sequence[Sequence[str]]) -> int:
@@ -144,8 +162,14 @@ def _header_among(path: Path, columns: Columns, candidates: Sequence[Sequence[st
     raise InputError(f"{path} has no column {columns.headers[column][0]}, only: {', '.join(likeliest)[:200]}. {fix}")
 
 
-def _rows(path: Path, columns: Columns, table: Iterable[Cells]) -> Iterator[Row]:
-    table = iter(table)
+def _rows(path: Path, columns: Columns, table: Iterator[Cells]) -> Iterator[Row]:
+    positions, rows = _body(path, columns, table)
+    places = positions.items()
+    for number, cells in rows:
+        yield Row(path, number, {column: cells[place] for column, place in places})
+
+
+def _body(path: Path, columns: Columns, table: Iterator[Cells]) -> Body:
     number, header = next(table)
     _header_among(path, columns, [header])
     positions = {}
@@ -153,18 +177,29 @@ def _rows(path: Path, columns: Columns, table: Iterable[Cells]) -> Iterator[Row]
         if others:
             raise Row(path, number, {}).error(f"two columns are called {header[position].strip()}. Rename one.")
         positions[column] = position
-    is_sheet = kind_of(path) in WORKBOOKS
+    return positions, _filled(path, header, positions, table)
+
+
+def _filled(path: Path, header: list[str], positions: Mapping[str, int], table: Iterator[Cells]) -> Iterator[Cells]:
+    width, is_sheet = len(header), kind_of(path) in WORKBOOKS
     for number, cells in table:
-        if cells == header or not any(map(str.strip, cells)):
+        if cells == header or not (joined := "".join(cells)).strip():
             continue
-        row = Row(path, number, {column: cells[i] if i < len(cells) else "" for column, i in positions.items()})
-        if not is_sheet and any(map(str.strip, cells[len(header) :])):
-            raise row.error(f"{len(cells)} cells under {len(header)} headers. Quote any cell that holds the separator.")
-        if not _EXCEL_ERRORS.isdisjoint(row.cells.values()):
-            raise row.error("a cell holds a spreadsheet's error, such as #NAME?, in place of its text. Restore it.")
-        for column, cell in row.cells.items():
-            if cell == NOT_TEXT:
-                raise row.error(f"the {column} is a list, an object or broken Unicode. Make it one string.")
-            if len(cell) > limits.FIELD:
-                raise row.error(f"a cell is over the limit of {limits.FIELD:,} characters. Split it.")
-        yield row
+        # Only such a row can have a fault.
+        if len(cells) != width or "#" in joined or NOT_TEXT in joined or len(joined) > limits.FIELD:
+            cells += [""] * (width - len(cells))
+            row = Row(path, number, {column: cells[place] for column, place in positions.items()})
+            if not is_sheet and any(map(str.strip, cells[width:])):
+                raise row.error(f"{len(cells)} cells under {width} headers. Quote any cell that holds the separator.")
+            _check_cells(row)
+        yield number, cells
+
+
+def _check_cells(row: Row) -> None:
+    if not _EXCEL_ERRORS.isdisjoint(row.cells.values()):
+        raise row.error("a cell holds a spreadsheet's error, such as #NAME?, in place of its text. Restore it.")
+    for column, cell in row.cells.items():
+        if cell == NOT_TEXT:
+            raise row.error(f"the {column} is a list, an object or broken Unicode. Make it one string.")
+        if len(cell) > limits.FIELD:
+            raise row.error(f"a cell is over the limit of {limits.FIELD:,} characters. Split it.")

@@ -15,23 +15,26 @@ from senseshift.report.tsv import write_tsv
 from senseshift.task import Checks
 from senseshift.timeline.pipeline import TimelineResult
 
-_MOST_WORDS = 100
+#: Bytes that the words' figures and tables may add to the page.
+_ROOM, _BYTES_OF_A_ROW = 2_000_000, 350
 
 
 def write_timeline_report(
     result: TimelineResult, checks: Checks, settings: Mapping[str, str], command: str, folder: Path
 ) -> None:
-    """Write each table as `<stem>.tsv`, a figure for each word, and `report.html`."""
+    """Write each table as `<stem>.tsv`, figures for the words that moved most, and `report.html`."""
     from senseshift.report.timeline.figure import MOST_SENSES, draw_timeline
 
     for stem, table in result.tables.items():
         write_tsv(table, folder / f"{stem}.tsv")
     periods = readable_periods(result.tables["shares"]["period"].unique())
     tables = {stem: _with_eras(table, periods) for stem, table in result.tables.items()}
+    rank = {word: place for place, word in enumerate(tables["scores"]["word"])}
+    tables["events"] = tables["events"].sort_values("lemma", key=lambda lemmas: lemmas.map(rank), kind="stable")
     shares, annotated = result.tables["shares"], result.tables["annotated_shares"] if result.is_compared else None
     events = tables["events"].assign(remark=lambda rows: "(" + rows["event"] + " " + rows["period"] + ")")
-    words = []
-    for number, word in enumerate(result.tables["scores"]["word"][:_MOST_WORDS], 1):
+    words, size = [], 0
+    for number, word in enumerate(result.tables["scores"]["word"][: result.figures], 1):
         own = shares[shares["lemma"] == word]
         panels = {"": own}
         if annotated is not None and (annotated["lemma"] == word).any():
@@ -42,7 +45,10 @@ def write_timeline_report(
         remarks = events[events["lemma"] == word].groupby("sense")["remark"].agg("\n".join).to_dict()
         draw_timeline(word, panels, figure, remarks)
         shown = _with_eras(own, periods).drop(columns=["lemma"] if result.is_corrected else ["lemma", "raw_share"])
-        words.append((word, figure, readable(shown, shares=("share", "low", "high", "raw_share"))))
+        table = readable(shown, shares=("share", "low", "high", "raw_share"))
+        size += figure.stat().st_size * 4 // 3 + _BYTES_OF_A_ROW * len(table.rows)
+        if size < _ROOM or not words:
+            words.append((word, figure, table))
     checks = replace(checks, tables={title: table.rename(columns=periods) for title, table in checks.tables.items()})
     write_page(
         "timeline.html",

@@ -1,0 +1,57 @@
+"""Whole columns of few distinct cells, such as lemmas or years. Each distinct cell is kept and read once."""
+
+from array import array
+from collections import defaultdict
+from collections.abc import Callable, Iterator, Mapping
+from dataclasses import dataclass
+from itertools import count, islice
+from operator import itemgetter
+from pathlib import Path
+
+import numpy as np
+import pandas as pd
+
+from senseshift.data.tabular.cells import Cells
+from senseshift.data.tabular.rows import Row
+
+_ROWS_AT_ONCE = 256
+
+
+@dataclass(frozen=True)
+class Categories:
+    """Some columns of a user's table."""
+
+    path: Path
+    lines: np.ndarray
+    #: For the columns that the table has: the distinct cells as written, and the place among them of each row's.
+    cells: Mapping[str, tuple[list[str], np.ndarray]]
+
+    def column(self, name: str) -> pd.Categorical:
+        """Missing where the cell is empty, or the table lacks the column."""
+        return self.each(lambda row: row[name] or None, name)
+
+    def each(self, read: Callable[[Row], object], *columns: str) -> pd.Categorical:
+        """What `read` gives for every row, of which it sees these columns. Categories stand as they first occur."""
+        found = {column: self.cells[column] for column in columns if column in self.cells}
+        kinds = np.zeros(len(self.lines), int)
+        for cells, codes in found.values():
+            kinds = pd.factorize(kinds * len(cells) + codes)[0]
+        values = [
+            read(Row(self.path, self.lines[row], {name: cells[codes[row]] for name, (cells, codes) in found.items()}))
+            for row in np.flatnonzero(~pd.Index(kinds).duplicated())
+        ]
+        places, distinct = pd.factorize(np.array(values, object))
+        return pd.Categorical.from_codes(places[kinds], pd.Index(distinct, object))
+
+
+def read_categories(path: Path, body: Iterator[Cells], positions: Mapping[str, int]) -> Categories:
+    """The columns at these positions, of the rows that `read_body` gave."""
+    numbered = {column: defaultdict[str, int](count().__next__) for column in positions}
+    lines, codes = array("q"), {column: array("i") for column in numbered}
+    while block := list(islice(body, _ROWS_AT_ONCE)):
+        numbers, rows = zip(*block, strict=True)
+        lines.extend(numbers)
+        for column, known in numbered.items():
+            codes[column].fromlist(list(map(known.__getitem__, map(itemgetter(positions[column]), rows))))
+    cells = {column: (list(known), np.asarray(codes[column])) for column, known in numbered.items()}
+    return Categories(path, np.asarray(lines), cells)
