@@ -1,14 +1,20 @@
-"""`timeline` on large synthetic tables, beside the last release: python benchmarks/timeline.py [SHRINK]"""
+"""`timeline` on large synthetic tables, beside the last release: python benchmarks/timeline.py"""
 
-import sys
 import tempfile
 from pathlib import Path
 
 import numpy as np
 import pandas as pd
-from timing import measure
+from timing import Cost, measure
 
 from senseshift.terminal import print_table
+
+_PART = 20_000
+_TRAIN = """
+from senseshift import api
+run = api.run("wsd", "dataset=table", "dataset.path=annotated.tsv", "model=ngram")
+open("run", "w").write(run.id)
+"""
 
 
 def synthetic_uses(uses: int, words: int, seed: int = 0) -> pd.DataFrame:
@@ -21,6 +27,47 @@ def synthetic_uses(uses: int, words: int, seed: int = 0) -> pd.DataFrame:
     contexts = np.array([" ".join(f"t{n % 3}x{x}" for x in rng.integers(10, 30, size=7)) for n in range(3000)], object)
     left, right = (contexts[3 * rng.integers(1000, size=uses) + topic] for _ in range(2))
     lemma = np.array([f"word{number:04}" for number in range(words)], object)[word]
-    columns = {"id": np.arange(uses), "lemma": lemma, "sense": np.array(["one", "two", "three"], object)[sense]}
+    columns = {"lemma": lemma, "sense": np.array(["one", "two", "three"], object)[sense], "target": lemma}
     columns |= {"text": left + " " + lemma + " " + right, "start": 42, "end": 50, "document": document, "year": year}
-    return pd.DataFrame(columns)
+    return pd.DataFrame(columns, pd.RangeIndex(seed * uses, (seed + 1) * uses, name="id"))
+
+
+def write_table(file: Path, uses: int, words: int, **cells: str) -> str:
+    """In parts, since a command's peak memory starts from that of this process."""
+    for part in range(uses // _PART):
+        synthetic_uses(_PART, words, part).assign(**cells).to_csv(file, sep="\t", mode="a", header=not part)
+    return f"dataset.path={file}"
+
+
+def timeline(folder: Path, table: str) -> tuple[Cost, float]:
+    """With the page's size in megabytes."""
+    output = Path(tempfile.mkdtemp(dir=folder))
+    command = "-m", "senseshift", "timeline", "dataset=table", table, f"hydra.run.dir={output}"
+    return measure(folder, *command, released=folder.name == "released"), (output / "report.html").stat().st_size / 1e6
+
+
+def main() -> None:
+    with tempfile.TemporaryDirectory() as name:
+        ours, released = Path(name, "ours"), Path(name, "released")
+        small, rows = write_table(Path(name, "small.tsv"), _PART, 1), []
+        for folder in (ours, released):
+            folder.mkdir()
+            timeline(folder, small)  # makes the store
+        synthetic_uses(2000, 20).to_csv(ours / "annotated.tsv", sep="\t")
+        measure(ours, "-c", _TRAIN)
+        million = write_table(Path(name, "million.tsv"), 1_000_000, 20)
+        guessed = write_table(Path(name, "guessed.tsv"), 1_000_000, 20, run=(ours / "run").read_text())
+        words = write_table(Path(name, "words.tsv"), 200_000, 2000)
+        # The release corrects nothing, so it takes as long for guesses as for labels.
+        before = {table: timeline(released, table) for table in (million, words)}
+        for title, table in {"a million uses": million, "the same, guessed": guessed, "2,000 words": words}.items():
+            (old, old_page), (new, page) = before.get(table, before[million]), timeline(ours, table)
+            times = old.cpu_seconds, new.cpu_seconds, old.cpu_seconds / new.cpu_seconds
+            memory = round(old.peak_megabytes), round(new.peak_megabytes), old.peak_megabytes / new.peak_megabytes
+            rows.append([title, *times, *memory, old_page, page])
+    header = ["table", "released, CPU s", "now", "ratio", "released, MB", "now", "ratio", "released page, MB", "now"]
+    print_table("timeline on synthetic tables", header, rows)
+
+
+if __name__ == "__main__":
+    main()

@@ -109,3 +109,28 @@ def test_guesses_of_a_run_that_the_store_lacks_are_refused(senseshift):
     pd.read_csv("dated.csv", dtype=str, keep_default_na=False).assign(run="a" * 32).to_csv("dated.csv", index=False)
     assert "tracking.uri" in senseshift("timeline", *TABLE, "dry_run=true").err
     assert senseshift("timeline", *TABLE, "dataset.columns.run=null", "dry_run=true").code == 0
+
+
+def test_joined_tables_may_repeat_their_ids(workspace, project):
+    rows = [f"{n},w,{sense},{period},," for sense, period in ("xz", "ya") for n in range(10)]
+    rows[0] = "0,w,x,z,induced,"
+    (project / "dated.csv").write_text("\n".join(["id,lemma,sense,period,run,year", *rows]))
+    found = result("timeline", workspace, *TABLE)
+    assert found.tables["scores"].values.tolist() == [["w", 1, "z", "a"]]
+    assert "own labels, for 19 uses" in found.source
+
+
+@pytest.mark.parametrize(
+    ("row", "cause"), [(",a,1850", "line 303: the lemma is empty"), ("w,a,1850s", "line 303: no single year")]
+)
+def test_a_faulty_cell_is_named_by_its_first_line(row, cause, workspace, project):
+    (project / "dated.csv").write_text("\n".join(["lemma,sense,year", *["w,a,1800"] * 300, "", row, row]))
+    with pytest.raises(InputError, match=cause):
+        job("timeline", workspace, *TABLE)
+
+
+def test_spellings_of_one_cell_are_counted_together(workspace, project):
+    rows = ["café,a b,1800", " cafe\u0301 ,a\xa0b,1800.0", "café,a b ,1900-01-01", "café,a b,c. 1900"]
+    (project / "dated.csv").write_text("\n".join(["lemma,sense,year", *rows]), encoding="utf-8")
+    shares = result("timeline", workspace, *TABLE, "periods=[1800,1900]").tables["shares"]
+    assert shares[["lemma", "sense", "count"]].values.tolist() == [["café", "a b", 2]] * 2
