@@ -20,12 +20,14 @@ import transformers
 
 from senseshift.cache import Cache
 from senseshift.change.models.contextual import Contextual
+from senseshift.data.inventory import Inventory, Sense
 from senseshift.data.types import Usage, WsdDataset
 from senseshift.encoder.device import CPU, Hardware
 from senseshift.index.period import SampledPeriod
 from senseshift.terminal import print_table
 from senseshift.workspace import Workspace
 from senseshift.wsd.model import WsdModel
+from senseshift.wsd.models.gloss.model import Gloss
 from senseshift.wsd.models.linear import Hybrid
 from senseshift.wsd.models.neural import Frozen, Joint, Multitask, Simple
 from senseshift.wsd.pipeline import WsdJob
@@ -70,13 +72,16 @@ def models(encoder: str) -> dict[str, Any]:
         "bert_simple": Simple(**tuned),
         "bert_multitask": Multitask(**tuned | {"trainable_layers": 2}, document_weight=1),
         "bert_joint": Joint(**tuned | {"standardise": False}, document_weight=0.5),
+        # AdamW magnifies rounding, so the rate is low.
+        "gloss": Gloss(*reading.values(), "auto", encoder, "auto", [], 2, 1e-6, 100, 0.01, 0, 8),
     }
 
 
 def through_wsd(model: WsdModel, hardware: Hardware, workspace: Workspace) -> np.ndarray:
     """The probabilities of one sense: held out after a fit, and after a refit that was saved and loaded."""
     data = usages(2, 20, 16)
-    job = WsdJob(WsdDataset("synthetic", data), model, GivenSplit(), True, hardware)
+    glosses = Inventory(Sense(word, str(n), gloss=" ".join(WORDS[n:20:2])) for word in WORDS[:2] for n in (0, 1))
+    job = WsdJob(WsdDataset("synthetic", data, inventory=glosses), model, GivenSplit(), True, hardware)
     job.check(workspace)
     result = job.execute(workspace)
     assert result.save
@@ -110,7 +115,9 @@ def timings(hardware: Hardware, workspace: Workspace, folder: Path, each: int, *
     """Seconds and accuracy for each model, and for the plain script, which makes the fits of `bert_simple`."""
     encoder, data, rows = write_bert(folder / "bert", **sizes), usages(3, each, 64), []
     training = {"optimizer": "adamw", "epochs": 3, "learning_rates": [3e-5], "standardise": False}
-    timed = {name: one if name == "hybrid" else replace(one, **training) for name, one in models(encoder).items()}
+    timed = {
+        name: one if name in ("hybrid", "gloss") else replace(one, **training) for name, one in models(encoder).items()
+    }
     job = vars(timed["bert_simple"]) | {"rate": 3e-5, "device": hardware.kind()}
     start, right = time.perf_counter(), 0
     for lemma in WORDS[:3]:

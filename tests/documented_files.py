@@ -29,6 +29,7 @@ def write_all(folder):
         write(name, "\n".join(samples.TARGETS))
     write("unita/gold.txt", (folder / "gold.txt").read_text().replace("\t", " "))
     _write_vectors(folder)
+    _write_all_words(folder)
 
     usages, table = samples.usages(), pd.read_csv(folder / "uses.tsv", sep="\t")
     table.assign(split=["train", "train", "dev", "train", "test"] * 18).to_csv(
@@ -80,6 +81,22 @@ def _write_novels(folder, write, table):
         write(f"novels/{year}_novel.txt", text)
     corrected = table[["lemma", "sense", "text", "document"]].replace(french | {r"s\b": ""}, regex=True)
     corrected.to_excel(folder / "corrected.xlsx", index=False)
+
+
+def _write_all_words(folder):
+    samples.write_all_words(scratch := folder / "all_words", 30)
+    for source, name in (("train", "semcor"), ("glosses", "glosses")):
+        pd.read_csv(scratch / f"{source}.tsv", sep="\t").to_csv(folder / f"{name}.tsv.gz", sep="\t", index=False)
+    for source, name in (("dev", "semeval2007"), ("test", "ALL")):
+        rows = list(pd.read_csv(scratch / f"{source}.tsv", sep="\t").itertuples())
+        sentences = "".join(
+            f"<sentence><wf>{row.text[: row.start]}</wf>"
+            f'<instance id="t{row.Index}" lemma="{row.lemma}" pos="NOUN">{row.lemma}</instance>'
+            f"<wf>{row.text[row.end :]}</wf></sentence>"
+            for row in rows
+        )
+        (folder / f"{name}.data.xml").write_text(f'<corpus><text id="d0">{sentences}</text></corpus>')
+        (folder / f"{name}.gold.key.txt").write_text("".join(f"t{row.Index} {row.sense}\n" for row in rows))
 
 
 def _write_vectors(folder):

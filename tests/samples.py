@@ -87,3 +87,26 @@ def write_bert(folder, seed=0):
     config = BertConfig(vocab_size=len(vocabulary), max_position_embeddings=64, initializer_range=0.15, **sizes)
     BertModel(config).save_pretrained(folder)
     return folder
+
+
+def write_all_words(folder, count=150):
+    """Sentences of one topic, with several targets each. `goat` has senses, and only the test part shows it."""
+    folder.mkdir(exist_ok=True)
+    rng, rows = np.random.default_rng(0), []
+    # So many words, that a model does better to read the context than to learn each one.
+    topics = {word: tuple(TOPICS) for word in ["bank", *string.ascii_lowercase[1:]]}
+    for number in range(count):
+        split, topic = ("train", "train", "train", "dev", "test")[number % 5], rng.choice(list(TOPICS))
+        words = [*rng.choice(list(topics), 3, replace=False), *["goat"] * (split == "test")]
+        tokens = rng.permutation([*words, "a", *TOPICS[topic]]).tolist()
+        for word in words:
+            start = len(" ".join([*tokens[: tokens.index(word)], ""]))
+            rows.append((word, "NOUN", f"{word}%{topic}", " ".join(tokens), start, start + len(word), split))
+    table = pd.DataFrame(rows, columns=["lemma", "pos", "sense", "text", "start", "end", "split"])
+    for split, own in table.groupby("split"):
+        own.drop(columns="split").to_csv(folder / f"{split}.tsv", sep="\t", index=False)
+    topics |= {"goat": tuple(TOPICS), "a": ("farm",), "stapler": ("office",)}
+    senses = [(word, "n", f"{word}%{one}", " ".join(TOPICS[one])) for word, own in topics.items() for one in own]
+    pd.DataFrame(senses, columns=["lemma", "pos", "sense", "gloss"]).to_csv(
+        folder / "glosses.tsv", sep="\t", index=False
+    )

@@ -38,6 +38,7 @@ def small(monkeypatch, tiny_bert, project):
     """Every job shrinks as it is composed."""
     sizes = {"model.epochs": 1, "model.encoder": tiny_bert, "model.trainable_layers": 1, "model.learning_rates": [0.01]}
     sizes |= {
+        "model.gloss_encoder": tiny_bert,
         "model.repeats": 1,
         "protocol.folds": 3,
         "protocol.trials": 1,
@@ -50,7 +51,7 @@ def small(monkeypatch, tiny_bert, project):
     def shrunk(self, *arguments, **options):
         config = compose(self, *arguments, **options)
         for key, value in sizes.items():
-            if OmegaConf.select(config, key) is not None:
+            if (own := OmegaConf.select(config, key)) is not None and not str(own).startswith("run:"):
                 OmegaConf.update(config, key, value)
         if dim := OmegaConf.select(config, "model.dim"):
             config.model.dim = max(dim // 50, 2)

@@ -5,7 +5,7 @@ import json
 import re
 import shutil
 from collections.abc import Callable, Iterator
-from contextlib import contextmanager, suppress
+from contextlib import contextmanager, nullcontext, suppress
 from dataclasses import dataclass
 from importlib.metadata import PackageNotFoundError, version
 from pathlib import Path
@@ -36,11 +36,12 @@ class Cache:
 
     root: Path
 
-    def entry(self, stage: str, inputs: object, build: Callable[[Path], None]) -> Path:
+    def entry(self, stage: str, inputs: object, build: Callable[[Path], None], resumes: bool = False) -> Path:
         """The folder that `build` fills from `inputs`, built first if it is missing or damaged.
 
         `inputs` must hold all that affects the result, including a class or function that stands for the
         stage's source: see `fingerprint`. A second process that asks meanwhile waits for the first.
+        With `resumes`, `build` finds what an earlier call left in the folder when it failed or was killed.
         """
         folder = self.root / stage / fingerprint(inputs, library_versions())
         with self.lock(folder.name):
@@ -48,7 +49,7 @@ class Cache:
                 if folder.exists():
                     say(f"Rebuilding a damaged cache entry: {folder}")
                     shutil.rmtree(folder)
-                _build(folder, build)
+                _build(folder, build, resumes)
         return folder
 
     def lock(self, name: str) -> FileLock:
@@ -79,8 +80,10 @@ class Cache:
         return True
 
 
-def _build(folder: Path, build: Callable[[Path], None]) -> None:
-    with _emptied(folder.with_suffix(".partial")) as partial:
+def _build(folder: Path, build: Callable[[Path], None], resumes: bool) -> None:
+    partial = folder.with_suffix(".partial")
+    with nullcontext() if resumes else _emptied(partial):
+        partial.mkdir(parents=True, exist_ok=True)
         build(partial)
         (partial / _MANIFEST).write_text(json.dumps(_digests(partial)))
         partial.rename(folder)

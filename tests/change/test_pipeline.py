@@ -161,3 +161,22 @@ def test_a_word_that_a_middle_period_lacks_is_scored(model, workspace, project):
         "change", workspace, "dataset=dated", "dataset.path=dated", "dataset.periods=[1800,1850,1900]", f"model={model}"
     )
     assert "bank" in set(found.scores.dropna(subset="score")["word"])
+
+
+def test_a_contextual_run_is_compared_with_judged_pairs(workspace, project, tiny_bert):
+    """Two uses in the same words are as alike as can be, so they must rank above all other pairs."""
+    contexts = {"a": (1, "bank water"), "b": (2, "bank water"), "c": (1, "bank loan coin"), "d": (2, "bank cow")}
+    uses = "".join(f"{name}\t{group}\t{text}\t0:4\n" for name, (group, text) in contexts.items())
+    (folder := project / "graph/data/bank").mkdir(parents=True)
+    (folder / "uses.csv").write_text(f"identifier\tgrouping\tcontext\tindexes_target_token\n{uses}")
+    settings = "dataset=wug", "dataset.path=graph", "model=contextual", f"model.encoder={tiny_bert}"
+    settings += ("model.standardise=false",)
+    digest = job("change", workspace, *settings).dataset.digest
+    assert "pair_spearman" not in result("change", workspace, *settings).metrics
+    # 0 is undecided, a pair has no order, and nobody knows e.
+    judged = ["a b 4", "b a 0", "a b 0", "a c 2", "c a 2", "a c 1", "a d 0", "a e 1"]
+    (folder / "judgments.csv").write_text("\n".join(["identifier1 identifier2 judgment", *judged]).replace(" ", "\t"))
+    metrics = result("change", workspace, *settings).metrics
+    assert metrics["judged_pairs"] == 2
+    assert metrics["pair_spearman"] == pytest.approx(1)
+    assert job("change", workspace, *settings).dataset.digest == digest

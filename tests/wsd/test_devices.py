@@ -21,7 +21,7 @@ def test_every_model_fits_refits_saves_and_tags_on_a_second_device_as_on_the_cpu
     done = subprocess.run([sys.executable, script], capture_output=True, text=True, check=False)
     assert done.returncode == 0, done.stderr[-3000:]
     found = json.loads(done.stdout)
-    paths = ["hybrid", "bert_frozen", "bert_simple", "bert_multitask", "bert_joint", "contextual"]
+    paths = ["hybrid", "bert_frozen", "bert_simple", "bert_multitask", "bert_joint", "gloss", "contextual"]
     # Without dropout and with SGD, only the order of sums differs. The regression stops within its own tolerance.
     assert found["differences"] == dict.fromkeys(paths, pytest.approx(0, abs=1e-3))
     assert min(found["operations"].values()) > 50

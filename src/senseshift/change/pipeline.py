@@ -1,7 +1,7 @@
 """A change job: index, score, threshold, evaluate."""
 
 import functools
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, replace
 from typing import Any, Literal
 
@@ -18,6 +18,7 @@ from senseshift.change.model import ChangeModel
 from senseshift.change.noise.testing import run_test
 from senseshift.change.result import LISTED, LISTED_TARGETS, LISTED_TURNOVER, ChangeResult, ranked
 from senseshift.change.scoring import Scored, Scorer, with_counts, with_trajectories
+from senseshift.change.space import Space
 from senseshift.change.thresholds import Rule, Scores, Threshold
 from senseshift.change.turnover import turnover
 from senseshift.data.types import ChangeDataset, Gold
@@ -59,6 +60,7 @@ class ChangeJob(ModelJob):
         checks = replace(checks, tables={**checks.tables, **self.model.describe(real.targets)})
         # Every step but the training, so that what would fail after it fails now.
         try:
+            self._judgments()
             prepared, other = self._controlled(real, workspace)
             outline = scorer.outline(prepared.periods, prepared.targets)
             if other:
@@ -90,6 +92,7 @@ class ChangeJob(ModelJob):
             test = (material.periods, scored.spaces, scored.table.index, self.model.by_use, workspace)
             return replace(scores, tested=functools.cache(lambda: run_test(*test)))
 
+        judgments = self._judgments()
         scored = scorer.score(prepared.periods, prepared.targets, workspace)
         scores = judged(scored, prepared)
         found = self.threshold(scores)
@@ -102,6 +105,8 @@ class ChangeJob(ModelJob):
         periods, targets, gold = other or prepared
         table = with_trajectories(threshold.decide(scores), periods, adjusted=self.adjust != "none")
         metrics = {"threshold": threshold.value} | _evaluate(table, targets, gold, workspace.seed)
+        if judgments:
+            metrics |= _judged_pairs(scored.spaces, judgments)
         rows = _rows(table.drop(columns="distance") if self.adjust == "none" else table, targets, periods)
         discoveries = ranked(rows[rows["word"].isin(table.index[table["is_frequent"]])])
         turned = turnover(periods, self.min_uses, self.model.least_uses())
@@ -129,6 +134,9 @@ class ChangeJob(ModelJob):
 
     def _scorer(self) -> Scorer:
         return Scorer(self.model, self.alignment, self.measure, self.trainer, self.adjust)
+
+    def _judgments(self) -> Mapping[tuple[str, str], float]:
+        return self.dataset.judgments() if self.model.by_use and not self.control.kind else {}
 
     def _real(self, workspace: Workspace) -> Material:
         return Material(open_periods(self.dataset.periods, workspace.cache), self.dataset.targets, self.dataset.gold)
@@ -184,6 +192,20 @@ def _evaluate(table: pd.DataFrame, targets: Sequence[str], gold: Gold, seed: int
     if (correlation := rank_correlation(table["score"][frequency.index], frequency)) is not None:
         metrics["frequency_spearman"] = correlation
     return metrics
+
+
+def _judged_pairs(spaces: Sequence[Space], judgments: Mapping[tuple[str, str], float]) -> dict[str, float]:
+    """How well the cosine of two uses ranks the pairs that people judged, over all words together."""
+    vectors = {
+        name: vector / max(np.linalg.norm(vector), 1e-12)
+        for space in spaces
+        for names, uses in zip(space.ids or (), space.vectors, strict=False)
+        for name, vector in zip(names, uses, strict=True)
+    }
+    pairs = [pair for pair in judgments if pair[0] in vectors and pair[1] in vectors]
+    cosines = [vectors[one] @ vectors[other] for one, other in pairs]
+    correlation = rank_correlation(cosines, [judgments[pair] for pair in pairs])
+    return {} if correlation is None else {"pair_spearman": correlation, "judged_pairs": len(pairs)}
 
 
 def _with_documents(table: pd.DataFrame, periods: Sequence[Period]) -> pd.DataFrame:

@@ -26,6 +26,8 @@ class Space:
     documents: Sequence[Sequence[str]] | None = None
     #: Where it is known: how much of a squared distance to each row is noise.
     errors: np.ndarray | None = None
+    #: Where a word's row is its uses: the id of each.
+    ids: Sequence[Sequence[str]] | None = None
 
     @cached_property
     def vocabulary(self) -> pd.Index:

@@ -9,7 +9,7 @@ import typing
 from collections.abc import Callable
 from typing import Annotated
 
-TOOLS = ("concordance", "predict", "report", "ui", "cache", "completion")
+TOOLS = ("concordance", "predict", "export", "report", "ui", "cache", "completion")
 Uri = Annotated[str | None, "the MLflow store; by default MLFLOW_TRACKING_URI, or mlflow.db here", "tracking.uri"]
 
 

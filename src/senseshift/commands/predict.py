@@ -52,7 +52,8 @@ def predict(
                 write_keeping(file, target)
             say(f"Wrote {count:,} uses to {target}.")
         elif text:
-            shown = ["lemma", "sense", "probability", "target", "start"]
-            print_table(text, shown, (row for chunk in chunks for row in chunk[shown].itertuples(index=False)))
+            found = list(chunks)
+            shown = [name for name in ("lemma", "sense", "probability", "target", "start", "gloss") if name in found[0]]
+            print_table(text, shown, (row for chunk in found for row in chunk[shown].itertuples(index=False)))
         else:
             write_tagged(chunks, sys.stdout.buffer)

@@ -2,11 +2,12 @@
 
 import hashlib
 import re
-from collections.abc import Iterable, Iterator, Mapping
+from collections.abc import Callable, Iterable, Iterator, Mapping
 from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Protocol
 
+from senseshift.data.inventory import Inventory
 from senseshift.fingerprint import fingerprint, path_digest
 
 
@@ -80,6 +81,10 @@ class Usage:
     line: int | None = None
     #: As its table names it, which a timeline takes where there are no years.
     period: str | None = field(default=None, kw_only=True)
+    #: Its part of speech, which narrows the senses that it can have.
+    pos: str | None = field(default=None, kw_only=True)
+    #: The test set that it belongs to, where one file holds several.
+    subset: str | None = field(default=None, kw_only=True)
 
     def neighbours(self, count: int) -> list[str]:
         """So many words on each side."""
@@ -129,6 +134,8 @@ class ChangeDataset:
     files: tuple[Path, ...] = ()
     #: Sentences for the user about what the reader decided or left out.
     notes: tuple[str, ...] = ()
+    #: Reads how related people found pairs of uses, by the uses' ids.
+    judgments: Callable[[], Mapping[tuple[str, str], float]] = dict
 
     @property
     def digest(self) -> str:
@@ -149,6 +156,9 @@ class WsdDataset:
     notes: tuple[str, ...] = ()
     #: Its test or dev examples came in files of their own, so no protocol may mix them with the others.
     needs_given_split: bool = False
+    inventory: Inventory = field(default_factory=Inventory)
+    #: Whether it is scored as all-words sets are: by F1, with a dev part that may lie inside the test part.
+    is_all_words: bool = False
 
     @property
     def digest(self) -> str:

@@ -1,4 +1,4 @@
-"""A pretrained encoder, named by a hub id or a folder."""
+"""A pretrained encoder, named by a hub id, a folder or the run that tuned it."""
 
 import functools
 import json
@@ -12,12 +12,32 @@ from senseshift import host
 from senseshift.errors import InputError
 from senseshift.fingerprint import path_digest
 
+RUN = "run:"
+#: A key in the config of an exported encoder.
+TUNED = "tuned_by_senseshift"
+
+
+class TunedName(str):
+    """`run:ID`, with what it stands for: another encoder, and a file of the weights that replace some of its own.
+
+    It is a string, so any model's `encoder` can hold it, and cache keys see only the id.
+    """
+
+    base: str
+    weights: Path
+
+    @classmethod
+    def of(cls, run_id: str, base: str, weights: Path) -> "TunedName":
+        name = cls(RUN + run_id)
+        name.base, name.weights = base, weights
+        return name
+
 
 @dataclass(frozen=True)
 class Encoder:
     """transformers takes seconds to import, so it is imported only when the cache lacks something."""
 
-    #: A folder, a hub id, or a hub id and a revision as `id@revision`.
+    #: A folder, a hub id, a hub id and a revision as `id@revision`, or a `TunedName`.
     name: str
     #: MeCab's dictionary, if the tokenizer uses MeCab and names none.
     dictionary: str = "ipadic"
@@ -26,23 +46,43 @@ class Encoder:
         return self.digest(), self.dictionary
 
     def digest(self) -> str:
-        """The content of a folder, or the commit that a hub id names today."""
+        """The content of a folder, the commit that a hub id names today, or a run's id."""
+        if isinstance(self.name, TunedName):
+            return str(self.name)
         return path_digest(self._folder) if self._folder.is_dir() else self.pinned()
 
     def pinned(self) -> str:
-        """A name that will mean the same encoder later, and from another working folder."""
+        """A name that will mean the same base later, and from another working folder."""
         if self._folder.is_dir():
             return str(self._folder.resolve())
-        return f"{self.name.partition('@')[0]}@{_hub_folder(self.name).name}"
+        return f"{self.base.partition('@')[0]}@{_hub_folder(self.base).name}"
+
+    @property
+    def base(self) -> str:
+        """The name of what it was tuned from, or else its own."""
+        return self.name.base if isinstance(self.name, TunedName) else self.name
+
+    def tuned_weights(self) -> dict[str, Any]:
+        """Those that differ from its base's, by their names in transformers."""
+        from safetensors.torch import load_file
+
+        return load_file(self.name.weights) if isinstance(self.name, TunedName) else {}
 
     def width(self) -> int:
         """Of its layers, read without transformers. 0 if the config does not say."""
-        folder = self._folder if self._folder.is_dir() else _hub_folder(self.name)
-        try:
-            config = json.loads((folder / "config.json").read_bytes())
-        except (OSError, ValueError):  # loading it will say what is wrong
-            return 0
+        config = self._plain_config()
         return config.get("hidden_size") or config.get("dim") or 0
+
+    def is_tuned(self) -> bool:
+        """On senses, by a run, which may have been exported since."""
+        return isinstance(self.name, TunedName) or TUNED in self._plain_config()
+
+    def _plain_config(self) -> dict[str, Any]:
+        folder = self._folder if self._folder.is_dir() else _hub_folder(self.base)
+        try:
+            return json.loads((folder / "config.json").read_bytes())
+        except (OSError, ValueError):  # loading it will say what is wrong
+            return {}
 
     def tokenizer(self) -> Any:
         mecab = self.mecab_options()
@@ -84,19 +124,21 @@ class Encoder:
         if absent or model.config.is_encoder_decoder:
             cause = f"lacks weights such as {absent[0]}" if absent else "is an encoder-decoder"
             raise InputError(f"The encoder {self.name} {cause}. Set model.encoder to a whole BERT-like model.")
+        if strays := model.load_state_dict(self.tuned_weights(), strict=False).unexpected_keys:
+            raise InputError(f"{self.name} tuned {strays[0]}, which {self.base} lacks. Train it again.")
         return model
 
     @property
     def _folder(self) -> Path:
-        return Path(self.name).expanduser()
+        return Path(self.base).expanduser()
 
     def _source(self) -> dict[str, Any]:
-        source, _, revision = (self._folder, "", "") if self._folder.is_dir() else self.name.partition("@")
+        source, _, revision = (self._folder, "", "") if self._folder.is_dir() else self.base.partition("@")
         return {"pretrained_model_name_or_path": source, "revision": revision or "main", "trust_remote_code": False}
 
     @contextmanager
     def _loading(self) -> Iterator[Any]:
-        self.digest()  # fails fast, and in plain words, on a name that is neither a folder nor on the hub
+        self.pinned()  # fails fast, and in plain words, on a name that is neither a folder nor on the hub
         import transformers
         from safetensors import SafetensorError
 

@@ -17,6 +17,7 @@ from senseshift.workspace import Workspace
 _QUIET: dict[str, Any] = {
     "num_sanity_val_steps": 0,
     "logger": False,
+    "enable_checkpointing": False,
     "enable_progress_bar": False,
     "enable_model_summary": False,
 }
@@ -33,7 +34,6 @@ def quiet_trainer(hardware: Hardware, workspace: Workspace, **arguments: Any) ->
                 accelerator=device.type,
                 devices=1 if device.index is None else [device.index],
                 precision=hardware.lightning_precision,
-                enable_checkpointing=False,
                 default_root_dir=workspace.folder,
                 # Otherwise Lightning takes a SLURM allocation for a request to train on many processes.
                 plugins=[LightningEnvironment()],

@@ -65,7 +65,7 @@ PROFILE = "fit-profile.txt"
 
 _ONE_DEVICE = "Each fit is small, and runs on one device. To use several, run a sweep's jobs side by side."
 _LOGGED = "Each job logs to its own MLflow run, once an epoch. Set tracking.uri or tracking.experiment."
-_WEIGHTS = "Fits keep no checkpoints, and the best epoch is restored anyway. For weights, set save_model=true."
+_WEIGHTS = "A repeated command resumes by itself. For weights, set save_model=true."
 _ONCE_AN_EPOCH = "The dev part chooses an epoch, so it is read once after each. Set model.epochs or model.batch_size."
 #: Why each of the `Trainer`'s other arguments is not a setting.
 REFUSED = {

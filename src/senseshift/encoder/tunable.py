@@ -20,11 +20,13 @@ class TunableEncoder(nn.Module):
     """Maps a batch to one vector per use.
 
     With `top_layers` it holds only those, and reads the cached output of the layers below in place of token ids.
-    It takes `model` apart.
+    With `shares_sentences`, the uses of one sentence share a row of the batch. It takes `model` apart.
     """
 
-    def __init__(self, model: Any, top_layers: int | None) -> None:
+    def __init__(self, model: Any, top_layers: int | None, shares_sentences: bool = False) -> None:
         super().__init__()
+        self.shares_sentences = shares_sentences
+        names = {weight: name for name, weight in model.named_parameters()}
         self.reads_states = top_layers is not None
         self.padding = 0 if self.reads_states else model.config.pad_token_id or 0
         probe = Input(tuple(range(3, 8)), 1, 3)
@@ -40,8 +42,12 @@ class TunableEncoder(nn.Module):
             model.embeddings = _AlreadyEmbedded()
             # ELECTRA widens its embeddings, and the cached states are wide already.
             model.embeddings_project = nn.Identity()
-        self.last_layer = layers.pop(-1) if layers and type(layers[-1]).__name__ in BERT_LAYERS else None
+        in_layers = set(layers.parameters())
+        self.is_bert = bool(layers) and type(layers[-1]).__name__ in BERT_LAYERS
+        self.last_layer = layers.pop(-1) if self.is_bert and not shares_sentences else None
         self.model = model
+        #: For each weight of the layers that it holds, its name in the whole model.
+        self.layer_names = {name: names[weight] for name, weight in self.named_parameters() if weight in in_layers}
         states = None if top_layers is None else [expected.hidden_states[depth - top_layers][0].numpy()]
         try:
             with torch.no_grad():
@@ -70,22 +76,27 @@ class TunableEncoder(nn.Module):
         return state | trained
 
     def collate(self, inputs: Sequence[Input], states: Sequence[np.ndarray] | None) -> dict[str, Tensor]:
-        rows = [torch.tensor(row) for row in states] if states else [torch.tensor(use.ids) for use in inputs]
+        """`states` has an array for each row of the batch."""
+        keys = [use.ids if self.shares_sentences else number for number, use in enumerate(inputs)]
+        distinct = dict(zip(keys, inputs, strict=True))
+        place = {key: number for number, key in enumerate(distinct)}
+        rows = [torch.tensor(row) for row in states or (use.ids for use in distinct.values())]
         return {
+            "sentences": torch.tensor([place[key] for key in keys]),
             "tokens": pad_sequence(rows, batch_first=True, padding_value=self.padding),
             "lengths": torch.tensor([len(row) for row in rows]),
             "targets": pad_sequence([torch.arange(use.first, use.last) for use in inputs], True, -1),
         }
 
-    def forward(self, tokens: Tensor, lengths: Tensor, targets: Tensor) -> Tensor:
+    def forward(self, tokens: Tensor, lengths: Tensor, sentences: Tensor, targets: Tensor) -> Tensor:
         mask = torch.arange(tokens.shape[1], device=tokens.device) < lengths[:, None]
         given = "inputs_embeds" if self.reads_states else "input_ids"
         # On a GPU padding costs little, and a loop over sentences much.
-        if self.last_layer is not None and tokens.device.type == "cpu":
+        if self.is_bert and tokens.device.type == "cpu":
             hidden = without_padding(self.model.encoder.layer, self.model.embeddings(**{given: tokens}), mask)
         else:
             hidden = self.model(**{given: tokens}, attention_mask=mask).last_hidden_state
-        vectors = hidden[torch.arange(len(hidden), device=hidden.device)[:, None], targets]
+        vectors = hidden[sentences[:, None], targets]
         if self.last_layer is not None:
             vectors = layer_at_targets(self.last_layer, hidden, mask, vectors)
         real = (targets >= 0)[..., None]

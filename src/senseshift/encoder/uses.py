@@ -85,8 +85,9 @@ class UseEncoder:
     def _layers(self, depth: int) -> Sequence[int]:
         if self.layer != "auto":
             return self.layer
-        # A word-in-context encoder was trained for its last layer.
-        return [depth] if self.tokenising.markers else range(depth - math.ceil(depth / 6) + 1, depth + 1)
+        if self.tokenising.markers or self.tokenising.encoder.is_tuned():
+            return [depth]  # it was trained for that one
+        return range(depth - math.ceil(depth / 6) + 1, depth + 1)
 
 
 def as_text(usage: Usage) -> Usage:

@@ -8,6 +8,7 @@ from contextlib import suppress
 from typing import Any
 
 from senseshift.cache import Cache, library_versions
+from senseshift.encoder.pretrained import RUN, Encoder
 from senseshift.encoder.training import Callbacks
 from senseshift.errors import InputError
 from senseshift.fingerprint import fingerprint
@@ -42,6 +43,10 @@ def build_job(settings: Settings, cache: Cache, uri: str) -> Job:
             if not isinstance(parts[group], hints[group]):
                 wanted = inspect.formatannotation(hints[group]).removesuffix(" | None")
                 raise InputError(f"{group}={settings.choices[group]} must be a {wanted}. Derive its class from that.")
+    if "model" in parts and isinstance(encoder := parts["model"].pretrained, Encoder) and encoder.name.startswith(RUN):
+        from senseshift.runs.tuned_encoders import with_run_encoder
+
+        parts["model"] = with_run_encoder(parts["model"], cache, uri)
     return kind(**parts)
 
 

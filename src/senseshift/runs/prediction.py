@@ -3,7 +3,7 @@
 import re
 import tempfile
 from collections import Counter
-from collections.abc import Iterable, Iterator, Mapping
+from collections.abc import Collection, Iterable, Iterator, Mapping
 from contextlib import contextmanager
 from pathlib import Path
 from typing import IO
@@ -24,7 +24,6 @@ from senseshift.runs.tracking.records import find_run
 from senseshift.runs.tracking.store import Store, tracking_uri
 from senseshift.terminal import say
 from senseshift.wsd.pipeline import WsdJob
-from senseshift.wsd.tagging.finder import Finder
 from senseshift.wsd.tagging.new_text import NewText
 from senseshift.wsd.tagging.tagger import tagged
 
@@ -50,7 +49,7 @@ def tag(
     found = find_run(store, run, WsdJob)
     with saved_model(store, found, encoder, hardware) as model, tempfile.TemporaryDirectory() as scratch:
         say(f"Tagging with the model of run {found.info.run_id[:8]}")
-        reader = NewText(Finder(model.forms, model.is_japanese))
+        reader = NewText(model.finder)
         headers = {column: None if header == "null" else header for column, header in (columns or {}).items()}
         if text is None:
             path = unzipped(Path(str(input)).expanduser(), Cache(Path(scratch)))
@@ -58,13 +57,14 @@ def tag(
         else:
             usages = reader.in_texts([text] if isinstance(text, str) else text)
         try:
-            yield _reported(tagged(model, usages, found.info.run_id), reader, sorted(model.forms))
+            yield _reported(tagged(model, usages, found.info.run_id), reader, model.forms.keys())
         except InputError as error:
             # The readers' advice names their keys as a job has them.
             raise InputError(re.sub(r"\bdataset\.(?=columns|sheet|encoding|metadata)", "", str(error))) from error
 
 
-def _reported(chunks: Iterable[pd.DataFrame], reader: NewText, words: list[str]) -> Iterator[pd.DataFrame]:
+def _reported(chunks: Iterable[pd.DataFrame], reader: NewText, known: Collection[str]) -> Iterator[pd.DataFrame]:
+    words = sorted(known)
     found: Counter[str] = Counter()
     senses: set[tuple[str, str]] = set()
     kept = guessed = 0
@@ -82,7 +82,7 @@ def _reported(chunks: Iterable[pd.DataFrame], reader: NewText, words: list[str])
         say(
             f"Kept the table's own sense for {kept:,} uses, and predicted {guessed:,}. columns.sense=null predicts all."
         )
-    if unknown := [f"{word} ×{count}" for word, count in found.most_common() if word not in words]:
+    if unknown := [f"{word} ×{count}" for word, count in found.most_common() if word not in known]:
         say(f"The model does not know {first_few(unknown)}. Their rows get no sense. It knows {first_few(words)}.")
     if reasons := [f"{count:,} with {reason}" for reason, count in reader.passed_over.most_common()]:
         say(f"Rows left out: {first_few(reasons)}.")

@@ -11,7 +11,6 @@ from senseshift.data.labels.spans import Span
 from senseshift.data.types import Usage
 from senseshift.errors import InputError
 from senseshift.wsd.saved import SavedModel
-from senseshift.wsd.tagging.finder import Finder
 from senseshift.wsd.tagging.tagger import tagged
 
 
@@ -19,7 +18,7 @@ class SenseTagger:
     """One row out for each row in, as MLflow expects."""
 
     def __init__(self, model: SavedModel) -> None:
-        self._model, self._finder = model, Finder(model.forms, model.is_japanese)
+        self._model, self._finder = model, model.finder
 
     def predict(self, model_input: pd.DataFrame, params: Any = None) -> pd.DataFrame:
         rows = ({key: value for key, value in row.items() if pd.notna(value)} for row in model_input.to_dict("records"))

@@ -10,10 +10,12 @@ from senseshift.stats.intervals import accuracy_interval
 from senseshift.stats.paired import chi_square_p, paired_p
 from senseshift.wsd.calibration import calibration_error
 from senseshift.wsd.model import Guess, Study
-from senseshift.wsd.models.counting import MostFrequentSense, most_frequent_document
+from senseshift.wsd.models.counting import MostFrequentSense, first_senses, most_frequent_document
 from senseshift.wsd.splits import SplitProtocol, UnseenDocuments
 from senseshift.wsd.testing import Tested
 
+#: The stems of their metrics, and their columns among the predictions.
+BASELINES = ("mfs", "mfs_document", "first_sense")
 _NO_GUESS = Guess("")
 # A sense with fewer examples than this is absent from the training part of some folds, or nearly so.
 _RARE = 5
@@ -24,6 +26,7 @@ def predictions_of(tested: Tested, study: Study, protocol: SplitProtocol) -> tup
     outcome = tested.outcome
     mfs, mfs_by_document = (MostFrequentSense(per_document).predict(study).guesses for per_document in (False, True))
     commonest = {(part.fold, part.word): most_frequent_document(study.at(part.train)) for part in study.parts()}
+    first = first_senses(study).guesses
     by_document = isinstance(protocol, UnseenDocuments)
     has_documents = not by_document and any(usage.document for usage in study.usages)
     guesses_documents = has_documents and any(guess.document for guess in outcome.guesses.values())
@@ -45,6 +48,10 @@ def predictions_of(tested: Tested, study: Study, protocol: SplitProtocol) -> tup
                 "probability": guess.probability,
                 "unit": protocol.unit(usage) if by_document else fingerprint(protocol.unit(usage))[:12],
             }
+            if first:
+                listed = first.get((fold, row), _NO_GUESS).sense
+                cells |= {"first_sense": listed, "first_sense_correct": int(listed in usage.senses)}
+            cells |= {name: value for name, value in (("pos", usage.pos), ("subset", usage.subset)) if value}
             if has_documents:
                 in_document = mfs_by_document.get((fold, row), _NO_GUESS).sense
                 cells |= {"mfs_document_correct": int(in_document in usage.senses), "mfs_document": in_document}
@@ -54,6 +61,8 @@ def predictions_of(tested: Tested, study: Study, protocol: SplitProtocol) -> tup
                 cells["most_frequent_document_correct"] = int(commonest.get((fold, usage.lemma)) == usage.document)
             rows.append(cells)
     columns = {"accuracy": "correct", "mfs": "mfs_correct"}
+    if first:
+        columns["first_sense"] = "first_sense_correct"
     if has_documents:
         columns["mfs_document"] = "mfs_document_correct"
     if guesses_documents:
@@ -76,7 +85,7 @@ def metrics_of(
     correct, baseline, units = predictions["correct"], predictions["mfs_correct"], predictions["unit"]
     # More trials bring no more examples.
     metrics |= accuracy_interval(correct, units, repeats=len(predictions) / predictions["id"].nunique())
-    for stem, column in (("", "predicted"), ("mfs_", "mfs"), ("mfs_document_", "mfs_document")):
+    for stem, column in [("", "predicted"), *((f"{name}_", name) for name in BASELINES)]:
         if column in predictions:
             scores = sense_scores(confusion_of(predictions, usages, column))
             metrics[f"{stem}f1_macro"] = scores.groupby("lemma")["f1"].mean().mean()
@@ -92,7 +101,7 @@ def metrics_of(
 
 def stronger_baseline(metrics: Mapping[str, float]) -> str:
     """The stem of its metrics."""
-    return max(("mfs", "mfs_document"), key=lambda stem: metrics.get(f"{stem}_micro", -1))
+    return max(BASELINES, key=lambda stem: metrics.get(f"{stem}_micro", -1))
 
 
 def confusion_of(predictions: pd.DataFrame, usages: Mapping[str, Usage], column: str = "predicted") -> pd.DataFrame:
@@ -131,7 +140,9 @@ def tables_of(predictions: pd.DataFrame, columns: dict[str, str], study: Study) 
     confusion = confusion_of(predictions, {usage.id: usage for usage in study.usages})
     senses = sense_scores(confusion)
     words = words.join(senses.groupby("lemma")["f1"].mean().rename("f1_macro"), on="lemma")
-    sizes = pd.DataFrame([{"train": len(p.train), "dev": len(p.dev), "test": len(p.test)} for p in study.parts()])
+    sizes = pd.DataFrame(
+        [(len(p.train), len(p.dev), len(p.test)) for p in study.parts()], None, ["train", "dev", "test"]
+    )
     per_word = {"examples per word": words["examples"]} | {f"{name} examples per fit": sizes[name] for name in sizes}
     counts = [{"count": name, "max": n.max(), "min": n.min(), "mean": n.mean()} for name, n in per_word.items()]
     tables = {"words": words, "sense_scores": senses, "confusion": confusion, "sizes": pd.DataFrame(counts)}

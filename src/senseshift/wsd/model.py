@@ -12,6 +12,7 @@ from typing import Any, NamedTuple
 import numpy as np
 import pandas as pd
 
+from senseshift.data.inventory import Inventory
 from senseshift.data.types import Usage, digest_of
 from senseshift.encoder.device import Hardware
 from senseshift.encoder.inputs import Tokenised
@@ -21,6 +22,7 @@ from senseshift.fingerprint import fingerprint
 from senseshift.task import Model
 from senseshift.workspace import Workspace
 from senseshift.wsd.splits import Split
+from senseshift.wsd.tagging.forms import Forms, seen_forms
 
 
 class Guess(NamedTuple):
@@ -49,6 +51,8 @@ class Study:
     workspace: Workspace
     hardware: Hardware
     training: Training = field(default_factory=Training)
+    #: The data's dictionary of senses, if it has one.
+    inventory: Inventory = field(default_factory=Inventory)
 
     def parts(self, joint: bool = False) -> Iterator[Part]:
         """Word by word, then fold by fold. Those with nothing to train on or to test are left out."""
@@ -71,9 +75,12 @@ class Study:
 
     def cached_fit(self, inputs: object, part: Part | list[Part], fit: Callable[[], Any]) -> Any:
         """What `fit` returns, as JSON. This is what lets an interrupted job go on from its last finished fit."""
-        key = (inputs, part, self._digest, self.hardware, self.workspace.seed)
+        key = self.fit_key(inputs, part)
         folder = self.workspace.cache.entry("fits", key, lambda folder: _save(folder / "fit.json", fit()))
         return json.loads((folder / "fit.json").read_text())
+
+    def fit_key(self, inputs: object, part: object) -> object:
+        return inputs, part, self._digest, self.hardware, self.workspace.seed
 
     def seed_for(self, part: Part) -> int:
         """A fit's own seed, so that its result does not depend on which fits ran before it."""
@@ -129,6 +136,10 @@ class WsdModel(Model):
         """The encoder's view of the examples, for a model that has one."""
         return None
 
+    def pretrained_for(self, inventory: Inventory) -> object:
+        """All that it loads by name on data with this dictionary."""
+        return self.pretrained
+
     def learns_from_dev(self) -> bool:
         """False if the dev part at most chooses among fits. Its examples are then guessed too, for a dev accuracy."""
         return True
@@ -141,6 +152,10 @@ class WsdModel(Model):
         """Refuse data that the model cannot learn from. Returns the number of fits ahead."""
         return sum(1 for _ in study.parts())
 
+    def answerable(self, study: Study) -> int:
+        """How many of the test examples it can answer."""
+        return sum(len(part.test) for part in study.parts())
+
     def predict(self, study: Study) -> Outcome:
         """Guess every split's test examples, from its training and dev examples alone."""
         raise NotImplementedError
@@ -152,6 +167,14 @@ class WsdModel(Model):
     def keep(self, study: Study, outcome: Outcome, folder: Path) -> None:
         """Refit on all examples, with what the dev parts chose in `outcome`, and write the trained weights."""
         raise NotImplementedError
+
+    def kept_forms(self, study: Study) -> Forms:
+        """By which the kept model finds its words in new text."""
+        return seen_forms(study.usages)
+
+    def kept_inventory(self, folder: Path) -> Inventory:
+        """The glosses that `keep` wrote."""
+        return Inventory()
 
     def tag(self, study: Study, folder: Path) -> dict[int, Guess | None]:
         """Guess each example, by its position, with the weights that `keep` wrote."""

@@ -18,6 +18,7 @@ from senseshift.errors import InputError, first_few
 from senseshift.fingerprint import fingerprint
 from senseshift.task import SHOWN_ROWS, Checks, ModelJob
 from senseshift.workspace import Workspace
+from senseshift.wsd.all_words import f1_scores
 from senseshift.wsd.evaluation import describe_words, metrics_of, predictions_of, tables_of
 from senseshift.wsd.model import Study, WsdModel
 from senseshift.wsd.result import WsdResult
@@ -73,10 +74,16 @@ class WsdJob(ModelJob):
             metrics["told_document"] = 1.0
         metrics |= {"examples": float(len(study.usages)), "dropped": float(sum(ready.dropped.values()))}
         tables = tables_of(predictions, columns, study) | tested.outcome.tables()
+        if self.dataset.is_all_words:
+            tables["f1"], scores = f1_scores(predictions, study)
+            metrics |= scores
         if ready.rates:
             tables["tokens"] = pd.DataFrame([ready.rates])
         save = partial(save_model, self.model, study, tested) if self.save_model else None
         return WsdResult(self.dataset.name, usages, predictions, tables, metrics=metrics, folds=ready.folds, save=save)
+
+    def pretrained(self) -> object:
+        return self.model.pretrained_for(self.dataset.inventory)
 
     def objective(self, workspace: Workspace) -> str:
         splits = self.protocol.splits(self.dataset.usages, workspace.seed)
@@ -110,7 +117,9 @@ class WsdJob(ModelJob):
         # Split before the model drops anything, so that all models meet the same folds.
         drawn = self.protocol.splits(usages, workspace.seed)
         sentences = _numbered(map(sentence_of, usages))
-        splits = [without_leaks(split, sentences) for split in drawn]
+        splits = [without_leaks(split, sentences, self.dataset.is_all_words) for split in drawn]
+        if shared := sum(np.isin(sentences[split.test], sentences[split.dev]).sum() for split in splits):
+            notes.append(f"{shared:,} test examples are in the dev part too. f1_without_dev leaves them out.")
         if leaks := sum(
             len(a.train) + len(a.dev) - len(b.train) - len(b.dev) for a, b in zip(drawn, splits, strict=True)
         ):
@@ -127,9 +136,12 @@ class WsdJob(ModelJob):
             dropped["the target lies past model.max_length"] = int((~kept).sum())
             usages, renumbered = tuple(itertools.compress(usages, kept)), np.cumsum(kept) - 1
             splits = [Split(*(renumbered[rows[kept[rows]]] for rows in _sides(split))) for split in splits]
-        study = Study(usages, splits, workspace, self.trainer or CPU, Training.of(self.trainer, self.callbacks))
-        if next(study.parts(), None) is None:
+        training = Training.of(self.trainer, self.callbacks)
+        study = Study(usages, splits, workspace, self.trainer or CPU, training, self.dataset.inventory)
+        if not (answered := self.model.answerable(study)):
             raise InputError("No word has both training and test examples under this protocol. Check the data's split.")
+        if untrained := sum(len(split.test) for split in splits) - answered:
+            notes.append(f"{untrained} test examples have no training example of their word, and count as wrong.")
         return _Prepared(study, dropped, tokenised.rates if tokenised else {}, notes, folds)
 
 
@@ -175,11 +187,8 @@ def _check_data(
         tables["Tokens"] = pd.DataFrame([rates])
     found = list(notes)
     for column, remark in (("senses", "one sense, so every model is right"), ("documents", "one document")):
-        if single := words["lemma"][words[column] == 1].tolist():
+        if not study.inventory and (single := words["lemma"][words[column] == 1].tolist()):
             found.append(f"Words with {remark}: {first_few(single, 10)}.")
-    tested = sum(len(split.test) for split in study.splits)
-    if untrained := tested - sum(len(part.test) for part in study.parts()):
-        found.append(f"{untrained} test examples have no training example of their word, and count as wrong.")
     if rates.get("subword_rate", 0) > 0.9:
         found.append("subword_rate says little here: this tokenizer starts a word only after a space.")
     return Checks(tables, tuple(found))

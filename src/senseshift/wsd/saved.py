@@ -3,24 +3,29 @@
 import dataclasses
 import json
 import pkgutil
+import shutil
 import tempfile
-from collections import Counter, defaultdict
 from collections.abc import Sequence
+from functools import cached_property
 from pathlib import Path
 
 from senseshift.cache import Cache
 from senseshift.data.corpus.tokenise import KANA
+from senseshift.data.inventory import Inventory
 from senseshift.data.types import Usage
 from senseshift.encoder.device import Hardware
-from senseshift.encoder.pretrained import Encoder
+from senseshift.encoder.pretrained import RUN, Encoder, TunedName
 from senseshift.errors import InputError
 from senseshift.workspace import Workspace
 from senseshift.wsd.calibration import Calibration
 from senseshift.wsd.model import Guess, Study, WsdModel
 from senseshift.wsd.models.counting import MostFrequentSense
-from senseshift.wsd.models.encoded import Encoded
+from senseshift.wsd.models.encoded import TUNED_WEIGHTS, Encoded
+from senseshift.wsd.models.gloss.model import Gloss
 from senseshift.wsd.models.linear import Hybrid, Ngram
 from senseshift.wsd.models.neural import Frozen, Joint, Multitask, Simple
+from senseshift.wsd.tagging.finder import Finder
+from senseshift.wsd.tagging.forms import seldom_labelled
 from senseshift.wsd.testing import Tested
 
 #: Raise it, and migrate in `SavedModel`, when a change to a model's fields or features would misread older files.
@@ -35,6 +40,7 @@ _KINDS: dict[str, type[WsdModel]] = {
     "simple": Simple,
     "multitask": Multitask,
     "joint": Joint,
+    "gloss": Gloss,
 }
 
 
@@ -51,13 +57,18 @@ def save_model(model: WsdModel, study: Study, tested: Tested, folder: Path) -> N
         # A new sentence is never dropped for its length.
         settings |= {"encoder": encoder.pinned(), "long_sentences": "window"}
         settings["dictionary"] = encoder.mecab_options().get("mecab_dic", settings["dictionary"])
-        description["encoder_fingerprint"] = encoder.digest()
+        description["encoder_fingerprint"] = Encoder(encoder.base).digest()
+        if isinstance(encoder.name, TunedName):
+            description["encoder_run"] = encoder.name.removeprefix(RUN)
+            # With its own copy, the model needs neither that run nor its store.
+            if not (folder / TUNED_WEIGHTS).exists():
+                shutil.copyfile(encoder.name.weights, folder / TUNED_WEIGHTS)
         description["precision"] = study.hardware.lightning_precision
-    forms: dict[str, Counter[str]] = defaultdict(Counter)
-    for usage in study.usages:
-        forms[usage.lemma][usage.text[usage.start : usage.end]] += 1
-    description["forms"] = forms
-    description["is_japanese"] = 2 * sum(bool(KANA.search(usage.text)) for usage in study.usages) > len(study.usages)
+    description["forms"] = forms = model.kept_forms(study)
+    is_japanese = 2 * sum(bool(KANA.search(usage.text)) for usage in study.usages) > len(study.usages)
+    description["is_japanese"] = is_japanese
+    if isinstance(model, Gloss):
+        description["passed_over"] = seldom_labelled(study.usages, forms, is_japanese)
     (folder / _DESCRIPTION).write_text(json.dumps(description, ensure_ascii=False, indent=1), encoding="utf-8")
 
 
@@ -78,11 +89,15 @@ class SavedModel:
             built_in = module in ("senseshift.wsd.counting", "senseshift.wsd.linear", "senseshift.wsd.neural")
             description["kind"] = name.lower().replace("mostfrequentsense", "mfs") if built_in else f"{module}:{name}"
         kind, settings = _model_class(description["kind"]), description["settings"]
+        #: Its encoder, if that is one for all words which senseshift tuned.
+        self.tuned: TunedName | None = None
         if issubclass(kind, Encoded):
             if description["format"] == 1:
                 settings |= {"dictionary": "unidic_lite", "keep_voicing": False}
             settings["encoder"] = encoder or settings["encoder"]
-            _require_encoder(settings["encoder"], description["encoder_fingerprint"])
+            require_encoder(settings["encoder"], description["encoder_fingerprint"])
+            if (folder / TUNED_WEIGHTS).exists():
+                settings["encoder"] = self.tuned = TunedName.of("", settings["encoder"], folder / TUNED_WEIGHTS)
         elif encoder:
             raise InputError("This model has no encoder. Leave out encoder=.")
         self._model, self._folder = kind(**settings), folder
@@ -91,7 +106,15 @@ class SavedModel:
         self._calibration = Calibration(**description["calibration"]) if "calibration" in description else None
         #: For each word, how often training saw it in each form.
         self.forms: dict[str, dict[str, int]] = description["forms"]
-        self.is_japanese: bool = description.get("is_japanese", False)
+        self._is_japanese, self._passed_over = description.get("is_japanese", False), description.get("passed_over", ())
+
+    @cached_property
+    def finder(self) -> Finder:
+        return Finder(self.forms, self._is_japanese, self._passed_over)
+
+    @cached_property
+    def inventory(self) -> Inventory:
+        return self._model.kept_inventory(self._folder)
 
     def tag(self, usages: Sequence[Usage]) -> list[Guess | None]:
         """None for a word that the model does not know."""
@@ -123,7 +146,7 @@ def _model_class(kind: str) -> type[WsdModel]:
     return found
 
 
-def _require_encoder(name: str, expected: str) -> None:
+def require_encoder(name: str, expected: str) -> None:
     gone = Path(name).is_absolute() and not Path(name).is_dir()
     if gone or Encoder(name).digest() != expected:
         state = "is gone" if gone else "is not the one that the model was trained on"

@@ -153,9 +153,9 @@ def _divide_training(split: Split, usages: Sequence[Usage], shares: Sequence[flo
     return _assign(train, [sentence_of(usage) for usage in train], shares, [seed])
 
 
-def without_leaks(split: Split, sentences: np.ndarray) -> Split:
+def without_leaks(split: Split, sentences: np.ndarray, keeps_dev: bool = False) -> Split:
     """Leave out of training what is also tested: a given split, or two documents, may share a sentence."""
-    dev = split.dev[~np.isin(sentences[split.dev], sentences[split.test])]
+    dev = split.dev if keeps_dev else split.dev[~np.isin(sentences[split.dev], sentences[split.test])]
     held_out = sentences[np.concatenate([dev, split.test])]
     return Split(split.train[~np.isin(sentences[split.train], held_out)], dev, split.test)
 

@@ -62,7 +62,8 @@ class Contextual(ChangeModel):
         for sample in samples:
             matrices = (np.array([vectors[use] for use in uses]) for uses in sample.values())
             documents = [[use.document or "" for use in uses] for uses in sample.values()]
-            spaces.append(Space(list(sample), np.fromiter(matrices, dtype=object), documents=documents))
+            ids = [[use.id for use in uses] for uses in sample.values()]
+            spaces.append(Space(list(sample), np.fromiter(matrices, dtype=object), documents=documents, ids=ids))
         return spaces
 
     def _samples(self, periods: Sequence[Period], targets: Sequence[str], seed: int) -> list[dict[str, list[Usage]]]:

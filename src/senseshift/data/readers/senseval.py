@@ -35,11 +35,13 @@ def read_senseval(
     files = [(split, file) for split, part in parts.items() for file in _xml_files(part)]
     keys = [key] if isinstance(key, Path) else key
     keys = keys or list(dict.fromkeys(found for _, file in files for found in _key_beside(file)))
+    notes: list[str] = []
+    # Before the keys, which look faulty if the XML is of another kind.
+    instances = [(split, file, read_instances(file, encoding, notes)) for split, file in files]
     answers = _read_keys(keys, encoding)
     usages: dict[tuple[str, str], Usage] = {}
-    notes: list[str] = []
-    for split, file in files:
-        for usage in read_instances(file, encoding, notes):
+    for split, file, own in instances:
+        for usage in own:
             name = usage.lemma, usage.id
             if name in usages:
                 raise InputError(f"{file}: instance {usage.id} of {usage.lemma} was already read. Keep one of the two.")
@@ -122,6 +124,8 @@ class _Reader(XmlReader):
         if tag == "lexelt":
             self.lemma = attributes.get("item", "")
         elif tag == "instance":
+            if "sentence" in self.open_tags and not self.lemma:
+                raise self.error("this is all-words XML, and no lexical sample. Use dataset=all_words.")
             if not (self.lemma and attributes.get("id")):
                 raise self.error("an <instance> needs an id, and a <lexelt> with an item around it.")
             self.instance, self.senses, self.context, self.size = attributes, [], [], 0

@@ -1,9 +1,10 @@
 """One example a row, in CSV, TSV, JSON Lines, Parquet or xlsx."""
 
 import re
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import replace
 from pathlib import Path
+from typing import Any
 
 from pydantic import PositiveInt
 
@@ -33,6 +34,8 @@ _SPLITS = {
 # A spreadsheet may add .0, but 1.000 may be a thousand.
 _BOTH_OFFSETS = re.compile(r"(\d{1,9}):(\d{1,9})")
 _OFFSET = re.compile(r"(-?\d{1,9})(?:[.,]00?)?")
+#: Gives a usage's further fields from its row.
+More = Callable[[Row], Mapping[str, Any]]
 
 
 def read_table(
@@ -46,20 +49,8 @@ def read_table(
     dev: Path | None = None,
 ) -> WsdDataset:
     notes: list[str] = []
-
-    def read(file: Path) -> list[Usage]:
-        labelled = _usages_and_rows(file, columns, sheet, encoding, ("lemma", "sense"))
-        rows = [(usage, origin_of(row)) for usage, row in labelled]
-        usages = [usage for usage, _ in rows]
-        notes.extend(check_spans(file, usages))
-        if unchecked := sum(origin is not None for _, origin in rows):
-            notes.append(
-                f"{unchecked:,} senses in {file.name} were predicted or induced, so accuracy is agreement with a "
-                "program. Empty the column run where you have checked them."
-            )
-        return usages
-
-    usages, files = read_parts(read, path, dev, test)
+    headers = table_columns(columns, ("lemma", "sense"))
+    usages, files = read_parts(lambda file: labelled_usages(file, headers, sheet, encoding, notes), path, dev, test)
     if 0 < (lacking := sum(usage.document is None for usage in usages)) < len(usages):
         notes.append(f"{lacking} of {len(usages)} rows have no document. A merged cell fills only its first row.")
     dataset = wsd_dataset(path.name, usages, words, min_examples, files, notes=notes)
@@ -67,17 +58,32 @@ def read_table(
     return replace(dataset, notes=tuple(notes), needs_given_split=len(files) > 1)
 
 
+def labelled_usages(
+    path: Path, headers: Columns, sheet: str | None, encoding: str, notes: list[str], more: More | None = None
+) -> list[Usage]:
+    usages, unchecked = [], 0
+    for usage, row in _usages_and_rows(path, headers, sheet, encoding, more):
+        usages.append(usage)
+        unchecked += origin_of(row) is not None
+    notes.extend(check_spans(path, usages))
+    if unchecked:
+        notes.append(
+            f"{unchecked:,} senses in {path.name} were predicted or induced, so accuracy is agreement with a "
+            "program. Empty the column run where you have checked them."
+        )
+    return usages
+
+
 def read_usages(
     path: Path, columns: Mapping[str, str | None] | None = None, sheet: str | None = None, encoding: str = "utf-8"
 ) -> Iterator[Usage]:
     """Stream every row, labelled or not. Without an id column, a usage's id is its place among the rows, from 1."""
-    return (usage for usage, _ in _usages_and_rows(path, columns, sheet, encoding, ("lemma",)))
+    return (usage for usage, _ in _usages_and_rows(path, table_columns(columns, ("lemma",)), sheet, encoding))
 
 
 def _usages_and_rows(
-    path: Path, columns: Mapping[str, str | None] | None, sheet: str | None, encoding: str, required: Sequence[str]
+    path: Path, headers: Columns, sheet: str | None, encoding: str, more: More | None = None
 ) -> Iterator[tuple[Usage, Row]]:
-    headers = table_columns(columns, required)
     lines: dict[str, int] = {}
     for number, row in enumerate(read_rows(path, headers, encoding, sheet), 1):
         lemma, name, sense = row["lemma"], row["id"] if "id" in row.cells else str(number), row["sense"]
@@ -90,11 +96,15 @@ def _usages_and_rows(
             )
         text, start, end = span_of(row)
         senses, document = (sense,) if sense else (), row["document"] or None
-        yield Usage(name, lemma, text, start, end, senses, document, year_of(row), split_of(row)), row
+        others = more(row) if more else {}
+        yield Usage(name, lemma, text, start, end, senses, document, year_of(row), split_of(row), **others), row
 
 
-def table_columns(columns: Mapping[str, str | None] | None, required: Sequence[str], *more: str) -> Columns:
-    headers = {column: [column, *_ALIASES.get(column, ())] for column in (*_COLUMNS, "run", "probability", *more)}
+def table_columns(
+    columns: Mapping[str, str | None] | None, required: Sequence[str], *more: str, **aliases: list[str]
+) -> Columns:
+    aliases = _ALIASES | aliases
+    headers = {column: [column, *aliases.get(column, ())] for column in (*_COLUMNS, "run", "probability", *more)}
     return Columns(headers, required).renamed(columns)
 
 

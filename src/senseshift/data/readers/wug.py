@@ -3,6 +3,8 @@
 import re
 from collections import defaultdict
 from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import replace
+from functools import partial
 from pathlib import Path
 from statistics import median
 from typing import Literal
@@ -13,6 +15,7 @@ from senseshift.data.io.text import nfc
 from senseshift.data.labels import spans
 from senseshift.data.labels.gold import Targets, read_targets_and_gold
 from senseshift.data.labels.gold_file import parse_binary, parse_graded
+from senseshift.data.labels.judgments import read_judgments
 from senseshift.data.tabular.rows import Columns, read_rows
 from senseshift.data.types import ChangeDataset, Gold, Usage, UsageSample
 from senseshift.data.years import parse_year
@@ -71,7 +74,10 @@ def read_wug(
         notes.append(f"{sum(len(groups[g]) for g in left_out)} uses are left out with groupings {first_few(left_out)}.")
     if broken := spans.broken_spans([usage for sample in samples for usage in sample.usages]):
         notes.append(f"{len(broken)} targets start or end off a word's edge, such as {broken[0].id}.")
-    return asked.dataset(name or folder.resolve().name, samples, [*files.values(), *stats[:1]], *notes)
+    dataset = asked.dataset(name or folder.resolve().name, samples, [*files.values(), *stats[:1]], *notes)
+    judged = {nfc(file.parent.name): file for file in sorted(folder.glob("data/[!.]*/judgments.[ct]sv"))}
+    own = {word: file for word, file in judged.items() if word in wanted}
+    return replace(dataset, judgments=partial(read_judgments, own, encoding))
 
 
 def _uses(path: Path, word: str, encoding: str, unmarked: list[str]) -> Iterator[tuple[str, Usage]]:

@@ -21,6 +21,7 @@ _AGAINST_GOLD = ("accuracy", "f1", "average_precision", "spearman")
 _TOLD = {
     *(f"{name}{end}" for name in _AGAINST_GOLD for end in ("", "_low", "_high")),
     *("unchanged_accuracy", "majority_accuracy", "threshold", "coverage", "scored_words", "changed_share"),
+    *("pair_spearman", "judged_pairs"),
     *("score_mean", "score_std", "frequency_spearman", "false_alarm_rate", "recall", "false_discovery_rate"),
 }
 
@@ -119,6 +120,12 @@ def gold_metrics(metrics: Mapping[str, float], gold: pd.DataFrame) -> Table:
         "Spearman's ρ",
         "0 by ranking at random, on average",
         f"How well the ranking follows the gold degrees of change, from −1 to 1. Over {graded} scored words.",
+    )
+    add(
+        "pair_spearman",
+        "Spearman's ρ over pairs of uses",
+        "0 by ranking at random, on average",
+        f"How well the cosine of two uses follows people's judgment. Over {metrics.get('judged_pairs', 0):,.0f} pairs.",
     )
     header = ["Metric", "This run", "95% interval", "Baseline", "What it says"]
     return Table(header, rows, [False, True, True, False, False])

@@ -84,6 +84,9 @@ TASK = Task(
         "f1": Metric("F1"),
         "average_precision": Metric("AP"),
         "spearman": Metric("Spearman"),
+        "pair_spearman": Metric(
+            "Pair Spearman", note="Pair Spearman compares the cosine of two uses with people's judgment of the pair."
+        ),
         "recall": Metric("Recall", note="Rows with a recall are on synthetic change."),
         "false_discovery_rate": Metric(
             "FDR", higher_is_better=False, note="FDR is the share of flagged words that were not planted."

@@ -18,6 +18,7 @@ _SENSE_ROWS = {
     "accuracy": "This model",
     "mfs": "Most frequent sense (MFS)",
     "mfs_document": "Most frequent sense in each work",
+    "first_sense": "The dictionary's first sense",
 }
 _DOCUMENT_ROWS = {"document_accuracy": "This model", "most_frequent_document": "Most frequent work"}
 _RATES = {
@@ -36,7 +37,7 @@ _NUMBERS = {
     "calibration_error": "The mean gap between a guess's probability and how often such guesses are right",
     "p_vs_mfs": "The paired test against the overall MFS",
 }
-_F1 = {"accuracy": "f1_macro", "mfs": "mfs_f1_macro", "mfs_document": "mfs_document_f1_macro"}
+_F1 = {stem: "f1_macro" if stem == "accuracy" else f"{stem}_f1_macro" for stem in _SENSE_ROWS}
 _IN_PROSE = {"accuracy_micro_low", "accuracy_micro_high", "p_vs_baseline", "chi2_p_vs_mfs", "told_document"}
 
 
@@ -67,6 +68,7 @@ def write_wsd_report(
         words=result.predictions.lemma.nunique(),
         sense_accuracy=_averages(result.metrics, _SENSE_ROWS, "Naming the sense"),
         document_accuracy=_averages(result.metrics, _DOCUMENT_ROWS, "Naming the work"),
+        f1=f1_table(result.tables["f1"]) if "f1" in result.tables else None,
         other_metrics=_others(result.metrics),
         figure=folder / "accuracy_by_word.png",
         most_words=MOST_WORDS,
@@ -90,6 +92,16 @@ def _most_tested_first(tables: dict[str, pd.DataFrame], tests: pd.Series) -> dic
     return tables
 
 
+def f1_table(scores: pd.DataFrame) -> Table:
+    titles = {"f1": "This model", "first_sense_f1": "First sense", "mfs_f1": "Most frequent sense"}
+    shown = [name for name in titles if name in scores]
+    rows = [
+        [row["examples"], f"{int(row['tests']):,}", *(f"{100 * float(row[name]):.1f}" for name in shown)]
+        for row in scores.to_dict("records")
+    ]
+    return Table(["Examples", "Tests", *map(titles.__getitem__, shown)], rows, [False, True, *(True for _ in shown)])
+
+
 def _averages(metrics: Mapping[str, float], titles: Mapping[str, str], task: str) -> Table:
     rows = []
     for stem, title in titles.items():
@@ -106,5 +118,5 @@ def _others(metrics: Mapping[str, float]) -> Table:
     known = {*pairs, *_IN_PROSE, *_RATES, *_NUMBERS, *_F1.values()}
     rows = [[name, number(metrics[name]), title] for name, title in _NUMBERS.items() if name in metrics]
     rows += [[name, percent(metrics[name]), title] for name, title in _RATES.items() if name in metrics]
-    rows += [[name, number(value), ""] for name, value in metrics.items() if name not in known]
+    rows += [[name, number(value), ""] for name, value in metrics.items() if name not in known and "f1" not in name]
     return Table(["Metric", "Value", "What it counts"], rows, [False, True, False])

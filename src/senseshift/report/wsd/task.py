@@ -6,24 +6,28 @@ from pathlib import Path
 
 import pandas as pd
 
-from senseshift.report.wsd.page import write_wsd_report
+from senseshift.report.tsv import read_tsv
+from senseshift.report.wsd.page import f1_table, write_wsd_report
 from senseshift.report.wsd.verdict import TOLD_DOCUMENT, verdict_of
 from senseshift.task import Baseline, Metric, Outcomes, Task
+from senseshift.terminal import print_table
 from senseshift.wsd.pipeline import WsdJob
 
 
 def _baselines(metrics: Mapping[str, float], outcomes: pd.DataFrame | None) -> dict[str, Baseline]:
-    """Those of the most frequent sense, the same per document, and the most frequent document that the run has."""
+    """Those that the run has."""
     baselines = {}
     for name, stem, beside in (
         ("MFS", "mfs", "accuracy"),
         ("MFS per document", "mfs_document", "accuracy"),
+        ("first sense", "first_sense", "accuracy"),
         ("most frequent document", "most_frequent_document", "document_accuracy"),
     ):
         if f"{stem}_micro" in metrics:
             own = None if outcomes is None else outcomes.assign(correct=outcomes[f"{stem}_correct"])
             names = {f"{beside}_{mean}": f"{stem}_{mean}" for mean in ("micro", "macro")} | {
-                "f1_macro": f"{stem}_f1_macro"
+                "f1_macro": f"{stem}_f1_macro",
+                "f1": f"{stem}_f1",
             }
             baselines[name] = Baseline({ours: metrics[its] for ours, its in names.items() if its in metrics}, own)
     return baselines
@@ -31,6 +35,9 @@ def _baselines(metrics: Mapping[str, float], outcomes: pd.DataFrame | None) -> d
 
 def _show(folder: Path, settings: Mapping[str, str]) -> None:
     metrics = json.loads((folder / "metrics.json").read_text(encoding="utf-8"))
+    if "f1" in metrics:
+        table = f1_table(read_tsv(folder / "f1.tsv"))
+        print_table("F1", table.header, table.rows)
     print(f"\n{verdict_of(metrics).sentence}")
     if "told_document" in metrics:
         print(TOLD_DOCUMENT)
@@ -47,6 +54,14 @@ TASK = Task(
             scale=100,
             format=".2f",
             note="Accuracy is over examples. Mean word accuracy weighs each word equally, and is not macro-F1.",
+        ),
+        "f1": Metric("F1 (%)", scale=100, format=".2f"),
+        "f1_without_dev": Metric(
+            "F1 without dev (%)",
+            "table",
+            100,
+            ".2f",
+            note="F1 without dev leaves out the tests that are dev examples too.",
         ),
         "f1_macro": Metric("Macro-F1", note="Macro-F1 is the mean over a word's senses, and then over words."),
         "document_accuracy_micro": Metric("Doc. accuracy (%)", scale=100, format=".2f"),
@@ -81,6 +96,9 @@ TASK = Task(
         "predicted_document",
         "predictions.mfs",
         "predictions.mfs_document",
+        "predictions.first_sense",
+        "pos",
+        "subset",
         "sense",
         "document",
         "unit",

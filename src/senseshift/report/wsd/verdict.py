@@ -10,7 +10,11 @@ TOLD_DOCUMENT = (
     "The model was told each example's document, and may be right by knowing the work alone. Its accuracy does not "
     "hold for new works: protocol=unseen_documents measures that."
 )
-_BASELINES = {"mfs": "the most frequent sense", "mfs_document": "the most frequent sense in each work"}
+_BASELINES = {
+    "mfs": "the most frequent sense",
+    "mfs_document": "the most frequent sense in each work",
+    "first_sense": "the dictionary's first sense",
+}
 
 
 @dataclass(frozen=True)
@@ -24,7 +28,8 @@ class Verdict:
 def verdict_of(metrics: Mapping[str, float]) -> Verdict:
     stem = stronger_baseline(metrics)
     own, theirs, p = metrics["accuracy_micro"], metrics[f"{stem}_micro"], metrics["p_vs_baseline"]
-    baseline = f"the stronger baseline, {_BASELINES[stem]}" if "mfs_document_micro" in metrics else _BASELINES[stem]
+    has_several = sum(f"{name}_micro" in metrics for name in _BASELINES) > 1
+    baseline = f"the stronger baseline, {_BASELINES[stem]}" if has_several else _BASELINES[stem]
     finding = (
         f"finds the model {'better' if own > theirs else 'worse'} than" if p < 0.05 else "cannot tell the model from"
     )

@@ -15,7 +15,7 @@ Counts = Mapping[str, int]
 
 @dataclass(frozen=True)
 class MostFrequentSense(WsdModel):
-    """Always the word's commonest sense in training."""
+    """Always the commonest sense of the word and its part of speech in training, or else the dictionary's first."""
 
     #: Count within the example's own document, where training saw the word in it.
     per_document: bool
@@ -31,11 +31,18 @@ class MostFrequentSense(WsdModel):
             raise InputError("MFS per document needs documents. Name the column with dataset.columns.document.")
         return 0
 
+    def answerable(self, study: Study) -> int:
+        return len(self.predict(study).guesses) if study.inventory else super().answerable(study)
+
     def predict(self, study: Study) -> Outcome:
-        outcome = Outcome()
+        outcome = first_senses(study)
         for part in study.parts():
-            counts = self._count(study.at(part.train))
-            outcome.add(part, [_guess(usage, *counts) for usage in study.at(part.test)])
+            train, test, counts = study.at(part.train), study.at(part.test), {}
+            first = {pos: study.inventory.first(part.word, pos) for pos in {usage.pos for usage in test}}
+            for pos in first:
+                alike = [usage for usage in train if usage.pos in (pos, None)] if pos else train
+                counts[pos] = self._count(alike or train) if alike or not first[pos] else None
+            outcome.add(part, [(own := counts[use.pos]) and _guess(use, *own, first[use.pos]) for use in test])
         return outcome
 
     def kept_bytes(self, study: Study) -> int:
@@ -57,9 +64,19 @@ class MostFrequentSense(WsdModel):
         return Counter(usage.senses[0] for usage in train), by_document
 
 
-def _guess(usage: Usage, overall: Counts, by_document: Mapping[str, Counts]) -> Guess:
+def first_senses(study: Study) -> Outcome:
+    """The dictionary's first sense for each test example that has one."""
+    outcome = Outcome()
+    for fold, split in enumerate(study.splits if study.inventory else ()):
+        for row, usage in zip(split.test.tolist(), study.at(split.test), strict=True):
+            if sense := study.inventory.first(usage.lemma, usage.pos):
+                outcome.guesses[fold, row] = Guess(sense)
+    return outcome
+
+
+def _guess(usage: Usage, overall: Counts, by_document: Mapping[str, Counts], first: str | None = None) -> Guess:
     own = by_document.get(usage.document or "", overall)
-    sense = _commonest(own, overall)
+    sense = _commonest(own, overall, first)
     return Guess(sense, own[sense] / sum(own.values()))
 
 
@@ -68,6 +85,6 @@ def most_frequent_document(train: Sequence[Usage]) -> str:
     return _commonest(counts, counts)
 
 
-def _commonest(counts: Counts, overall: Counts) -> str:
-    """Ties go to the label that is commoner overall, then to the first in the alphabet: never by the order of rows."""
-    return min(counts, key=lambda label: (-counts[label], -overall[label], label))
+def _commonest(counts: Counts, overall: Counts, first: str | None = None) -> str:
+    """Ties go to the label that is commoner overall, then to `first`, then by the alphabet: never by row order."""
+    return min(counts, key=lambda label: (-counts[label], -overall[label], label != first, label))

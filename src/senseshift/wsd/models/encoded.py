@@ -14,6 +14,9 @@ from senseshift.encoder.vectors import Encoding
 from senseshift.workspace import Workspace
 from senseshift.wsd.model import Study, WsdModel
 
+#: In a saved model's folder: the layers that a run tuned, if its encoder has any.
+TUNED_WEIGHTS = "encoder.safetensors"
+
 
 @dataclass(frozen=True)
 class Encoded(WsdModel):

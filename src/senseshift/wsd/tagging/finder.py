@@ -1,7 +1,8 @@
 """Finding a model's words in new text."""
 
-from collections import Counter, defaultdict
-from collections.abc import Mapping
+from bisect import bisect_left
+from collections import defaultdict
+from collections.abc import Iterable, Mapping
 from functools import cached_property
 
 import regex
@@ -18,6 +19,7 @@ from senseshift.data.corpus.tokenise import (
 )
 from senseshift.data.labels.spans import Span
 
+_START, _FEW_FORMS = 4, 500
 _LETTER = rf"[^\W_{UNSPACED}]"
 # Greek turns a final acute into a grave before another word.
 _GRAVE_AS_ACUTE = dict(zip("ςὰὲὴὶὸὺὼἂἃἒἓἢἣἲἳὂὃὒὓὢὣ", "σάέήίόύώἄἅἔἕἤἥἴἵὄὅὔὕὤὥ", strict=True))
@@ -30,40 +32,60 @@ _INFLECTED = regex.compile(r".*\p{Han}\p{Hiragana}+")
 class Finder:
     """By the lemma and the forms that training saw, in any case, as whole words. A longer form beats one inside it."""
 
-    def __init__(self, forms: Mapping[str, Mapping[str, int]], is_japanese: bool = False) -> None:
-        """`is_japanese` is for a model whose forms do not show it, since kanji alone may be Chinese."""
-        self._lemmas: dict[str, Counter[str]] = defaultdict(Counter)
+    def __init__(
+        self, forms: Mapping[str, Mapping[str, int]], is_japanese: bool = False, passed_over: Iterable[str] = ()
+    ) -> None:
+        """`is_japanese` is for a model whose forms do not show it, since kanji alone may be Chinese.
+
+        The forms in `passed_over` are found only where their lemma is asked for.
+        """
+        self._lemmas: dict[str, dict[str, int]] = defaultdict(dict)
         for lemma, counts in forms.items():
             for form, count in {lemma: 0, **counts}.items():
-                self._lemmas[_folded(" ".join(form.split()))][lemma] += count
-        self._is_japanese = is_japanese or any(map(KANA.search, self._lemmas))
-        longest_first = sorted(filter(None, self._lemmas), key=len, reverse=True)
-        choices = "|".join(r"\s+".join(map(regex.escape, form.split())) for form in longest_first)
-        self._pattern = regex.compile(f"(?:(?<!{_LETTER})|(?!{_LETTER}))(?:{choices})")
+                own = self._lemmas[folded(" ".join(form.split()))]
+                own[lemma] = own.get(lemma, 0) + count
+        self._forms, self._passed_over = sorted(filter(None, self._lemmas)), frozenset(passed_over)
+        self._is_japanese = is_japanese or bool(KANA.search("".join(self._forms)))
+        # Only the starts: a pattern of a whole dictionary's forms would be slow.
+        length = _START if len(self._forms) <= _FEW_FORMS else 1
+        starts = "|".join(map(regex.escape, sorted({form.split()[0][:length] for form in self._forms})))
+        self._pattern = regex.compile(f"(?:(?<!{_LETTER})|(?!{_LETTER}))(?={starts})")
 
     def find(self, text: str, lemma: str | None = None) -> list[tuple[str, Span]]:
         """Each use in NFC text, with its lemma. A form of several lemmas goes to the one that had it most."""
-        folded, found, done = _folded(text), [], 0
-        matches = list(self._pattern.finditer(folded, overlapped=True))
+        plain, found, done = folded(text), [], 0
+        starts = (match.start() for match in self._pattern.finditer(plain))
+        matches = [(first, stop, form) for first in starts for stop, form in reversed(self._forms_at(plain, first))]
         if not matches:
             return []
         words = _Words(text, self._is_japanese or bool(KANA.search(text)))
         # A ligature or a soft hyphen makes a word's length differ from its plain spelling's.
         letters = [at for at, letter in enumerate(text) for _ in TYPESET.get(letter, letter)]
-        for match in matches:
-            for stop in range(match.end(), match.start(), -1):
-                start, end = letters[match.start()], letters[stop - 1] + 1
-                lemmas = self._lemmas.get(" ".join(folded[match.start() : stop].split()))
-                if lemmas and start >= done and not text[end - 1].isspace() and words.is_whole(start, end):
-                    done = end
-                    if lemma is None or lemma in lemmas:
-                        found.append((lemma or lemmas.most_common(1)[0][0], Span(text, start, end)))
-                    break
+        for first, stop, form in matches:
+            start, end, lemmas = letters[first], letters[stop - 1] + 1, self._lemmas[form]
+            if start >= done and (lemma in lemmas or form not in self._passed_over) and words.is_whole(start, end):
+                done = end
+                if lemma is None or lemma in lemmas:
+                    found.append((lemma or max(lemmas, key=lemmas.__getitem__), Span(text, start, end)))
         return found
 
     def lemma_of(self, form: str) -> str | None:
-        lemmas = self._lemmas.get(_folded(" ".join(form.split())))
-        return lemmas.most_common(1)[0][0] if lemmas else None
+        lemmas = self._lemmas.get(folded(" ".join(form.split())))
+        return max(lemmas, key=lemmas.__getitem__) if lemmas else None
+
+    def _forms_at(self, text: str, first: int) -> list[tuple[int, str]]:
+        """Those that start there, each with its end, the shortest first."""
+        found, at = [], 0
+        for stop in range(first + 1, len(text) + 1):
+            if text[stop - 1].isspace():
+                continue
+            start = " ".join(text[first:stop].split())
+            at = bisect_left(self._forms, start, at)
+            if at == len(self._forms) or not self._forms[at].startswith(start):
+                break
+            if self._forms[at] == start:
+                found.append((stop, start))
+        return found
 
 
 class _Words:
@@ -93,7 +115,7 @@ class _Words:
         return word_spans(japanese_pieces(self._text)[0])
 
 
-def _folded(text: str) -> str:
+def folded(text: str) -> str:
     """Letter by letter, so that offsets can be traced back."""
     lower = typed_marks(text.replace("İ", "i").lower())
     return lower if lower.isascii() else _GREEK.sub(lambda found: _GRAVE_AS_ACUTE[found[0]], lower)

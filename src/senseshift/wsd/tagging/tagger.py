@@ -16,7 +16,7 @@ _AT_ONCE = 2000
 def tagged(model: SavedModel, usages: Iterable[Usage], run: str | None = None) -> Iterator[pd.DataFrame]:
     """One row per use, in order. A use that has a sense keeps it, and the model's guesses are credited to `run`.
 
-    A word that the model does not know has no `sense` and no `probability`.
+    A word that the model does not know has no `sense` and no `probability`. A model with glosses adds `gloss`.
     """
     usages = iter(usages)
     while chunk := list(islice(usages, _AT_ONCE)):
@@ -26,4 +26,7 @@ def tagged(model: SavedModel, usages: Iterable[Usage], run: str | None = None) -
             answer = guess[:2] if guess else (use.senses[0] if use.senses else None, None)
             place = use.text[use.start : use.end], use.start, use.end, use.text, use.document, use.year
             rows.append((use.id, use.lemma, *answer, *place, run if guess else None, use.period))
-        yield pd.DataFrame(rows, columns=TAGGED_COLUMNS).astype({"probability": float, "year": "Int64"})
+        table = pd.DataFrame(rows, columns=TAGGED_COLUMNS).astype({"probability": float, "year": "Int64"})
+        if model.inventory.has_glosses:
+            table["gloss"] = list(map(model.inventory.gloss, table["lemma"], table["sense"]))
+        yield table

@@ -1,0 +1,25 @@
+# senseshift wsd dataset=all_words dataset.path=semcor.tsv.gz dataset.test=ALL.data.xml protocol=given_split
+_target_: senseshift.data.readers.all_words.reader.read_all_words
+path: ???  # a table with one example a row, or NAME.data.xml with NAME.gold.key.txt beside it
+test: null  # another such file, for protocol=given_split; path is then the training part
+dev: null  # likewise; it may be a part of the test set
+glosses: null  # a table of lemma, sense and gloss, and perhaps pos and rank
+words: null  # [a,b] keeps only these lemmas
+columns:  # the headers of the tables of examples; null ignores an optional column
+  lemma: lemma
+  sense: sense
+  text: text
+  start: start
+  end: end
+  left: left
+  target: target
+  right: right
+  pos: pos
+  gloss: gloss
+  subset: subset
+  document: document
+  year: year
+  split: split
+  id: id
+sheet: null  # of an xlsx workbook that has several such tables
+encoding: utf-8

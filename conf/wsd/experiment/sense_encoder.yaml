@@ -1,0 +1,17 @@
+# @package _global_
+# senseshift wsd experiment=sense_encoder dataset.path=semcor.tsv.gz dataset.glosses=glosses.tsv.gz dataset.dev=semeval2007.data.xml dataset.test=ALL.data.xml tracking.name=senses
+defaults:
+  - override /dataset: all_words
+  - override /protocol: given_split
+  - override /model: gloss
+
+save_model: true
+
+model:
+  epochs: 2
+  # The targets of DWUG EN, so that change in them can still be measured fairly.
+  leave_out: [
+    afternoon, attack, bag, ball, bar, bit, chairman, chef, circle, contemplation, donkey, edge, face, fiction, gas,
+    graft, grain, head, heel, include, land, lane, lass, maxim, multitude, ounce, part, pick, pin, plane, player, prop,
+    quilt, rag, rally, record, relationship, risk, savage, stab, stroke, thump, tip, tree, twist, word,
+  ]

@@ -1,0 +1,16 @@
+# senseshift wsd model=gloss model.encoder=run:senses
+defaults:
+  - /model_encoder@_here_
+  - _self_
+
+_target_: senseshift.wsd.models.gloss.model.Gloss
+trainable_layers: auto  # the top third; or the top N, or all
+gloss_encoder: sentence-transformers/paraphrase-multilingual-MiniLM-L12-v2  # frozen, and loaded only for glosses
+hierarchy: auto  # recognises WLSP's codes; or the sign between a code's levels, as '/' in plant/tree; or null
+leave_out: []  # lemmas whose examples never train
+epochs: 4
+learning_rate: 0.0001
+head_rate_factor: 10  # the senses' vectors learn this many times faster than the encoder
+weight_decay: 0.01
+dropout: 0.0
+batch_size: 16  # sentences

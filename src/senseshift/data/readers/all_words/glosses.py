@@ -1,0 +1,58 @@
+"""Tables of senses with their definitions."""
+
+from collections import Counter
+from collections.abc import Iterable
+from pathlib import Path
+
+from senseshift.data.inventory import Sense
+from senseshift.data.tabular.rows import Columns, Row, read_rows
+from senseshift.errors import InputError
+
+# Universal Dependencies' tags and WordNet's satellite adjectives, as WordNet's four letters.
+_PARTS_OF_SPEECH = {"noun": "n", "propn": "n", "verb": "v", "adj": "a", "s": "a", "adv": "r"}
+_COLUMNS = Columns(
+    {
+        "lemma": ["lemma", "word"],
+        "sense": ["sense", "sense id"],
+        "gloss": ["gloss", "definition"],
+        "pos": ["pos"],
+        "rank": ["rank"],
+    },
+    ["lemma", "sense", "gloss"],
+)
+
+
+def part_of_speech(tag: str) -> str:
+    return _PARTS_OF_SPEECH.get(tag.lower(), tag.lower())
+
+
+def read_glosses(path: Path, encoding: str) -> dict[tuple[str, str], Sense]:
+    """By lemma and sense. Without ranks, each word's senses rank as they are listed."""
+    senses: dict[tuple[str, str], Sense] = {}
+    listed: Counter[tuple[str, str]] = Counter()
+    for row in read_rows(path, _COLUMNS, encoding):
+        lemma, name, pos = row["lemma"], row["sense"], part_of_speech(row["pos"])
+        if not (lemma and name):
+            raise row.error("a gloss needs its lemma and its sense. Fill them in, or delete the row.")
+        listed[lemma, pos] += 1
+        rank = _rank(row) if "rank" in row.cells else listed[lemma, pos]
+        add_sense(senses, Sense(lemma, name, pos, rank, row["gloss"]), row)
+    if not senses:
+        raise InputError(f"dataset.glosses: {path} has no rows.")
+    return senses
+
+
+def add_sense(senses: dict[tuple[str, str], Sense], sense: Sense, row: Row) -> None:
+    if senses.setdefault(sense[:2], sense).gloss != sense.gloss:
+        raise row.error(f"the sense {sense.name} of {sense.lemma} already has another gloss. Keep one of them.")
+
+
+def unlisted(labels: Iterable[tuple[str, str]], senses: dict[tuple[str, str], Sense]) -> list[str]:
+    return [f"{name} of {lemma}" for lemma, name in sorted(set(labels) - senses.keys())]
+
+
+def _rank(row: Row) -> int:
+    rank = row["rank"].removesuffix(".0")
+    if rank and not (rank.isdecimal() and 0 < len(rank.lstrip("0")) < 7):
+        raise row.error(f"rank is {row['rank'][:40]!r}. Count each word's senses from 1.")
+    return int(rank or 0)

@@ -1,0 +1,97 @@
+"""The all-words XML of Raganato et al. (2017), with its key file."""
+
+from collections.abc import Mapping
+from dataclasses import replace
+from pathlib import Path
+
+from senseshift.data.io import limits
+from senseshift.data.io.files import COMPRESSED
+from senseshift.data.io.text import nfc, read_lines
+from senseshift.data.io.xml import XmlReader
+from senseshift.data.labels.spans import join_tokens
+from senseshift.data.types import Usage
+from senseshift.errors import InputError, first_few
+
+
+def key_file(path: Path) -> Path:
+    """NAME.gold.key.txt for NAME.data.xml. Either may be compressed."""
+    plain = path.with_suffix("") if path.suffix.lower() in COMPRESSED else path
+    name = f"{plain.stem.removesuffix('.data')}.gold.key.txt"
+    for ending in ("", *COMPRESSED):
+        if (key := path.with_name(name + ending)).is_file():
+            return key
+    raise InputError(f"{path} needs its answers beside it, as {name}: on each line an id, then every right sense.")
+
+
+def read_xml(path: Path, encoding: str, notes: list[str]) -> list[Usage]:
+    """Every instance, answered or not."""
+    reader = _Reader(path, encoding)
+    for _ in reader.blocks():
+        pass
+    if not reader.usages:
+        raise InputError(f"{path} has no <instance> in a <sentence>. For a lexical sample, use dataset=senseval.")
+    key = key_file(path)
+    answers = _read_key(key, encoding)
+    if strays := sorted(answers.keys() - reader.usages.keys()):
+        notes.append(f"{len(strays)} answers in {key.name} have no instance: {first_few(strays, 3)}.")
+    return [replace(usage, senses=answers.get(usage.id, ())) for usage in reader.usages.values()]
+
+
+def _read_key(file: Path, encoding: str) -> dict[str, tuple[str, ...]]:
+    answers: dict[str, tuple[str, ...]] = {}
+    for number, line in enumerate(read_lines(file, encoding), 1):
+        if not (cells := nfc(line).split()):
+            continue
+        if not (senses := tuple(dict.fromkeys(cells[1:]))):
+            raise InputError(f"{file}, line {number}: expected an instance's id and its senses.")
+        if set(answers.setdefault(cells[0], senses)) != set(senses):
+            raise InputError(f"{file}, line {number}: {cells[0]} already has other answers. Put all on one line.")
+    return answers
+
+
+class _Reader(XmlReader):
+    """Collects the instances, by id."""
+
+    def __init__(self, path: Path, encoding: str) -> None:
+        super().__init__(path, encoding)
+        self.usages: dict[str, Usage] = {}
+        self._document = ""
+        self._tokens: list[str] = []
+        #: By their place among the tokens.
+        self._instances: dict[int, Mapping[str, str]] = {}
+
+    def opened(self, tag: str, attributes: Mapping[str, str]) -> None:
+        if tag == "lexelt":
+            raise self.error("this is a lexical sample. Use dataset=senseval.")
+        if tag == "text":
+            self._document = attributes.get("id", "")
+        elif tag == "sentence":
+            self._tokens, self._instances = [], {}
+        elif tag == "instance":
+            if not (attributes.get("id") and attributes.get("lemma") and "sentence" in self.open_tags):
+                raise self.error("an <instance> needs an id, a lemma, and a <sentence> around it.")
+            self._instances[len(self._tokens)] = attributes
+        if tag in ("wf", "instance"):
+            self._tokens.append("")
+
+    def data(self, text: str) -> None:
+        if self.open_tags[-1] in ("wf", "instance"):
+            self._tokens[-1] += text
+            if len(self._tokens[-1]) > limits.WORD:
+                raise self.error(f"a word is over the limit of {limits.WORD:,} characters. Split it.")
+
+    def closed(self, tag: str) -> None:
+        if tag != "sentence":
+            return
+        spans = join_tokens([nfc(" ".join(token.split())) for token in self._tokens])
+        # Every set has a text d000. Where several share a file, it is called senseval2.d000.
+        subset, _, text = self._document.rpartition(".")
+        subset = subset or self.path.name.partition(".")[0]
+        for place, instance in self._instances.items():
+            name, pos = instance["id"], instance.get("pos") or None
+            if name in self.usages:
+                raise self.error(f"instance {name} was already read. Make the ids unique.")
+            if not spans[place].word:
+                raise self.error(f"instance {name} holds no word.")
+            document = f"{subset}.{text}" if text else None
+            self.usages[name] = Usage(name, instance["lemma"], *spans[place], (), document, pos=pos, subset=subset)

@@ -1,0 +1,68 @@
+"""`dataset=all_words`: tables or XML, and glosses."""
+
+from dataclasses import replace
+from pathlib import Path
+
+from senseshift.data.inventory import Inventory, Sense
+from senseshift.data.io.files import kind_of, require_file
+from senseshift.data.labels.given_split import read_parts
+from senseshift.data.labels.selection import wsd_dataset
+from senseshift.data.labels.senses import checked_labels
+from senseshift.data.readers.all_words.glosses import add_sense, part_of_speech, read_glosses, unlisted
+from senseshift.data.readers.all_words.raganato import key_file, read_xml
+from senseshift.data.readers.table import labelled_usages, table_columns
+from senseshift.data.tabular.rows import Row
+from senseshift.data.types import Usage, WsdDataset
+from senseshift.errors import InputError, first_few
+
+# As the AXOLOTL-24 shared task heads its tables.
+_ALIASES = {"lemma": ["word"], "sense": ["sense id"], "text": ["example"], "id": ["usage id"]}
+
+
+def read_all_words(
+    path: Path,
+    dev: Path | None = None,
+    test: Path | None = None,
+    glosses: Path | None = None,
+    words: list[str] | None = None,
+    columns: dict[str, str | None] | None = None,
+    sheet: str | None = None,
+    encoding: str = "utf-8",
+) -> WsdDataset:
+    notes: list[str] = []
+    listed = read_glosses(glosses, encoding) if glosses else {}
+    on_rows: dict[tuple[str, str], Sense] = {}
+    headers = table_columns(columns, ("lemma", "sense"), "pos", "gloss", "subset", **_ALIASES)
+
+    def described(row: Row) -> dict[str, str | None]:
+        pos = part_of_speech(row["pos"])
+        if row["gloss"] and row["sense"]:
+            add_sense(on_rows, Sense(row["lemma"], row["sense"], pos, 0, row["gloss"]), row)
+        return {"pos": pos or None, "subset": row["subset"] or None}
+
+    def read(file: Path) -> list[Usage]:
+        if kind_of(require_file(file)) != ".xml":
+            return labelled_usages(file, headers, sheet, encoding, notes, described)
+        return [replace(use, pos=use.pos and part_of_speech(use.pos)) for use in read_xml(file, encoding, notes)]
+
+    usages, parts = read_parts(read, path, dev, test)
+    files = [*parts, *(key_file(file) for file in parts if kind_of(file) == ".xml"), *filter(None, [glosses])]
+    dataset = wsd_dataset(path.name, usages, words, 1, files, notes=notes)
+    notes = [*dataset.notes, *checked_labels(path.name, dataset.usages)]
+    senses, labels = on_rows | listed, {(use.lemma, sense) for use in dataset.usages for sense in use.senses}
+    if senses and (lacking := unlisted(labels, senses)):
+        if len(lacking) == len(labels):
+            raise InputError(
+                f"No labelled sense has a gloss. The examples have {first_few(lacking, 2)}, and the glosses "
+                f"{first_few(unlisted(senses, {}), 2)}. Spell the lemmas and the senses alike."
+            )
+        notes.append(f"{len(lacking):,} of {len(labels):,} labelled senses have no gloss: {first_few(lacking, 3)}.")
+    if on_rows.keys() - listed.keys():
+        notes.append("The rows' own glosses tell a model which senses there are, those of the test examples too.")
+    return replace(
+        dataset,
+        notes=tuple(notes),
+        needs_given_split=len(parts) > 1,
+        inventory=Inventory(senses.values()),
+        is_all_words=True,
+    )

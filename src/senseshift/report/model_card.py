@@ -1,0 +1,68 @@
+"""The README of an encoder that is written out for the Hugging Face hub."""
+
+from collections.abc import Mapping
+from pathlib import PurePath
+
+import yaml
+
+_DATA = {"path": "Training", "glosses": "Glosses", "dev": "Dev", "test": "Test"}
+_SCORES = {
+    "f1": "F1",
+    "f1_without_dev": "F1 without the dev sentences",
+    "first_sense_f1": "F1 of the dictionary's first sense",
+    "accuracy_micro": "Accuracy",
+    "mfs_micro": "Accuracy of the most frequent sense",
+}
+_CARD = """\
+---
+{front}---
+
+# A sense encoder
+
+This is `{base}`, tuned with senseshift so that a word's vector depends on its sense. Average the last layer's vectors
+over the word's subwords, standardise each dimension over your uses, and compare uses by their cosine.
+
+```bash
+senseshift change model=contextual model.encoder=THIS_FOLDER dataset=wug dataset.path=dwug_en
+```
+
+## Data
+
+{data}
+
+**Before you publish this, add a licence and credit the data.** The terms of the base encoder and of the data apply.
+
+## Results
+
+These are of the whole sense model that the run `{name}` tested. This folder holds only its encoder of uses.
+
+| Measure | Per cent |
+|---|---|
+{scores}
+
+## Settings
+
+```yaml
+{settings}```
+"""
+
+
+def model_card(name: str, base: str, params: Mapping[str, str], metrics: Mapping[str, float]) -> str:
+    """Files and folders go by their last names, since a path would tell of the user's machine."""
+    is_local, base = PurePath(base).is_absolute(), _last_name(base).partition("@")[0]
+    front = {"library_name": "transformers", "pipeline_tag": "feature-extraction"}
+    files = {title: params.get(f"dataset.{key}", "null") for key, title in _DATA.items()}
+    settings = {key: _last_name(value) for key, value in sorted(params.items()) if key.startswith(("model.", "seed"))}
+    return _CARD.format(
+        front=yaml.safe_dump(front | ({} if is_local else {"base_model": base})),
+        base=base,
+        name=_last_name(name).replace("`", "'"),
+        data="\n".join(f"- {title}: `{PurePath(file).name}`" for title, file in files.items() if file != "null")
+        or f"- `{params['dataset']}`",
+        scores="\n".join(f"| {title} | {100 * metrics[key]:.1f} |" for key, title in _SCORES.items() if key in metrics),
+        settings=yaml.safe_dump(settings, allow_unicode=True, width=120),
+    )
+
+
+def _last_name(value: str) -> str:
+    return PurePath(value).name if PurePath(value).is_absolute() else value

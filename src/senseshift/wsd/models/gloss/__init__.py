@@ -1,0 +1,1 @@
+"""One model for all words: a bi-encoder of uses and glosses."""

@@ -1,0 +1,83 @@
+"""The senses that the model chooses among, and what it knows of each."""
+
+import json
+import re
+from collections import Counter
+from collections.abc import Iterable, Sequence
+from functools import cached_property
+from itertools import accumulate
+from pathlib import Path
+
+from senseshift.data.inventory import Inventory, Sense
+from senseshift.data.types import Usage
+
+WLSP = "wlsp"
+_WLSP_CODE = re.compile(r"[1-4]\.?\d{4}")
+#: The lemma under which all codes of a hierarchy stand, for a word that has no senses of its own.
+_ANY_WORD = ""
+
+
+class Senses:
+    """A dictionary's and those of the training examples, numbered as in `inventory`."""
+
+    def __init__(self, senses: Iterable[Sense], counts: Iterable[int], hierarchy: str | None) -> None:
+        """`senses` are sorted. `hierarchy` is `WLSP`, or the sign that parts a code's levels."""
+        self.inventory, self.counts, self.hierarchy = Inventory(senses), list(counts), hierarchy
+
+    @classmethod
+    def of(cls, dictionary: Iterable[Sense], train: Sequence[Usage], hierarchy: str | None) -> "Senses":
+        counts = Counter((use.lemma, use.senses[0]) for use in train)
+        tags: dict[tuple[str, str], set[str]] = {label: set() for label in counts}
+        for use in train:
+            tags[use.lemma, use.senses[0]].add(use.pos or "")
+        senses = {label: Sense(*label, own.pop() if len(own) == 1 else "") for label, own in tags.items()}
+        senses |= {(sense.lemma, sense.name): sense for sense in dictionary}
+        if hierarchy == "auto":
+            hierarchy = WLSP if all(_WLSP_CODE.fullmatch(name) for _, name in counts) else None
+        for _, name in list(counts) if hierarchy else ():
+            senses[_ANY_WORD, name] = Sense(_ANY_WORD, name)
+            counts[_ANY_WORD, name] += 1
+        return cls(senses.values(), (counts[label] for label in sorted(senses)), hierarchy)
+
+    def save(self, file: Path) -> None:
+        stored = {"senses": self.inventory.senses, "counts": self.counts, "hierarchy": self.hierarchy}
+        file.write_text(json.dumps(stored, ensure_ascii=False), encoding="utf-8")
+
+    @classmethod
+    def load(cls, file: Path) -> "Senses":
+        stored = json.loads(file.read_text(encoding="utf-8"))
+        return cls(map(Sense._make, stored["senses"]), stored["counts"], stored["hierarchy"])
+
+    def candidates(self, lemma: str, pos: str | None = None) -> list[int]:
+        return self.inventory.numbers(lemma, pos) or self.inventory.numbers(_ANY_WORD)
+
+    @cached_property
+    def glosses(self) -> dict[str, int]:
+        """Each distinct one, numbered from 1."""
+        return _numbered(sense.gloss for sense in self.inventory.senses if sense.gloss)
+
+    @cached_property
+    def learned(self) -> dict[str, int]:
+        """The codes, and the senses without a gloss, that have a vector of their own. Numbered from 1."""
+        seen = (sense for sense, count in zip(self.inventory.senses, self.counts, strict=True) if count)
+        return _numbered(name for sense in seen for name in self._levels(sense))
+
+    @cached_property
+    def parts(self) -> list[tuple[int, ...]]:
+        """What each sense's vector is the sum of: its number in `glosses`, then those in `learned`. 0 is none."""
+        return [
+            (self.glosses.get(sense.gloss, 0), *(self.learned.get(name, 0) for name in self._levels(sense)))
+            for sense in self.inventory.senses
+        ]
+
+    def _levels(self, sense: Sense) -> list[str]:
+        """A code and those above it, which all words share."""
+        if self.hierarchy == WLSP:
+            return [sense.name.replace(".", "")[:length] for length in (1, 2, 3, 5)]
+        if self.hierarchy:
+            return list(accumulate(sense.name.split(self.hierarchy), lambda above, level: f"{above}\t{level}"))
+        return [] if sense.gloss else [f"{sense.lemma}\t{sense.name}"]
+
+
+def _numbered(names: Iterable[str]) -> dict[str, int]:
+    return {name: number for number, name in enumerate(sorted(set(names)), 1)}
