@@ -1,10 +1,11 @@
 import numpy as np
 import pytest
+from scipy import sparse
 from scipy.linalg import orthogonal_procrustes
 from scipy.spatial.distance import cdist, cosine
 from scipy.stats import ortho_group
 
-from senseshift.change import measures
+from senseshift.change import measures, nearest
 from senseshift.change.alignment import Procrustes
 from senseshift.change.space import Space
 
@@ -39,13 +40,16 @@ def test_anchors_are_the_frequent_words():
     assert drift(20) < 1e-9 < 0.05 < drift(None)
 
 
-def test_neighbourhood_compares_similarities_to_the_neighbours_of_both_periods():
-    old, new = np.random.default_rng(0).normal(size=(2, 30, 6))
-    similar = [1 - cdist(vectors, vectors, "cosine")[0] for vectors in (old, new)]
-    near = sorted({*np.argsort(-similar[0])[1:5], *np.argsort(-similar[1])[1:5]})
-    assert measures.neighbourhood(old, new, k=4)[0] == pytest.approx(
-        cosine(similar[0][near], similar[1][near]), abs=1e-5
-    )
+@pytest.mark.parametrize("form", [np.asarray, sparse.csr_array])
+@pytest.mark.parametrize(("tile", "k"), [(100, 4), (7, 4), (7, 11), (7, 100)])
+def test_neighbourhood_compares_similarities_to_the_neighbours_of_both_periods(tile, k, form, monkeypatch):
+    monkeypatch.setattr(nearest, "_TILE", tile)
+    old, new = np.random.default_rng(0).normal(size=(2, 40, 6))
+    expected = []
+    for similar in zip(*(1 - cdist(vectors, vectors, "cosine") for vectors in (old, new)), strict=True):
+        near = sorted({word for row in similar for word in np.argsort(-row)[1 : k + 1]})
+        expected.append(cosine(similar[0][near], similar[1][near]))
+    assert measures.neighbourhood(form(old), form(new), k=k) == pytest.approx(expected, abs=1e-5)
 
 
 def test_euclidean_apd_and_prt():

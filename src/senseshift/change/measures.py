@@ -6,9 +6,11 @@ from typing import Any
 import numpy as np
 from pydantic import PositiveInt
 
+from senseshift.change.nearest import nearest, similarities
+
 Measure = Callable[[Any, Any], np.ndarray]
 
-_ROWS_AT_ONCE = 500
+_ROWS_AT_ONCE = 16
 
 
 def cosine(old: Any, new: Any) -> np.ndarray:
@@ -26,21 +28,19 @@ def euclidean(old: Any, new: Any) -> np.ndarray:
 def neighbourhood(old: Any, new: Any, *, k: PositiveInt) -> np.ndarray:
     """Compare a word's similarities to its k nearest neighbours of either period (Hamilton et al. 2016)."""
     from sklearn.preprocessing import normalize
-    from sklearn.utils.extmath import safe_sparse_dot
 
-    units = [normalize(vectors.astype(np.float32)) for vectors in (old, new)]
-    size = old.shape[0]
-    k = min(k, size - 1)
-    scores = []
+    units, size = [normalize(vectors.astype(np.float32)) for vectors in (old, new)], old.shape[0]
+    if size < 2:
+        return np.zeros(size)
+    near = np.sort(np.hstack([nearest(unit, min(k, size - 1)) for unit in units]))
+    profiles = np.empty((2, *near.shape), np.float32)
     for start in range(0, size, _ROWS_AT_ONCE):
-        rows = np.arange(start, min(start + _ROWS_AT_ONCE, size))
-        similarities = [safe_sparse_dot(unit[rows], unit.T, dense_output=True) for unit in units]
-        near = np.zeros((len(rows), size), dtype=bool)
-        for similarity in similarities:
-            similarity[np.arange(len(rows)), rows] = -2  # a word is not its own neighbour
-            np.put_along_axis(near, np.argpartition(-similarity, k - 1, axis=1)[:, :k], True, axis=1)
-        scores.append(cosine(*(similarity * near for similarity in similarities)))
-    return np.concatenate(scores)
+        rows = slice(start, start + _ROWS_AT_ONCE)
+        columns = np.arange(near[rows].size).reshape(near[rows].shape)
+        for profile, unit in zip(profiles, units, strict=True):
+            profile[rows] = np.take_along_axis(similarities(unit[rows], unit[near[rows].ravel()]), columns, 1)
+    # A neighbour in both periods counts once.
+    return cosine(*profiles * (np.diff(near, prepend=-1) > 0))
 
 
 class UseMeasure:
