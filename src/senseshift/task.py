@@ -98,7 +98,7 @@ class ModelJob(Job):
         return self.trainer.name(slot) if self.trainer else "cpu"
 
     def precision(self) -> str | None:
-        return self.trainer.lightning_precision if self.trainer else None
+        return self.trainer.precision_name if self.trainer else None
 
 
 class Dataset(Protocol):

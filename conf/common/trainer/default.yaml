@@ -3,4 +3,4 @@
 _target_: senseshift.encoder.training.TrainerSettings
 accelerator: auto  # a GPU if there is one; or cpu, gpu, cuda, mps
 devices: auto  # the GPUs that jobs share out: all, the first N, or a list such as [0,2]
-precision: auto  # bf16-mixed where that is faster, else 32-true; or 16-mixed
+precision: auto  # bf16-mixed where that is faster, else 32-true; or 16-mixed, int8

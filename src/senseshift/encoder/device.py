@@ -2,6 +2,7 @@
 
 import ctypes
 import functools
+import platform
 import sys
 from contextlib import suppress
 from dataclasses import dataclass, replace
@@ -13,6 +14,7 @@ from senseshift.encoder.pretrained import Encoder
 from senseshift.errors import InputError
 from senseshift.workspace import Workspace
 
+IS_X86 = platform.machine().lower() in ("x86_64", "amd64")
 #: In a narrower encoder, casting costs about what 16 bits save.
 _WIDE_ENOUGH = 256
 
@@ -25,16 +27,24 @@ class Hardware:
     #: The GPUs that jobs share out, one to a job: all ("auto" or -1), the first so many, or those listed.
     devices: int | Literal["auto"] | list[int] = "auto"
     #: "auto" counts as float32 until `suited_to` has seen the encoder.
-    precision: Literal["auto", 32, "32", "32-true", 16, "16", "16-mixed", "bf16", "bf16-mixed"] = "auto"
+    precision: Literal["auto", 32, "32", "32-true", 16, "16", "16-mixed", "bf16", "bf16-mixed", "int8"] = "auto"
 
     def __post_init__(self) -> None:
         if not self.devices or (isinstance(self.devices, int) and self.devices < -1):
             raise InputError(f"trainer.devices={self.devices} is no number of GPUs. The first GPU alone is [0].")
+        if self.precision == "int8" and not IS_X86:
+            raise InputError("trainer.precision=int8 needs an x86-64 CPU. Use auto.")
+
+    @property
+    def precision_name(self) -> str:
+        """One spelling for each."""
+        name = str(self.precision)
+        return {"auto": "32-true", "32": "32-true", "16": "16-mixed", "bf16": "bf16-mixed"}.get(name, name)
 
     @property
     def lightning_precision(self) -> Any:
-        name = str(self.precision)
-        return name if "-" in name else "32-true" if name in ("32", "auto") else f"{name}-mixed"
+        """int8 is for frozen layers alone."""
+        return "32-true" if self.precision == "int8" else self.precision_name
 
     def suited_to(self, encoder: object) -> Self:
         """With "auto" settled: bfloat16 for a wide encoder on a device that computes in it, and else float32."""
@@ -49,10 +59,9 @@ class Hardware:
     def keeping(self, precision: Any) -> Self:
         """At a saved model's precision, or at float32 on a device that would refuse or slowly imitate it."""
         exact = self.in_float32()
-        lacks = (precision == "bf16-mixed" and not exact._has_bfloat16()) or (
-            precision == "16-mixed" and exact.kind() == "cpu"
-        )
-        return exact if lacks else replace(self, precision=precision)
+        is_cpu = exact.kind() == "cpu"
+        serves = {"bf16-mixed": exact._has_bfloat16(), "16-mixed": not is_cpu, "int8": is_cpu and IS_X86}
+        return replace(self, precision=precision) if serves.get(precision) else exact
 
     def _has_bfloat16(self) -> bool:
         if self.kind() != "cuda":
@@ -64,7 +73,7 @@ class Hardware:
 
     def fingerprint(self) -> tuple[str, str]:
         """Dropout draws other masks on each kind of device, so kinds share no result. Refuses one that is absent."""
-        return self.kind(), self.lightning_precision
+        return self.kind(), self.precision_name
 
     def kind(self) -> str:
         # Reused jobs and models without an encoder come this way, and must not wait for torch.
@@ -98,6 +107,8 @@ class Hardware:
             )
         if kind == "cpu" and self.lightning_precision == "16-mixed":
             raise InputError("A CPU cannot run trainer.precision=16-mixed. Use bf16-mixed or 32-true.")
+        if kind != "cpu" and self.precision == "int8":
+            raise InputError("trainer.precision=int8 is for a CPU. Use auto, or add trainer.accelerator=cpu.")
         if kind != "cuda":
             return torch.device(kind)
         available = allowed = list(range(torch.cuda.device_count()))

@@ -1,5 +1,6 @@
 """A frozen encoder's forward pass, with the work left out that no caller reads."""
 
+import functools
 import itertools
 from collections.abc import Iterator, Sequence
 from typing import Any
@@ -7,10 +8,12 @@ from typing import Any
 import numpy as np
 import torch
 from torch import Tensor
-from torch.nn.functional import embedding_bag, linear, scaled_dot_product_attention
+from torch.nn.functional import embedding_bag, scaled_dot_product_attention
 
 from senseshift.encoder.device import Hardware
+from senseshift.encoder.products import Int8Product, Product
 from senseshift.encoder.tunable import BERT_LAYERS
+from senseshift.errors import InputError
 
 Sentences = Sequence[tuple[int, ...]]
 
@@ -27,7 +30,13 @@ class FrozenEncoder:
         layers = getattr(getattr(model, "encoder", None), "layer", ())
         if layers and type(layers[0]).__name__ in BERT_LAYERS and not model.config.is_decoder:
             self._model, self._embeddings = None, model.embeddings.to(device)
-            self._layers = [_Layer(layer.to(device), hardware.dtype()) for layer in layers]
+            self._layers = [_Layer(layer.to(device), hardware) for layer in layers]
+            if hardware.precision == "int8":
+                # The products find their outliers here, so that no sentence's vectors depend on another's.
+                ids = np.linspace(0, model.config.vocab_size - 1, 256, dtype=int).reshape(16, 16)
+                list(self.states(list(map(tuple, ids.tolist()))))
+        elif hardware.precision == "int8":
+            raise InputError(f"trainer.precision=int8 is for BERT and RoBERTa, not {type(model).__name__}. Use auto.")
         else:
             self._model = model.to(device)
 
@@ -70,15 +79,16 @@ class FrozenEncoder:
 
 
 class _Layer:
-    """A BERT layer. Only its products are in `dtype`: the sums and norms that carry the outliers stay in float32."""
+    """A BERT layer. Only its products lose precision: the sums and norms that carry the outliers stay in float32."""
 
-    def __init__(self, layer: Any, dtype: torch.dtype) -> None:
+    def __init__(self, layer: Any, hardware: Hardware) -> None:
         attention = layer.attention.self
-        self._heads, self._dtype = attention.num_attention_heads, dtype
-        self._project = _Product(dtype, attention.query, attention.key, attention.value)
-        self._mix, self._mix_norm = _Product(dtype, layer.attention.output.dense), layer.attention.output.LayerNorm
-        self._widen, self._activate = _Product(dtype, layer.intermediate.dense), layer.intermediate.intermediate_act_fn
-        self._narrow, self._norm = _Product(dtype, layer.output.dense), layer.output.LayerNorm
+        self._heads, self._dtype = attention.num_attention_heads, hardware.dtype()
+        product = functools.partial(Int8Product if hardware.precision == "int8" else Product, self._dtype)
+        self._project = product(attention.query, attention.key, attention.value)
+        self._mix, self._mix_norm = product(layer.attention.output.dense), layer.attention.output.LayerNorm
+        self._widen, self._activate = product(layer.intermediate.dense), layer.intermediate.intermediate_act_fn
+        self._narrow, self._norm = product(layer.output.dense), layer.output.LayerNorm
 
     def __call__(self, hidden: Tensor, runs: list[tuple[int, int]]) -> Tensor:
         """`runs` gives the number and the length of each run of equally long sentences."""
@@ -89,20 +99,3 @@ class _Layer:
             attended.append(scaled_dot_product_attention(query, key, value).transpose(1, 2).reshape(len(part), -1))
         hidden = self._mix_norm(hidden + self._mix(torch.cat(attended)))
         return self._norm(hidden + self._narrow(self._activate(self._widen(hidden.to(self._dtype)))))
-
-
-class _Product:
-    """Linear layers side by side, with their weights cast and laid out once."""
-
-    def __init__(self, dtype: torch.dtype, *linears: Any) -> None:
-        self._weight = torch.cat([one.weight.detach().to(dtype) for one in linears])
-        self._bias = torch.cat([one.bias.detach().to(dtype) for one in linears])
-        # As torch's compiler does. On AMD's CPUs, oneDNN is twice as fast as the MKL behind `linear`.
-        on_cpu = self._weight.device.type == "cpu" and torch.backends.mkldnn.is_available()
-        if on_cpu and (dtype == torch.float32 or torch.ops.mkldnn._is_mkldnn_bf16_supported()):
-            self._weight = torch.ops.mkldnn._reorder_linear_weight(self._weight, 1024)
-
-    def __call__(self, rows: Tensor) -> Tensor:
-        if self._weight.is_mkldnn:
-            return torch.ops.mkldnn._linear_pointwise(rows, self._weight, self._bias, "none", [], "")
-        return linear(rows, self._weight, self._bias)

@@ -114,7 +114,7 @@ class Encoding:
 
     @cached_property
     def _state_type(self) -> np.dtype:
-        is_exact = self.hardware.suited_to(self.encoder).lightning_precision == "32-true"
+        is_exact = self.hardware.suited_to(self.encoder).precision_name == "32-true"
         return np.dtype(np.float32 if is_exact else np.float16)
 
     @cached_property

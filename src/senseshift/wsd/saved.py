@@ -63,7 +63,7 @@ def save_model(model: WsdModel, study: Study, tested: Tested, folder: Path) -> N
             # With its own copy, the model needs neither that run nor its store.
             if not (folder / TUNED_WEIGHTS).exists():
                 shutil.copyfile(encoder.name.weights, folder / TUNED_WEIGHTS)
-        description["precision"] = study.hardware.lightning_precision
+        description["precision"] = study.hardware.precision_name
     description["forms"] = forms = model.kept_forms(study)
     is_japanese = 2 * sum(bool(KANA.search(usage.text)) for usage in study.usages) > len(study.usages)
     description["is_japanese"] = is_japanese
