@@ -20,6 +20,14 @@ def test_a_use_has_the_vectors_of_its_target_and_of_its_whole_context(tiny_bert,
         assert found.context[0, row] == pytest.approx(last[1:-1].mean(axis=0), abs=1e-5)
 
 
+def test_uses_of_one_sentence_share_its_ids_and_keep_their_order(tiny_bert, workspace):
+    spans = [("bank water", 5, 10), ("fish bank", 5, 9), ("bank water", 0, 4)]
+    uses = [Usage(str(number), "bank", *span) for number, span in enumerate(spans)]
+    first, other, last = Tokenising(Encoder(tiny_bert), 44, True).apply(uses, workspace.cache).inputs
+    assert first.ids is last.ids != other.ids
+    assert [(use.first, use.last) for use in (first, other, last)] == [(2, 3), (2, 3), (1, 2)]
+
+
 def test_a_layer_with_large_values_counts_as_much_as_another():
     layers = np.array([[[0.0], [2.0]], [[300.0], [100.0]]])
     assert Scale.of(layers)(layers).tolist() == [[0], [0]]

@@ -2,12 +2,13 @@ import numpy as np
 import pytest
 import torch
 
+from senseshift.encoder import frozen
 from senseshift.encoder.checks import check_encoder
 from senseshift.encoder.device import Hardware
 from senseshift.encoder.inputs import Input
 from senseshift.encoder.pretrained import Encoder
 from senseshift.encoder.tunable import TunableEncoder
-from senseshift.encoder.vectors import Encoding
+from senseshift.encoder.vectors import Encoding, load_frozen
 from senseshift.errors import InputError
 
 INPUTS = [Input((2, 20, 21, 22, 23, 24, 25, 3), 2, 5), Input((2, 30, 3), 1, 2), Input((2, 40, 20, 41, 3), 3, 4)]
@@ -41,6 +42,59 @@ def test_a_vector_is_the_mean_of_the_targets_subwords(encoder, workspace):
     with torch.no_grad():
         expected = (one_by_one(encoder.model(), 1) + one_by_one(encoder.model())).numpy() / 2
     assert Encoding(encoder, INPUTS, Hardware()).target_vectors([1, -1], workspace) == pytest.approx(expected, abs=1e-5)
+
+
+@pytest.mark.parametrize("tokens_per_batch", [1, 20, 1024])
+def test_each_use_gets_its_own_rows_whatever_the_batches(encoder, tokens_per_batch, workspace):
+    rng, plain = np.random.default_rng(0), encoder.model()
+    sentences = [tuple(rng.integers(5, 50, length).tolist()) for length in (4, 9, 4, 6, 9, 3, 4)]
+    inputs = [Input(ids, first, last) for first, last in ((1, 2), (0, 3), (1, 2), (2, 3)) for ids in sentences]
+    model = load_frozen(encoder, Hardware(), workspace)
+    model.tokens_per_batch = tokens_per_batch
+    encoding = Encoding(encoder, inputs, Hardware(), lambda: model)
+    vectors, read = encoding.layer_vectors([2, 0], workspace), encoding.token_states(2, workspace)
+    for row, use in enumerate(inputs):
+        with torch.no_grad():
+            hidden = torch.cat(
+                plain(input_ids=torch.tensor([use.ids]), output_hidden_states=True).hidden_states
+            ).numpy()
+        assert vectors[:, row] == pytest.approx(hidden[[2, 0], use.first : use.last].mean(axis=1), abs=1e-4)
+        assert read(row) == pytest.approx(hidden[2], abs=1e-4)
+
+
+@pytest.fixture
+def layers_run(monkeypatch):
+    calls, call = [], frozen._Layer.__call__
+    monkeypatch.setattr(frozen._Layer, "__call__", lambda *given: calls.append(1) or call(*given))
+    return calls
+
+
+def test_encoding_stops_at_the_highest_layer_and_a_sweep_encodes_twice(tiny_bert, workspace, layers_run):
+    encoder, totals = Encoder(tiny_bert), []
+    for layer in (1, 0, 2, 3, -1):
+        found = Encoding(encoder, INPUTS, Hardware()).target_vectors([layer], workspace)
+        assert found == pytest.approx(one_by_one(encoder.model(), layer).detach().numpy(), abs=1e-5)
+        totals.append(len(layers_run))
+    assert totals == [1, 1, 4, 4, 4]
+
+
+def test_a_large_job_stores_only_the_layers_that_it_asks_for(tiny_bert, workspace, monkeypatch):
+    monkeypatch.setattr("senseshift.encoder.vectors._SPARE_BYTES", 0)
+    encoder = Encoder(tiny_bert)
+    for layer in (-1, 1):
+        found = Encoding(encoder, INPUTS, Hardware()).target_vectors([layer], workspace)
+        assert found == pytest.approx(one_by_one(encoder.model(), layer).detach().numpy(), abs=1e-5)
+    assert sorted(file.name for file in workspace.cache.root.glob("vectors/*/?")) == ["1", "3"]
+
+
+def test_token_states_run_no_layer_above_unless_its_vectors_are_wanted(tiny_bert, workspace, layers_run):
+    encoding = Encoding(Encoder(tiny_bert), INPUTS, Hardware())
+    encoding.token_states(1, workspace)
+    assert (len(layers_run), list(workspace.cache.root.glob("vectors/*"))) == (1, [])
+    encoding.token_states(2, workspace, [-1])
+    found = encoding.target_vectors([-1], workspace)
+    assert len(layers_run) == 1 + 3
+    assert found == pytest.approx(one_by_one(encoding.encoder.model()).detach().numpy(), abs=1e-5)
 
 
 @pytest.mark.parametrize("top_layers", [None, 1, 2, 3])
