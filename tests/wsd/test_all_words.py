@@ -62,4 +62,5 @@ def test_forms_that_annotators_passed_over_are_tagged_only_on_request():
     assert seldom_labelled(uses[::2], forms, False) == []  # a lexical sample labels one word of a sentence
     finder = Finder(forms, passed_over=["in"])
     assert [lemma for lemma, _ in finder.find("cat in hat")] == ["cat", "hat"]
+    assert finder.skipped == {"in": 1}
     assert [span.start for _, span in finder.find("cat in hat", "in")] == [4]

@@ -86,6 +86,8 @@ def _reported(chunks: Iterable[pd.DataFrame], reader: NewText, known: Collection
         say(f"The model does not know {first_few(unknown)}. Their rows get no sense. It knows {first_few(words)}.")
     if reasons := [f"{count:,} with {reason}" for reason, count in reader.passed_over.most_common()]:
         say(f"Rows left out: {first_few(reasons)}.")
+    if skipped := [form for form, _ in (+reader.finder.skipped).most_common()]:
+        say(f"Not tagged, as the training text seldom labels them: {first_few(skipped)}.")
     for note in reader.notes:
         say(note)
 

@@ -37,10 +37,10 @@ def run_tests(model: WsdModel, study: Study, units: np.ndarray) -> Tested:
     dev_accuracy = float(dev["correct"].mean()) if has_dev else None
     if tests["probability"].isna().all():
         return Tested(outcome, [], None, dev_accuracy)
-    pool = tests
     if len(splits) == 1 and has_dev:
-        pool = pd.concat([tests, dev])
-    elif inner := calibration_splits(model, study):
+        return Tested(outcome, [_fitted(dev)], _fitted(pd.concat([tests, dev])), dev_accuracy)
+    pool = tests
+    if inner := calibration_splits(model, study):
         quiet = Workspace(study.workspace.cache, study.workspace.seed, study.workspace.threads, study.workspace.slot)
         more = model.predict(replace(study, splits=inner, workspace=quiet))
         pool = pd.concat([tests, _scored(more, study, [split.test for split in inner])])

@@ -1,7 +1,7 @@
 """Finding a model's words in new text."""
 
 from bisect import bisect_left
-from collections import defaultdict
+from collections import Counter, defaultdict
 from collections.abc import Iterable, Mapping
 from functools import cached_property
 
@@ -45,6 +45,8 @@ class Finder:
                 own = self._lemmas[folded(" ".join(form.split()))]
                 own[lemma] = own.get(lemma, 0) + count
         self._forms, self._passed_over = sorted(filter(None, self._lemmas)), frozenset(passed_over)
+        #: The single words among those that `find` has met.
+        self.skipped: Counter[str] = Counter()
         self._is_japanese = is_japanese or bool(KANA.search("".join(self._forms)))
         # Only the starts: a pattern of a whole dictionary's forms would be slow.
         length = _START if len(self._forms) <= _FEW_FORMS else 1
@@ -63,10 +65,14 @@ class Finder:
         letters = [at for at, letter in enumerate(text) for _ in TYPESET.get(letter, letter)]
         for first, stop, form in matches:
             start, end, lemmas = letters[first], letters[stop - 1] + 1, self._lemmas[form]
-            if start >= done and (lemma in lemmas or form not in self._passed_over) and words.is_whole(start, end):
-                done = end
-                if lemma is None or lemma in lemmas:
-                    found.append((lemma or max(lemmas, key=lemmas.__getitem__), Span(text, start, end)))
+            if start < done or not words.is_whole(start, end):
+                continue
+            if lemma not in lemmas and form in self._passed_over:
+                self.skipped[form] += lemma is None and " " not in form
+                continue
+            done = end
+            if lemma is None or lemma in lemmas:
+                found.append((lemma or max(lemmas, key=lemmas.__getitem__), Span(text, start, end)))
         return found
 
     def lemma_of(self, form: str) -> str | None:

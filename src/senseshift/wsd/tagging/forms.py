@@ -28,13 +28,13 @@ def with_unseen_forms(usages: Sequence[Usage], inventory: Inventory) -> Forms:
     """Those of the examples, and the dictionary's words with the regular endings that the examples show."""
     forms, endings = seen_forms(usages), _regular_endings(usages)
     words = sorted({(sense.lemma, sense.pos) for sense in inventory.senses})
-    taken = {lemma for lemma, _ in words} | {form.lower() for own in forms.values() for form in own}
+    taken = {lemma.replace("_", " ") for lemma, _ in words} | {form.lower() for own in forms.values() for form in own}
     for lemma, pos in words:
-        own = forms.setdefault(lemma, {})
-        if "_" in lemma:
-            own.setdefault(lemma.replace("_", " "), 0)
-        elif len(lemma) >= _SHORTEST_STEM:
-            made = (lemma[:-cut] + ending for cut in (1, 2, 3) for ending in endings.get((pos, lemma[-cut:]), ()))
+        own, word = forms.setdefault(lemma, {}), lemma.replace("_", " ")
+        if word != lemma:
+            own.setdefault(word, 0)
+        if len(word.rpartition(" ")[2]) >= _SHORTEST_STEM:
+            made = (word[:-cut] + ending for cut in (1, 2, 3) for ending in endings.get((pos, word[-cut:]), ()))
             own.update((form, 0) for form in made if form not in taken)
     return forms
 
@@ -55,10 +55,15 @@ def _regular_endings(usages: Sequence[Usage]) -> dict[tuple[str, str], list[str]
 
 def seldom_labelled(usages: Sequence[Usage], forms: Mapping[str, Mapping[str, int]], is_japanese: bool) -> list[str]:
     """In text that is labelled throughout, the forms that people passed over. WordNet knows `in` only as an inch."""
-    texts = {usage.text for usage in usages}
-    if len(usages) < 2 * len(texts):
+    by_text = defaultdict(list)
+    for usage in usages:
+        by_text[usage.text].append(folded(usage.text[usage.start : usage.end]))
+    if len(usages) < 2 * len(by_text):
         return []
-    finder = Finder(forms, is_japanese)
-    found = Counter(folded(span.word) for text in texts for _, span in finder.find(text))
-    labelled = Counter(folded(use.text[use.start : use.end]) for use in usages)
+    finder, found, labelled = Finder(forms, is_japanese), Counter[str](), Counter[str]()
+    for text, own in by_text.items():
+        # Half of SemCor has only its verbs labelled, which says nothing about its nouns.
+        if 2 * len(own) >= len(spans := finder.find(text)):
+            found.update(folded(span.word) for _, span in spans)
+            labelled.update(own)
     return sorted(form for form, count in found.items() if count >= _OFTEN and labelled[form] < _SELDOM * count)

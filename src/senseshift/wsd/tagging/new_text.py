@@ -35,7 +35,7 @@ class NewText:
     """Finds a model's words in a user's text."""
 
     def __init__(self, finder: Finder) -> None:
-        self._finder = finder
+        self.finder = finder
         #: Rows that gave no use, by reason.
         self.passed_over: Counter[str] = Counter()
         self.notes: list[str] = []
@@ -83,12 +83,10 @@ class NewText:
         for number, (document, sentence) in enumerate(_sentences(corpus), 1):
             pieces = Sentence.pieces(sentence.marked)
             for at, compound in sentence.compounds:
-                is_compound = self._finder.lemma_of(compound) or keeps_hyphen(
-                    counts()[compound], counts()[sentence[at]]
-                )
+                is_compound = self.finder.lemma_of(compound) or keeps_hyphen(counts()[compound], counts()[sentence[at]])
                 pieces[2 * at + 1] = mended(pieces[2 * at + 1], keep_hyphens=bool(is_compound))
             text = on_one_line("".join(pieces))
-            found = self._finder.find(text if corpus.layout.is_running_text else closed_up(text))
+            found = self.finder.find(text if corpus.layout.is_running_text else closed_up(text))
             yield from self._uses(f"{corpus.name}:{number}", found, document.name, document.year)
 
     def _in_table(self, rows: Iterator[Row], prefix: str, keep_labels: bool) -> Iterator[Usage]:
@@ -112,9 +110,9 @@ class NewText:
         lemma = row["lemma"] or None
         if row["start"] or row["end"] or (row["target"] and (row["left"] or row["right"] or not row["text"])):
             span = span_of(row)
-            return [(lemma or self._finder.lemma_of(span.word) or span.word, span)]
+            return [(lemma or self.finder.lemma_of(span.word) or span.word, span)]
         if row["target"]:
-            lemma = lemma or self._finder.lemma_of(row["target"]) or row["target"]
+            lemma = lemma or self.finder.lemma_of(row["target"]) or row["target"]
             return [(lemma, span) for span in occurrences(row["text"], row["target"], ignore_case=True)]
         found = self._found(row["text"], lemma)
         # A word that the model lacks keeps its row, without a sense.
@@ -122,7 +120,7 @@ class NewText:
 
     def _found(self, text: str, lemma: str | None = None) -> list[tuple[str, Span]]:
         sentences = split_sentences(text) if len(text) > _LONGEST_SENTENCE else [text]
-        return [use for sentence in sentences for use in self._finder.find(sentence, lemma)]
+        return [use for sentence in sentences for use in self.finder.find(sentence, lemma)]
 
     @staticmethod
     def _uses(
