@@ -8,7 +8,6 @@ from pathlib import Path
 import yaml
 from hydra import version
 from hydra._internal.callbacks import Callbacks
-from hydra._internal.config_loader_impl import ConfigLoaderImpl
 from hydra._internal.hydra import Hydra
 from hydra._internal.utils import create_config_search_path, get_args_parser
 from hydra.core.config_search_path import SearchPathQuery
@@ -19,6 +18,7 @@ from omegaconf.errors import OmegaConfBaseException
 
 from senseshift.errors import InputError, did_you_mean
 from senseshift.runs.config.catalogue import catalogue
+from senseshift.runs.config.loader import Loader
 from senseshift.runs.config.overrides import Override, read_override
 from senseshift.runs.tracking.password import hide_password
 
@@ -47,7 +47,7 @@ class Composer:
                 raise InputError(f"--config-dir {config_dir} is not a folder. Check the path.")
             path.prepend("command-line", f"file://{self.config_dir}", SearchPathQuery(provider="main"))
         self.task, self.config_name = task, config_name or task
-        self.hydra = Hydra(task, ConfigLoaderImpl(path))
+        self.hydra = Hydra(task, Loader(path))
         self.groups = [
             name for name in self.hydra.config_loader.list_groups("") if name not in ("hydra", "__pycache__")
         ]
