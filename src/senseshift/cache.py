@@ -9,11 +9,14 @@ from contextlib import contextmanager, nullcontext, suppress
 from dataclasses import dataclass
 from importlib.metadata import PackageNotFoundError, version
 from pathlib import Path
+from typing import Any, TypeVar
 
 from filelock import FileLock, Timeout
 
-from senseshift.fingerprint import file_digest, fingerprint
+from senseshift.fingerprint import fingerprint, path_digest
 from senseshift.terminal import say
+
+Value = TypeVar("Value")
 
 _MANIFEST = "manifest.json"
 _ENTRY_NAME = re.compile(r"[0-9a-f]{32}(\.partial)?")
@@ -51,6 +54,20 @@ class Cache:
                     shutil.rmtree(folder)
                 _build(folder, build, resumes)
         return folder
+
+    def kept(self, name: str, key: object, make: Callable[[], Value]) -> Value:
+        """In memory, for a command's next job: what `make` gave last under this name, if its key was the same."""
+        if name not in self._memory or self._memory[name][0] != key:
+            self._memory.pop(name, None)
+            self._memory[name] = key, make()
+        return self._memory[name][1]
+
+    @functools.cached_property
+    def _memory(self) -> dict[str, tuple[object, Any]]:
+        return {}
+
+    def __reduce__(self) -> tuple[object, ...]:
+        return Cache, (self.root,)
 
     def lock(self, name: str) -> FileLock:
         """A lock among all processes that share this cache. It ends with its holder, even a killed one."""
@@ -101,7 +118,7 @@ def _emptied(folder: Path) -> Iterator[Path]:
 
 def _digests(folder: Path) -> dict[str, str]:
     files = (file for file in folder.rglob("*") if file.is_file() and file != folder / _MANIFEST)
-    return {file.relative_to(folder).as_posix(): file_digest(file) for file in files}
+    return {file.relative_to(folder).as_posix(): path_digest(file) for file in files}
 
 
 def _is_whole(folder: Path) -> bool:

@@ -7,13 +7,14 @@ import hashlib
 import inspect
 import json
 import sys
+import time
 from collections.abc import Iterator, Mapping
 from pathlib import Path
 
 import numpy as np
 
-# Smaller files are hashed every time: two edits within one clock tick would look like none.
-_REMEMBER_ABOVE_BYTES = 1 << 22
+# Small files that were just written are hashed every time: two edits within one clock tick would look like none.
+_REMEMBER_ABOVE_BYTES, _REMEMBER_AFTER_SECONDS = 1 << 22, 3
 
 
 def fingerprint(*values: object) -> str:
@@ -31,9 +32,11 @@ def path_digest(path: Path) -> str:
         visible = [file for file in files if not any(part.startswith(".") for part in file.parts)]
         return fingerprint([(file.as_posix(), path_digest(path / file)) for file in visible])
     stat = path.stat()
-    if stat.st_size < _REMEMBER_ABOVE_BYTES:
+    if stat.st_size < _REMEMBER_ABOVE_BYTES and time.time() - stat.st_ctime < _REMEMBER_AFTER_SECONDS:
         return file_digest(path)
-    return _remembered_digest(path.resolve(), stat.st_size, stat.st_mtime_ns, stat.st_ctime_ns)
+    return _remembered_digest(
+        path.absolute(), stat.st_dev, stat.st_ino, stat.st_size, stat.st_mtime_ns, stat.st_ctime_ns
+    )
 
 
 def file_digest(path: Path) -> str:

@@ -1,6 +1,9 @@
 """Repeating a command continues it, and never serves an old answer to a new question."""
 
+import ctypes.util
 import shutil
+import subprocess
+import sys
 from pathlib import Path
 
 import pytest
@@ -9,6 +12,7 @@ from senseshift import api
 from senseshift.runs import settings
 from senseshift.runs.tracking.tags import DATA
 from senseshift.wsd.models.counting import MostFrequentSense
+from senseshift.wsd.pipeline import WsdJob
 from tests import samples
 from tests.runs.jobs import FREQUENCY, MFS, SGNS, entries, jobs, metrics_in, statuses, store
 
@@ -140,3 +144,47 @@ def test_the_cache_command_shows_and_clears_stages(senseshift):
     senseshift("cache", "clear=all")
     assert entries("index") == []
     assert "Reused" in senseshift(*MFS, "model=ngram").err
+
+
+def test_a_reused_job_loads_no_library_that_only_computes_or_logs(senseshift, tiny_bert):
+    encoder = f"model.encoder={tiny_bert}"
+    commands = [
+        SGNS,
+        (*MFS, "model=hybrid", encoder, "dataset.words=[bank]", "save_model=true", "tracking.name=mine"),
+        ("induce", "dataset=table", "dataset.path=uses.tsv", encoder),
+        ("timeline", "dataset=table", "dataset.path=uses.tsv", "run=mine"),
+    ]
+    assert [senseshift(*command).code for command in commands] == [0] * 4
+    script = f"""
+import sys
+from senseshift import api, cli
+for command in {commands}:
+    api.run(*command)
+    cli.main(command)
+print(*sys.modules, file=sys.stderr)
+"""
+    said = subprocess.run([sys.executable, "-c", script], capture_output=True, text=True, check=True).stderr
+    heavy = {"mlflow", "sqlalchemy", "matplotlib", "sklearn", "scipy.stats", "scipy.linalg", "gensim", "transformers"}
+    assert said.count("Reused") == 8
+    assert heavy.isdisjoint(said.split())
+    assert "torch" not in said.split() or sys.platform != "linux" or ctypes.util.find_library("cuda")
+
+
+def test_the_jobs_of_a_sweep_share_their_reading_and_write_what_each_would_alone(senseshift):
+    command = (*SGNS, "min_uses=5", "threshold=mean_std")
+    senseshift(*command, "-m", "seed=1,2", "threshold.k=2,0", "hydra.sweep.dir=swept")
+    senseshift(*command, "seed=2", "threshold.k=0", "force=true", "hydra.run.dir=alone")
+    for name in ("scores.tsv", "report.html", "checks.txt"):
+        assert Path("swept/3", name).read_text() == Path("alone", name).read_text()
+
+
+def test_a_file_edited_during_a_sweep_is_read_again(senseshift, monkeypatch):
+    execute = WsdJob.execute
+
+    def execute_and_edit(job, workspace):
+        Path("uses.tsv").write_text(Path("uses.tsv").read_text().replace("\triver", "\tRIVER"))
+        return execute(job, workspace)
+
+    monkeypatch.setattr(WsdJob, "execute", execute_and_edit)
+    senseshift(*MFS, "-m", "seed=1,2", "hydra.sweep.dir=swept")
+    assert ["RIVER" in Path("swept", job, "predictions.tsv").read_text() for job in "01"] == [False, True]

@@ -8,7 +8,7 @@ from collections.abc import Sequence
 import pandas as pd
 
 from senseshift.data.types import ChangeDataset
-from senseshift.index.period import Period
+from senseshift.index.period import Period, counts_side_by_side
 from senseshift.task import Checks
 
 # A part-of-speech tag or a homograph number: attack_nn, dico#2.
@@ -17,7 +17,7 @@ _NEAR_MISSES = 3
 
 
 def check_data(dataset: ChangeDataset, periods: Sequence[Period], min_count: int, min_uses: int) -> Checks:
-    counts = pd.concat([period.frequencies for period in periods], axis=1).fillna(0).astype(int)
+    counts = counts_side_by_side(periods)
     counts.columns = [period.name for period in periods]
     rarer = counts.iloc[:, [0, -1]].min(axis=1)
     tables, notes = {}, [*dataset.notes, *(note for period in periods for note in period.notes)]

@@ -6,12 +6,13 @@ from collections.abc import Sequence
 
 import numpy as np
 import pandas as pd
+import scipy
 from scipy import sparse
 
 from senseshift.change.result import Evidence, Point, Side
 from senseshift.change.space import Space
 from senseshift.data.types import Usage
-from senseshift.index.period import Period
+from senseshift.index.period import Period, once_a_period
 from senseshift.index.units import documents_by_word
 
 _NEIGHBOURS = 8
@@ -21,34 +22,24 @@ _SAMPLED_USES = 200
 _PICTURED_USES = 100
 _WINDOW = 6
 _FUNCTION_WORDS = 120
+#: A word's collocates and typical uses in one period.
+_Told = tuple[list[str], list[Usage]]
 
 
 def gather_evidence(
     words: Sequence[str], periods: Sequence[Period], spaces: Sequence[Space], min_uses: int, seed: int
 ) -> list[Evidence]:
-    uses: list[dict[str, list[Usage]]] = [defaultdict(list) for _ in periods]
-    for by_word, period in zip(uses, periods, strict=True):
-        # Spread over documents, so that one book does not speak for its period.
-        for usage in period.uses(words, _SAMPLED_USES, seed, spread=True):
-            by_word[usage.lemma].append(usage)
-    rates = [
-        (_token_rates([period]), _token_rates([other for other in periods if other is not period]))
-        for period in periods
-    ]
     neighbours = [_neighbours(space, period, words, min_uses) for space, period in zip(spaces, periods, strict=True)]
-    commonest, documents = _commonest(periods, uses), [documents_by_word(period) for period in periods]
+    told, documents = _from_text(words, periods, seed), [documents_by_word(period) for period in periods]
     sizes = [period.frequencies.sum() for period in periods]
     evidence = []
     for word in words:
-        company = [[_company(usage) - commonest for usage in by_word[word]] for by_word in uses]
         sides = []
         for at, period in enumerate(periods):
-            elsewhere = [one for others in company[:at] + company[at + 1 :] for one in others]
-            weights, count = _distinctive(company[at], elsewhere, *rates[at]), int(period.frequencies.get(word, 0))
+            count = int(period.frequencies.get(word, 0))
             side = Side(
                 neighbours[at].get(word, []),
-                list(weights)[:_COLLOCATES],
-                _typical(uses[at][word], company[at], weights),
+                *told[word][at],
                 count if sizes[at] else None,
                 int(documents[at].get(word, 0)) if len(documents[at]) else None,
                 1e6 * count / sizes[at] if period.has_text else None,
@@ -56,6 +47,39 @@ def gather_evidence(
             sides.append(side)
         evidence.append(Evidence(word, sides, _picture(word, (spaces[0], spaces[-1]), (sides[0], sides[-1]))))
     return evidence
+
+
+def _from_text(words: Sequence[str], periods: Sequence[Period], seed: int) -> dict[str, list[_Told]]:
+    """In running text it depends neither on the model nor on the other words, so a sweep's jobs share it."""
+    told = _told_so_far(*periods)[seed] if periods[0].has_text else {}
+    if not (words := [word for word in words if word not in told]):
+        return told
+    uses: list[dict[str, list[Usage]]] = [defaultdict(list) for _ in periods]
+    for by_word, period in zip(uses, periods, strict=True):
+        # Spread over documents, so that one book does not speak for its period.
+        for usage in period.uses(words, _SAMPLED_USES, seed, spread=True):
+            by_word[usage.lemma].append(usage)
+    commonest, rates = _commonest(periods, uses), _rates_here_and_elsewhere(*periods)
+    for word in words:
+        company = [[_company(usage) - commonest for usage in by_word[word]] for by_word in uses]
+        sides = []
+        for at, by_word in enumerate(uses):
+            elsewhere = [one for others in company[:at] + company[at + 1 :] for one in others]
+            weights = _distinctive(company[at], elsewhere, *rates[at])
+            sides.append((list(weights)[:_COLLOCATES], _typical(by_word[word], company[at], weights)))
+        told[word] = sides
+    return told
+
+
+@once_a_period
+def _told_so_far(*periods: Period) -> dict[int, dict[str, list[_Told]]]:
+    """By seed and word."""
+    return defaultdict(dict)
+
+
+@once_a_period
+def _rates_here_and_elsewhere(*periods: Period) -> list[tuple[dict[str, float], dict[str, float]]]:
+    return [(_token_rates([one]), _token_rates([other for other in periods if other is not one])) for one in periods]
 
 
 def _neighbours(space: Space, period: Period, words: Sequence[str], min_uses: int) -> dict[str, list[str]]:
@@ -135,8 +159,8 @@ def _typical(uses: list[Usage], company: list[set[str]], weights: dict[str, floa
 
 def _picture(word: str, spaces: tuple[Space, Space], sides: Sequence[Side]) -> list[Point]:
     """The word among its neighbours, or its uses, on their two principal axes."""
-    from sklearn.decomposition import PCA
     from sklearn.preprocessing import normalize
+    from sklearn.utils.extmath import svd_flip
 
     if not all(word in space.vocabulary for space in spaces):
         return []
@@ -152,8 +176,9 @@ def _picture(word: str, spaces: tuple[Space, Space], sides: Sequence[Side]) -> l
             blocks.append(normalize(_dense(space.select([word, *side.neighbours]))))
     if not blocks or blocks[0].shape[1] < 2:
         return []
-    with np.errstate(invalid="ignore"):  # points that coincide have no variance to share out
-        plane = PCA(2, svd_solver="full").fit_transform(np.vstack(blocks))
+    points = np.vstack(blocks)
+    left, lengths, axes = scipy.linalg.svd(points - points.mean(axis=0), full_matrices=False)
+    plane = (svd_flip(left, axes, u_based_decision=False)[0] * lengths)[:, :2]
     return [Point(label, period, float(x), float(y)) for (period, label), (x, y) in zip(labels, plane, strict=True)]
 
 

@@ -11,6 +11,7 @@ import numpy as np
 import pandas as pd
 
 from senseshift.index.index import Index
+from senseshift.index.period import counts_side_by_side
 
 
 @dataclass(frozen=True)
@@ -55,7 +56,7 @@ class Space:
 
 def frequent_words(indexes: Sequence[Index], min_count: int) -> pd.Series:
     """Pooled counts of the words with `min_count` uses in at least one of the periods, most frequent first."""
-    counts = pd.concat([index.frequencies for index in indexes], axis=1).fillna(0).astype(int)
+    counts = counts_side_by_side(indexes)
     return counts[counts.max(axis=1) >= min_count].sum(axis=1).sort_index().sort_values(ascending=False, kind="stable")
 
 

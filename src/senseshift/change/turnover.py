@@ -7,6 +7,7 @@ import numpy as np
 import pandas as pd
 import scipy
 
+from senseshift.index.period import counts_side_by_side
 from senseshift.index.units import documents_by_word, in_units
 
 _COLUMNS = ["word", "event", "count_old", "count_new", "documents_old", "documents_new", "q_value"]
@@ -26,7 +27,7 @@ def turnover(periods: Sequence[Any], min_uses: int, least_uses: int) -> pd.DataF
     if not periods[0].has_text:
         return pd.DataFrame(columns=_COLUMNS)
     ends = periods[0], periods[-1]
-    table = pd.concat([end.frequencies for end in ends], axis=1, keys=_COLUMNS[2:4]).fillna(0).astype(int)
+    table = counts_side_by_side(ends).set_axis(_COLUMNS[2:4], axis=1)
     table = table[table.max(axis=1) >= min_uses].sort_index()
     counts, sizes = table.to_numpy(), np.array([len(end.tokens) for end in ends])
     expected = (counts / sizes)[:, ::-1] * sizes

@@ -1,15 +1,17 @@
 """A period as the models see it, whether it is running text or a ready sample of uses."""
 
 from collections import Counter, defaultdict
-from collections.abc import Sequence
-from functools import cached_property
-from typing import ClassVar
+from collections.abc import Callable, Sequence
+from functools import cached_property, wraps
+from typing import Any, ClassVar, TypeVar
 
 import numpy as np
 import pandas as pd
 
 from senseshift.data.types import Usage, UsageSample
 from senseshift.fingerprint import fingerprint
+
+Derived = TypeVar("Derived")
 
 
 class Period:
@@ -25,6 +27,11 @@ class Period:
     def frequencies(self) -> pd.Series:
         """Uses by word."""
         raise NotImplementedError
+
+    @cached_property
+    def _derived(self) -> dict[object, Any]:
+        """What was worked out from it, which the next job of a sweep may need again."""
+        return {}
 
     def uses(self, words: Sequence[str], limit: int | None, seed: int, spread: bool = False) -> list[Usage]:
         """Up to `limit` uses of each word, `spread` evenly over documents if asked, whatever the other words are."""
@@ -56,6 +63,19 @@ class SampledPeriod(UsageSample, Period):
         return {"period": self.name, "uses": len(self.usages), "words": len(self.frequencies)}
 
 
+def once_a_period(function: Callable[..., Derived]) -> Callable[..., Derived]:
+    """For a function of periods alone. The first keeps the answer, and the others, so that their ids stay theirs."""
+
+    @wraps(function)
+    def remembered(first: Period, *others: Period) -> Derived:
+        key = function, *map(id, others)
+        if key not in first._derived:
+            first._derived[key] = function(first, *others), others
+        return first._derived[key][0]
+
+    return remembered
+
+
 def draw(word: str, documents: np.ndarray, limit: int | None, seed: int, spread: bool) -> np.ndarray:
     """Which of a word's uses to take, given the document of each."""
     rng, count = np.random.default_rng(int(fingerprint(seed, word), 16)), len(documents)
@@ -68,7 +88,17 @@ def draw(word: str, documents: np.ndarray, limit: int | None, seed: int, spread:
     return np.sort(order[np.lexsort((rng.permutation(len(names))[document], turn))][:limit])
 
 
+def counts_side_by_side(periods: Sequence[Period]) -> pd.DataFrame:
+    """Each word's uses, with a column for each period."""
+    return _counts(*periods).copy()
+
+
+@once_a_period
+def _counts(*periods: Period) -> pd.DataFrame:
+    return pd.concat([period.frequencies for period in periods], axis=1, ignore_index=True).fillna(0).astype(int)
+
+
 def shared_words(periods: Sequence[Period], least: int) -> pd.Index:
     """Those with so many uses in every period."""
-    counts = pd.concat([period.frequencies for period in periods], axis=1).fillna(0)
+    counts = counts_side_by_side(periods)
     return counts.index[counts.min(axis=1) >= least]

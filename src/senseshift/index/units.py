@@ -10,6 +10,7 @@ import pandas as pd
 
 from senseshift.fingerprint import fingerprint
 from senseshift.index.index import Index
+from senseshift.index.period import once_a_period
 
 #: A period with fewer is cut into passages.
 MIN_DOCUMENTS = 5
@@ -27,6 +28,7 @@ def has_documents(period: Any) -> bool:
     return bool(np.count_nonzero(sizes) >= MIN_DOCUMENTS and sizes.max() <= _LARGEST_SHARE * sizes.sum())
 
 
+@once_a_period
 def documents_by_word(period: Any) -> pd.Series:
     """In how many documents each word occurs. Empty if the data names none."""
     if not period.has_text:
@@ -42,6 +44,7 @@ def documents_by_word(period: Any) -> pd.Series:
     return pd.Series(counts, period.frequencies.index)
 
 
+@once_a_period
 def in_units(index: Index) -> Index:
     """The text with its units as its documents, each named "documents" or "passages". It is for counting alone."""
     index = _without_copies(index)

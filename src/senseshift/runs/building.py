@@ -37,7 +37,7 @@ def build_job(settings: Settings, cache: Cache, uri: str) -> Job:
             parts[key] = RunLabeller(uri, None if value is None else as_text(value))
         elif key in hints:
             parts |= checked(kind, {key: value})
-    parts["dataset"] = _read(parts["dataset"], cache)
+    parts["dataset"] = _read_once(parts["dataset"], settings, cache)
     for group in settings.groups():
         with suppress(TypeError):  # a function's type cannot be tested
             if not isinstance(parts[group], hints[group]):
@@ -91,6 +91,19 @@ def check_settings(settings: Settings) -> None:
             checked(settings.target(values), given, f"{key}.")
         else:
             _built(settings, key, values)
+
+
+def _read_once(dataset: Any, settings: Settings, cache: Cache) -> Any:
+    """Jobs that follow each other share what was read, until a file changes. A user's reader may list none."""
+    if not settings.values["dataset"]["_target_"].startswith("senseshift."):
+        return _read(dataset, cache)
+
+    def read() -> tuple[Any, str]:
+        found = _read(dataset, cache)
+        return found, fingerprint(found.files)
+
+    found, files = cache.kept("dataset", fingerprint(settings.values["dataset"]), read)
+    return found if files == fingerprint(found.files) else cache.kept("dataset", None, read)[0]
 
 
 def _read(dataset: Any, cache: Cache) -> Any:

@@ -33,7 +33,7 @@ from senseshift.runs.tracking.models import NAME, write_mlflow_model
 from senseshift.runs.tracking.password import without_password
 from senseshift.runs.tracking.tags import DATA, DESCRIPTION, FOLDS, IDENTITY, SOURCE
 from senseshift.runs.tracking.tracker import Tracker, failure_tags
-from senseshift.task import Job
+from senseshift.task import Checks, Job
 from senseshift.terminal import say
 from senseshift.threads import limited_threads
 from senseshift.workspace import Workspace
@@ -138,6 +138,11 @@ def objective_of(pipeline: Job, workspace: Workspace, options: Options) -> str |
     return name
 
 
+def checks_of(job: PlannedJob, pipeline: Job, identity: str | None, workspace: Workspace) -> Checks:
+    """Those from before the sweep began, if nothing has changed since."""
+    return workspace.cache.kept(f"checks {job.settings.key}", identity, lambda: pipeline.check(workspace))
+
+
 def _reuse_or_run(
     job: PlannedJob,
     pipeline: Job,
@@ -161,7 +166,7 @@ def _reuse_or_run(
     if not tracker.lost:
         tracker.store.connect()
     with limited_threads(workspace.threads):
-        checks = replace(pipeline.check(workspace), trial=settings.trial)
+        checks = replace(checks_of(job, pipeline, identity, workspace), trial=settings.trial)
     for note in checks.notes:
         say(f"Note: {note}")
     if checks.fault:

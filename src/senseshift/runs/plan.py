@@ -5,6 +5,7 @@ import shlex
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
 from difflib import get_close_matches
+from functools import cached_property
 from pathlib import Path
 from typing import Any
 
@@ -13,6 +14,7 @@ from hydra.types import RunMode
 from omegaconf import DictConfig, OmegaConf
 
 from senseshift import host
+from senseshift.cache import Cache
 from senseshift.encoder.training import ARGUMENTS
 from senseshift.errors import InputError, did_you_mean
 from senseshift.fingerprint import fingerprint
@@ -55,6 +57,11 @@ class Options:
     #: The metric that the user asked to go by.
     objective: str | None
     is_search: bool = False
+
+    @cached_property
+    def cache(self) -> Cache:
+        """One for all the jobs, which share what it keeps in memory."""
+        return Cache(self.cache_dir.resolve())
 
 
 @dataclass(frozen=True)

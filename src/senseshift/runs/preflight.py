@@ -2,10 +2,9 @@
 
 from collections.abc import Iterator
 
-from senseshift.cache import Cache
 from senseshift.errors import InputError
 from senseshift.runs.building import build_job, job_identity
-from senseshift.runs.job import describe, objective_of
+from senseshift.runs.job import checks_of, describe, objective_of
 from senseshift.runs.plan import Plan, PlannedJob
 from senseshift.runs.tracking.store import Store, sqlite_file, tracking_uri
 from senseshift.runs.tracking.tracker import finished_run
@@ -15,7 +14,7 @@ from senseshift.workspace import Workspace
 
 def check_jobs(plan: Plan, skip_finished: bool = False) -> Iterator[tuple[PlannedJob, Checks]]:
     """Each job's checks, with any error as their fault. It leaves no run, no store and no folder but the cache."""
-    cache, uri = Cache(plan.options.cache_dir.resolve()), tracking_uri(plan.config.tracking.uri)
+    cache, uri = plan.options.cache, tracking_uri(plan.config.tracking.uri)
     file = sqlite_file(uri)
     store = None if file and not file.exists() else Store(uri)
     experiment = store.find_experiment(plan.options.experiment) if store else None
@@ -27,7 +26,7 @@ def check_jobs(plan: Plan, skip_finished: bool = False) -> Iterator[tuple[Planne
             identity = job_identity(job.settings, pipeline) if runs_here else None
             objective_of(pipeline, Workspace(cache, job.settings.seed), plan.options)
             if not (skip_finished and store and experiment and identity and finished_run(store, experiment, identity)):
-                yield job, pipeline.check(Workspace(cache, job.settings.seed))
+                yield job, checks_of(job, pipeline, identity, Workspace(cache, job.settings.seed))
         except Exception as error:
             yield job, Checks({}, (), describe(error))
 

@@ -1,5 +1,6 @@
 """The files that say what a run was, and their way into the job's folder."""
 
+import functools
 import json
 import platform
 import shutil
@@ -82,6 +83,7 @@ def write_json(path: Path, value: Mapping[str, Any]) -> None:
     path.write_text(json.dumps(value, indent=2, ensure_ascii=False, allow_nan=False) + "\n", encoding="utf-8")
 
 
+@functools.cache
 def _versions() -> dict[str, str]:
     found = {"python": platform.python_version(), "senseshift": version("senseshift")}
     for name in sorted({Requirement(line).name for line in requires("senseshift") or ()}):

@@ -35,9 +35,9 @@ def plain_spaces(text: str) -> str:
 @contextmanager
 def open_bytes(path: Path) -> Iterator[IO[bytes]]:
     """Open a file, unpacking gz, bz2 and xz as it is read."""
-    from smart_open.compression import compression_wrapper
-
     suffix = require_file(path).suffix.lower()
+    if suffix in COMPRESSED:
+        from smart_open.compression import compression_wrapper
     try:
         with path.open("rb") as file:
             yield compression_wrapper(file, "rb", suffix) if suffix in COMPRESSED else file

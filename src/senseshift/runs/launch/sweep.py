@@ -11,7 +11,6 @@ from hydra.types import HydraContext, RunMode
 from joblib import cpu_count
 from omegaconf import OmegaConf
 
-from senseshift.cache import Cache
 from senseshift.errors import InputError
 from senseshift.runs.config.composer import Composer
 from senseshift.runs.config.overrides import quoted
@@ -87,7 +86,7 @@ def _run_sweep(plan: Plan, context: HydraContext, store: Store, worker: Worker) 
     place = f"hydra.sweep.dir={quoted(str(folder))}"
     folder.mkdir(parents=True, exist_ok=True)
     OmegaConf.save(config, folder / "multirun.yaml")
-    with Cache(plan.options.cache_dir.resolve()).scratch(plan.key) as ledger:
+    with plan.options.cache.scratch(plan.key) as ledger:
         parent_id = _open_parent(store, worker, plan, folder)
         worker = replace(worker, parent_id=parent_id, ledger=ledger)
         returned: dict[int, Ending] = {}
@@ -149,7 +148,7 @@ def _launch(launcher: Launcher, worker: Worker, place: str, returned: dict[int, 
 def _close_runs(store: Store, worker: Worker, endings: list[Ending], patience: float) -> None:
     """A worker that was killed has left its run RUNNING. Those still alive after `patience` seconds keep theirs."""
     deadline = time.monotonic() + patience
-    cache = Cache(worker.options.cache_dir.resolve())
+    cache = worker.options.cache
     with suppress(TrackingError):
         for ending in (one for one in endings if one.key and not one.succeeded and not one.run_id):
             wait = max(deadline - time.monotonic(), 0)

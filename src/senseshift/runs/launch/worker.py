@@ -10,7 +10,6 @@ from pathlib import Path
 from hydra.core.hydra_config import HydraConfig
 from omegaconf import DictConfig
 
-from senseshift.cache import Cache
 from senseshift.runs.config.composer import Composer
 from senseshift.runs.config.overrides import Override
 from senseshift.runs.config.used import used_settings
@@ -57,7 +56,7 @@ class Worker:
                 say(f"{place}: {job.label}")
             self.record(number, Ending("interrupted", str(folder)).of(job))
             tracker = Tracker(tracking_uri(config.tracking.uri), self.experiment_id, self.parent_id, job)
-            workspace = Workspace(Cache(self.options.cache_dir.resolve()), 0, threads, slot)
+            workspace = Workspace(self.options.cache, 0, threads, slot)
             ending = carry_out(job, tracker, workspace, folder, self.options).of(job)
         self.record(number, ending)
         if not ending.succeeded:
