@@ -42,4 +42,4 @@ notebooks: install
 	$(BIN)/pytest -q -m notebook
 
 bench: install
-	for name in sgns encoding wsd many_words frozen whole_job cached_sweep reading timeline neighbourhood gpu; do $(BIN)/python benchmarks/$$name.py || exit; done
+	for name in sgns encoding wsd many_words many_fits frozen whole_job cached_sweep reading timeline neighbourhood gpu; do $(BIN)/python benchmarks/$$name.py || exit; done

@@ -23,12 +23,12 @@ def write_synthetic(file: Path, rows: int, words: int) -> None:
 
 
 def run(model: str, rows: int, words: int, released: bool = False) -> tuple[Cost, int]:
-    """The cost of the whole command from an empty cache and store, and how many files it left."""
+    """The cost of the whole command from an empty cache and store, and how many files and folders it left."""
     with tempfile.TemporaryDirectory() as name:
         folder = Path(name)
         write_synthetic(folder / "synthetic.tsv", rows, words)
         command = ("-m", "senseshift", "wsd", f"model={model}", "dataset=table", "dataset.path=synthetic.tsv")
-        return measure(folder, *command, released=released), sum(path.is_file() for path in folder.rglob("*"))
+        return measure(folder, *command, released=released), len(list(folder.rglob("*")))
 
 
 def show(title: str, cost: Cost, baseline: Cost) -> None:
@@ -40,3 +40,6 @@ def show(title: str, cost: Cost, baseline: Cost) -> None:
 
 if __name__ == "__main__":
     show("mfs on 50,000 rows of 2,000 words, against 5 words", run("mfs", 50_000, 2000)[0], run("mfs", 50_000, 5)[0])
+    (cost, files), (released, released_files) = run("ngram", 10_000, 200), run("ngram", 10_000, 200, released=True)
+    show("ngram on 10,000 rows of 200 words, against the last release", cost, released)
+    print(f"Files and folders: {files:,} against {released_files:,}, ratio {files / released_files:.3f}")

@@ -15,7 +15,7 @@ class Workspace:
     seed: int
     #: This job's share of the machine's cores.
     threads: int = 1
-    #: This job's place among those that run side by side, which picks its GPU.
+    #: This job's place among those that run side by side, which picks its first GPU.
     slot: int = 0
     #: Receives each finished training curve: its name, and one value per epoch.
     on_curve: Callable[[str, Sequence[float]], None] = lambda name, values: None
@@ -23,3 +23,9 @@ class Workspace:
     on_epoch: Callable[[Mapping[str, float]], None] = lambda figures: None
     #: A file that a stage leaves here becomes one of the run's.
     folder: Path | None = None
+    #: How many jobs run side by side on this machine.
+    slots: int = 1
+
+    def quiet(self) -> "Workspace":
+        """For work that leaves no curve or file in the run."""
+        return Workspace(self.cache, self.seed, self.threads, self.slot, slots=self.slots)

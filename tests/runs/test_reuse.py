@@ -137,7 +137,7 @@ def test_the_cache_command_shows_and_clears_stages(senseshift):
     senseshift(*FREQUENCY, "dry_run=true")
     senseshift(*MFS, "model=ngram")
     rows = [line.split()[:2] for line in senseshift("cache").out.splitlines()]
-    assert rows[-3:] == [["fits", "6"], ["index", "2"], ["total", "8"]]
+    assert rows[-3:] == [["fits", "2"], ["index", "2"], ["total", "4"]]
     assert "Choose from all, fits, index" in senseshift("cache", "clear=fit").err
     senseshift("cache", "clear=fits")
     assert (len(entries("fits")), len(entries("index"))) == (0, 2)

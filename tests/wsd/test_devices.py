@@ -1,6 +1,7 @@
 import json
 import subprocess
 import sys
+from dataclasses import replace
 from pathlib import Path
 from types import SimpleNamespace
 
@@ -12,6 +13,8 @@ from senseshift.errors import InputError
 from senseshift.runs.building import build_job, job_identity
 from senseshift.runs.config.composer import Composer
 from senseshift.runs.plan import make_plan
+from senseshift.wsd.fits import Fits
+from senseshift.wsd.model import Study
 from senseshift.wsd.training.optimisation import Optimisation
 from tests import samples
 
@@ -79,3 +82,27 @@ def test_only_a_cpu_or_cuda_gets_a_fused_optimiser(optimizer, kind, fused):
     settings = Optimisation(optimizer, "constant", 1, 8, False, 0.1, 0)
     heads, trainer = [torch.zeros(1, device=kind, requires_grad=True)], SimpleNamespace(gradient_clip_val=None)
     assert settings.configure([], heads, trainer).defaults["fused"] is fused
+
+
+@pytest.mark.parametrize(
+    ("devices", "taken"),
+    [
+        ("auto", [[0, 1, 2, 3]]),
+        ([3, 1], [[3, 1]]),
+        (1, [[0]]),
+        ("auto", [[0, 2], [1, 3]]),
+        ("auto", [[0, 3], [1], [2]]),
+        (2, [[0], [1], [0]]),
+    ],
+)
+def test_a_jobs_fits_take_the_gpus_that_no_job_beside_it_has(devices, taken, four_gpus, workspace, monkeypatch):
+    def gpus(slot):
+        study = Study([], [], replace(workspace, slot=slot, slots=len(taken), threads=8), hardware)
+        fits = Fits(study, None, print, print, on_device=True)
+        others = [fits._in_slot(other).study.workspace for other in fits._other_slots(True)]
+        return [hardware.device(own.slot).index for own in (study.workspace, *others)]
+
+    hardware = Hardware(devices=devices)
+    assert gpus(0) == taken[0][:1]  # each card is another model
+    monkeypatch.setattr(torch.cuda, "get_device_name", lambda device: "Card")
+    assert [gpus(slot) for slot in range(len(taken))] == taken

@@ -29,8 +29,8 @@ def predict(
     uri: Uri = None,
 ) -> None:
     """tag new text with the model of a run that had save_model=true"""
+    from senseshift.memory import keep_freed_memory
     from senseshift.runs.config.overrides import read_value
-    from senseshift.runs.launch.resources import keep_freed_memory
     from senseshift.runs.output_files import write_keeping
     from senseshift.runs.prediction import check_output, hardware_of, tag, write_tagged
     from senseshift.terminal import print_table, say

@@ -60,7 +60,7 @@ def _check(composer: Composer, flags: Namespace) -> None:
 
 def _run(composer: Composer, flags: Namespace) -> int:
     # Imported late, so that --help answers at once.
-    from senseshift.runs.launch.resources import keep_freed_memory
+    from senseshift.memory import keep_freed_memory
     from senseshift.runs.launch.sweep import launch_plan
     from senseshift.runs.plan import make_plan
     from senseshift.runs.preflight import check_jobs

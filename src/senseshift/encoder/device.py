@@ -24,7 +24,7 @@ class Hardware:
     """The settings of the group `trainer` that every model with an encoder honours."""
 
     accelerator: Literal["auto", "cpu", "gpu", "cuda", "mps"] = "auto"
-    #: The GPUs that jobs share out, one to a job: all ("auto" or -1), the first so many, or those listed.
+    #: The GPUs that jobs and their fits share out: all ("auto" or -1), the first so many, or those listed.
     devices: int | Literal["auto"] | list[int] = "auto"
     #: "auto" counts as float32 until `suited_to` has seen the encoder.
     precision: Literal["auto", 32, "32", "32-true", 16, "16", "16-mixed", "bf16", "bf16-mixed", "int8"] = "auto"
@@ -111,6 +111,17 @@ class Hardware:
             raise InputError("trainer.precision=int8 is for a CPU. Use auto, or add trainer.accelerator=cpu.")
         if kind != "cuda":
             return torch.device(kind)
+        allowed = self._gpus()
+        return torch.device("cuda", allowed[slot % len(allowed)])
+
+    def other_slots(self, workspace: Workspace) -> list[int]:
+        """Those of a job's further GPUs, which no job beside it has. Another model of GPU would give other numbers."""
+        slots = range(workspace.slot, len(self._gpus()), workspace.slots) if self.kind() == "cuda" else ()
+        return [slot for slot in slots[1:] if self.name(slot) == self.name(workspace.slot)]
+
+    def _gpus(self) -> list[int]:
+        import torch
+
         available = allowed = list(range(torch.cuda.device_count()))
         if isinstance(self.devices, list):
             allowed = self.devices
@@ -118,7 +129,7 @@ class Hardware:
             allowed = list(range(self.devices))
         if not set(allowed) <= set(available):
             raise InputError(f"trainer.devices={self.devices}, but this machine's GPUs are {available}.")
-        return torch.device("cuda", allowed[slot % len(allowed)])
+        return allowed
 
     def dtype(self) -> Any:
         """Of the matrix products."""

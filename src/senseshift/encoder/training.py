@@ -63,7 +63,7 @@ _SHORTENING = frozenset({"fast_dev_run", "overfit_batches", *(name for name in A
 #: Where Lightning writes a profiler's report, in the run's folder.
 PROFILE = "fit-profile.txt"
 
-_ONE_DEVICE = "Each fit is small, and runs on one device. To use several, run a sweep's jobs side by side."
+_ONE_DEVICE = "Each fit is small, and runs on one device. A job spreads its fits over the GPUs of trainer.devices."
 _LOGGED = "Each job logs to its own MLflow run, once an epoch. Set tracking.uri or tracking.experiment."
 _WEIGHTS = "A repeated command resumes by itself. For weights, set save_model=true."
 _ONCE_AN_EPOCH = "The dev part chooses an epoch, so it is read once after each. Set model.epochs or model.batch_size."

@@ -73,7 +73,7 @@ class Study:
     def rows_of(self, word: str) -> np.ndarray:
         return self._rows.get(word, np.arange(0))
 
-    def cached_fit(self, inputs: object, part: Part | list[Part], fit: Callable[[], Any]) -> Any:
+    def cached_fit(self, inputs: object, part: object, fit: Callable[[], Any]) -> Any:
         """What `fit` returns, as JSON. This is what lets an interrupted job go on from its last finished fit."""
         key = self.fit_key(inputs, part)
         folder = self.workspace.cache.entry("fits", key, lambda folder: _save(folder / "fit.json", fit()))

@@ -6,7 +6,6 @@ from dataclasses import dataclass, replace
 import numpy as np
 import pandas as pd
 
-from senseshift.workspace import Workspace
 from senseshift.wsd.calibration import Calibration
 from senseshift.wsd.model import Outcome, Study, WsdModel
 from senseshift.wsd.splits import Split, inner_splits
@@ -41,8 +40,7 @@ def run_tests(model: WsdModel, study: Study, units: np.ndarray) -> Tested:
         return Tested(outcome, [_fitted(dev)], _fitted(pd.concat([tests, dev])), dev_accuracy)
     pool = tests
     if inner := calibration_splits(model, study):
-        quiet = Workspace(study.workspace.cache, study.workspace.seed, study.workspace.threads, study.workspace.slot)
-        more = model.predict(replace(study, splits=inner, workspace=quiet))
+        more = model.predict(replace(study, splits=inner, workspace=study.workspace.quiet()))
         pool = pd.concat([tests, _scored(more, study, [split.test for split in inner])])
     others = (pool[~np.isin(units[pool["row"]], units[split.test])] for split in splits)
     return Tested(outcome, list(map(_fitted, others)), _fitted(pool), dev_accuracy)

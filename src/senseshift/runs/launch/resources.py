@@ -1,6 +1,5 @@
 """A job's share of the machine."""
 
-import ctypes
 import itertools
 import os
 import platform
@@ -13,8 +12,6 @@ from pathlib import Path
 from filelock import FileLock, Timeout
 from joblib import cpu_count
 from omegaconf import DictConfig
-
-_M_TRIM_THRESHOLD, _M_MMAP_THRESHOLD = -1, -3
 
 
 @dataclass(frozen=True)
@@ -37,11 +34,13 @@ class Sharing:
         limit = os.environ.get("OMP_NUM_THREADS", "")
         return cls(at_once, jobs, int(limit) if limit.isdecimal() else None)
 
+    def slots(self) -> int:
+        return min(self.at_once or _cores(), self.jobs)
+
     @contextmanager
     def take_slot(self, locks: Path) -> Iterator[tuple[int, int]]:
         """The job's slot and its number of threads. Waits while all of the machine's slots are taken."""
-        cores = min(cpu_count(), int(os.environ.get("SLURM_CPUS_PER_TASK", 0)) or cpu_count())
-        slots = min(self.at_once or cores, self.jobs)
+        cores, slots = _cores(), self.slots()
         threads = min(max(cores // slots, 1), self.most_threads or cores)
         if self.at_once == 1 or self.jobs == 1:
             yield 0, threads
@@ -57,9 +56,5 @@ class Sharing:
             return
 
 
-def keep_freed_memory() -> None:
-    """glibc returns each large tensor to the system, and faulting it in again can halve torch's speed on a CPU."""
-    if platform.libc_ver()[0] == "glibc":
-        libc = ctypes.CDLL(None)
-        libc.mallopt(_M_MMAP_THRESHOLD, 32 << 20)
-        libc.mallopt(_M_TRIM_THRESHOLD, 1 << 30)
+def _cores() -> int:
+    return min(cpu_count(), int(os.environ.get("SLURM_CPUS_PER_TASK", 0)) or cpu_count())

@@ -10,11 +10,12 @@ from pathlib import Path
 from hydra.core.hydra_config import HydraConfig
 from omegaconf import DictConfig
 
+from senseshift.memory import keep_freed_memory
 from senseshift.runs.config.composer import Composer
 from senseshift.runs.config.overrides import Override
 from senseshift.runs.config.used import used_settings
 from senseshift.runs.job import Ending, JobFailed, carry_out
-from senseshift.runs.launch.resources import Sharing, keep_freed_memory
+from senseshift.runs.launch.resources import Sharing
 from senseshift.runs.plan import Options, PlannedJob, planned_job
 from senseshift.runs.settings import Settings
 from senseshift.runs.tracking.store import tracking_uri
@@ -56,7 +57,7 @@ class Worker:
                 say(f"{place}: {job.label}")
             self.record(number, Ending("interrupted", str(folder)).of(job))
             tracker = Tracker(tracking_uri(config.tracking.uri), self.experiment_id, self.parent_id, job)
-            workspace = Workspace(self.options.cache, 0, threads, slot)
+            workspace = Workspace(self.options.cache, 0, threads, slot, slots=self.sharing.slots())
             ending = carry_out(job, tracker, workspace, folder, self.options).of(job)
         self.record(number, ending)
         if not ending.succeeded:

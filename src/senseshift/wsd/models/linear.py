@@ -2,19 +2,24 @@
 
 import functools
 import itertools
-from collections.abc import Callable
+import math
 from dataclasses import dataclass
 from pathlib import Path
-from typing import Literal
+from typing import Any, Literal
 
 import numpy as np
 from pydantic import NonNegativeFloat, PositiveFloat
 
 from senseshift.encoder.checks import check_encoder, check_layers
-from senseshift.terminal import progress
+from senseshift.workers import OnStep
+from senseshift.wsd.fits import Fits
 from senseshift.wsd.model import Guess, Outcome, Part, Study, WsdModel, weights_file
 from senseshift.wsd.models.encoded import Encoded
-from senseshift.wsd.training.regression import NgramCounts, Regression, WordExamples
+from senseshift.wsd.training.ngrams import NgramCounts
+from senseshift.wsd.training.regression import Regression, WordExamples
+
+# A word's fits take a moment, so words are cached and handed to workers in groups.
+_MOST_GROUPS = 64
 
 
 @dataclass(frozen=True)
@@ -30,16 +35,12 @@ class Ngram(WsdModel):
         return self.train_on_dev
 
     def predict(self, study: Study) -> Outcome:
-        outcome, parts = Outcome(), list(study.parts())
-        vectors = functools.cache(lambda: self._vectors(study))
-        with progress(f"Training: {len(parts):,} fits", len(parts)) as advance:
-            for word, own_parts in itertools.groupby(parts, key=lambda part: part.word):
-                rows = study.rows_of(word)
-                examples = functools.cache(functools.partial(_examples, study, rows, vectors))
-                for part in own_parts:
-                    guess = functools.partial(self._guess, examples, rows, part)
-                    outcome.add(part, study.cached_fit(self._key(), part, guess))
-                    advance(1)
+        parts = list(study.parts())
+        words = [list(own) for _, own in itertools.groupby(parts, key=lambda part: part.word)]
+        found = Fits(study, self._key(), self._vectors, self._guess).cached(_grouped(words), len(parts))
+        outcome = Outcome()
+        for part, guesses in zip(parts, itertools.chain.from_iterable(found), strict=True):
+            outcome.add(part, guesses)
         return outcome
 
     def kept_bytes(self, study: Study) -> int:
@@ -50,15 +51,11 @@ class Ngram(WsdModel):
         return total
 
     def keep(self, study: Study, outcome: Outcome, folder: Path) -> None:
-        vectors = functools.cache(lambda: self._vectors(study))
-        for part in study.refit_parts():
-            examples = _examples(study, part.train, vectors)
-            self._fit(examples, np.arange(len(part.train))).save(
-                weights_file(folder, part.word), examples.ngrams.ngrams
-            )
+        save = functools.partial(self._save, folder)
+        Fits(study, self._key(), self._vectors, save).refit(_grouped(study.refit_parts()))
 
     def tag(self, study: Study, folder: Path) -> dict[int, Guess | None]:
-        vectors = functools.cache(lambda: self._vectors(study))
+        vectors = self._vectors(study)
         guesses: dict[int, Guess | None] = {}
         for part in study.refit_parts():
             regression, ngrams = Regression.load(weights_file(folder, part.word))
@@ -66,9 +63,24 @@ class Ngram(WsdModel):
             guesses |= dict(zip(part.train.tolist(), found, strict=True))
         return guesses
 
-    def _guess(self, examples: Callable[[], WordExamples], rows: np.ndarray, part: Part) -> list[Guess]:
-        train = np.union1d(part.train, part.dev) if self.train_on_dev else part.train
-        return self._fit(examples(), rows.searchsorted(train)).guess(examples(), rows.searchsorted(part.test))
+    def _guess(self, study: Study, vectors: np.ndarray, words: list[list[Part]], on_step: OnStep) -> list[list[Guess]]:
+        guesses = []
+        for parts in words:
+            rows = study.rows_of(parts[0].word)
+            examples = _examples(study, rows, vectors)
+            for part in parts:
+                train = np.union1d(part.train, part.dev) if self.train_on_dev else part.train
+                regression = self._fit(examples, rows.searchsorted(train))
+                guesses.append(regression.guess(examples, rows.searchsorted(part.test)))
+                on_step(1 / len(words) / len(parts))
+        return guesses
+
+    def _save(self, folder: Path, study: Study, vectors: np.ndarray, parts: list[Part], on_step: OnStep) -> None:
+        for part in parts:
+            examples = _examples(study, part.train, vectors)
+            regression = self._fit(examples, np.arange(len(part.train)))
+            regression.save(weights_file(folder, part.word), examples.ngrams.ngrams)
+            on_step(1 / len(parts))
 
     def _fit(self, examples: WordExamples, rows: np.ndarray) -> Regression:
         return Regression.fit(examples, rows, self.c, 0, 0)
@@ -119,8 +131,13 @@ class Hybrid(Encoded, Ngram):
         return self, self.pretrained
 
 
+def _grouped(words: list[Any]) -> list[list[Any]]:
+    size = math.ceil(len(words) / _MOST_GROUPS)
+    return [words[start : start + size] for start in range(0, len(words), size)]
+
+
 def _examples(
-    study: Study, rows: np.ndarray, vectors: Callable[[], np.ndarray], ngrams: list[list[str]] | None = None
+    study: Study, rows: np.ndarray, vectors: np.ndarray, ngrams: list[list[str]] | None = None
 ) -> WordExamples:
     usages = study.at(rows)
-    return WordExamples(usages, NgramCounts.of(usages, ngrams), vectors()[rows])
+    return WordExamples(usages, NgramCounts.of(usages, ngrams), vectors[rows])

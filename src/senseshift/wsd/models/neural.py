@@ -1,9 +1,7 @@
 """Models that Lightning trains. torch is imported late, so that a job whose fits are all cached need not wait."""
 
-import functools
-import itertools
 import math
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Annotated, Any, ClassVar, Literal
@@ -12,17 +10,18 @@ import numpy as np
 from pydantic import Field, NonNegativeFloat, NonNegativeInt, PositiveFloat, PositiveInt
 
 from senseshift.encoder.checks import check_encoder, check_layers
-from senseshift.encoder.training import ARGUMENTS, PROFILE, WATCHING, cut_short_by
+from senseshift.encoder.training import ARGUMENTS, WATCHING, cut_short_by
 from senseshift.errors import InputError
-from senseshift.terminal import progress
+from senseshift.workers import OnStep
+from senseshift.wsd.fits import Fits
 from senseshift.wsd.model import Guess, Outcome, Part, Study, weights_file
 from senseshift.wsd.models.encoded import Encoded
 from senseshift.wsd.splits import with_dev
-from senseshift.wsd.training.fit import Fit, choose, curve_rows, report_curves, usual_choice
+from senseshift.wsd.training.fit import Fit, choose, curve_rows, report_curves, usual_choices
 from senseshift.wsd.training.optimisation import Optimisation
 
-Advance = Callable[[float], None]
-Train = Callable[[list[Part], Optimisation, Advance], list[Fit]]
+#: The parts of one Lightning fit, and its learning rate.
+Task = tuple[list[Part], float]
 # Bounds the memory of one fit of many heads.
 _EXAMPLES_AT_ONCE = 50_000
 # Under any other argument of the trainer, and under callbacks, each frozen head gets a Lightning fit of its own.
@@ -68,11 +67,15 @@ class Neural(Encoded):
 
     def predict(self, study: Study) -> Outcome:
         outcome, parts = Outcome(), self._parts(study)
-        count = len(parts) * len(self.learning_rates)
-        with progress(f"Training: {count:,} {'fit' if count == 1 else 'fits'}", count) as advance:
-            for part, by_rate in zip(parts, self._fits(study, parts, advance), strict=True):
-                choose(by_rate, part, outcome)
-                outcome.rows["curves"] += [row for rate, fit in by_rate.items() for row in curve_rows(part, rate, fit)]
+        groups, fits = self._groups(study, parts), self._fits(study)
+        tasks = [(group, rate) for group in groups for rate in self.learning_rates]
+        by_part: dict[tuple[str, int], dict[float, Fit]] = {(part.word, part.fold): {} for part in parts}
+        for (group, rate), found in zip(tasks, fits.cached(tasks, len(parts) * len(self.learning_rates)), strict=True):
+            for part, fit in zip(group, found, strict=True):
+                by_part[part.word, part.fold][rate] = Fit(**fit)
+        for part, by_rate in zip(parts, by_part.values(), strict=True):
+            choose(by_rate, part, outcome)
+            outcome.rows["curves"] += [row for rate, fit in by_rate.items() for row in curve_rows(part, rate, fit)]
         report_curves(outcome.rows["curves"], study.workspace)
         return outcome
 
@@ -91,15 +94,10 @@ class Neural(Encoded):
         return 4 * weights
 
     def keep(self, study: Study, outcome: Outcome, folder: Path) -> None:
-        from senseshift.wsd.training.fitting import fit_and_save
-
-        features, parts = self._features(study), study.refit_parts(self.joint)
-        with progress("Refitting on all labelled data", len(parts)) as advance:
-            for part in parts:
-                rate, epoch = usual_choice(outcome, part.word)
-                fit_and_save(
-                    study, part, features, self._optimisation(rate), advance, epoch, weights_file(folder, part.word)
-                )
+        parts = study.refit_parts(self.joint)
+        choices = usual_choices(outcome, [part.word for part in parts])
+        tasks = [(part, *choices[part.word], weights_file(folder, part.word)) for part in parts]
+        replace(self._fits(study), fit=self._save).refit(tasks)
 
     def tag(self, study: Study, folder: Path) -> dict[int, Guess | None]:
         from senseshift.wsd.training.fitting import guess_with_saved
@@ -131,40 +129,26 @@ class Neural(Encoded):
         training = self.optimizer, self.schedule, self.epochs, self.batch_size, self.standardise
         return Optimisation(*training, rate, self.weight_decay)
 
-    def _fits(self, study: Study, parts: Sequence[Part], advance: Advance) -> Iterator[dict[float, Fit]]:
-        """Each part's fits, by rate."""
-        features = functools.cache(lambda: self._features(study))
+    def _groups(self, study: Study, parts: Sequence[Part]) -> list[list[Part]]:
+        """The parts that train in one Lightning fit."""
+        return [[part] for part in parts]
 
-        def train(group: list[Part], optimisation: Optimisation, on_step: Advance) -> list[Fit]:
-            from senseshift.wsd.training.fitting import fit
+    def _fits(self, study: Study) -> Fits:
+        # The rate is the task's, so that a longer list of rates reuses the fits of a shorter one.
+        inputs = replace(self, learning_rates=[]), self.pretrained, study.training
+        return Fits(study, inputs, self._features, self._fit, on_device=True)
 
-            return [fit(study, group[0], features(), optimisation, on_step)]
+    def _fit(self, study: Study, features: Any, task: Task, on_step: OnStep) -> list[dict[str, Any]]:
+        from senseshift.wsd.training.fitting import fit
 
-        for part in parts:
-            yield {rate: self._cached(study, [part], rate, train, advance)[0] for rate in self.learning_rates}
+        (part,), rate = task
+        return [vars(fit(study, part, features, self._optimisation(rate), on_step))]
 
-    def _cached(self, study: Study, parts: list[Part], rate: float, train: Train, advance: Advance) -> list[Fit]:
-        left = float(len(parts))
+    def _save(self, study: Study, features: Any, task: tuple[Part, float, int, Path], on_step: OnStep) -> None:
+        from senseshift.wsd.training.fitting import fit_and_save
 
-        def on_step(share: float) -> None:
-            nonlocal left
-            left -= share * len(parts)
-            advance(share * len(parts))
-
-        def trained() -> list[dict[str, Any]]:
-            return list(map(vars, train(parts, self._optimisation(rate), on_step)))
-
-        key = replace(self, learning_rates=[rate]), self.pretrained, study.training
-        fits = trained() if _is_watched(study) else study.cached_fit(key, parts, trained)
-        advance(left)
-        return [Fit(**fit) for fit in fits]
-
-
-def _is_watched(study: Study) -> bool:
-    """Whether the user wants to see the next fit happen, even if its result is cached. One profile is enough."""
-    arguments, folder = study.training.arguments, study.workspace.folder
-    lacks_profile = "profiler" in arguments and folder is not None and not (folder / PROFILE).exists()
-    return lacks_profile or "detect_anomaly" in arguments
+        part, rate, epoch, file = task
+        fit_and_save(study, part, features, self._optimisation(rate), on_step, epoch, file)
 
 
 @dataclass(frozen=True)
@@ -181,26 +165,27 @@ class Frozen(Neural):
     def _tuning(self) -> tuple[int | None, list[int]]:
         return 0, self.layer
 
-    def _fits(self, study: Study, parts: Sequence[Part], advance: Advance) -> Iterator[dict[float, Fit]]:
-        if study.training.callbacks or study.training.arguments.keys() - _SIDE_BY_SIDE:
-            return super()._fits(study, parts, advance)
-        vectors = functools.cache(lambda: self.encoding(study).target_vectors(self.layer, study.workspace))
-
-        def train(group: list[Part], optimisation: Optimisation, on_step: Advance) -> list[Fit]:
-            from senseshift.wsd.training.heads import fit_heads
-
-            return fit_heads(study, group, vectors(), optimisation, on_step)
-
-        fits: list[dict[float, Fit]] = [{} for _ in parts]
-        steps = np.array([math.ceil(len(part.train) / self.batch_size) for part in parts])
+    def _groups(self, study: Study, parts: Sequence[Part]) -> list[list[Part]]:
+        if not _side_by_side(study):
+            return super()._groups(study, parts)
+        steps, groups = np.array([math.ceil(len(part.train) / self.batch_size) for part in parts]), []
         for count in np.unique(steps):
             alike = np.flatnonzero(steps == count)
-            groups = min(math.ceil(len(alike) * count * self.batch_size / _EXAMPLES_AT_ONCE), len(alike))
-            for group, rate in itertools.product(np.array_split(alike, groups), self.learning_rates):
-                trained = self._cached(study, [parts[number] for number in group], rate, train, advance)
-                for number, fit in zip(group, trained, strict=True):
-                    fits[number][rate] = fit
-        return iter(fits)
+            needed = min(math.ceil(len(alike) * count * self.batch_size / _EXAMPLES_AT_ONCE), len(alike))
+            groups += [[parts[number] for number in group] for group in np.array_split(alike, needed)]
+        return groups
+
+    def _fit(self, study: Study, features: Any, task: Task, on_step: OnStep) -> list[dict[str, Any]]:
+        if not _side_by_side(study):
+            return super()._fit(study, features, task, on_step)
+        from senseshift.wsd.training.heads import fit_heads
+
+        parts, rate = task
+        return list(map(vars, fit_heads(study, parts, features.vectors, self._optimisation(rate), on_step)))
+
+
+def _side_by_side(study: Study) -> bool:
+    return not (study.training.callbacks or study.training.arguments.keys() - _SIDE_BY_SIDE)
 
 
 @dataclass(frozen=True)

@@ -1,8 +1,8 @@
 """Tanabe's (2020) baseline: a support vector machine on the word2vec vectors of the target's neighbours."""
 
-import functools
+import itertools
 from collections import Counter
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -13,8 +13,10 @@ from senseshift.data.corpus.tokenise import split_words
 from senseshift.data.readers.vectors import read_vectors
 from senseshift.data.types import Usage
 from senseshift.errors import InputError
-from senseshift.terminal import progress
+from senseshift.workers import OnStep
+from senseshift.wsd.fits import Fits
 from senseshift.wsd.model import Guess, Outcome, Part, Study, WsdModel
+from senseshift.wsd.splits import Split
 
 Vectors = Mapping[str, np.ndarray]
 
@@ -45,22 +47,24 @@ class Word2vecSvm(WsdModel):
 
     def predict(self, study: Study) -> Outcome:
         outcome, parts = Outcome(), sorted(study.parts(), key=lambda part: part.fold)
-        pretrained = functools.cache(self._pretrained)
-
-        @functools.lru_cache(maxsize=1)
-        def vectors(fold: int) -> Vectors:
-            split = study.splits[fold]
-            # Each fold has vectors of its own, so that no test sentence shapes them.
-            return self._embed(study.at(np.union1d(split.train, split.dev)), pretrained(), study.workspace.seed)
-
-        with progress(f"Training: {len(parts):,} fits", len(parts)) as advance:
-            for part in parts:
-                guess = functools.partial(self._guess, study, part, vectors)
-                outcome.add(part, study.cached_fit((self, study.splits[part.fold]), part, guess))
-                advance(1)
+        folds = [(study.splits[fold], list(own)) for fold, own in itertools.groupby(parts, lambda part: part.fold)]
+        found = Fits(study, self, self._pretrained, self._guess_fold).cached(folds, len(parts))
+        for part, guesses in zip(parts, itertools.chain.from_iterable(found), strict=True):
+            outcome.add(part, guesses)
         return outcome
 
-    def _pretrained(self) -> Vectors:
+    def _guess_fold(
+        self, study: Study, pretrained: Vectors, fold: tuple[Split, list[Part]], on_step: OnStep
+    ) -> list[list[Guess]]:
+        """Each fold has vectors of its own, so that no test sentence shapes them."""
+        (split, parts), guesses = fold, []
+        vectors = self._embed(study.at(np.union1d(split.train, split.dev)), pretrained, study.workspace.seed)
+        for part in parts:
+            guesses.append(self._guess(study, part, vectors))
+            on_step(1 / len(parts))
+        return guesses
+
+    def _pretrained(self, study: Study) -> Vectors:
         return dict(zip(*read_vectors(self.vectors, self.encoding), strict=True)) if self.vectors else {}
 
     def _embed(self, usages: Sequence[Usage], pretrained: Vectors, seed: int) -> Vectors:
@@ -75,15 +79,13 @@ class Word2vecSvm(WsdModel):
         model.train(sentences, total_examples=len(sentences), epochs=model.epochs)
         return {**pretrained, **dict(zip(model.wv.index_to_key, model.wv.vectors, strict=True))}
 
-    def _guess(self, study: Study, part: Part, vectors: Callable[[int], Vectors]) -> list[Guess]:
+    def _guess(self, study: Study, part: Part, vectors: Vectors) -> list[Guess]:
         from sklearn.svm import LinearSVC
 
         senses = [usage.senses[0] for usage in study.at(part.train)]
         if len(set(senses)) == 1:
             return [Guess(senses[0])] * len(part.test)
-        train, test = (
-            [self._context(use, vectors(part.fold)) for use in study.at(rows)] for rows in (part.train, part.test)
-        )
+        train, test = ([self._context(use, vectors) for use in study.at(rows)] for rows in (part.train, part.test))
         machine = LinearSVC(random_state=study.seed_for(part), max_iter=10_000).fit(train, senses)
         return [Guess(str(sense)) for sense in machine.predict(test)]
 

@@ -49,11 +49,13 @@ def choose(by_rate: Mapping[float, Fit], part: Part, outcome: Outcome) -> None:
     outcome.rows["choices"].append({"lemma": part.word, "fold": part.fold, **choice})
 
 
-def usual_choice(outcome: Outcome, word: str) -> tuple[float, int]:
-    """The rate that the word's folds chose most, and their median epoch at it. An untested word follows all."""
+def usual_choices(outcome: Outcome, words: Sequence[str]) -> dict[str, tuple[float, int]]:
+    """The rate that each word's folds chose most, and their median epoch at it. An untested word follows all."""
     choices = pd.DataFrame(outcome.rows["choices"])
-    if (choices["lemma"] == word).any():
-        choices = choices[choices["lemma"] == word]
+    return dict.fromkeys(words, _usual(choices)) | {word: _usual(own) for word, own in choices.groupby("lemma")}
+
+
+def _usual(choices: pd.DataFrame) -> tuple[float, int]:
     rate = float(choices["learning_rate"].mode()[0])
     return rate, int(choices["epoch"][choices["learning_rate"] == rate].quantile(0.5, "higher"))
 

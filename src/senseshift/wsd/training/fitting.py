@@ -1,7 +1,6 @@
 """One Lightning fit, from pretrained weights to guesses. It leaves no weights behind unless asked to."""
 
 import json
-from collections.abc import Callable
 from dataclasses import replace
 from pathlib import Path
 from typing import Any
@@ -13,6 +12,7 @@ from safetensors.torch import load_file, save_file
 
 from senseshift.encoder.trainer import quiet_trainer
 from senseshift.errors import InputError
+from senseshift.workers import OnStep
 from senseshift.wsd.model import Guess, Part, Study
 from senseshift.wsd.training.arguments import fit_arguments, predict_arguments
 from senseshift.wsd.training.batches import Features, Labels, SenseData
@@ -21,8 +21,6 @@ from senseshift.wsd.training.classifier import SenseClassifier
 from senseshift.wsd.training.fit import Fit
 from senseshift.wsd.training.optimisation import Optimisation
 from senseshift.wsd.training.scaling import centre_and_scale
-
-OnStep = Callable[[float], None]
 
 
 def fit(study: Study, part: Part, features: Features, optimisation: Optimisation, on_step: OnStep) -> Fit:

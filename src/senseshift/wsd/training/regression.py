@@ -1,8 +1,6 @@
-"""One word's logistic regression: on character n-grams, which need no word splitter and forgive inflection and
-spelling, and if given on the encoder's vector and the document."""
+"""One word's logistic regression: on character n-grams, and if given on the encoder's vector and the document."""
 
 import json
-import unicodedata
 from collections.abc import Sequence
 from dataclasses import dataclass
 from pathlib import Path
@@ -14,61 +12,11 @@ from scipy import sparse
 
 from senseshift.data.types import Usage
 from senseshift.wsd.model import Guess
+from senseshift.wsd.training.ngrams import NgramCounts
 from senseshift.wsd.training.scaling import centre_and_scale
 
 # Up to here, it is quicker to solve in the span of the examples, which gives the same weights.
 _MOST_FOR_SPAN = 2500
-# Characters on each side of the target, and each view's share of the squared length. The widest is "the sentence".
-VIEWS = {1: 0.4, 2: 0.4, 4: 0.2, 12: 0.3, 40: 0.5, 1000: 1.0}
-_LENGTHS = (1, 5)
-
-
-def plain(text: str) -> str:
-    """Without case or accents, which editions of old texts write inconsistently. Kana keep their voicing marks."""
-    letters = unicodedata.normalize("NFD", text.casefold())
-    return unicodedata.normalize("NFC", "".join(letter for letter in letters if not "\u0300" <= letter <= "\u036f"))
-
-
-@dataclass(frozen=True)
-class NgramCounts:
-    """Counts alone, so one word's examples can be counted once for all folds."""
-
-    #: For each view, the n-grams that the columns stand for.
-    ngrams: list[list[str]]
-    counts: sparse.csr_array
-
-    @classmethod
-    def of(cls, usages: Sequence[Usage], ngrams: list[list[str]] | None = None) -> "NgramCounts":
-        from sklearn.feature_extraction.text import CountVectorizer
-
-        parts = [
-            [plain(part) for part in (u.text[: u.start], u.text[u.start : u.end], u.text[u.end :])] for u in usages
-        ]
-        found, blocks = [], []
-        for view, width in enumerate(VIEWS):
-            known = ngrams[view] if ngrams else None
-            counter = CountVectorizer(analyzer="char", ngram_range=_LENGTHS, lowercase=False, vocabulary=known)
-            # The marks tie an n-gram to its side of the target.
-            blocks.append(
-                counter.fit_transform(f"{left[-width:]}\2{word}\3{right[:width]}" for left, word, right in parts)
-            )
-            found.append(counter.get_feature_names_out().tolist())
-        return cls(found, sparse.csr_array(sparse.hstack(blocks)))
-
-    def idf(self, rows: np.ndarray) -> np.ndarray:
-        """0 for an n-gram that these rows lack, so that nothing is learned from the others."""
-        uses = np.bincount(self.counts[rows].indices, minlength=self.counts.shape[1])
-        return np.where(uses > 0, np.log((1 + len(rows)) / (1 + uses)) + 1, 0)
-
-    def tf_idf(self, rows: np.ndarray, idf: np.ndarray) -> sparse.csr_array:
-        from sklearn.preprocessing import normalize
-
-        weighted = self.counts[rows].astype(float)
-        weighted.data = (1 + np.log(weighted.data)) * idf[weighted.indices]
-        ends = np.cumsum([len(view) for view in self.ngrams])
-        views = (weighted[:, end - len(view) : end] for end, view in zip(ends, self.ngrams, strict=True))
-        scaled = [normalize(view) * share**0.5 for view, share in zip(views, VIEWS.values(), strict=True)]
-        return sparse.csr_array(sparse.hstack(scaled))
 
 
 @dataclass(frozen=True)
@@ -116,7 +64,7 @@ class Regression:
         scores = ngrams @ weights[: ngrams.shape[1]] + others @ weights[ngrams.shape[1] :] + self.arrays["bias"]
         return [Guess(self.senses[row.argmax()], float(row.max())) for row in scipy.special.softmax(scores, axis=1)]
 
-    def save(self, file: Path, ngrams: list[list[str]]) -> None:
+    def save(self, file: Path, ngrams: Sequence[Sequence[str]]) -> None:
         # As a tensor, because the header of a safetensors file has a size limit.
         labels = np.frombuffer(json.dumps([self.senses, self.documents, ngrams], ensure_ascii=False).encode(), np.uint8)
         save_file(

@@ -1,0 +1,64 @@
+from dataclasses import replace
+
+import pytest
+
+from senseshift import workers
+from senseshift.cache import Cache
+from senseshift.wsd import fits
+from tests import samples
+from tests.jobs import result
+from tests.runs.jobs import OWN
+from tests.test_workers import start_at_once, wait_for
+
+pytestmark = pytest.mark.usefixtures("project")
+
+
+@pytest.fixture
+def by_workers(monkeypatch):
+    """The tasks that workers did. The job's own process waits in its first until a worker has done one."""
+    start_at_once(monkeypatch)
+    done, ask, start = [], workers._ask, workers.Team._start
+
+    def asked(process, question):
+        answer = ask(process, question)
+        if not callable(question):
+            done.append(question)
+        return answer
+
+    def started(team, count):
+        before = len(done)
+        start(team, count)
+        wait_for(lambda: len(done) > before)
+
+    monkeypatch.setattr(workers, "_ask", asked)
+    monkeypatch.setattr(workers.Team, "_start", started)
+    monkeypatch.setattr(fits, "_MANY", 2)
+    return done
+
+
+@pytest.mark.parametrize("model", ["ngram", "bert_simple"])
+def test_workers_change_no_number_and_no_saved_weight(model, by_workers, workspace, tiny_bert, tmp_path, monkeypatch):
+    settings = [*samples.WSD, f"model={model}", "save_model=true"]
+    if model != "ngram":
+        monkeypatch.syspath_prepend(OWN[-1])
+        settings += [
+            f"model.encoder={tiny_bert}",
+            "model.epochs=2",
+            "callbacks.mine._target_=own_callbacks.StepCounter",
+        ]
+        settings += ["callbacks.mine.factor=1"]
+
+    def run(threads):
+        folder, epochs = tmp_path / f"model{threads}", []
+        folder.mkdir()
+        own = replace(workspace, cache=Cache(tmp_path / f"cache{threads}"), threads=threads, on_epoch=epochs.append)
+        found = result("wsd", own, *settings)
+        found.save(folder)
+        assert bool(epochs) == (model != "ngram")
+        tables = [table.to_csv() for table in (found.predictions, *found.tables.values())]
+        return tables, {file.name: file.read_bytes() for file in folder.iterdir()}
+
+    alone = run(1)
+    assert not by_workers
+    assert run(2) == alone
+    assert by_workers
