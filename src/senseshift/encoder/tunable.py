@@ -95,7 +95,9 @@ class TunableEncoder(nn.Module):
         if self.is_bert and tokens.device.type == "cpu":
             hidden = without_padding(self.model.encoder.layer, self.model.embeddings(**{given: tokens}), mask)
         else:
-            hidden = self.model(**{given: tokens}, attention_mask=mask).last_hidden_state
+            # transformers reads a flat mask on the host, which then waits for the GPU. It passes a finished one on.
+            ready = torch.where(mask, 0.0, -torch.inf)[:, None, None] if self.is_bert else mask
+            hidden = self.model(**{given: tokens}, attention_mask=ready).last_hidden_state
         vectors = hidden[sentences[:, None], targets]
         if self.last_layer is not None:
             vectors = layer_at_targets(self.last_layer, hidden, mask, vectors)

@@ -38,7 +38,7 @@ class Labels:
         return torch.tensor([senses[sense] / words[sense[0]] if standardised else 1.0 for sense in self.senses]).log()
 
     def senses_of(self) -> Tensor:
-        return torch.tensor([[lemma == word for lemma, _ in self.senses] for word in self.words])
+        return torch.arange(len(self.words))[:, None] == torch.tensor([self.words[word] for word, _ in self.senses])
 
     def of(self, usages: Sequence[Usage]) -> dict[str, Tensor]:
         """A label that training never saw is -1, and is accepted nowhere."""
@@ -92,13 +92,7 @@ class SenseData(pl.LightningDataModule):
 
     def train_dataloader(self) -> DataLoader:
         order = torch.Generator().manual_seed(self.study.seed_for(self.part))
-        return DataLoader(
-            self.known(self.part.train),
-            batch_size=self.batch_size,
-            shuffle=True,
-            collate_fn=self._collate,
-            generator=order,
-        )
+        return self._loader(self.part.train, self.batch_size, order, shuffle=True)
 
     def val_dataloader(self) -> DataLoader | list[DataLoader]:
         return self._in_order(self.part.dev) if self.known(self.part.dev) else []
@@ -111,8 +105,18 @@ class SenseData(pl.LightningDataModule):
 
     def _in_order(self, rows: np.ndarray) -> DataLoader:
         # With a generator of its own, even an unshuffled loader leaves dropout's random numbers alone.
+        return self._loader(rows, 2 * self.batch_size, torch.Generator(), shuffle=False)
+
+    def _loader(self, rows: np.ndarray, size: int, order: torch.Generator, shuffle: bool) -> DataLoader:
+        # A copy from pinned memory does not wait for the GPU to finish the step before.
+        pin = self.study.hardware.kind() == "cuda"
         return DataLoader(
-            self.known(rows), batch_size=2 * self.batch_size, collate_fn=self._collate, generator=torch.Generator()
+            self.known(rows),
+            batch_size=size,
+            shuffle=shuffle,
+            collate_fn=self._collate,
+            generator=order,
+            pin_memory=pin,
         )
 
     def _collate(self, rows: Sequence[int]) -> dict[str, Any]:

@@ -10,6 +10,7 @@ _VARIANCE_FLOOR = 0.05
 
 def centre_and_scale(vectors: np.ndarray, words: Sequence[int]) -> tuple[np.ndarray, np.ndarray]:
     """Each word's mean vector, and the spread around those means."""
-    centre = np.array([vectors[np.equal(words, word)].mean(axis=0) for word in range(max(words) + 1)])
+    by_word = np.split(np.argsort(words, kind="stable"), np.bincount(words).cumsum()[:-1])
+    centre = np.array([vectors[rows].mean(axis=0) for rows in by_word])
     variance = (vectors - centre[list(words)]).var(axis=0)
     return centre, np.sqrt(variance + (_VARIANCE_FLOOR * np.median(variance) or 1))
