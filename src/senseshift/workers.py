@@ -93,7 +93,7 @@ class Team:
                     stdin=subprocess.PIPE,
                     stdout=subprocess.PIPE,
                     env=os.environ | dict.fromkeys(_THREAD_LIMITS, "1"),
-                    start_new_session=True,  # Ctrl-C is for this process, which then ends them
+                    process_group=0,  # Ctrl-C is for this process, which then ends them
                 )
             except OSError as error:
                 say(f"A worker could not start ({error}). The job goes on without it.")
