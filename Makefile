@@ -13,12 +13,21 @@ install: .venv/installed
 	$(INSTALL) -e '.[dev]'
 	touch $@
 
+DEMO := outputs/demo
+SMALL_BERT := model.encoder=google/bert_uncased_L-2_H-128_A-2
+
 demo: install
-	$(BIN)/senseshift change
-	$(BIN)/senseshift wsd -m model=ngram,bert_frozen,bert_multitask model.encoder=google/bert_uncased_L-2_H-128_A-2
-	$(BIN)/senseshift report
-	@echo
-	@echo "Each run has a report.html, under outputs/ and multirun/. To browse and compare them all: $(BIN)/senseshift ui"
+	@printf '\n== 1. Which of these words changed, in the State of the Union addresses before and after 1900?\n'
+	$(BIN)/senseshift change experiment=change_best 'dataset.targets=[outstanding,issues,want,justice,liberty,river]' hydra.run.dir=$(DEMO)/change
+	@printf '\n== 2. Which senses do two of them have?\n'
+	$(BIN)/senseshift induce 'dataset.targets=[outstanding,issues]' $(SMALL_BERT) hydra.run.dir=$(DEMO)/induce
+	@printf '\n== 3. When was each sense in use?\n'
+	$(BIN)/senseshift timeline dataset=table dataset.path=$(DEMO)/induce/senses.tsv 'periods=[1790-1899,1900-1949,1950-2026]' hydra.run.dir=$(DEMO)/timeline
+	@printf '\n== 4. Which model tells senses apart? The test merges words: was each "moneypeace" money, or peace?\n'
+	$(BIN)/senseshift wsd -m model=ngram,bert_frozen,hybrid $(SMALL_BERT) hydra.sweep.dir=$(DEMO)/wsd
+	@printf '\n== 5. The same, as a table for a paper.\n'
+	$(BIN)/senseshift report output=$(DEMO)/report
+	@printf '\nEach run has a report.html, under $(DEMO). To browse and compare them all: $(BIN)/senseshift ui\n'
 
 test: install
 	OMP_NUM_THREADS=1 $(BIN)/pytest -q -n 2
@@ -42,4 +51,4 @@ notebooks: install
 	$(BIN)/pytest -q -m notebook
 
 bench: install
-	for name in sgns encoding wsd many_words many_fits frozen whole_job cached_sweep reading timeline neighbourhood gpu; do $(BIN)/python benchmarks/$$name.py || exit; done
+	for name in sgns encoding wsd many_words many_fits frozen whole_job reused large_store cached_sweep reading timeline neighbourhood gpu; do $(BIN)/python benchmarks/$$name.py || exit; done
