@@ -61,6 +61,5 @@ def report(
         copy_keeping(Path(staging), folder)
         print_comparison(comparison)
         if parent and store.is_writable:
-            with store.guarded():
-                store.client.log_artifacts(parent.info.run_id, staging)
+            store.upload(parent, Path(staging))
     say(f"\nWrote {folder}/table.md, .tex, .csv and .html, with the tests and the ablation plot.")

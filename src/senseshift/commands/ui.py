@@ -29,7 +29,7 @@ def ui(port: Annotated[str | None, "by default 5000, or the next free one"] = No
     if store.uri.startswith("http"):
         _print_links(str(ui_address(served)), experiment_pages(store))
         return
-    number, pages = _free_port(port), experiment_pages(store)
+    number = _free_port(port)
     command = [sys.executable, "-P", "-m", "mlflow", "server", "--host", HOST, "--port", str(number), "--workers", "1"]
     settings = {
         "MLFLOW_BACKEND_STORE_URI": store.uri,  # other users can list a command line, but not an environment
@@ -45,6 +45,7 @@ def ui(port: Annotated[str | None, "by default 5000, or the next free one"] = No
     ):
         server = subprocess.Popen(command, env=os.environ | settings, stdout=log, stderr=log, start_new_session=True)
         say("Starting MLflow")
+        pages = experiment_pages(store)  # meanwhile, since this too waits for MLflow's import
         while server.poll() is None and not _answers(number):
             time.sleep(0.2)
         if server.poll() is None:

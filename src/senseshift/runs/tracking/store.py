@@ -171,6 +171,16 @@ class Store:
                 return Path(shutil.copyfile(source / name, folder / Path(name).name))
             return Path(self.client.download_artifacts(run.info.run_id, name, str(folder)))
 
+    def upload(self, run: Any, folder: Path) -> None:
+        """Add a folder's files to a run's."""
+        with self.guarded():
+            if target := local_path(run.info.artifact_uri):
+                target.mkdir(parents=True, exist_ok=True)
+                for file in folder.iterdir():
+                    shutil.copyfile(file, target / file.name)
+            else:
+                self.client.log_artifacts(run.info.run_id, str(folder))
+
     def model_location(self, run_id: str) -> str | None:
         """None if the run logged no model, or it was deleted."""
         if self._database:
