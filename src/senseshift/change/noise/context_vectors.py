@@ -35,13 +35,12 @@ def context_vectors(
     counts = pooled_counts(indexes)
     counts = counts[counts >= MIN_CONTEXT_COUNT]
     embedding = _embedding(indexes, counts, workspace)
-    # A word to the left and the same word to the right are different contexts.
-    contexts = scipy.linalg.block_diag(embedding, embedding)
+    context_rows = [index.rows(counts.index) for index in indexes]
 
     def averaged(these: pd.Index, table: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
         parts = []
-        for index in indexes:
-            rows = index.rows(these), index.rows(counts.index)
+        for index, contexts in zip(indexes, context_rows, strict=True):
+            rows = index.rows(these), contexts
             parts += [(index, rows, first, last) for first, last in itertools.pairwise(index.document_bounds)]
         vectors, weights = (
             np.empty((len(these), len(parts), table.shape[1]), "f4"),
@@ -55,12 +54,15 @@ def context_vectors(
         in_threads(fill, range(len(parts)), workspace.threads)
         return vectors, weights
 
-    axes, style = _axes_and_style(*averaged(words[_FITTED_FROM] if len(words) > _FITTED else words, contexts), dim)
-    at_once = _VECTORS_AT_ONCE // len(style)
+    # A word to the left and the same word to the right are different contexts.
+    table = scipy.linalg.block_diag(embedding, embedding)
+    axes, style = _axes_and_style(*averaged(words[_FITTED_FROM] if len(words) > _FITTED else words, table), dim)
+    table, at_once = table @ axes, _VECTORS_AT_ONCE // len(style)
     for start in range(0, len(words), at_once):
-        vectors, weights = averaged(words[start : start + at_once], contexts @ axes)
+        vectors, weights = averaged(words[start : start + at_once], table)
         vectors -= style @ axes
         yield vectors, weights
+        del vectors  # or two runs would be in memory at once
 
 
 def pooled_counts(indexes: Sequence[Index]) -> pd.Series:

@@ -59,12 +59,14 @@ def compare(indexes: Sequence[Index], workspace: Workspace, dim: int = DIM, wind
             advance(len(vectors))
             return [tested, *mean_and_error(vectors, weights, periods)]
 
-        parts = []
+        def in_parts(run: tuple[np.ndarray, np.ndarray]) -> list[list[np.ndarray]]:
+            cuts = range(_WORDS_AT_ONCE, len(run[0]), _WORDS_AT_ONCE)
+            parts = zip(*(np.split(array, cuts) for array in run), strict=True)
+            return in_threads(summarise, list(parts), workspace.threads)
+
         with progress("Comparing contexts across documents", len(units)) as advance:
-            for arrays in context_vectors(indexes, units.index, dim, window, workspace):
-                cuts = range(_WORDS_AT_ONCE, len(arrays[0]), _WORDS_AT_ONCE)
-                runs = zip(*(np.split(array, cuts) for array in arrays), strict=True)
-                parts += in_threads(summarise, list(runs), workspace.threads)
+            runs = context_vectors(indexes, units.index, dim, window, workspace)
+            parts = [part for summaries in map(in_parts, runs) for part in summaries]
         tested, means, errors = map(np.concatenate, zip(*parts, strict=True))
         (folder / "words.json").write_text(json.dumps(units.index.tolist()))
         p = p_values(tested, units.to_numpy()[:, [0, -1]].min(axis=1))
