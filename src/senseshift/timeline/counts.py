@@ -81,7 +81,8 @@ class WordCounts:
     @cached_property
     def _drawn(self) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
         """The ends of each count's interval, and `p_absent`. Only the upper end counts unrecognised senses' guesses."""
-        least = most = labelled = np.zeros((DRAWS, *self.raw.shape))
+        least = most = np.zeros((DRAWS, *self.raw.shape))
+        labelled: np.ndarray | int = 0
         for one in self.guessed:
             draws = one.correction.draws(one.counts, one.pairs)
             least, most = least + draws * one.correction.recognised, most + draws

@@ -10,7 +10,7 @@ from anyascii import anyascii
 
 from senseshift.report.render.page import write_page
 from senseshift.report.render.periods import readable_periods
-from senseshift.report.render.tables import readable
+from senseshift.report.render.tables import Table, readable
 from senseshift.report.tsv import write_tsv
 from senseshift.task import Checks
 from senseshift.timeline.pipeline import TimelineResult
@@ -33,7 +33,8 @@ def write_timeline_report(
     tables["events"] = tables["events"].sort_values("lemma", key=lambda lemmas: lemmas.map(rank), kind="stable")
     shares, annotated = result.tables["shares"], result.tables["annotated_shares"] if result.is_compared else None
     events = tables["events"].assign(remark=lambda rows: "(" + rows["event"] + " " + rows["period"] + ")")
-    words, size = [], 0
+    words: list[tuple[str, Path, Table]] = []
+    size = 0
     for number, word in enumerate(result.tables["scores"]["word"][: result.figures], 1):
         own = shares[shares["lemma"] == word]
         panels = {"": own}
