@@ -8,7 +8,7 @@ defaults:
 save_model: true
 
 model:
-  epochs: 2
+  epochs: 1
   # The targets of DWUG EN, so that change in them can still be measured fairly.
   leave_out: [
     afternoon, attack, bag, ball, bar, bit, chairman, chef, circle, contemplation, donkey, edge, face, fiction, gas,
