@@ -173,6 +173,8 @@ def test_a_contextual_run_is_compared_with_judged_pairs(workspace, project, tiny
     settings += ("model.standardise=false",)
     digest = job("change", workspace, *settings).dataset.digest
     assert "pair_spearman" not in result("change", workspace, *settings).metrics
+    (folder / "judgments.csv").write_text("one\tother\tscore\n")
+    assert "There is no pair_spearman" in job("change", workspace, *settings).check(workspace).notes[-1]
     # 0 is undecided, a pair has no order, and nobody knows e.
     judged = ["a b 4", "b a 0", "a b 0", "a c 2", "c a 2", "a c 1", "a d 0", "a e 1"]
     (folder / "judgments.csv").write_text("\n".join(["identifier1 identifier2 judgment", *judged]).replace(" ", "\t"))

@@ -3,6 +3,7 @@ import pytest
 from senseshift.data.inventory import Inventory, Sense
 from senseshift.data.types import Usage, WsdDataset
 from senseshift.wsd.models.counting import MostFrequentSense
+from senseshift.wsd.models.linear import Ngram
 from senseshift.wsd.pipeline import WsdJob
 from senseshift.wsd.splits import GivenSplit
 from senseshift.wsd.tagging.finder import Finder
@@ -43,6 +44,14 @@ def test_f1_by_kind_of_example_beside_both_baselines(workspace):
         "dev_accuracy_micro": 1,
     }
     assert {name: result.metrics[name] for name in expected} == pytest.approx(expected)
+
+
+def test_a_model_that_trains_on_dev_never_gets_a_tested_sentence(workspace):
+    uses = [use(1, "runn2", "train"), use(2, "runn1", "dev"), use(3, "runn1", "dev"), use(2, "runn1", "test")]
+    dataset = WsdDataset("toy", tuple(uses), is_all_words=True)
+    ready = [WsdJob(dataset, Ngram(1, trains), GivenSplit(), False)._prepare(workspace) for trains in (False, True)]
+    assert [one.study.splits[0].dev.tolist() for one in ready] == [[1, 2], [2]]
+    assert ready[0].folds == ready[1].folds
 
 
 def test_a_dictionarys_words_are_found_with_the_endings_that_the_examples_show():

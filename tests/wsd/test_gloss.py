@@ -79,6 +79,15 @@ def test_without_glosses_it_learns_from_the_examples_alone(settings, workspace, 
     assert np.mean([guess.sense in use.senses for guess, use in zip(guesses, samples.usages(), strict=True)]) > 0.8
 
 
+def test_a_gloss_on_a_test_row_does_not_give_its_sense_away(settings, workspace, project):
+    for file in ("train.tsv", "test.tsv"):
+        table = pd.read_csv(project / file, sep="\t")
+        table.assign(gloss=table["sense"].str.split("%").str[1]).to_csv(project / file, sep="\t")
+    found = result("wsd", workspace, *settings, "model.epochs=1")
+    assert set(found.predictions.query("lemma == 'goat'")["predicted"]) == {""}
+    assert found.metrics["f1_unseen_senses"] == 0
+
+
 def test_codes_that_words_share_answer_for_a_new_word(settings, workspace, project):
     codes = {"river": "1.5250", "money": "1.3721", "farm": "1.3811", "office": "1.2640"}
     for file in ("train.tsv", "dev.tsv", "test.tsv"):
@@ -171,6 +180,8 @@ def test_a_runs_encoder_serves_every_task_and_can_be_published(glossed, senseshi
     assert folders.keys() == {None, run_id}
     first = load_file(folders[None] / "encoder.safetensors")
     senseshift("export", f"run={further.id}", "output=further")
+    assert "Before that, it was tuned on" in (project / "further/README.md").read_text()
+    assert "tuned no encoder" in senseshift("export", f"run={hybrid.id}", "output=untuned").err
     second = load_file(project / "further/model.safetensors")
     assert {name.split(".")[2] for name in first if not torch.equal(first[name], second[name])} == {"2"}
     assert scores("run:senses")[0] != by_name

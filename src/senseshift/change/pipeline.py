@@ -60,7 +60,6 @@ class ChangeJob(ModelJob):
         checks = replace(checks, tables={**checks.tables, **self.model.describe(real.targets)})
         # Every step but the training, so that what would fail after it fails now.
         try:
-            self._judgments()
             prepared, other = self._controlled(real, workspace)
             outline = scorer.outline(prepared.periods, prepared.targets)
             if other:
@@ -72,7 +71,7 @@ class ChangeJob(ModelJob):
             return replace(checks, fault=str(error))
         if self.control.kind and real.periods[0].has_text and not all(map(has_documents, real.periods)):
             notes.append("A period has too few documents to shuffle, so a shuffle deals out long passages instead.")
-        return replace(checks, notes=(*checks.notes, *notes))
+        return replace(checks, notes=(*checks.notes, *notes, *self._judgments()[1]))
 
     def objective(self, workspace: Workspace) -> str:
         if not isinstance(self.control, Planted):
@@ -92,7 +91,7 @@ class ChangeJob(ModelJob):
             test = (material.periods, scored.spaces, scored.table.index, self.model.by_use, workspace)
             return replace(scores, tested=functools.cache(lambda: run_test(*test)))
 
-        judgments = self._judgments()
+        judgments, _ = self._judgments()
         scored = scorer.score(prepared.periods, prepared.targets, workspace)
         scores = judged(scored, prepared)
         found = self.threshold(scores)
@@ -135,8 +134,12 @@ class ChangeJob(ModelJob):
     def _scorer(self) -> Scorer:
         return Scorer(self.model, self.alignment, self.measure, self.trainer, self.adjust)
 
-    def _judgments(self) -> Mapping[tuple[str, str], float]:
-        return self.dataset.judgments() if self.model.by_use and not self.control.kind else {}
+    def _judgments(self) -> tuple[Mapping[tuple[str, str], float], list[str]]:
+        """With notes. Nobody asked for them, so a file that cannot be read stops nothing."""
+        try:
+            return self.dataset.judgments() if self.model.by_use and not self.control.kind else {}, []
+        except InputError as error:
+            return {}, [f"There is no pair_spearman. {error}"]
 
     def _real(self, workspace: Workspace) -> Material:
         return Material(open_periods(self.dataset.periods, workspace.cache), self.dataset.targets, self.dataset.gold)

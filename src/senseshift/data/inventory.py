@@ -18,6 +18,8 @@ class Sense(NamedTuple):
     #: Its place among the senses of its word and part of speech, from 1. 0 if they have no order.
     rank: int = 0
     gloss: str = ""
+    #: Known only from a row of examples. If no training example has it, its very existence would give a test away.
+    from_example: bool = False
 
 
 class Inventory:

@@ -166,7 +166,7 @@ def _hub_folder(name: str) -> Path:
         return Path(hf_hub_download(repository, "config.json", revision=revision or None)).parent
     except (OSError, ValueError, HfHubHTTPError) as error:
         raise InputError(
-            f"model.encoder={name} is no folder, and the Hugging Face hub did not serve it ({type(error).__name__}).\n"
+            f"The encoder {name} is no folder, and the Hugging Face hub did not serve it ({type(error).__name__}).\n"
             "Check the name and the connection, or give the folder of a saved model."
         ) from error
 

@@ -1,6 +1,6 @@
 """The README of an encoder that is written out for the Hugging Face hub."""
 
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from pathlib import PurePath
 
 import yaml
@@ -47,21 +47,26 @@ These are of the whole sense model that the run `{name}` tested. This folder hol
 """
 
 
-def model_card(name: str, base: str, params: Mapping[str, str], metrics: Mapping[str, float]) -> str:
-    """Files and folders go by their last names, since a path would tell of the user's machine."""
+def model_card(name: str, base: str, trainings: Sequence[Mapping[str, str]], metrics: Mapping[str, float]) -> str:
+    """`trainings` has the settings of the run, and of those before it. No path may tell of the user's machine."""
+    params, *earlier = trainings
     is_local, base = PurePath(base).is_absolute(), _last_name(base).partition("@")[0]
     front = {"library_name": "transformers", "pipeline_tag": "feature-extraction"}
-    files = {title: params.get(f"dataset.{key}", "null") for key, title in _DATA.items()}
     settings = {key: _last_name(value) for key, value in sorted(params.items()) if key.startswith(("model.", "seed"))}
     return _CARD.format(
         front=yaml.safe_dump(front | ({} if is_local else {"base_model": base})),
         base=base,
         name=_last_name(name).replace("`", "'"),
-        data="\n".join(f"- {title}: `{PurePath(file).name}`" for title, file in files.items() if file != "null")
-        or f"- `{params['dataset']}`",
+        data="\n\nBefore that, it was tuned on:\n\n".join(map(_data, [params, *earlier])),
         scores="\n".join(f"| {title} | {100 * metrics[key]:.1f} |" for key, title in _SCORES.items() if key in metrics),
         settings=yaml.safe_dump(settings, allow_unicode=True, width=120),
     )
+
+
+def _data(params: Mapping[str, str]) -> str:
+    files = {title: params.get(f"dataset.{key}", "null") for key, title in _DATA.items()}
+    listed = [f"- {title}: `{PurePath(file).name}`" for title, file in files.items() if file != "null"]
+    return "\n".join(listed) or f"- {params['dataset']}"
 
 
 def _last_name(value: str) -> str:

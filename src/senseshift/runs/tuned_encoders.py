@@ -4,6 +4,7 @@ import dataclasses
 import json
 import shutil
 import tempfile
+from collections.abc import Iterator, Mapping
 from pathlib import Path
 from typing import Any
 
@@ -52,11 +53,25 @@ def export_encoder(name: str, target: Path, encoder: str | None, uri: str) -> No
         model.config.update({TUNED: True})
         model.save_pretrained(folder)
         tuned.tokenizer().save_pretrained(folder)
-        card = model_card(run.info.run_name, tuned.base, run.data.params, final_metrics(run))
+        trainings = [run.data.params, *_earlier(store, saved.encoder_run, encoder)]
+        card = model_card(run.info.run_name, tuned.base, trainings, final_metrics(run))
         (folder / "README.md").write_text(card, encoding="utf-8")
         if target.exists():
             target.rmdir()
         folder.rename(target)
+
+
+def _earlier(store: Store, run_id: str | None, encoder: str | None) -> Iterator[Mapping[str, str]]:
+    """The settings of the runs that an encoder came through, latest first. Their data deserves credit too."""
+    while run_id:
+        try:
+            run = find_run(store, run_id)
+            with saved_model(store, run, encoder) as saved:
+                run_id = saved.encoder_run
+        except InputError:
+            yield {"dataset": f"the data of run {run_id}, which is no longer stored"}
+            return
+        yield run.data.params
 
 
 def _tuned(saved: SavedModel, run: Any) -> TunedName:

@@ -118,13 +118,17 @@ class WsdJob(ModelJob):
         drawn = self.protocol.splits(usages, workspace.seed)
         sentences = _numbered(map(sentence_of, usages))
         splits = [without_leaks(split, sentences, self.dataset.is_all_words) for split in drawn]
-        if shared := sum(np.isin(sentences[split.test], sentences[split.dev]).sum() for split in splits):
-            notes.append(f"{shared:,} test examples are in the dev part too. f1_without_dev leaves them out.")
         if leaks := sum(
             len(a.train) + len(a.dev) - len(b.train) - len(b.dev) for a, b in zip(drawn, splits, strict=True)
         ):
             notes.append(f"{leaks} training or dev examples are set aside, because their sentence is also held out.")
         folds = fingerprint([[sorted(usages[row].id for row in rows) for rows in _sides(split)] for split in splits])
+        if shared := sum(np.isin(sentences[split.test], sentences[split.dev]).sum() for split in splits):
+            if self.model.learns_from_dev():
+                splits = [without_leaks(split, sentences) for split in splits]
+                notes.append("The model trains on the dev part, so dev examples that are also tested are set aside.")
+            else:
+                notes.append(f"{shared:,} test examples are in the dev part too. f1_without_dev leaves them out.")
         # After the folds' digest, so that runs of different sizes are tested in pairs.
         if size := self.protocol.train_size:
             splits = sampled(splits, usages, size, workspace.seed)

@@ -8,6 +8,7 @@ import tempfile
 from collections.abc import Sequence
 from functools import cached_property
 from pathlib import Path
+from typing import cast
 
 from senseshift.cache import Cache
 from senseshift.data.corpus.tokenise import KANA
@@ -89,15 +90,15 @@ class SavedModel:
             built_in = module in ("senseshift.wsd.counting", "senseshift.wsd.linear", "senseshift.wsd.neural")
             description["kind"] = name.lower().replace("mostfrequentsense", "mfs") if built_in else f"{module}:{name}"
         kind, settings = _model_class(description["kind"]), description["settings"]
-        #: Its encoder, if that is one for all words which senseshift tuned.
-        self.tuned: TunedName | None = None
+        #: The id of the run whose encoder it started from.
+        self.encoder_run: str | None = description.get("encoder_run")
         if issubclass(kind, Encoded):
             if description["format"] == 1:
                 settings |= {"dictionary": "unidic_lite", "keep_voicing": False}
             settings["encoder"] = encoder or settings["encoder"]
             require_encoder(settings["encoder"], description["encoder_fingerprint"])
             if (folder / TUNED_WEIGHTS).exists():
-                settings["encoder"] = self.tuned = TunedName.of("", settings["encoder"], folder / TUNED_WEIGHTS)
+                settings["encoder"] = TunedName.of("", settings["encoder"], folder / TUNED_WEIGHTS)
         elif encoder:
             raise InputError("This model has no encoder. Leave out encoder=.")
         self._model, self._folder = kind(**settings), folder
@@ -107,6 +108,11 @@ class SavedModel:
         #: For each word, how often training saw it in each form.
         self.forms: dict[str, dict[str, int]] = description["forms"]
         self._is_japanese, self._passed_over = description.get("is_japanese", False), description.get("passed_over", ())
+
+    @property
+    def tuned(self) -> TunedName | None:
+        """The encoder for all words that it trained."""
+        return cast(TunedName, self._model.encoder) if isinstance(self._model, Gloss) else None
 
     @cached_property
     def finder(self) -> Finder:

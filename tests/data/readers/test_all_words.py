@@ -78,7 +78,10 @@ def test_axolotls_table_brings_its_glosses_and_no_order(tmp_path, name):
     rows = [["u1", "kuu", "s1", "moon", "täysi kuu", "6:9"], ["u2", "kuu", "s2", "month", "kuussa", "0:6"]]
     dataset = read_all_words(write_table(tmp_path / name, [header, *rows]))
     assert marked(dataset.usages) == ["täysi [kuu]", "[kuussa]"]
-    assert dataset.inventory.senses == [Sense("kuu", "s1", gloss="moon"), Sense("kuu", "s2", gloss="month")]
+    assert dataset.inventory.senses == [
+        Sense("kuu", "s1", "", 0, "moon", True),
+        Sense("kuu", "s2", "", 0, "month", True),
+    ]
     assert dataset.inventory.first("kuu") is None
 
 

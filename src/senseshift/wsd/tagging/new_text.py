@@ -18,6 +18,7 @@ from senseshift.data.io.files import find_files, kind_of
 from senseshift.data.io.text import nfc, read_sample
 from senseshift.data.labels.origin import origin_of
 from senseshift.data.labels.spans import Span, closed_up, occurrences
+from senseshift.data.readers.all_words.glosses import part_of_speech
 from senseshift.data.readers.table import check_spans, span_of, table_columns, year_of
 from senseshift.data.tabular.cells import TABLES
 from senseshift.data.tabular.rows import Row, read_rows
@@ -97,6 +98,8 @@ class NewText:
             year = year_of(row) if row["year"] else parse_year(row["date"])
             name = prefix + (row["id"] or str(number))
             uses = self._uses(name, found, row["document"] or None, year, row["period"] or None)
+            if row["pos"]:
+                uses = (replace(use, pos=part_of_speech(row["pos"])) for use in list(uses))
             if keep_labels and found and _is_labelled(row):
                 if len(found) > 1:
                     raise row.error(
@@ -169,7 +172,7 @@ def _table(file: Path, columns: Mapping[str, str | None], sheet: str | None, enc
     errors = []
     for required in (["text"], ["left", "target", "right"]):
         try:
-            rows = read_rows(file, table_columns(columns, required, "date", "period"), encoding, sheet)
+            rows = read_rows(file, table_columns(columns, required, "date", "period", "pos"), encoding, sheet)
             return chain(list(islice(rows, 1)), rows)
         except InputError as error:
             errors.append(error)

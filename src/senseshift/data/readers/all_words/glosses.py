@@ -34,7 +34,7 @@ def read_glosses(path: Path, encoding: str) -> dict[tuple[str, str], Sense]:
         lemma, name, pos = row["lemma"], row["sense"], part_of_speech(row["pos"])
         if not (lemma and name):
             raise row.error("a gloss needs its lemma and its sense. Fill them in, or delete the row.")
-        listed[lemma, pos] += 1
+        listed[lemma, pos] += (lemma, name) not in senses
         rank = _rank(row) if "rank" in row.cells else listed[lemma, pos]
         add_sense(senses, Sense(lemma, name, pos, rank, row["gloss"]), row)
     if not senses:

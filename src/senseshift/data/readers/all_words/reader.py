@@ -37,7 +37,7 @@ def read_all_words(
     def described(row: Row) -> dict[str, str | None]:
         pos = part_of_speech(row["pos"])
         if row["gloss"] and row["sense"]:
-            add_sense(on_rows, Sense(row["lemma"], row["sense"], pos, 0, row["gloss"]), row)
+            add_sense(on_rows, Sense(row["lemma"], row["sense"], pos, 0, row["gloss"], from_example=True), row)
         return {"pos": pos or None, "subset": row["subset"] or None}
 
     def read(file: Path) -> list[Usage]:
@@ -57,8 +57,6 @@ def read_all_words(
                 f"{first_few(unlisted(senses, {}), 2)}. Spell the lemmas and the senses alike."
             )
         notes.append(f"{len(lacking):,} of {len(labels):,} labelled senses have no gloss: {first_few(lacking, 3)}.")
-    if on_rows.keys() - listed.keys():
-        notes.append("The rows' own glosses tell a model which senses there are, those of the test examples too.")
     return replace(
         dataset,
         notes=tuple(notes),

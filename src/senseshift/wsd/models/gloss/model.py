@@ -111,7 +111,8 @@ class Gloss(Encoded):
         part = self._kept_part(study)
         known = self._senses(study, part, whole=True).inventory
         uses = study.at(study.splits[part.fold].train) if len(part.test) else study.usages
-        return with_unseen_forms([use for use in uses if known.of(use.lemma)], study.inventory)
+        listed = Inventory(sense for sense in study.inventory.senses if known.of(sense.lemma))
+        return with_unseen_forms([use for use in uses if known.of(use.lemma)], listed)
 
     def kept_inventory(self, folder: Path) -> Inventory:
         return self._loaded(folder).senses.inventory

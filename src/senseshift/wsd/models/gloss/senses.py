@@ -5,7 +5,7 @@ import re
 from collections import Counter
 from collections.abc import Iterable, Sequence
 from functools import cached_property
-from itertools import accumulate
+from itertools import accumulate, starmap
 from pathlib import Path
 
 from senseshift.data.inventory import Inventory, Sense
@@ -31,7 +31,7 @@ class Senses:
         for use in train:
             tags[use.lemma, use.senses[0]].add(use.pos or "")
         senses = {label: Sense(*label, own.pop() if len(own) == 1 else "") for label, own in tags.items()}
-        senses |= {(sense.lemma, sense.name): sense for sense in dictionary}
+        senses |= {sense[:2]: sense for sense in dictionary if not sense.from_example or sense[:2] in counts}
         if hierarchy == "auto":
             hierarchy = WLSP if all(_WLSP_CODE.fullmatch(name) for _, name in counts) else None
         for _, name in list(counts) if hierarchy else ():
@@ -46,7 +46,7 @@ class Senses:
     @classmethod
     def load(cls, file: Path) -> "Senses":
         stored = json.loads(file.read_text(encoding="utf-8"))
-        return cls(map(Sense._make, stored["senses"]), stored["counts"], stored["hierarchy"])
+        return cls(starmap(Sense, stored["senses"]), stored["counts"], stored["hierarchy"])
 
     def candidates(self, lemma: str, pos: str | None = None) -> list[int]:
         return self.inventory.numbers(lemma, pos) or self.inventory.numbers(_ANY_WORD)
