@@ -8,6 +8,6 @@ os.environ.setdefault("HF_HUB_DISABLE_TELEMETRY", "1")
 os.environ.setdefault("RAY_USAGE_STATS_ENABLED", "0")
 # Otherwise transformers asks a public service to convert the weights of a model that has no safetensors file.
 os.environ.setdefault("DISABLE_SAFETENSORS_CONVERSION", "1")
-# torch and oneDNN each keep kernels for 1,024 shapes, and nearly every batch has new ones: gigabytes in bfloat16.
+# torch and oneDNN each keep kernels for 1,024 shapes, and nearly every batch has new ones: hundreds of megabytes.
 os.environ.setdefault("LRU_CACHE_CAPACITY", "64")
 os.environ.setdefault("ONEDNN_PRIMITIVE_CACHE_CAPACITY", "64")

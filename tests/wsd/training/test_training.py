@@ -108,13 +108,18 @@ def test_the_test_guesses_come_from_the_best_dev_epoch(model, study):
 
 def test_a_fit_leaves_no_weights_even_without_garbage_collection(model, study):
     simple = model("model=bert_simple", "model.epochs=1")
+
+    def optimisers():
+        return sum(issubclass(type(one), torch.optim.Optimizer) for one in gc.get_objects())
+
     gc.collect()
     gc.disable()
+    before = optimisers()
     try:
         fitting.fit(study, next(study.parts()), simple._features(study), simple._optimisation(1e-4), lambda share: None)
         modules = [one for one in gc.get_objects() if type(one) is SenseClassifier]
         assert all(weight.is_meta for module in modules for weight in module.parameters())
-        assert not any(module.trainer.optimizers for module in modules)
+        assert optimisers() == before
     finally:
         gc.enable()
 

@@ -91,7 +91,7 @@ def _trained(
     arguments["callbacks"].append(BestEpoch(module.fit))
     with quiet_trainer(study.hardware, study.workspace, **arguments) as trainer:
         trainer.fit(module, datamodule=data)
-    trainer.optimizers.clear()
+    trainer.optimizers = []  # unlike `clear`, this drops Lightning's wrappers too, which hold three times the weights
     trainer.strategy.lr_scheduler_configs = []
     return module, labels
 

@@ -54,7 +54,7 @@ def fit(
     arguments["callbacks"].append(checkpoints)
     with quiet_trainer(study.hardware, study.workspace, enable_checkpointing=True, **arguments) as trainer:
         trainer.fit(module, datamodule=data, ckpt_path=checkpoints.file if checkpoints.file.exists() else None)
-    trainer.optimizers.clear()
+    trainer.optimizers, trainer.strategy.lr_scheduler_configs = [], []
     if not all(weight.isfinite().all() for weight in module.parameters()):
         raise InputError("Training diverged. Lower model.learning_rate.")
     save_file(encoding.encoder.tuned_weights() | module.tuned_weights(), folder / TUNED_WEIGHTS)
