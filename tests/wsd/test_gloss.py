@@ -15,6 +15,7 @@ from senseshift.encoder.inputs import Input
 from senseshift.encoder.pretrained import Encoder
 from senseshift.encoder.tunable import TunableEncoder
 from senseshift.errors import InputError
+from senseshift.induce import clustering
 from senseshift.wsd.models.gloss import batches, checkpoints
 from senseshift.wsd.models.gloss.module import BiEncoder
 from senseshift.wsd.models.gloss.senses import Senses
@@ -148,7 +149,7 @@ def test_a_fit_that_is_killed_again_and_again_ends_as_an_unbroken_one(more, glos
     assert not list(other.cache.root.rglob("*.ckpt"))
 
 
-def test_a_runs_encoder_serves_every_task_and_can_be_published(glossed, senseshift, project, tiny_bert):
+def test_a_runs_encoder_serves_every_task_and_can_be_published(glossed, senseshift, project, tiny_bert, monkeypatch):
     ended = senseshift("wsd", *glossed, "tracking.name=senses", "hydra.run.dir=trained")
     assert "Words that training lacks" in ended.out, ended.err
     assert "Words that training lacks" in (project / "trained/report.html").read_text()
@@ -171,7 +172,12 @@ def test_a_runs_encoder_serves_every_task_and_can_be_published(glossed, senseshi
     by_name, tuned = scores("run:senses")
     np.testing.assert_allclose(tuned, scores("published")[1], atol=1e-5)
     assert (tuned - scores(tiny_bert)[1]).abs().max() > 0.01
+    cuts = []
+    merged = clustering._merged
+    monkeypatch.setattr(clustering, "_merged", lambda *given: cuts.append(given[-1]) or merged(*given))
     assert api.run("induce", *samples.WSD[:2], "model.encoder=run:senses").table("senses")["sense"].notna().any()
+    api.run("induce", *samples.WSD[:2], "model.encoder=published", "clustering.cut=1")
+    assert cuts[0] / cuts[-1] == pytest.approx(clustering._TUNED_CUT, abs=1e-3)
 
     # A model on it names the run by its id, and outlives it.
     hybrid = api.run("wsd", *samples.WSD, "model=hybrid", "model.encoder=run:senses", "save_model=true")

@@ -9,6 +9,8 @@ save_model: true
 
 model:
   epochs: 1
+  learning_rate: 0.00004  # at higher rates, the encoder follows people less well on pairs of uses
+  head_rate_factor: 25
   # The targets of DWUG EN, so that change in them can still be measured fairly.
   leave_out: [
     afternoon, attack, bag, ball, bar, bit, chairman, chef, circle, contemplation, donkey, edge, face, fiction, gas,

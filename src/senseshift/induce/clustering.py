@@ -3,12 +3,14 @@
 from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass
 from functools import cached_property
-from typing import Annotated
+from typing import Annotated, Literal
 
 import numpy as np
 from pydantic import Field, PositiveFloat
 
 UNASSIGNED = -1
+#: An encoder that was tuned on a dictionary's senses draws finer distinctions, and so needs the higher cut.
+_CUT, _TUNED_CUT = 0.37, 0.55
 AtLeastTwo = Annotated[int, Field(ge=2)]
 
 
@@ -22,6 +24,8 @@ class Points:
     sources: np.ndarray
     #: Cosine distances between two uses of one word, in the reference sample.
     usual: np.ndarray
+    #: Whether the encoder was tuned on senses.
+    is_tuned: bool = False
 
     def __len__(self) -> int:
         return len(self.vectors)
@@ -67,7 +71,7 @@ class Consensus(Clustering):
     """Merges small groups while they resemble each other nearly as much as themselves, and lets the draws vote."""
 
     #: As a share of the mean distance between two uses of an ordinary word.
-    cut: PositiveFloat
+    cut: PositiveFloat | Literal["auto"]
 
     def cluster(self, points: Points, rows: np.ndarray, seed: int) -> np.ndarray:
         from scipy.cluster.hierarchy import fcluster
@@ -76,7 +80,8 @@ class Consensus(Clustering):
         groups = fcluster(_ward(points.distances[pairs]), max(round(len(rows) ** 0.5), 2), "maxclust") - 1
         members, independent = _members(groups), points.independent[pairs]
         sums, counts = (members.T @ one @ members for one in (points.similarities[pairs] * independent, independent))
-        merged = _merged(sums, counts, members.mean(axis=0), self.cut * points.usual.mean())
+        cut = (_TUNED_CUT if points.is_tuned else _CUT) if self.cut == "auto" else self.cut
+        merged = _merged(sums, counts, members.mean(axis=0), cut * points.usual.mean())
         return np.unique(merged[groups], return_inverse=True)[1]
 
     def decide(self, points: Points, draws: Sequence[Draw], seed: int) -> np.ndarray:

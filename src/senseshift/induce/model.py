@@ -63,7 +63,10 @@ class UseModel(Model):
         vectors, lemmas = vectors_of(ordinary), np.array([use.lemma for use in reference.uses])
         usual = 1 - (vectors @ vectors.T)[np.triu(lemmas[:, None] == lemmas, 1)]
         for word, layers in encoded:
-            yield word, Points(vectors_of(layers, words[word]), sources_of(words[word]), usual)
+            yield (
+                word,
+                Points(vectors_of(layers, words[word]), sources_of(words[word]), usual, self.pretrained.is_tuned()),
+            )
 
     def _encoder(self, from_corpus: bool) -> UseEncoder:
         tokenising = Tokenising(self.pretrained, self.max_length, self.fold_unknown, markers=self.markers)

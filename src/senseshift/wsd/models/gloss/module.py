@@ -9,12 +9,14 @@ from torch import Tensor, nn
 from torch.nn.functional import cross_entropy
 
 from senseshift.encoder.tunable import TunableEncoder
-from senseshift.wsd.models.gloss.scorer import Scorer
+from senseshift.wsd.models.gloss.scorer import ABSENT, Scorer
 from senseshift.wsd.training.classifier import sense_losses
 from senseshift.wsd.training.optimisation import Optimisation
 
 #: The weight of telling a use's code from all in its batch, which is how a word without senses of its own gets one.
 _OTHER_CODES = 0.5
+#: The weight of the loss in which all parts of speech compete, as they must in new text, which has no tags.
+_OTHER_POS = 0.1
 
 
 class BiEncoder(pl.LightningModule):
@@ -41,7 +43,8 @@ class BiEncoder(pl.LightningModule):
     def training_step(self, batch: dict[str, Any]) -> Tensor:
         scores, likeness = self(batch)
         right = batch["choices"]["accepted"].long().argmax(dim=1)
-        loss = cross_entropy(scores, right)
+        of_pos = scores.masked_fill(~(batch["choices"]["has_pos"] | batch["choices"]["accepted"]), ABSENT)
+        loss = cross_entropy(of_pos, right).lerp(cross_entropy(scores, right), _OTHER_POS)
         self.log("train_loss", loss, on_step=False, on_epoch=True, batch_size=len(right))
         if not self.has_codes:
             return loss

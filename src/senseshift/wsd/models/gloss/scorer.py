@@ -53,9 +53,10 @@ class Chooser:
         self._ranks = torch.tensor([sense.rank or 1 for sense in senses.inventory.senses])
 
     def choices(self, usages: Sequence[Usage], training: bool = False) -> dict[str, Tensor]:
-        """In training all parts of speech compete, since new text has no tags, and a use does not count itself."""
+        """In training, senses of other parts of speech are candidates too, and a use does not count itself."""
         senses, names = self.senses, self.senses.inventory.senses
         candidates = [senses.candidates(use.lemma, None if training else use.pos) for use in usages]
+        of_pos = [senses.candidates(use.lemma, use.pos) for use in usages]
         distinct = list(dict.fromkeys(senses.parts[number] for own in candidates for number in own))
         column = {parts: number for number, parts in enumerate(distinct)}
         parts, numbers = _padded(distinct), _padded(candidates)
@@ -73,6 +74,7 @@ class Chooser:
             "features": torch.stack([(counts + 0.5).log(), self._ranks[numbers].log()], dim=-1),
             "is_candidate": _padded([[True] * len(own) for own in candidates]),
             "accepted": accepted,
+            "has_pos": _padded([[n in fitting for n in own] for own, fitting in zip(candidates, of_pos, strict=True)]),
         }
 
     def guesses(self, usages: Sequence[Usage], scores: Tensor) -> list[Guess]:
