@@ -7,6 +7,7 @@ import json
 import subprocess
 import sys
 import tempfile
+from dataclasses import asdict
 from pathlib import Path
 
 import torch
@@ -33,7 +34,7 @@ def baseline(folder: Path) -> tuple[float, float]:
     study = Study(usages, job.protocol.splits(usages, 1), workspace, Hardware())
     fits = [[[vars(usage) for usage in study.at(rows)] for rows in (part.train, part.test)] for part in study.parts()]
     (folder / "fits.json").write_text(
-        json.dumps(vars(model) | {"fits": fits, "device": "cpu", "rate": model.learning_rates[0]})
+        json.dumps(asdict(model) | {"fits": fits, "device": "cpu", "rate": model.learning_rates[0]})
     )
     command, printed = [sys.executable, Path(__file__).with_name("plain_transformers.py"), folder / "fits.json"], []
     took = seconds(lambda: printed.append(subprocess.check_output(command, stderr=subprocess.DEVNULL)))
