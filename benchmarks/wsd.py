@@ -22,8 +22,8 @@ from senseshift.terminal import print_table
 from senseshift.workspace import Workspace
 from senseshift.wsd.model import Study
 
-# Without standardising, which the plain script lacks.
-JOB = ["model=bert_simple", "model.epochs=3", "model.standardise=false", "protocol=random_split", "protocol.trials=1"]
+# Without standardising, which the plain script lacks. A lone trial would make further fits, to calibrate on.
+JOB = ["model=bert_simple", "model.epochs=3", "model.standardise=false", "protocol=random_split", "protocol.trials=2"]
 JOB += ["protocol.test_share=0.4", "trainer.accelerator=cpu", *(sys.argv[1:] or ["dataset.examples=120"])]
 
 
