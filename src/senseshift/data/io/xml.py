@@ -39,6 +39,11 @@ class XmlReader:
     def closed(self, tag: str) -> None:
         raise NotImplementedError
 
+    def parse(self) -> None:
+        """The whole file, without pausing."""
+        for _ in self.blocks():
+            pass
+
     def blocks(self) -> Iterator[None]:
         """Parses the file, and pauses after each block."""
         try:

@@ -96,8 +96,7 @@ def _unique_ids(usages: list[Usage]) -> list[Usage]:
 def read_instances(path: Path, encoding: str, notes: list[str]) -> list[Usage]:
     """Every instance, answered or not. `encoding` is for a file that declares none."""
     reader = _Reader(path, encoding)
-    for _ in reader.blocks():
-        pass
+    reader.parse()
     if not reader.usages:
         raise InputError(f"{path} has no <instance>. Is it a Senseval lexical sample?")
     if several := reader.with_several_heads:

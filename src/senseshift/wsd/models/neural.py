@@ -10,13 +10,14 @@ import numpy as np
 from pydantic import Field, NonNegativeFloat, NonNegativeInt, PositiveFloat, PositiveInt
 
 from senseshift.encoder.checks import check_encoder, check_layers
-from senseshift.encoder.training import ARGUMENTS, WATCHING, cut_short_by
+from senseshift.encoder.training import ARGUMENTS, WATCHING
 from senseshift.errors import InputError
 from senseshift.workers import OnStep
 from senseshift.wsd.fits import Fits
 from senseshift.wsd.model import Guess, Outcome, Part, Study, weights_file
 from senseshift.wsd.models.encoded import Encoded
 from senseshift.wsd.splits import with_dev
+from senseshift.wsd.training.checks import check_training, refuse_saving_a_trial
 from senseshift.wsd.training.fit import Fit, choose, curve_rows, report_curves, usual_choices
 from senseshift.wsd.training.optimisation import Optimisation
 
@@ -53,16 +54,8 @@ class Neural(Encoded):
 
     def check(self, study: Study) -> int:
         check_encoder(self.pretrained, study.workspace.cache, self._tuning()[0])
-        parts, arguments = self._parts(study), study.training.arguments
-        if study.training.callbacks:
-            from senseshift.wsd.training.callbacks import check_callbacks
-
-            has_dev = any(len(part.dev) for part in parts) and arguments.get("limit_val_batches") != 0
-            check_callbacks(study.training.callbacks, has_dev)
-        elif idle := sorted(arguments.keys() & {"min_epochs", "min_steps"}):
-            raise InputError(
-                f"trainer.{idle[0]} only delays a stop. Add callbacks=early_stopping, or set model.epochs."
-            )
+        parts = self._parts(study)
+        check_training(study, parts)
         return len(parts) * len(self.learning_rates)
 
     def predict(self, study: Study) -> Outcome:
@@ -80,8 +73,7 @@ class Neural(Encoded):
         return outcome
 
     def kept_bytes(self, study: Study) -> int:
-        if keys := cut_short_by(study.training.arguments):
-            raise InputError(f"{keys[0]} makes this run a trial, whose model is not kept. Leave out save_model.")
+        refuse_saving_a_trial(study)
         width, (top_layers, _) = self.pretrained.config().hidden_size, self._tuning()
         tokenised, weights = self.tokenise(study.usages, study.workspace), 0
         for part in study.refit_parts(self.joint):

@@ -26,8 +26,7 @@ def key_file(path: Path) -> Path:
 def read_xml(path: Path, encoding: str, notes: list[str]) -> list[Usage]:
     """Every instance, answered or not."""
     reader = _Reader(path, encoding)
-    for _ in reader.blocks():
-        pass
+    reader.parse()
     if not reader.usages:
         raise InputError(f"{path} has no <instance> in a <sentence>. For a lexical sample, use dataset=senseval.")
     key = key_file(path)

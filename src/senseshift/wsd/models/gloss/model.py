@@ -18,7 +18,7 @@ from senseshift.data.types import Usage
 from senseshift.encoder.checks import check_encoder
 from senseshift.encoder.inputs import Input, Tokenising
 from senseshift.encoder.pretrained import Encoder
-from senseshift.encoder.training import ARGUMENTS, cut_short_by
+from senseshift.encoder.training import ARGUMENTS
 from senseshift.encoder.vectors import Encoding
 from senseshift.errors import InputError
 from senseshift.terminal import progress
@@ -26,7 +26,7 @@ from senseshift.wsd.model import Guess, Outcome, Part, Study
 from senseshift.wsd.models.encoded import TUNED_WEIGHTS, Encoded
 from senseshift.wsd.models.gloss.senses import Senses
 from senseshift.wsd.tagging.forms import Forms, with_unseen_forms
-from senseshift.wsd.training.checks import check_training
+from senseshift.wsd.training.checks import check_training, refuse_saving_a_trial
 from senseshift.wsd.training.fit import Fit, curve_rows, report_curves
 from senseshift.wsd.training.optimisation import Optimisation
 
@@ -89,8 +89,7 @@ class Gloss(Encoded):
         return outcome
 
     def kept_bytes(self, study: Study) -> int:
-        if keys := cut_short_by(study.training.arguments):
-            raise InputError(f"{keys[0]} makes this run a trial, whose model is not kept. Leave out save_model.")
+        refuse_saving_a_trial(study)
         senses, width = self._senses(study, self._kept_part(study), whole=True), self.pretrained.config().hidden_size
         gloss_width = Encoder(self.gloss_encoder).config().hidden_size if senses.glosses else 0
         weights = width * (12 * width * self._top_layers() + len(senses.learned) + gloss_width)
