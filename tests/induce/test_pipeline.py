@@ -57,7 +57,7 @@ def test_the_sample_is_even_over_periods_and_documents(induce, project):
     uses = found.tables()["senses"]
     assert uses["id"].is_unique
     sizes = uses[uses["target"] == "boat bank"].groupby(["period", "year"]).size().to_dict()
-    assert sizes == {**{("1800-1824", year): 5 for year in (1800, 1801, 1802)}, ("1975-1999", 1990): 15}
+    assert sizes == {**{("1800-1824", year): 5 for year in (1800, 1801, 1802)}, ("1975-1990", 1990): 15}
 
 
 def test_a_table_needs_neither_senses_nor_years_and_keeps_its_ids(induce):

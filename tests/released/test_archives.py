@@ -76,7 +76,8 @@ def test_a_saved_model_gives_its_senses_and_probabilities(name, expected, projec
 @pytest.mark.parametrize("file", ["uses.tsv", "new.tsv"])
 def test_a_run_labels_a_timeline_with_the_same_counts(file, expected):
     settings = ("dataset=table", f"dataset.path={file}", "run=hybrid", "min_uses=1000", "tracking.experiment=later")
-    shares = api.run("timeline", *settings).table("shares")
+    periods = sorted({period for _, period, *_ in expected["timelines"][file]})
+    shares = api.run("timeline", *settings, {"periods": periods}).table("shares")
     assert shares[["lemma", "period", "sense", "count"]].values.tolist() == expected["timelines"][file]
 
 

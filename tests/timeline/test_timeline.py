@@ -43,7 +43,7 @@ def test_a_small_period_that_lacks_a_rare_sense_is_no_gain(workspace, project):
 
 def test_periods_default_to_round_ones_and_what_is_left_out_is_counted(workspace):
     checks = job("timeline", workspace, *TABLE).check(workspace)
-    assert list(checks.tables["Uses"])[1:] == ["-100 to -1", "0-99", "100-199", "200-299", "300-399"]
+    assert list(checks.tables["Uses"])[1:] == ["-50 to -1", "0-99", "100-199", "200-299", "300-350"]
     assert [note.split(",")[0] for note in checks.notes] == [
         "1 of 95 uses have no year or are in no period",
         "1 of 95 uses have no sense",

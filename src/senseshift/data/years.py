@@ -141,6 +141,10 @@ def parse_periods(spans: Sequence[str], key: str = "dataset.periods") -> list[Ye
 
 
 def round_periods(first: int, last: int) -> list[YearSpan]:
-    """Up to eight periods of one round width that cover these years."""
+    """Cut the years from `first` to `last` into up to eight periods of one round width.
+
+    The outer two end where the data does, so that one novel of 1920 does not stand for 1920-1939.
+    """
     width = next(width for width in _ROUND_WIDTHS if last // width - first // width < _MOST_PERIODS)
-    return [YearSpan(start, start + width - 1) for start in range(first // width * width, last + 1, width)]
+    starts = range(first // width * width, last + 1, width)
+    return [YearSpan(max(start, first), min(start + width - 1, last)) for start in starts]

@@ -14,4 +14,4 @@ def test_the_page_shows_each_sense_and_keeps_text_as_text(project, tiny_bert):
     assert page.count("<circle") == len(table)
     assert page.count("&lt;b&gt;&amp;") == page.count("<mark>") > 0
     assert f"{run.metrics['one_cluster_bcubed_f1']:.3f}" in page
-    assert "1975-1999" in page
+    assert "1975-1995" in page
