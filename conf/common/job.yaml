@@ -17,6 +17,11 @@ hydra:
   sweep:
     dir: multirun/${now:%Y-%m-%d}/${now:%H-%M-%S-%f}
     subdir: ${hydra.job.num}
+  # senseshift writes Hydra's .hydra/ and multirun.yaml itself, so that it can keep earlier ones that were edited.
+  output_subdir: null
+  callbacks:
+    sweep_record:
+      _target_: senseshift.runs.launch.hydra_files.SweepRecord
   help:
     template: |
       ${hydra.help.header}

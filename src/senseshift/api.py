@@ -18,6 +18,7 @@ from senseshift.runs.config.instantiate import as_text
 from senseshift.runs.config.overrides import quoted
 from senseshift.runs.interrupts import Interrupted, interruptible
 from senseshift.runs.launch.sweep import launch_plan
+from senseshift.runs.output_files import write_output
 from senseshift.runs.plan import make_plan
 from senseshift.runs.prediction import hardware_of, tag
 from senseshift.runs.preflight import check_jobs
@@ -191,13 +192,22 @@ def _arguments(overrides: tuple[Overrides, ...]) -> list[str]:
 
 def _literal(value: Any) -> str:
     if isinstance(value, pd.DataFrame):
-        value = frame_file(value, _FRAMES)
+        value = _stored(value)
     if isinstance(value, list | tuple):
         return f"[{','.join(map(_literal, value))}]"
     if not isinstance(value, str | Path):
         return as_text(value)
     is_plain = str(value).isidentifier() and str(value).lower() not in ("null", "true", "false", "nan", "inf")
     return str(value) if is_plain else quoted(str(value))
+
+
+def _stored(frame: pd.DataFrame) -> Path:
+    """Write a data frame to the file that a run's command will name, and return that."""
+    with tempfile.TemporaryDirectory() as scratch:
+        file = frame_file(frame, Path(scratch))
+        with file.open("rb") as content:
+            write_output(content, _FRAMES / file.name)
+    return _FRAMES / file.name
 
 
 def _id(run: str | Run) -> str:

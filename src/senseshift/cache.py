@@ -20,6 +20,7 @@ Value = TypeVar("Value")
 
 _MANIFEST = "manifest.json"
 _ENTRY_NAME = re.compile(r"[0-9a-f]{32}(\.partial)?")
+_DIGEST = re.compile(r"[0-9a-f]{64}")
 _NUMERIC_LIBRARIES = ("numpy", "scipy", "scikit-learn", "gensim", "torch", "pytorch-lightning", "transformers")
 
 
@@ -82,9 +83,10 @@ class Cache:
             yield folder
 
     def entries(self) -> Iterator[Path]:
-        # Matching names keeps `clear` off a user's own files if the cache was pointed at their folder.
+        """Yield the folder of each entry, finished or not."""
+        # Matching names and manifests keeps `clear` off a user's own files if the cache was pointed at their folder.
         for folder in sorted(self.root.glob("*/*")):
-            if _ENTRY_NAME.fullmatch(folder.name) and (folder.suffix or (folder / _MANIFEST).exists()):
+            if _ENTRY_NAME.fullmatch(folder.name) and folder.is_dir() and (folder.suffix or _has_manifest(folder)):
                 yield folder
 
     def remove(self, folder: Path) -> bool:
@@ -119,6 +121,14 @@ def _emptied(folder: Path) -> Iterator[Path]:
 def _digests(folder: Path) -> dict[str, str]:
     files = (file for file in folder.rglob("*") if file.is_file() and file != folder / _MANIFEST)
     return {file.relative_to(folder).as_posix(): path_digest(file) for file in files}
+
+
+def _has_manifest(folder: Path) -> bool:
+    """Tell whether a folder has a manifest of the cache's own kind, which gives a digest for each file."""
+    try:
+        return all(map(_DIGEST.fullmatch, json.loads((folder / _MANIFEST).read_text()).values()))
+    except (OSError, ValueError, TypeError, AttributeError):
+        return False
 
 
 def _is_whole(folder: Path) -> bool:

@@ -31,7 +31,8 @@ def predict(
     """tag new text with the model of a run that had save_model=true"""
     from senseshift.memory import keep_freed_memory
     from senseshift.runs.config.overrides import read_value
-    from senseshift.runs.output_files import write_keeping
+    from senseshift.runs.inputs import Inputs
+    from senseshift.runs.output_files import write_output
     from senseshift.runs.prediction import check_output, hardware_of, tag, write_tagged
     from senseshift.terminal import print_table, say
 
@@ -40,8 +41,9 @@ def predict(
     if input and " " in input and not re.search(r"[*/]|\.\w+$", input) and not Path(input).exists():
         raise InputError("input names no file or folder. To tag a sentence, give it as text='…'.")
     target = Path(output).expanduser() if output else None
+    inputs = Inputs([input, metadata, encoder])
     if target:
-        check_output(target, input, force == "true")
+        check_output(target, inputs, force == "true")
     keep_freed_memory()
     hardware = hardware_of(accelerator, read_value(devices))
     with interruptible(), tag(run, input, text, columns, sheet, encoding, encoder, hardware, uri, metadata) as chunks:
@@ -49,7 +51,7 @@ def predict(
             with tempfile.TemporaryFile() as file:
                 count = write_tagged(chunks, file)
                 file.seek(0)
-                write_keeping(file, target)
+                write_output(file, target, inputs)
             say(f"Wrote {count:,} uses to {target}.")
         elif text:
             found = list(chunks)

@@ -22,7 +22,7 @@ def report(
     from senseshift.report.comparison.files import print_comparison, write_comparison
     from senseshift.report.comparison.rows import compare
     from senseshift.runs.config.overrides import read_list
-    from senseshift.runs.output_files import copy_keeping
+    from senseshift.runs.output_files import OutputFolder
     from senseshift.runs.tracking.records import (
         find_run,
         find_sweep,
@@ -58,7 +58,7 @@ def report(
     # Written aside, so that other files in the output folder are not uploaded.
     with tempfile.TemporaryDirectory() as staging:
         write_comparison(comparison, Path(staging))
-        copy_keeping(Path(staging), folder)
+        OutputFolder(folder).copy_folder(Path(staging))
         print_comparison(comparison)
         if parent and store.is_writable:
             store.upload(parent, Path(staging))

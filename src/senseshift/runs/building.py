@@ -3,8 +3,9 @@
 import functools
 import inspect
 import typing
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from contextlib import suppress
+from pathlib import Path
 from typing import Any
 
 from senseshift.cache import Cache, library_versions
@@ -18,7 +19,7 @@ from senseshift.runs.config.instantiate import as_text, build, checked
 from senseshift.runs.labeller import RunLabeller
 from senseshift.runs.settings import Settings
 from senseshift.runs.tasks import load_task
-from senseshift.task import Job
+from senseshift.task import Dataset, Job
 from senseshift.timeline.labels import Labeller
 
 
@@ -55,6 +56,39 @@ def read_dataset(settings: Settings, cache: Cache, optional: Sequence[str]) -> A
     values = {key: None if key in optional and one == "???" else one for key, one in settings.values["dataset"].items()}
     _require_given(settings, {f"dataset.{key}": value for key, value in values.items()})
     return _read(_built(settings, "dataset", values), cache)
+
+
+def named_inputs(jobs: Iterable[Settings]) -> list[Path]:
+    """Return the files, folders and globs that jobs' settings name, even where the settings are faulty."""
+    distinct = {repr(part): (settings, part) for settings in jobs for part in settings.parts().values()}
+    paths: list[Path] = []
+    for settings, part in distinct.values():
+        for key, value in _arguments(part).items():
+            # Only its annotation tells a folder from a word, as in `dataset.layer=lemma hydra.run.dir=lemma`.
+            with suppress(Exception):  # building the job reports it
+                if not isinstance(value, dict):
+                    value = checked(settings.target(part), {key: value})[key]
+            paths += _paths_in(value)
+    return paths
+
+
+def read_inputs(settings: Settings, dataset: Dataset) -> list[Path]:
+    """Return a job's inputs once its data is read. Of a folder, only the files that the reader took then count."""
+    named = [path for path in named_inputs([settings]) if not (dataset.files and path.is_dir())]
+    return [*dataset.files, *named]
+
+
+def _paths_in(value: object) -> Iterator[Path]:
+    if isinstance(value, Path):
+        yield value
+    elif isinstance(value, str):
+        # A user's own class may take a file's name as plain text.
+        with suppress(OSError, RuntimeError):
+            if Path(value).expanduser().is_file():
+                yield Path(value)
+    elif isinstance(value, list | dict):
+        for item in value.values() if isinstance(value, dict) else value:
+            yield from _paths_in(item)
 
 
 def _require_given(settings: Settings, values: Mapping[str, object]) -> None:

@@ -14,10 +14,11 @@ from senseshift.errors import InputError, first_few
 from senseshift.index.concordance import concordance_of
 from senseshift.index.reading import open_periods
 from senseshift.report.spreadsheet import require_spreadsheet, write_spreadsheet
-from senseshift.runs.building import read_dataset
+from senseshift.runs.building import read_dataset, read_inputs
 from senseshift.runs.config.composer import Composer
 from senseshift.runs.config.instantiate import checked
-from senseshift.runs.output_files import write_keeping
+from senseshift.runs.inputs import Inputs
+from senseshift.runs.output_files import require_replaceable, write_output
 from senseshift.runs.plan import make_plan
 from senseshift.terminal import say
 
@@ -30,6 +31,7 @@ class _Sampled:
 def make_concordance(
     overrides: Sequence[str], sample: object, output: str | Path | None, config_dir: str | Path | None
 ) -> pd.DataFrame:
+    """Return the uses of the targets, or a sample of them, and write them to `output` if that is given."""
     for key in (one.partition("=")[0].lstrip("+~") for one in overrides):
         if key.partition(".")[0] not in ("dataset", "seed", "cache_dir"):
             raise InputError(f"A concordance has no setting {key}. It takes those of dataset, seed and cache_dir.")
@@ -41,8 +43,9 @@ def make_concordance(
     dataset = read_dataset(settings, cache, optional=["periods"])
     if not dataset.targets:
         raise InputError("Name the words to look for, as in 'dataset.targets=[gare,tout de suite]'.")
-    if file and file.exists() and any(map(file.samefile, dataset.files)):
-        raise InputError(f"The output {file} is read as input. Put it elsewhere.")
+    inputs = Inputs(read_inputs(settings, dataset))
+    if file:
+        require_replaceable(file, inputs)
     periods = open_periods(dataset.periods, cache)
     table = concordance_of(periods, dataset.targets, limit, settings.seed)
     for note in (*dataset.notes, *(note for period in periods for note in period.notes)):
@@ -56,6 +59,6 @@ def make_concordance(
         with tempfile.TemporaryFile() as content:
             write_spreadsheet(table, file.suffix, content)
             content.seek(0)
-            write_keeping(content, file)
+            write_output(content, file, inputs)
         say(f"Wrote {len(table):,} uses to {file}.")
     return table

@@ -5,6 +5,7 @@ import math
 import os
 import tempfile
 import traceback
+from collections.abc import Sequence
 from contextlib import suppress
 from dataclasses import dataclass, field, replace
 from pathlib import Path
@@ -14,19 +15,14 @@ from hydra.core.utils import JobReturn
 
 from senseshift.errors import InputError
 from senseshift.report.render.verdict import verdict_of
-from senseshift.runs.building import build_job, job_identity
+from senseshift.runs.building import build_job, job_identity, named_inputs, read_inputs
+from senseshift.runs.inputs import Inputs
 from senseshift.runs.interrupts import INTERRUPTS, is_requeue
-from senseshift.runs.output_files import copy_keeping, write_keeping
+from senseshift.runs.job_folder import JobFolder
+from senseshift.runs.output_files import OutputFolder
 from senseshift.runs.plan import Options, PlannedJob
-from senseshift.runs.run_files import (
-    ERROR,
-    clear_earlier,
-    fetch_files,
-    publish,
-    write_json,
-    write_manifest,
-    write_provenance,
-)
+from senseshift.runs.run_files import ERROR, fetch_files, write_json, write_manifest, write_provenance
+from senseshift.runs.settings import Settings
 from senseshift.runs.tasks import load_task
 from senseshift.runs.tracking import descriptions as markdown
 from senseshift.runs.tracking.models import NAME, write_mlflow_model
@@ -99,15 +95,24 @@ def ending_of(returned: JobReturn) -> Ending:
     return Ending("failed", error=describe(value)) if isinstance(value, Exception) else value
 
 
-def carry_out(job: PlannedJob, tracker: Tracker, workspace: Workspace, folder: Path, options: Options) -> Ending:
-    """Raises only when interrupted. A second process with the same settings waits here, then reuses the run."""
+def carry_out(
+    job: PlannedJob,
+    tracker: Tracker,
+    workspace: Workspace,
+    folder: JobFolder,
+    options: Options,
+    others: Sequence[Settings],
+) -> Ending:
+    """Reuse a job or run it, and return how it ended. `others` are the command's other jobs, whose inputs must stay.
+
+    It raises only when interrupted. A second process with the same settings waits here, then reuses the run.
+    """
     try:
         with workspace.cache.scratch(job.settings.key) as staging:
             tracker.close_abandoned()
             try:
-                clear_earlier(folder)
                 workspace = replace(workspace, seed=job.settings.seed)
-                pipeline = build_job(job.settings, workspace.cache, tracker.uri)
+                pipeline = _build_and_claim(job.settings, others, workspace, tracker.uri, folder)
                 objective = objective_of(pipeline, workspace, options)
                 status = _reuse_or_run(job, pipeline, tracker, workspace, staging, folder, options)
             except BaseException as error:
@@ -117,13 +122,29 @@ def carry_out(job: PlannedJob, tracker: Tracker, workspace: Workspace, folder: P
                 return _fail(error, tracker, folder)
     except OSError as error:
         return _fail(error, tracker, folder)
-    metrics = json.loads((folder / "metrics.json").read_text(encoding="utf-8"))
+    metrics = json.loads((folder.path / "metrics.json").read_text(encoding="utf-8"))
     if tracker.lost:
-        advice = f"The results are in {folder}. Repeat the command to get them into MLflow."
-        return Ending("untracked", str(folder), tracker.run_id, metrics, f"{tracker.lost}\n{advice}")
+        advice = f"The results are in {folder.path}. Repeat the command to get them into MLflow."
+        return Ending("untracked", str(folder.path), tracker.run_id, metrics, f"{tracker.lost}\n{advice}")
     if objective and objective not in metrics:
-        return Ending("failed", str(folder), tracker.run_id, metrics, f"The job gave no {objective} to go by.")
-    return Ending(status, str(folder), tracker.run_id, metrics, objective=objective)
+        return Ending("failed", str(folder.path), tracker.run_id, metrics, f"The job gave no {objective} to go by.")
+    return Ending(status, str(folder.path), tracker.run_id, metrics, objective=objective)
+
+
+def _build_and_claim(
+    settings: Settings, others: Sequence[Settings], workspace: Workspace, uri: str, folder: JobFolder
+) -> Job:
+    """Read the job's data, and only then clear its folder, since the data may lie there."""
+    # In a folder without results there is nothing to clear, which spares a large sweep the look at all its jobs.
+    others = others if folder.was_used else ()
+    try:
+        pipeline = build_job(settings, workspace.cache, uri)
+    except (Exception, SystemExit):
+        folder.claim(Inputs(named_inputs([settings, *others])))
+        raise
+    unread = [other for other in others if other.values["dataset"] != settings.values["dataset"]]
+    folder.claim(Inputs([*read_inputs(settings, pipeline.dataset), *named_inputs(unread)]))
+    return pipeline
 
 
 def objective_of(pipeline: Job, workspace: Workspace, options: Options) -> str | None:
@@ -149,7 +170,7 @@ def _reuse_or_run(
     tracker: Tracker,
     workspace: Workspace,
     staging: Path,
-    folder: Path,
+    folder: JobFolder,
     options: Options,
 ) -> Status:
     settings = job.settings
@@ -158,7 +179,7 @@ def _reuse_or_run(
     earlier = None if options.force else tracker.finished(identity)
     if earlier and fetch_files(tracker.store, earlier, staging):
         # First, so that a failure here is not written on the finished run.
-        publish(staging, folder)
+        folder.publish(staging)
         run_id = earlier.info.run_id
         say(f"Reused the finished run {run_id[:8]}, with the same settings, data and code. force=true runs it again.")
         tracker.reuse(run_id, bool(options.name and not tracker.parent_id) and earlier.info.run_name != job.name)
@@ -184,7 +205,7 @@ def _reuse_or_run(
     load_task(settings.task).write(result, checks, settings.params, job.command, staging)
     write_json(staging / "metrics.json", metrics)
     write_manifest(staging, settings.task)
-    publish(staging, folder)
+    folder.publish(staging)
     verdict = markdown.joined(*map(markdown.text, verdict_of(staging / "report.html")), markdown.code(job.command))
     tracker.tag({FOLDS: result.folds, DESCRIPTION: verdict, **result.tags})
     tracker.log_metrics(metrics)
@@ -193,12 +214,12 @@ def _reuse_or_run(
         write_mlflow_model(result.save, staging / NAME)
         tracker.log_model(staging / NAME)
         if tracker.lost:
-            copy_keeping(staging / NAME, folder / NAME)
+            OutputFolder(folder.path / NAME).copy_folder(staging / NAME)
     tracker.end("FINISHED")
     return "finished"
 
 
-def _fail(error: BaseException, tracker: Tracker, folder: Path) -> Ending:
+def _fail(error: BaseException, tracker: Tracker, folder: JobFolder) -> Ending:
     message, details = describe(error), without_password("".join(traceback.format_exception(error)))
     if tracker.parent_id:  # a sweep accounts for every job, but a lone one that was refused leaves no run
         tracker.start()
@@ -208,14 +229,12 @@ def _fail(error: BaseException, tracker: Tracker, folder: Path) -> Ending:
         if tracker.run_id:
             tracker.tag(failure_tags(message))
             tracker.log_files(Path(staging))
-        with Path(staging, ERROR).open("rb") as content:
-            write_keeping(content, folder / ERROR)
-        if not isinstance(error, InputError | OSError):
-            message += f"\nThe traceback is in {folder / ERROR}."
+        if folder.write_error(Path(staging, ERROR)) and not isinstance(error, InputError | OSError):
+            message += f"\nThe traceback is in {folder.path / ERROR}."
     tracker.end("FAILED")
     if os.environ.get("HYDRA_FULL_ERROR") == "1":
         say(details)
-    return Ending("failed", str(folder), tracker.run_id, error=message)
+    return Ending("failed", str(folder.path), tracker.run_id, error=message)
 
 
 def describe(error: BaseException) -> str:

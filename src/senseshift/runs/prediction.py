@@ -12,13 +12,14 @@ import pandas as pd
 
 from senseshift.cache import Cache
 from senseshift.data.io.archives import unzipped
-from senseshift.data.io.files import find_files
 from senseshift.data.labels.origin import FIRST_COLUMNS
 from senseshift.data.labels.senses import check_senses
 from senseshift.encoder.device import Hardware
 from senseshift.errors import InputError, first_few
 from senseshift.report.tsv import as_tsv
 from senseshift.runs.config.instantiate import checked
+from senseshift.runs.inputs import Inputs
+from senseshift.runs.output_files import require_replaceable
 from senseshift.runs.tracking.models import saved_model
 from senseshift.runs.tracking.records import find_run
 from senseshift.runs.tracking.store import Store, tracking_uri
@@ -92,14 +93,13 @@ def _reported(chunks: Iterable[pd.DataFrame], reader: NewText, known: Collection
         say(note)
 
 
-def check_output(target: Path, input: str | None, force: bool) -> None:
-    """Before the work, which may be long."""
+def check_output(target: Path, inputs: Inputs, force: bool) -> None:
+    """Refuse an unsuitable output before the work, which may be long."""
     if target.suffix.lower() not in (".tsv", ".txt", ""):
         raise InputError(f"The output is tab-separated. Call it {target.with_suffix('.tsv').name}.")
+    require_replaceable(target, inputs)
     if not target.exists():
         return
-    if input and any(target.samefile(file) for file in find_files(Path(input).expanduser()).values()):
-        raise InputError(f"The output {target} would be read as input. Put it elsewhere.")
     with target.open("rb") as stored:
         header = stored.readline(200).rstrip()
         if header and not force and not header.startswith("\t".join(FIRST_COLUMNS).encode()):

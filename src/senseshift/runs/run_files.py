@@ -1,9 +1,8 @@
-"""The files that say what a run was, and their way into the job's folder."""
+"""The files that say what a run was."""
 
 import functools
 import json
 import platform
-import shutil
 from collections.abc import Mapping
 from contextlib import suppress
 from importlib.metadata import PackageNotFoundError, requires, version
@@ -59,24 +58,6 @@ def fetch_files(store: Store, run: Any, folder: Path) -> bool:
             file.unlink()
         return False
     return True
-
-
-def clear_earlier(folder: Path) -> None:
-    """In a folder that is used again, an earlier run's numbers must not pass for those of a job that fails."""
-    with suppress(FileNotFoundError, ValueError, KeyError, TypeError):
-        for name in (*read_manifest(folder)["files"], MANIFEST):
-            (folder / Path(name).name).unlink(missing_ok=True)
-    if (folder / ERROR).is_file() and b"Traceback (most recent call last)" in (folder / ERROR).read_bytes():
-        (folder / ERROR).unlink()
-
-
-def publish(staging: Path, folder: Path) -> None:
-    """The manifest goes first, so that `clear_earlier` knows all files, and the metrics only after all others."""
-    files = [file for file in staging.iterdir() if file.is_file()]
-    if taken := [file.name for file in files if (folder / file.name).exists()]:
-        raise InputError(f"The run would overwrite {folder / taken[0]}. Move that, or choose another hydra.run.dir.")
-    for file in sorted(files, key=lambda file: (file.name != MANIFEST, file.name == "metrics.json")):
-        shutil.copyfile(file, folder / file.name)
 
 
 def write_json(path: Path, value: Mapping[str, Any]) -> None:

@@ -12,12 +12,17 @@ from senseshift.runs.config.search_space import sweeper_arguments
 from senseshift.runs.job import JobFailed, describe
 from senseshift.runs.launch.launchers import supervised
 from senseshift.runs.launch.worker import Worker
+from senseshift.runs.output_files import OutputFolder
 from senseshift.runs.plan import Plan
+
+_BEST = "optimization_results.yaml"
 
 
 def search(plan: Plan, context: HydraContext, worker: Worker, place: str) -> None:
-    """The sweeper makes its own launcher. The worker's ledger tells what it ran."""
+    """Run a search. The sweeper makes its own launcher, and the worker's ledger tells what it ran."""
     config = plan.config
+    folder = OutputFolder(Path(config.hydra.sweep.dir))
+    folder.clear([_BEST])  # the sweeper would write over it
     with open_dict(config.hydra):
         config.hydra.overrides.hydra = [*config.hydra.overrides.hydra, place]
     try:
@@ -35,6 +40,8 @@ def search(plan: Plan, context: HydraContext, worker: Worker, place: str) -> Non
         raise InputError(f"The search stopped at a failed trial.{advice}") from None
     except Exception as error:
         raise InputError(f"The sweeper stopped. {describe(error)}") from error
-    results = Path(config.hydra.sweep.dir, "optimization_results.yaml")
-    if results.exists():  # the keys as they were typed
-        results.write_text(results.read_text(encoding="utf-8").replace(" ++", " "), encoding="utf-8")
+    best = folder.path / _BEST
+    if best.exists():
+        as_typed = best.read_text(encoding="utf-8").replace(" ++", " ")
+        best.unlink()
+        folder.write_text(_BEST, as_typed)

@@ -15,6 +15,8 @@ from senseshift.runs.config.composer import Composer
 from senseshift.runs.config.overrides import Override
 from senseshift.runs.config.used import used_settings
 from senseshift.runs.job import Ending, JobFailed, carry_out
+from senseshift.runs.job_folder import JobFolder
+from senseshift.runs.launch.hydra_files import job_records
 from senseshift.runs.launch.resources import Sharing
 from senseshift.runs.plan import Options, PlannedJob, planned_job
 from senseshift.runs.settings import Settings
@@ -58,7 +60,9 @@ class Worker:
             self.record(number, Ending("interrupted", str(folder)).of(job))
             tracker = Tracker(tracking_uri(config.tracking.uri), self.experiment_id, self.parent_id, job)
             workspace = Workspace(self.options.cache, 0, threads, slot, slots=self.sharing.slots())
-            ending = carry_out(job, tracker, workspace, folder, self.options).of(job)
+            others = [other.settings for other in self.planned.values()]
+            results = JobFolder(folder, job_records(config))
+            ending = carry_out(job, tracker, workspace, results, self.options, others).of(job)
         self.record(number, ending)
         if not ending.succeeded:
             raise JobFailed(ending)

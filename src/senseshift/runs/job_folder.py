@@ -1,0 +1,72 @@
+"""The folder in which a job leaves its results, and which an earlier job may have used."""
+
+from collections.abc import Mapping
+from contextlib import suppress
+from pathlib import Path
+
+from senseshift.errors import InputError
+from senseshift.runs.inputs import Inputs
+from senseshift.runs.output_files import OutputFolder, require_replaceable
+from senseshift.runs.run_files import ERROR, MANIFEST, read_manifest
+
+_RECORD = ".hydra/written.json"
+
+
+class JobFolder:
+    """A job's `hydra.run.dir`, or its part of `hydra.sweep.dir`. `hydra_files` are Hydra's records, by name."""
+
+    def __init__(self, path: Path, hydra_files: Mapping[str, str]) -> None:
+        self.path = path
+        self._hydra_files = hydra_files
+        self._output = OutputFolder(path, record=_RECORD)
+        self._earlier = self._earlier_names()
+        self._is_claimed = False
+
+    @property
+    def was_used(self) -> bool:
+        """Whether an earlier job left files here."""
+        return bool(self._earlier)
+
+    def claim(self, inputs: Inputs) -> None:
+        """Clear an earlier job's files away, so that its numbers cannot pass for those of a job that fails.
+
+        If one of them is an input, the job is refused, and the folder stays exactly as it was.
+        """
+        if read := [name for name in self._earlier if self.path / name in inputs]:
+            raise InputError(
+                f"The command reads {self.path / read[0]}, which is among an earlier job's results, and this job's "
+                "would take their place. Nothing was changed. Choose another hydra.run.dir or hydra.sweep.dir."
+            )
+        self._output.inputs = inputs
+        self._output.clear([*self._earlier, *self._hydra_files])
+        self._is_claimed = True
+        for name, text in self._hydra_files.items():
+            self._output.write_text(name, text)
+
+    def publish(self, staging: Path) -> None:
+        """Copy a run's files here. The metrics come last, so that a folder which has them is complete."""
+        files = sorted(file for file in staging.iterdir() if file.is_file())
+        for target in (self.path / file.name for file in files):
+            require_replaceable(target, self._output.inputs)
+            # A file with an earlier result's name was saved from an editor while the job ran, and is kept as an edit.
+            if target.exists() and target.name not in self._earlier:
+                raise InputError(f"The run would overwrite {target}. Move that, or choose another hydra.run.dir.")
+        for file in sorted(files, key=lambda file: file.name == "metrics.json"):
+            self._output.copy(file, file.name)
+
+    def write_error(self, file: Path) -> bool:
+        """Copy a failed job's traceback here, and tell whether that was allowed."""
+        if not self._is_claimed or self.path / ERROR in self._output.inputs:
+            return False
+        self._output.copy(file, ERROR)
+        return True
+
+    def _earlier_names(self) -> list[str]:
+        """List the recorded files, and those of a job that left no record, which cannot be told from edited ones."""
+        names = list(self._output.written)
+        with suppress(OSError, ValueError, KeyError, TypeError, InputError):
+            names += [*(Path(name).name for name in read_manifest(self.path)["files"]), MANIFEST]
+        with suppress(OSError):
+            if b"Traceback (most recent call last)" in (self.path / ERROR).read_bytes():
+                names.append(ERROR)
+        return names
