@@ -9,7 +9,7 @@ from senseshift.encoder import device
 from senseshift.encoder.device import Hardware
 from senseshift.encoder.inputs import Input
 from senseshift.encoder.pretrained import Encoder
-from senseshift.encoder.products import Int8Product
+from senseshift.encoder.products import Int8Product, frozen_product
 from senseshift.encoder.vectors import Encoding
 from senseshift.errors import InputError
 from senseshift.runs.building import build_job, job_identity
@@ -118,3 +118,22 @@ def test_a_saved_model_keeps_its_precision_where_the_device_has_it(
         cpu_with(has_it)
         assert len(api.predict(run, "a bank", accelerator="cpu")) == 1
     assert used == [made, without_bfloat16]
+
+
+@x86
+@pytest.mark.parametrize("width", [64, 67, 768])
+@pytest.mark.parametrize("signs", [(1, 1), (-1, -1), (1, -1), (1, 0)])
+def test_int8_does_not_saturate_on_the_largest_weights_and_inputs(width, signs):
+    layer = torch.nn.Linear(width, 48).requires_grad_(False)
+    layer.weight[:] = torch.tensor(signs).repeat(width)[:width]
+    rows = torch.ones(8, width)
+    assert torch.allclose(Int8Product(torch.float32, layer)(rows), layer(rows), rtol=0.01, atol=0.2)
+
+
+@pytest.mark.parametrize("precision", [32, pytest.param("int8", marks=x86)])
+def test_a_torch_without_the_private_operators_gives_the_public_linear(precision, monkeypatch):
+    monkeypatch.setattr(torch.ops, "mkldnn", object())
+    monkeypatch.setattr(torch.ops, "onednn", object())
+    layer = torch.nn.Linear(32, 8).requires_grad_(False)
+    rows = torch.randn(5, 32)
+    assert torch.allclose(frozen_product(Hardware("cpu", precision=precision), layer)(rows), layer(rows), atol=1e-6)

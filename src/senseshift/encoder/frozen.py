@@ -11,7 +11,7 @@ from torch import Tensor
 from torch.nn.functional import embedding_bag, scaled_dot_product_attention
 
 from senseshift.encoder.device import Hardware
-from senseshift.encoder.products import Int8Product, Product
+from senseshift.encoder.products import frozen_product
 from senseshift.encoder.tunable import BERT_LAYERS
 from senseshift.errors import InputError
 
@@ -84,7 +84,7 @@ class _Layer:
     def __init__(self, layer: Any, hardware: Hardware) -> None:
         attention = layer.attention.self
         self._heads, self._dtype = attention.num_attention_heads, hardware.dtype()
-        product = functools.partial(Int8Product if hardware.precision == "int8" else Product, self._dtype)
+        product = functools.partial(frozen_product, hardware)
         self._project = product(attention.query, attention.key, attention.value)
         self._mix, self._mix_norm = product(layer.attention.output.dense), layer.attention.output.LayerNorm
         self._widen, self._activate = product(layer.intermediate.dense), layer.intermediate.intermediate_act_fn

@@ -1,22 +1,32 @@
 """Frozen linear layers, several side by side, with their weights cast and laid out once.
 
 On a CPU they call oneDNN as torch's compiler does. On AMD's, it is twice as fast as the MKL behind `linear`.
+Those operators are private, so only this file names them, and a torch that lacks them gets the public `linear`.
 """
 
 import torch
 from torch import Tensor, nn
 
-from senseshift.encoder.device import IS_X86
+from senseshift.encoder.device import IS_X86, Hardware
 
 _OUTLIERS = 16
+_FLOAT_OPERATORS = ("_is_mkldnn_bf16_supported", "_reorder_linear_weight", "_linear_pointwise")
+_INT8_OPERATORS = ("qlinear_prepack", "qlinear_pointwise")
+
+
+def frozen_product(hardware: Hardware, *linears: nn.Linear) -> "Product | Int8Product":
+    """Join linear layers that read the same input into one, which computes at the hardware's precision."""
+    if hardware.precision == "int8" and _has_onednn(torch.ops.onednn, _INT8_OPERATORS):
+        return Int8Product(hardware.dtype(), *linears)
+    return Product(hardware.dtype(), *linears)
 
 
 class Product:
-    """In floating point."""
+    """Applies frozen linear layers in floating point."""
 
     def __init__(self, dtype: torch.dtype, *linears: nn.Linear) -> None:
         self._weight, self._bias = _joined(dtype, linears)
-        has_onednn = self._weight.device.type == "cpu" and IS_X86 and torch.backends.mkldnn.is_available()
+        has_onednn = self._weight.device.type == "cpu" and _has_onednn(torch.ops.mkldnn, _FLOAT_OPERATORS)
         if has_onednn and (dtype == torch.float32 or torch.ops.mkldnn._is_mkldnn_bf16_supported()):
             self._weight = torch.ops.mkldnn._reorder_linear_weight(self._weight, 1024)
 
@@ -27,9 +37,10 @@ class Product:
 
 
 class Int8Product:
-    """Each token has its own scale, and the largest channels of the first call's input stay in float.
+    """Applies frozen linear layers in 8-bit integers.
 
-    With one scale for all, those few channels would round the others to nothing.
+    Each token has its own scale, and the largest channels of the first call's input stay in float. With one scale for
+    all, those few channels would round the others to nothing.
     """
 
     def __init__(self, dtype: torch.dtype, *linears: nn.Linear) -> None:
@@ -48,16 +59,26 @@ class Int8Product:
         return torch.addcmul(self._bias, sums, steps, out=sums).addmm_(rows[:, self._outliers], self._outlier_weight)
 
     def _quantise(self, outliers: Tensor) -> None:
-        self._outliers, self._outlier_weight = outliers, self._weight[:, outliers].T.contiguous()
+        self._outliers = outliers
+        self._outlier_weight = self._weight[:, outliers].T.contiguous()
         self._is_ordinary = torch.ones(self._weight.shape[1]).index_fill(0, outliers, 0)
         rest = self._weight * self._is_ordinary
-        self._steps, self._zeros = _steps(rest).flatten(), torch.zeros(len(rest), dtype=torch.int64)
+        # A CPU without VNNI adds the products of each two neighbouring channels in 16 bits, and clips the sum. With
+        # inputs up to 255 that is exact if the two weights add up to at most 128, so their sums bound the scale too.
+        # Every CPU gets this scale, so that all give the same vectors.
+        pair_sums = rest[:, :-1:2] + rest[:, 1::2]
+        self._steps = _steps(torch.cat([rest, pair_sums], dim=1)).flatten()
+        self._zeros = torch.zeros(len(rest), dtype=torch.int64)
         codes = (rest / self._steps[:, None]).round().to(torch.int8)
         self._weight = torch.ops.onednn.qlinear_prepack(codes, [1024, rest.shape[1]])
 
 
+def _has_onednn(namespace: object, operators: tuple[str, ...]) -> bool:
+    return IS_X86 and torch.backends.mkldnn.is_available() and all(hasattr(namespace, name) for name in operators)
+
+
 def _steps(rows: Tensor) -> Tensor:
-    """What 1 stands for in each row, if its largest value is 127."""
+    """Return what 1 stands for in each row, if its largest value is 127."""
     return torch.maximum(rows.amax(dim=1, keepdim=True), -rows.amin(dim=1, keepdim=True)).clamp_min(1e-12) / 127
 
 
