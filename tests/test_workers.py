@@ -121,3 +121,28 @@ def test_the_limits_of_a_control_group_and_of_those_above_it_are_found(tmp_path)
         (tmp_path / name).parent.mkdir(parents=True, exist_ok=True)
         (tmp_path / name).write_text(text)
     assert sorted(group_limits(tmp_path)) == [2000, 3000]
+
+
+def in_steps(folder, parent, number, on_step):
+    """A worker takes one step and then waits, until this process has seen that step."""
+    if os.getpid() == parent:
+        on_step(0.25)
+        on_step(0.25)
+    else:
+        on_step(0.125)
+    wait_for(Path(folder, "seen").exists)
+    return number
+
+
+def test_a_workers_steps_count_before_its_task_ends(tmp_path, monkeypatch):
+    start_at_once(monkeypatch)
+    shares = []
+
+    def advance(share):
+        shares.append(share)
+        if share == 0.125:
+            (tmp_path / "seen").touch()
+
+    work = partial(in_steps, tmp_path, os.getpid())
+    assert Team(range(3), lambda task, do: do(), advance).run(work, [lambda: work]) == [0, 1, 2]
+    assert sum(shares) == 3

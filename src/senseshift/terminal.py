@@ -2,14 +2,19 @@
 
 import os
 import threading
+import time
 from collections.abc import Callable, Iterable, Iterator, Sequence
-from contextlib import contextmanager
+from contextlib import contextmanager, nullcontext, suppress
 
 from rich import box
 from rich.cells import cell_len, set_cell_size
 from rich.console import Console
 from rich.progress import BarColumn, Progress, TaskProgressColumn, TextColumn, TimeRemainingColumn
 from rich.table import Table
+
+from senseshift.pace import Pace
+
+_SECONDS_BETWEEN_LINES = 60.0
 
 
 class _Console(Console):
@@ -33,10 +38,13 @@ _bars = Progress(
     redirect_stdout=False,
 )
 _bars_lock = threading.Lock()
+_last_said = time.monotonic()
 
 
 def say(message: str) -> None:
     """Report progress or trouble on stderr. Results go to stdout."""
+    global _last_said
+    _last_said = time.monotonic()
     _messages.print(message)
 
 
@@ -73,11 +81,73 @@ def _cell(value: object) -> str:
 
 @contextmanager
 def progress(description: str, total: float | None = None) -> Iterator[Callable[[float], None]]:
-    """Show a bar, or one line when stderr is no terminal. Yields a function that advances it, from any thread."""
-    if not _messages.is_terminal:
-        say(description)
-        yield lambda amount: None
-        return
+    """Show how a stage of work gets on, and yield a function that advances it, from any thread.
+
+    A terminal gets a bar. A log file gets one line at the start, and then one a minute with the time left.
+    """
+    shown = _bar if _shows_bars() else _log_lines
+    with shown(description, total) as advance:
+        yield advance
+
+
+@contextmanager
+def signs_of_life(description: str) -> Iterator[None]:
+    """Write a line to a log file whenever over a minute passes without one, for work that no `progress` covers."""
+    pace = Pace(None, time.monotonic())
+
+    def break_silence() -> float:
+        # Longer than a stage waits, so that a stage, which has more to say, comes first.
+        patience = 1.1 * _SECONDS_BETWEEN_LINES
+        if time.monotonic() - _last_said >= patience:
+            say(f"{description}: {pace.described(time.monotonic())}")
+        return _last_said + patience - time.monotonic()
+
+    with nullcontext() if _shows_bars() else _repeating(break_silence):
+        yield
+
+
+def _shows_bars() -> bool:
+    return _messages.is_terminal and not _messages.is_dumb_terminal
+
+
+@contextmanager
+def _log_lines(description: str, total: float | None) -> Iterator[Callable[[float], None]]:
+    pace = Pace(total, time.monotonic())
+
+    def report() -> float:
+        say(f"{description}: {pace.described(time.monotonic())}")
+        return _SECONDS_BETWEEN_LINES
+
+    say(description)
+    with _repeating(report):
+        yield lambda amount: pace.advance(amount, time.monotonic())
+
+
+@contextmanager
+def _repeating(action: Callable[[], float]) -> Iterator[None]:
+    """Call `action` after a minute, and again after the seconds that it returns.
+
+    It has a thread of its own, since one step of the work may take many minutes.
+    """
+    ended = threading.Event()
+
+    def repeat() -> None:
+        wait = _SECONDS_BETWEEN_LINES
+        with suppress(OSError):  # a log on a full disk is no reason for a traceback
+            while not ended.wait(wait):
+                wait = action()
+
+    thread = threading.Thread(target=repeat, daemon=True)
+    thread.start()
+    try:
+        yield
+    finally:
+        ended.set()
+        thread.join()
+
+
+@contextmanager
+def _bar(description: str, total: float | None) -> Iterator[Callable[[float], None]]:
     with _bars_lock:
         task = _bars.add_task(description, total=total)
         _bars.start()

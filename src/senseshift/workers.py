@@ -104,17 +104,28 @@ class Team:
 
     def _feed(self, process: "subprocess.Popen[bytes]", starter: Callable[[], Work]) -> None:
         number = None
+        reported = 0.0
+
+        def on_step(share: float) -> None:
+            nonlocal reported
+            reported += share
+            self._advance(share)
+
         try:
-            _ask(process, starter)
+            _ask(process, starter, on_step)
             while (number := self._next_other()) is not None:
                 task = self._tasks[number]
-                self._finish(number, self._through(task, partial(_ask, process, task)), 1)
+                answer = self._through(task, partial(_ask, process, task, on_step))
+                self._finish(number, answer, 1 - reported)
+                reported = 0.0
         except Exception as error:
             if not self._is_over:
                 say(f"A worker stopped ({error}). The job goes on without it.")
         finally:
             _end(process)
             if number is not None:
+                if not self._is_over:
+                    self._advance(-reported)  # the task starts again
                 with self._changed:
                     self._lost.append(number)
                     self._changed.notify()
@@ -132,13 +143,16 @@ class Team:
             thread.join(1)  # it may be waiting for another job's lock
 
 
-def _ask(process: Any, question: object) -> Any:
+def _ask(process: Any, question: object, on_step: OnStep) -> Any:
+    """Send a worker a question and return its answer. Until then, each number that it sends is a step of its work."""
     import cloudpickle
 
     try:
         cloudpickle.dump(question, process.stdin)
         process.stdin.flush()
-        fault, answer = pickle.load(process.stdout)
+        while isinstance(message := pickle.load(process.stdout), float):
+            on_step(message)
+        fault, answer = message
     except (EOFError, BrokenPipeError):
         fault = "its process ended"
     if fault:
@@ -160,10 +174,13 @@ def _serve() -> None:
     os.dup2(2, 1)
     keep_freed_memory()
 
+    def send(message: object) -> None:
+        answers.write(pickle.dumps(message))
+        answers.flush()
+
     def reply(fault: BaseException | None, answer: object = None) -> None:
         sys.stdout.flush()
-        answers.write(pickle.dumps((fault and f"{type(fault).__name__}: {' '.join(str(fault).split())[:200]}", answer)))
-        answers.flush()
+        send((fault and f"{type(fault).__name__}: {' '.join(str(fault).split())[:200]}", answer))
 
     def listen() -> None:
         with suppress(Exception):
@@ -176,7 +193,7 @@ def _serve() -> None:
         work = questions.get()()
         reply(None)
         while True:
-            reply(None, work(questions.get(), lambda share: None))
+            reply(None, work(questions.get(), lambda share: send(float(share))))
     except BaseException as error:
         reply(error)
     finally:

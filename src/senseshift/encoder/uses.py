@@ -17,6 +17,7 @@ from senseshift.encoder.checks import check_encoder, check_layers
 from senseshift.encoder.device import Hardware
 from senseshift.encoder.inputs import Input, Tokenised, Tokenising
 from senseshift.encoder.vectors import Encoding, load_frozen
+from senseshift.terminal import progress
 from senseshift.workspace import Workspace
 
 _TAG = re.compile(r"(?<=[^\s\0])[_#]\w{1,5}(?![^\s\0])")
@@ -65,18 +66,21 @@ class UseEncoder:
     def encode(
         self, words: Mapping[str, Sequence[Usage]], hardware: Hardware, workspace: Workspace
     ) -> Iterator[tuple[str, UseVectors]]:
-        """A word's vectors depend neither on the other words nor on the order of its uses."""
+        """Yield each word with its vectors, which depend neither on the other words nor on the order of its uses."""
         encoder, tokenised = self.tokenising.encoder, self._tokenised(words, workspace.cache)
         load = functools.cache(lambda: load_frozen(encoder, hardware, workspace))
         inputs = filter(None, tokenised.inputs)
-        for word, uses in words.items():
-            targets = list(itertools.islice(inputs, len(uses)))
-            wanted = targets + [Input(use.ids, 1, max(len(use.ids) - 1, 2)) for use in targets]
-            distinct = sorted(set(wanted), key=lambda use: (use.ids, use.first, use.last))
-            encoding = Encoding(encoder, distinct, hardware, load, word)
-            vectors = encoding.layer_vectors(self._layers(tokenised.depth), workspace)
-            row = {use: number for number, use in enumerate(distinct)}
-            yield word, UseVectors(*np.split(vectors[:, [row[use] for use in wanted]], 2, axis=1))
+        # Each word is a short stage of its own, which cannot say how long all of them will take.
+        with progress("Going through the words", sum(map(len, words.values()))) as advance:
+            for word, uses in words.items():
+                targets = list(itertools.islice(inputs, len(uses)))
+                wanted = targets + [Input(use.ids, 1, max(len(use.ids) - 1, 2)) for use in targets]
+                distinct = sorted(set(wanted), key=lambda use: (use.ids, use.first, use.last))
+                encoding = Encoding(encoder, distinct, hardware, load, word)
+                vectors = encoding.layer_vectors(self._layers(tokenised.depth), workspace)
+                row = {use: number for number, use in enumerate(distinct)}
+                yield word, UseVectors(*np.split(vectors[:, [row[use] for use in wanted]], 2, axis=1))
+                advance(len(uses))
 
     def _tokenised(self, words: Mapping[str, Sequence[Usage]], cache: Cache) -> Tokenised:
         uses = [use for own in words.values() for use in own]
