@@ -86,20 +86,18 @@ class Database:
             query = "INSERT OR REPLACE INTO tags (run_uuid, key, value) VALUES (?, ?, ?)"
             database.executemany(query, [(run_id, *tag) for tag in tags.items()])
 
-    def follow_move(self, here: Path) -> None:
-        """MLflow stores absolute paths, and has no call to change them. A moved project would lose its files."""
-        for experiment in self.experiments():
-            old, number = experiment.artifact_location or "", experiment.experiment_id
-            if not old.startswith("file:") or not old.endswith(f"/{here.name}") or old == here.as_uri():
-                continue
-            runs = self._rows("SELECT run_uuid FROM runs WHERE experiment_id = ?", number)
-            if runs and not any((here / run).is_dir() for (run,) in runs):
-                continue
-            with self._open() as database:
-                for table, column in (("experiments", "location"), ("runs", "uri"), ("logged_models", "location")):
-                    change = f"artifact_{column} = replace(artifact_{column}, ?, ?)"
-                    query = f"UPDATE {table} SET {change} WHERE experiment_id = ?"
-                    database.execute(query, (old, here.as_uri(), number))
+    def artifact_locations(self, experiment_id: str) -> list[str]:
+        """Return the URI of the files of each of an experiment's runs and models, deleted ones too."""
+        query = """SELECT artifact_uri FROM runs WHERE experiment_id = ?
+            UNION SELECT artifact_location FROM logged_models WHERE experiment_id = ?"""
+        return [location for (location,) in self._rows(query, experiment_id, experiment_id) if location]
+
+    def replace_artifact_root(self, experiment_id: str, old: str, new: str) -> None:
+        """Change where an experiment, its runs and its models have their files."""
+        with self._open() as database:
+            for table, column in (("experiments", "location"), ("runs", "uri"), ("logged_models", "location")):
+                change = f"artifact_{column} = replace(artifact_{column}, ?, ?)"
+                database.execute(f"UPDATE {table} SET {change} WHERE experiment_id = ?", (old, new, experiment_id))
 
     def _rows(self, query: str, *values: str) -> list[Any]:
         with self._open() as database:

@@ -14,7 +14,8 @@ from pydantic import TypeAdapter
 from senseshift.encoder.device import Hardware
 from senseshift.errors import InputError
 from senseshift.fingerprint import fingerprint
-from senseshift.runs.tracking.store import Store, local_path, require_finished
+from senseshift.runs.tracking.relocation import local_path
+from senseshift.runs.tracking.store import Store, require_finished
 from senseshift.runs.tracking.tags import MODEL
 from senseshift.wsd.saved import SavedModel
 

@@ -32,6 +32,7 @@ from senseshift.runs.tracking.tags import (
     named_at,
 )
 from senseshift.task import Job, Task
+from senseshift.terminal import say
 
 #: Or the start of one.
 _ID = re.compile(r"[0-9a-f]{6,}")
@@ -50,11 +51,19 @@ def runs_by_id(store: Store, ids: Sequence[str]) -> list[Any]:
 
 
 def find_run(store: Store, name: str, job: type[Job] = Job) -> Any:
-    """The run of the last command with this name, if possible for such a job; or else by its id or the start of one."""
+    """Return the run that has a name, if possible one of this kind of job, or else the run with that id or its start.
+
+    Among runs of one name, that of the last command counts. One that was renamed in MLflow comes after all others.
+    """
     named = job_runs(store, Condition("tags", name_tag(name), "!=", ""))
     named += job_runs(store, Condition("attributes", "run_name", "LIKE", _pattern(name)))
     if named := [run for run in named if named_at(run, name)]:
-        return max(named, key=lambda run: (issubclass(task_of(run).job, job), named_at(run, name)))
+        found = max(
+            named, key=lambda run: (issubclass(task_of(run).job, job), _has_kept(run, name), named_at(run, name))
+        )
+        if found.info.run_name != name:
+            say(f"Taking the run {found.info.run_id[:8]} for {name}. It is now called {found.info.run_name}.")
+        return found
     by_id = job_runs(store, Condition("attributes", "run_id", "LIKE", f"{name}%")) if _ID.fullmatch(name) else []
     if len(by_id) > 1:
         raise InputError(f"Several runs have an id that starts with {name}. Give more of it.")
@@ -62,6 +71,11 @@ def find_run(store: Store, name: str, job: type[Job] = Job) -> Any:
         hint = did_you_mean(name, {run.info.run_name for run in job_runs(store)})
         raise InputError(f"There is no run {name}.{hint or ' `senseshift ui` shows their ids and names.'}")
     return by_id[0]
+
+
+def _has_kept(run: Any, name: str) -> bool:
+    """Tell whether nobody has renamed a run away from a name. Only commands leave a tag with the name they give."""
+    return run.info.run_name == name or name_tag(run.info.run_name) in run.data.tags
 
 
 def find_sweep(store: Store, name: str | None) -> Any:

@@ -7,8 +7,7 @@ from collections.abc import Callable, Iterator, Mapping
 from contextlib import contextmanager
 from pathlib import Path
 from typing import Any
-from urllib.parse import urlsplit
-from urllib.request import url2pathname
+from urllib.parse import unquote
 
 from filelock import FileLock
 
@@ -16,10 +15,10 @@ from senseshift import host
 from senseshift.errors import InputError
 from senseshift.runs.tracking.database import Condition, Database
 from senseshift.runs.tracking.password import remember_password, without_password
+from senseshift.runs.tracking.relocation import ARTIFACTS, local_path, other_roots, relocate
 
 _SQLITE = "sqlite:///"
 _DATABASE_SERVERS = ("postgresql", "mysql", "mssql")
-_ARTIFACTS = "mlartifacts"
 # Servers limit how many one search may name.
 _IDS_AT_ONCE = 100
 _QUIET_AND_PROMPT = {
@@ -41,22 +40,24 @@ def tracking_uri(configured: str | None) -> str:
     """`tracking.uri`, else MLFLOW_TRACKING_URI, else `mlflow.db` here. A SQLite path is made absolute."""
     uri = str(configured or os.environ.get("MLFLOW_TRACKING_URI") or "mlflow.db")
     remember_password(uri)
-    if uri.startswith(_SQLITE) or (uri.endswith((".db", ".sqlite")) and "://" not in uri):
-        return _SQLITE + str(Path(uri.removeprefix(_SQLITE)).expanduser().resolve())
+    if file := sqlite_file(uri):
+        _, mark, options = uri.partition("?")
+        return _sqlite_uri(file.expanduser().resolve()) + mark + options
+    if uri.endswith((".db", ".sqlite")) and "://" not in uri:
+        return _sqlite_uri(Path(uri).expanduser().resolve())
     if uri.startswith("file:") or ("://" not in uri and not uri.startswith("databricks")):
         raise InputError(f"MLflow no longer keeps runs in a plain folder such as {uri}. Use tracking.uri=runs.db.")
     return uri
 
 
 def sqlite_file(uri: str) -> Path | None:
-    return Path(uri.removeprefix(_SQLITE)) if uri.startswith(_SQLITE) else None
+    """Return the file that SQLAlchemy opens for a URI, or None if the store is not SQLite."""
+    return Path(unquote(uri.removeprefix(_SQLITE).partition("?")[0])) if uri.startswith(_SQLITE) else None
 
 
-def local_path(location: str) -> Path | None:
-    """Of an artifact's URI, unless a server or a bucket holds it."""
-    if location.startswith("file:"):
-        return Path(url2pathname(urlsplit(location).path))
-    return Path(location) if location.startswith("/") else None
+def _sqlite_uri(file: Path) -> str:
+    """Escape the two characters that SQLAlchemy would not take as part of a path."""
+    return _SQLITE + str(file).replace("%", "%25").replace("?", "%3F")
 
 
 class Store:
@@ -76,14 +77,15 @@ class Store:
             # Even reading takes a lock, and may have paths to mend.
             self._copy = tempfile.TemporaryDirectory(ignore_cleanup_errors=True)
             self._file = Path(shutil.copyfile(self._file, Path(self._copy.name, self._file.name)))
-            self.uri = f"{_SQLITE}{self._file}"
+            self.uri = _sqlite_uri(self._file)
         self._client: Any = None
         self._database = Database(self._file) if self._file else None
         with self.guarded():
             if not (self._database and self._database.file.exists() and self._database.has_tables()):
                 self.connect()
-            if self._database:
-                self._database.follow_move(self._folder / _ARTIFACTS)
+            if self._database and other_roots(self._database, self._folder / ARTIFACTS):
+                with self._lock():
+                    relocate(self._database, self._folder / ARTIFACTS, may_copy=self.is_writable)
 
     @property
     def client(self) -> Any:
@@ -95,10 +97,12 @@ class Store:
             from mlflow import MlflowClient
             from sqlalchemy import NullPool, create_engine
 
+            from senseshift.runs.tracking.schema import prepare_tables
+
             host.silence("mlflow", "alembic", "urllib3")
             with self.guarded(), self._lock():
-                if self._file and not self._file.exists():
-                    _create(self._file)
+                if self._file:
+                    prepare_tables(self._file, self._folder / ARTIFACTS)
                 if self.uri.startswith(_DATABASE_SERVERS):  # MLflow would try one that is down for two minutes
                     create_engine(self.uri, poolclass=NullPool).connect().close()
                 self._client = MlflowClient(self.uri)
@@ -132,7 +136,7 @@ class Store:
         client, served = self.client, self.uri.startswith(("http", "databricks"))
         with self.guarded(), self._lock():
             try:
-                location = None if served else (self._folder / _ARTIFACTS).as_uri()
+                location = None if served else (self._folder / ARTIFACTS).as_uri()
                 return self.find_experiment(name) or client.create_experiment(name, location)
             except Exception:
                 if found := self.find_experiment(name):  # another machine was first
@@ -165,9 +169,13 @@ class Store:
         self.client.log_batch(run_id, tags=[RunTag(*tag) for tag in tags.items()])
 
     def download(self, run: Any, name: str, folder: Path) -> Path:
-        """One of a run's files."""
+        """Copy one of a run's files into a folder, and return the copy."""
         with self.guarded():
             if source := local_path(run.info.artifact_uri):
+                if not (source / name).is_file():
+                    raise TrackingError(
+                        f"The run {run.info.run_id[:8]} has lost its file {source / name}. Repeat its command."
+                    )
                 return Path(shutil.copyfile(source / name, folder / Path(name).name))
             return Path(self.client.download_artifacts(run.info.run_id, name, str(folder)))
 
@@ -225,12 +233,3 @@ def _all_pages(search: Callable[..., Any], *arguments: Any) -> list[Any]:
     while pages[-1].token:
         pages.append(search(*arguments, page_token=pages[-1].token))
     return [item for page in pages for item in page]
-
-
-def _create(file: Path) -> None:
-    """Aside, because a kill among the migrations leaves a database that never opens again."""
-    from mlflow.store.tracking.sqlalchemy_store import SqlAlchemyStore
-
-    with tempfile.TemporaryDirectory() as folder:
-        SqlAlchemyStore(f"{_SQLITE}{folder}/new.db", (file.parent / _ARTIFACTS).as_uri()).engine.dispose()
-        Path(shutil.copy(f"{folder}/new.db", f"{file}.partial")).replace(file)
