@@ -1,17 +1,53 @@
 """What lets a long fit go on after it was killed."""
 
+import pickle
 import time
-from collections.abc import Callable, Mapping
+import zipfile
+from collections.abc import Callable, Iterator, Mapping
+from contextlib import contextmanager
 from pathlib import Path
 from typing import Any
 
+import numpy as np
 import pytorch_lightning as pl
+import torch
 from pytorch_lightning.callbacks import Checkpoint
 
 from senseshift.terminal import say
 
 #: A fit that is quicker than this is not worth its checkpoint.
 SECONDS_BETWEEN = 20.0
+
+
+@contextmanager
+def resumable(file: Path) -> Iterator[Path | None]:
+    """Yield the checkpoint to resume from, or None if there is none that loads. Call `Trainer.fit` inside.
+
+    A checkpoint may come with a copied project, so it is never unpickled freely. Besides the tensors and plain values
+    that torch allows, a callback's state may hold NumPy's numbers and arrays.
+    """
+    constructors = [np.float64().__reduce__()[0], np.empty(0).__reduce__()[0], np.ndarray, np.dtype]
+    types = {type(np.dtype(code)) for code in np.typecodes["All"]}
+    allowed: list[Any] = [*constructors, *types]
+    with torch.serialization.safe_globals(allowed):
+        if file.exists() and (fault := _fault_of(file)):
+            say(f"The fit starts again, since its checkpoint {fault}.")
+            file.unlink()
+        yield file if file.exists() else None
+
+
+def _fault_of(file: Path) -> str | None:
+    try:
+        # torch does not test the checksums that it writes, and would load altered weights.
+        with zipfile.ZipFile(file) as archive:
+            if archive.testzip():
+                return "is damaged"
+        torch.load(file, map_location="meta", weights_only=True)
+    except pickle.UnpicklingError:
+        return "holds a callback's state that is not made of plain values, tensors and NumPy arrays"
+    except Exception:  # damage shows as nearly any kind of error
+        return "is damaged"
+    return None
 
 
 class Checkpoints(Checkpoint):

@@ -17,7 +17,7 @@ from senseshift.errors import InputError
 from senseshift.wsd.model import Guess, Part, Study
 from senseshift.wsd.models.encoded import TUNED_WEIGHTS
 from senseshift.wsd.models.gloss.batches import SentenceData
-from senseshift.wsd.models.gloss.checkpoints import Checkpoints
+from senseshift.wsd.models.gloss.checkpoints import Checkpoints, resumable
 from senseshift.wsd.models.gloss.module import BiEncoder
 from senseshift.wsd.models.gloss.scorer import Chooser, Scorer
 from senseshift.wsd.training.arguments import fit_arguments, predict_arguments
@@ -52,8 +52,11 @@ def fit(
     arguments = fit_arguments(study, optimisation.epochs * data.rounds_per_epoch, batches, on_step)
     checkpoints = Checkpoints(folder / "last.ckpt", on_step, study.workspace.on_epoch)
     arguments["callbacks"].append(checkpoints)
-    with quiet_trainer(study.hardware, study.workspace, enable_checkpointing=True, **arguments) as trainer:
-        trainer.fit(module, datamodule=data, ckpt_path=checkpoints.file if checkpoints.file.exists() else None)
+    with (
+        resumable(checkpoints.file) as checkpoint,
+        quiet_trainer(study.hardware, study.workspace, enable_checkpointing=True, **arguments) as trainer,
+    ):
+        trainer.fit(module, datamodule=data, ckpt_path=checkpoint)
     trainer.optimizers, trainer.strategy.lr_scheduler_configs = [], []
     if not all(weight.isfinite().all() for weight in module.parameters()):
         raise InputError("Training diverged. Lower model.learning_rate.")
