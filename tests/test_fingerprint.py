@@ -91,3 +91,23 @@ def test_tensors_frames_and_object_arrays_count_by_content():
 
     for make in (torch.tensor, pd.Series, pd.DataFrame, lambda values: np.array([str(v) * 2 for v in values], object)):
         assert fingerprint(make([1.0, 2.0])) == fingerprint(make([1.0, 2.0])) != fingerprint(make([1.0, 3.0]))
+
+
+def test_libraries_beside_a_module_are_not_read_whatever_their_folder_is_called(tmp_path, monkeypatch):
+    # As `pip install --target` leaves them. Parsing either library would fail.
+    files = {
+        "target_stage.py": "def stage():\n    import big_library, lone_library, target_helper\n",
+        "target_helper.py": "VALUE = 1",
+        "big_library/__init__.py": "not Python at all",
+        "lone_library.py": "not Python at all",
+        "big_library-1.0.dist-info/RECORD": "big_library/__init__.py,,\nlone_library.py,,\n",
+    }
+    for name, text in files.items():
+        (tmp_path / name).parent.mkdir(exist_ok=True)
+        (tmp_path / name).write_text(text)
+    monkeypatch.syspath_prepend(tmp_path)
+    stage = importlib.import_module("target_stage").stage
+    before = fingerprint(stage)
+    (tmp_path / "target_helper.py").write_text("VALUE = 2")
+    module.source_digest.cache_clear()
+    assert fingerprint(stage) != before

@@ -95,15 +95,31 @@ def source_digest(module: str) -> str:
         return module
     start = Path(file)
     root = start.parents[module.count(".") + (start.name == "__init__.py")]
-    # Beside an installed package lie all other libraries, which count by version and not by source.
-    scope = root / module.partition(".")[0] if root.name.endswith("-packages") else root
-    seen, todo = {start}, [start]
+    package = module.partition(".")[0]
+    seen = {start}
+    todo = [start]
     while todo:
         for found in _imported_files(todo.pop(), root):
-            if found.is_relative_to(scope) and found not in seen:
+            if found not in seen and not _is_other_library(found, root, package):
                 seen.add(found)
                 todo.append(found)
     return fingerprint(sorted(file_digest(path) for path in seen))
+
+
+def _is_other_library(file: Path, root: Path, package: str) -> bool:
+    """Tell whether a file belongs to a library that is installed beside a package. Those count by their versions."""
+    if not file.is_relative_to(root):
+        return True
+    top = file.relative_to(root).parts[0]
+    # A system's own packages may have no records, but then lie in a folder with such a name.
+    return top != package and (root.name.endswith("-packages") or top in _installed_in(root))
+
+
+@functools.cache
+def _installed_in(folder: Path) -> set[str]:
+    """Return the names of the folders and files that an installer has put into a folder, as `pip --target` does."""
+    records = [record.read_text(encoding="utf-8") for record in folder.glob("*.dist-info/RECORD")]
+    return {line.partition(",")[0].partition("/")[0] for record in records for line in record.splitlines()}
 
 
 @functools.cache
