@@ -9,7 +9,7 @@ defaults:
   - override hydra/job_logging: none
   - override hydra/hydra_logging: none
 
-max_uses: auto  # of each word, in equal parts for the periods; auto is 400 of a corpus, and all the uses of a table
+max_uses: auto  # of each word, in equal parts for the periods; auto is 400 of a corpus, and up to 5,000 of a table
 min_share: 0.02  # a cluster with less of its word's uses is left unassigned
 
 tracking:

@@ -12,9 +12,10 @@ from pydantic import Field
 from senseshift.data.types import ChangeDataset, Gold
 from senseshift.encoder.device import Hardware
 from senseshift.errors import InputError, did_you_mean, first_few
-from senseshift.index.period import Period
+from senseshift.index.period import Period, counts_side_by_side
 from senseshift.index.reading import open_periods
 from senseshift.index.reference import Reference
+from senseshift.induce.capacity import require_memory
 from senseshift.induce.clustering import Clustering
 from senseshift.induce.model import UseModel
 from senseshift.induce.result import InduceResult, Word
@@ -43,13 +44,16 @@ class InduceJob(ModelJob):
     trainer: Hardware | None = None
 
     def check(self, workspace: Workspace) -> Checks:
+        """Describe the sample, and refuse one that is too small to cluster or too large for the memory."""
         periods, sample = self._sample(workspace)
         notes = [*self.dataset.notes, *(note for period in periods for note in period.notes)]
         tables = {"Periods": pd.DataFrame([period.describe() for period in periods]), "Sample": _described(sample)}
+        notes += _thinning(sample, periods) if self.max_uses == "auto" else []
         notes += _scarcity(self.dataset.targets, sample, periods)
         try:
             if all(len(uses) < LEAST_USES for uses in sample.words.values()):
                 raise InputError(f"No target has the {LEAST_USES} uses that clustering needs. {notes[-1]}")
+            require_memory(sample.words, self.clustering)
             notes += self.model.check(sample.words, Reference.of(periods), periods[0].has_text, workspace)
         except InputError as error:
             return Checks(tables, tuple(notes), str(error))
@@ -88,6 +92,19 @@ def _described(sample: Sample) -> pd.DataFrame:
         row = {"target": word, "uses": len(uses), "documents": len({use.document for use in uses} - {None})}
         rows.append(row | {f"in {period}": dates[period] for period in sample.periods})
     return pd.DataFrame(rows)
+
+
+def _thinning(sample: Sample, periods: Sequence[Period]) -> list[str]:
+    """Say which words of a table were too large to take whole. A corpus is always sampled."""
+    if periods[0].has_text:
+        return []
+    rows = counts_side_by_side(periods).sum(axis=1)
+    thinned = [
+        f"{len(uses):,} of the {rows[word]:,} uses of {word}"
+        for word, uses in sample.words.items()
+        if len(uses) < rows[word]
+    ]
+    return [f"Only a sample gets senses: {first_few(thinned)}. max_uses sets its size."] if thinned else []
 
 
 def _scarcity(targets: Sequence[str], sample: Sample, periods: Sequence[Period]) -> list[str]:

@@ -1,5 +1,6 @@
 """The uses to cluster: as many from each period, and within it from each document."""
 
+import itertools
 from collections import defaultdict
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
@@ -8,11 +9,11 @@ from typing import Literal
 from senseshift.data.types import Usage
 from senseshift.data.years import round_periods
 from senseshift.index.index import Index
-from senseshift.index.period import Period, SampledPeriod
+from senseshift.index.period import Period, SampledPeriod, counts_side_by_side
 
 #: With two periods, these are the uses that `change` takes.
 _OF_A_CORPUS = 400
-#: Clustering holds every pair of a word's uses in memory.
+#: Of one word, over all periods. Clustering holds every pair of them in memory, which takes about 1 GB.
 _OF_A_TABLE = 5000
 #: Drawn from a corpus without periods, to be dealt out by their years.
 _TO_DATE = 20_000
@@ -32,16 +33,19 @@ class Sample:
 def draw_sample(
     periods: Sequence[Period], targets: Sequence[str], max_uses: int | Literal["auto"], seed: int
 ) -> Sample:
+    """Draw up to `max_uses` uses of each target. By default a table's word is taken whole, unless it is very large."""
     from_corpus = periods[0].has_text
     if len(periods) == 1:
         periods = _by_year(periods[0], targets, seed)
-    if max_uses != "auto":
-        limit = max(max_uses // len(periods), 1)
+    if max_uses == "auto" and not from_corpus:
+        sizes = counts_side_by_side(periods).reindex(list(dict.fromkeys(targets)), fill_value=0)
+        limits = {word: _limit_within(_OF_A_TABLE, counts.tolist()) for word, counts in sizes.iterrows()}
     else:
-        limit = max(_OF_A_CORPUS // len(periods), 1) if from_corpus else _OF_A_TABLE
+        total = _OF_A_CORPUS if max_uses == "auto" else max_uses
+        limits = dict.fromkeys(targets, max(total // len(periods), 1))
     found = defaultdict(list)
-    for period in periods:
-        for use in period.uses(targets, limit, seed, spread=True):
+    for period, limit in itertools.product(periods, set(limits.values())):
+        for use in period.uses([word for word in limits if limits[word] == limit], limit, seed, spread=True):
             # A word and a phrase may start at one place.
             found[use.lemma].append((replace(use, id=f"{use.lemma}:{use.id}") if from_corpus else use, period.name))
     words = [word for word in targets if word in found]
@@ -50,6 +54,17 @@ def draw_sample(
         {word: [period for _, period in found[word]] for word in words},
         [period.name for period in periods if period.name],
     )
+
+
+def _limit_within(total: int, sizes: Sequence[int]) -> int:
+    """Return the most uses to take from a period, for `total` in all. What a small period lacks goes to the others."""
+    left = total
+    for done, size in enumerate(sorted(sizes)):
+        share = left // (len(sizes) - done)
+        if size > share:
+            return max(share, 1)
+        left -= size
+    return total
 
 
 def _by_year(whole: Period, targets: Sequence[str], seed: int) -> list[Period]:
@@ -69,6 +84,6 @@ def _by_year(whole: Period, targets: Sequence[str], seed: int) -> list[Period]:
     groups: dict[str, list[Usage]] = {period_of(year): [] for year in (*known, *years)}
     if len(groups) == 1:
         return [replace(whole, name="")]
-    for use in whole.uses(targets, _TO_DATE, seed, spread=True):
+    for use in whole.uses(targets, _TO_DATE if whole.has_text else None, seed, spread=True):
         groups.setdefault(period_of(use.year), []).append(use)
     return [SampledPeriod(name, tuple(uses)) for name, uses in groups.items()]
