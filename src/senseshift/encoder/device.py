@@ -17,6 +17,7 @@ from senseshift.workspace import Workspace
 IS_X86 = platform.machine().lower() in ("x86_64", "amd64")
 #: In a narrower encoder, casting costs about what 16 bits save.
 _WIDE_ENOUGH = 256
+_INT8_ON_GPU = "trainer.precision=int8 is for a CPU. Use auto, or set trainer.accelerator=cpu."
 
 
 @dataclass(frozen=True)
@@ -34,6 +35,8 @@ class Hardware:
             raise InputError(f"trainer.devices={self.devices} is no number of GPUs. The first GPU alone is [0].")
         if self.precision == "int8" and not IS_X86:
             raise InputError("trainer.precision=int8 needs an x86-64 CPU. Use auto.")
+        if self.precision == "int8" and self.accelerator not in ("auto", "cpu"):
+            raise InputError(_INT8_ON_GPU)
 
     @property
     def precision_name(self) -> str:
@@ -89,11 +92,16 @@ class Hardware:
         return torch.cuda.get_device_name(self.device(slot))
 
     def claim(self, workspace: Workspace) -> Any:
-        """A job's device, with torch held to its share of the cores."""
+        """Return the job's device, and set torch up for it: its share of the cores, and its kernels for attention."""
         import torch
 
+        device = self.device(workspace.slot)
         host.change(torch.set_num_threads, workspace.threads, torch.get_num_threads())
-        return self.device(workspace.slot)
+        if device.type != "cpu":
+            # From the H100 on, torch prefers cuDNN for 16-bit attention. That builds a plan for each new shape, and
+            # here nearly every batch has one.
+            host.change(torch.backends.cuda.enable_cudnn_sdp, False, torch.backends.cuda.cudnn_sdp_enabled())
+        return device
 
     def device(self, slot: int) -> Any:
         import torch
@@ -108,7 +116,7 @@ class Hardware:
         if kind == "cpu" and self.lightning_precision == "16-mixed":
             raise InputError("A CPU cannot run trainer.precision=16-mixed. Use bf16-mixed or 32-true.")
         if kind != "cpu" and self.precision == "int8":
-            raise InputError("trainer.precision=int8 is for a CPU. Use auto, or add trainer.accelerator=cpu.")
+            raise InputError(_INT8_ON_GPU)
         if kind != "cuda":
             return torch.device(kind)
         allowed = self._gpus()

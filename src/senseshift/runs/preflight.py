@@ -1,19 +1,22 @@
 """What can be known of a command's jobs before any of them trains."""
 
 from collections.abc import Iterator
+from dataclasses import replace
 
 from senseshift.errors import InputError
 from senseshift.runs.building import build_job, job_identity
 from senseshift.runs.job import checks_of, describe, objective_of
 from senseshift.runs.plan import Plan, PlannedJob
+from senseshift.runs.settings import Settings
 from senseshift.runs.tracking.store import Store, sqlite_file, tracking_uri
 from senseshift.runs.tracking.tracker import finished_run
 from senseshift.task import Checks
+from senseshift.terminal import signs_of_life
 from senseshift.workspace import Workspace
 
 
 def check_jobs(plan: Plan, skip_finished: bool = False) -> Iterator[tuple[PlannedJob, Checks]]:
-    """Each job's checks, with any error as their fault. It leaves no run, no store and no folder but the cache."""
+    """Yield each job's checks, with any error as their fault. It leaves no run, store or folder but the cache."""
     cache, uri = plan.options.cache, tracking_uri(plan.config.tracking.uri)
     file = sqlite_file(uri)
     store = None if file and not file.exists() else Store(uri)
@@ -22,16 +25,31 @@ def check_jobs(plan: Plan, skip_finished: bool = False) -> Iterator[tuple[Planne
     runs_here = not (plan.is_sweep and plan.config.hydra.launcher._target_.endswith((".SlurmLauncher", ".RayLauncher")))
     for job in plan.jobs:
         try:
-            pipeline = build_job(job.settings, cache, uri)
-            identity = job_identity(job.settings, pipeline) if runs_here else None
-            objective_of(pipeline, Workspace(cache, job.settings.seed), plan.options)
-            if not (skip_finished and store and experiment and identity and finished_run(store, experiment, identity)):
-                yield job, checks_of(job, pipeline, identity, Workspace(cache, job.settings.seed))
+            with signs_of_life(f"Checking {job.name}"):
+                pipeline = build_job(job.settings if runs_here else _without_auto_precision(job.settings), cache, uri)
+                identity = job_identity(job.settings, pipeline) if runs_here else None
+                objective_of(pipeline, Workspace(cache, job.settings.seed), plan.options)
+                if skip_finished and store and experiment and identity and finished_run(store, experiment, identity):
+                    continue
+                checks = checks_of(job, pipeline, identity, Workspace(cache, job.settings.seed))
         except Exception as error:
-            yield job, Checks({}, (), describe(error))
+            checks = Checks({}, (), describe(error))
+        yield job, checks
+
+
+def _without_auto_precision(settings: Settings) -> Settings:
+    """Return settings that can be checked without the job's device, which `auto` would ask what it computes in.
+
+    No check depends on the precision, and the job itself settles it on the machine that it gets.
+    """
+    trainer = settings.values.get("trainer")
+    if trainer is None or trainer.get("precision", "auto") != "auto":
+        return settings
+    return replace(settings, values={**settings.values, "trainer": {**trainer, "precision": "32-true"}})
 
 
 def refuse_faulty_jobs(plan: Plan) -> None:
+    """Raise one error that names each distinct fault among the plan's jobs, if there is any."""
     faults = [(job, checks.fault) for job, checks in check_jobs(plan, not plan.options.force) if checks.fault]
     by_fault = {fault: job.label for job, fault in reversed(faults)}
     if faults:
