@@ -5,9 +5,11 @@ import threading
 
 import pytest
 
-from senseshift import terminal
+from senseshift import api, terminal
 from senseshift.pace import Pace
 from senseshift.terminal import progress, signs_of_life
+from senseshift.wsd.pipeline import WsdJob
+from tests.samples import WSD
 from tests.test_workers import wait_for
 
 
@@ -74,3 +76,15 @@ def test_a_quick_stage_writes_one_line_and_quick_work_none(capsys):
     with signs_of_life("The job"), progress("Reading", 2) as advance:
         advance(2)
     assert capsys.readouterr().err == "Reading\n"
+
+
+def test_a_job_shows_life_where_no_stage_reports(log, project, monkeypatch):
+    execute = WsdJob.execute
+
+    def slowly(job, workspace):
+        start = len(log())
+        wait_for(lambda: re.search(r"Running mfs .*: still working after 1 min\.", log()[start:]))
+        return execute(job, workspace)
+
+    monkeypatch.setattr(WsdJob, "execute", slowly)
+    assert api.run("wsd", *WSD, "model=mfs").metrics["examples"] == 90

@@ -70,6 +70,11 @@ class Job:
         """The metric that a search may raise, which sees no test data. Refuses a job that has none."""
         raise InputError("This task has no metric for a search to go by. List the values under the basic sweeper.")
 
+    @staticmethod
+    def objective_among(metrics: Mapping[str, float]) -> str | None:
+        """Name the objective, if a finished job's metrics show that it had no test data. Any sweep goes by it then."""
+        return None
+
     def pretrained(self) -> object:
         return None
 

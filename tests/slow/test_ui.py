@@ -82,9 +82,14 @@ def test_a_sweep_can_be_read_and_compared_from_its_links_and_the_server_stops(pa
     with served() as (ui, port, _):
         ended = senseshift(*SGNS, "-m", "min_uses=30", "model.epochs=5", "model.dim=8,16", "threshold=mean_std,median")
         page.goto(re.search(r"The sweep.*: (http://\S+)", ended.err)[1])
-        page.get_by_text("Show more").click()
+        rows = page.get_by_role("row", name=re.compile(r"^model\.dim=\d+ threshold=\w+\s+\d"))
+        expect(rows).to_have_count(4)
+        fold = page.get_by_text("Show more")
+        best_row = rows.first.bounding_box()
+        assert best_row["y"] + best_row["height"] < fold.bounding_box()["y"]
+        assert all(cell.startswith("\N{NO-BREAK SPACE}") for cell in rows.first.locator("td").all_inner_texts()[1:])
+        fold.click()
         expect(page.get_by_text("Best run: model.dim=")).to_be_visible()
-        expect(page.get_by_role("row", name=re.compile(r"^model\.dim=\d+ threshold=\w+ finished"))).to_have_count(4)
         page.screenshot(path=tmp_path / "parent.png")
 
         # A click would open it in a new tab.
@@ -100,12 +105,10 @@ def test_a_sweep_can_be_read_and_compared_from_its_links_and_the_server_stops(pa
         assert listed == sorted(listed, reverse=True)
         assert listed[0] > listed[-1]
 
-        for dim in (8, 16):
-            row = page.get_by_role("row").filter(has_text=f"sgns dim={dim} threshold=median")
-            row.get_by_role("checkbox", name="row selection").check()
+        page.get_by_role("columnheader").get_by_role("checkbox").first.click()
         page.get_by_role("button", name="Compare", exact=True).click()
-        expect(page.get_by_text("Comparing 2 Runs").first).to_be_visible()
-        expect(page.get_by_role("row", name=re.compile(r"^model\.dim (8 16|16 8)$"))).to_be_attached()
+        expect(page.get_by_text("Comparing 4 Runs").first).to_be_visible()
+        expect(page.get_by_role("row", name=re.compile(r"^model\.dim (8|16)( 8| 16){3}$"))).to_be_attached()
         page.screenshot(path=tmp_path / "compare.png")
 
         run = f"http://127.0.0.1:{port}/#/experiments/{jobs()[-1].info.experiment_id}/runs/{jobs()[-1].info.run_id}"

@@ -35,6 +35,7 @@ from senseshift.task import Checks, ModelJob
 from senseshift.workspace import Workspace
 
 _COLUMNS = ["score", "changed", "is_target", "count_old", "count_new"]
+_OBJECTIVE = "average_precision"
 
 
 @dataclass(frozen=True)
@@ -76,7 +77,12 @@ class ChangeJob(ModelJob):
     def objective(self, workspace: Workspace) -> str:
         if not isinstance(self.control, Planted):
             raise InputError("A search must not choose settings by the gold, which is test data. Add control=planted.")
-        return "average_precision"
+        return _OBJECTIVE
+
+    @staticmethod
+    def objective_among(metrics: Mapping[str, float]) -> str | None:
+        """Name the objective of a job on planted change, the only kind that knows its false discovery rate."""
+        return _OBJECTIVE if {_OBJECTIVE, "false_discovery_rate"} <= metrics.keys() else None
 
     def execute(self, workspace: Workspace) -> ChangeResult:
         scorer, real = self._scorer(), self._real(workspace)

@@ -28,9 +28,9 @@ from senseshift.runs.tracking import descriptions as markdown
 from senseshift.runs.tracking.models import NAME, write_mlflow_model
 from senseshift.runs.tracking.password import without_password
 from senseshift.runs.tracking.tags import DATA, DESCRIPTION, FOLDS, IDENTITY, SOURCE
-from senseshift.runs.tracking.tracker import Tracker, failure_tags
+from senseshift.runs.tracking.tracker import Tracker
 from senseshift.task import Checks, Job
-from senseshift.terminal import say
+from senseshift.terminal import say, signs_of_life
 from senseshift.threads import limited_threads
 from senseshift.workspace import Workspace
 
@@ -108,7 +108,7 @@ def carry_out(
     It raises only when interrupted. A second process with the same settings waits here, then reuses the run.
     """
     try:
-        with workspace.cache.scratch(job.settings.key) as staging:
+        with signs_of_life(f"Running {job.name}"), workspace.cache.scratch(job.settings.key) as staging:
             tracker.close_abandoned()
             try:
                 workspace = replace(workspace, seed=job.settings.seed)
@@ -227,7 +227,7 @@ def _fail(error: BaseException, tracker: Tracker, folder: JobFolder) -> Ending:
     with suppress(OSError), tempfile.TemporaryDirectory() as staging:
         Path(staging, ERROR).write_text(details, encoding="utf-8", errors="backslashreplace")
         if tracker.run_id:
-            tracker.tag(failure_tags(message))
+            tracker.log_failure(message)
             tracker.log_files(Path(staging))
         if folder.write_error(Path(staging, ERROR)) and not isinstance(error, InputError | OSError):
             message += f"\nThe traceback is in {folder.path / ERROR}."

@@ -23,13 +23,18 @@ FORMAT = 1
 MANIFEST, ERROR = "run.json", "error.txt"
 
 
-def write_provenance(folder: Path, job: PlannedJob, dataset: Dataset, digest: str, checks: Checks) -> None:
-    """What is known before training."""
+def write_settings(folder: Path, job: PlannedJob) -> None:
+    """Write a job's command and its config, which are known before its data is read."""
     config = yaml.safe_dump(dict(job.settings.values), allow_unicode=True, sort_keys=False)
-    files = {str(file): path_digest(file) for file in dataset.files}
-    tables = (f"{title}\n{table.to_string(index=False)}" for title, table in checks.tables.items())
     (folder / "config.yaml").write_text(config, encoding="utf-8")
     (folder / "command.txt").write_text(job.command + "\n", encoding="utf-8")
+
+
+def write_provenance(folder: Path, job: PlannedJob, dataset: Dataset, digest: str, checks: Checks) -> None:
+    """Write what is known of a job before it trains."""
+    write_settings(folder, job)
+    files = {str(file): path_digest(file) for file in dataset.files}
+    tables = (f"{title}\n{table.to_string(index=False)}" for title, table in checks.tables.items())
     (folder / "checks.txt").write_text("\n\n".join([*tables, *checks.notes]) + "\n", encoding="utf-8")
     write_json(folder / "data.json", {"name": dataset.name, "fingerprint": digest, "sha256": files})
     write_json(folder / "versions.json", _versions())

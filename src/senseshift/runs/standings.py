@@ -16,6 +16,10 @@ from senseshift.task import Metric, Task
 
 # A view is one tag, which holds some 120 ids.
 _MOST_IDS = 100
+#: So many metrics fit beside a job's label in a run's description.
+_MOST_COLUMNS = 5
+#: Of a description's characters, enough for the table's head and its first rows.
+_LEAST_TABLE = 1000
 
 
 @dataclass(frozen=True)
@@ -35,10 +39,12 @@ class Standings:
 
     @cached_property
     def metrics(self) -> dict[str, Metric]:
-        """The columns, of which the first ranks the jobs. Test figures beside an objective would tempt."""
+        """Give the columns, of which the first ranks the jobs. Test figures beside a search's objective would tempt."""
         if self.objective:
             return {self.objective: Metric()}
-        return self.task.shown(["plot", "table", "sweep"], [one.metrics for one in self.endings])
+        shown = self.task.shown(["plot", "table", "sweep"], [one.metrics for one in self.endings])
+        first = self._objective_of([one for one in self.endings if one.succeeded])
+        return {first: shown[first]} | shown if first in shown else shown
 
     @cached_property
     def ranked_by(self) -> str | None:
@@ -52,23 +58,27 @@ class Standings:
         return sorted(jobs, key=lambda one: (not self._counts(one), sign * one.metrics.get(name, 0)))
 
     def best(self) -> list[str]:
-        """Sentences that name the best job. Jobs on other data are no rivals."""
-        if not (name := self.ranked_by):
+        """Return sentences that name the best job. Jobs on other data are no rivals."""
+        if not self.ranked_by:
             return []
         rivals = defaultdict(list)
         keys = [] if self.objective else list(filter(describes_task, self.plan.varied))
         for one in filter(self._counts, self.ranked()):
             rivals[tuple(one.params.get(key) for key in keys)].append(one)
+        contests = [jobs for jobs in rivals.values() if len(jobs) > 1 or self.objective]
         lines = []
-        for first, *others in (jobs for jobs in rivals.values() if len(jobs) > 1 or self.objective):
-            ties = sum(one.metrics[name] == first.metrics[name] for one in others)
+        for jobs in contests:
+            objective = self._objective_of(jobs)
+            name = objective or self.ranked_by
+            first = max(jobs, key=lambda one: one.metrics[name]) if objective else jobs[0]
+            ties = sum(one.metrics[name] == first.metrics[name] for one in jobs) - 1
             tied = f", tied with {ties} more" if ties else ""
             lines.append(
                 f"Best run: {first.label} ({str(first.run_id)[:8]}), with {name} {first.metrics[name]:.4g}{tied}."
             )
             if self.objective:
                 lines.append(f"To see all its results: {first.command}")
-        if lines and not self.objective:
+        if not all(map(self._objective_of, contests)):
             lines.append("That is a test figure: to choose settings by it would flatter the result.")
         return lines
 
@@ -76,30 +86,48 @@ class Standings:
         return [f"#{number} ({one.label}): {one.error}" for number, one in enumerate(self.endings) if one.error]
 
     def table_page(self, store: Store, experiment_id: str, parent_id: str) -> str:
-        """By id where they fit, because a reused run moves on to the next sweep that asks for it."""
+        """Link to the table of the jobs' runs, without their parent, which has nothing to compare.
+
+        They are found by id where those fit, because a reused run moves on to the next sweep that asks for it.
+        """
         ids = [one.run_id for one in self.ranked() if one.run_id]
         condition = f"tags.`mlflow.parentRunId` = '{parent_id}'"
-        if len(ids) < _MOST_IDS:
-            condition = f"attributes.run_id IN ({', '.join(map(repr, [*ids, parent_id]))})"
+        if 0 < len(ids) <= _MOST_IDS:
+            condition = f"attributes.run_id IN ({', '.join(map(repr, ids))})"
         view = f"sweep-{parent_id[:8]}"
         return table_page(store, experiment_id, view, list(self.metrics), self.plan.varied, self._ascending, condition)
 
     def description(self, experiment_id: str, table_link: str, stop: str) -> str:
+        """Write the Markdown of the sweep's page. MLflow folds away all but four lines, so the table leads."""
+        failures = [f"- {markdown.text(line)[:300]}" for line in self.failures()]
+        headline = f"**Failed: {len(failures)} of {len(self.endings)} jobs.**" if failures else ""
+        trouble = f"{headline} {markdown.text(stop)}".strip()
+        notes = [*map(markdown.text, self.best()[:8]), "\n".join(failures[:5]), markdown.code(self.plan.command[:1500])]
+        # A long table gives way to the notes, since its link leads to all of it.
+        room = markdown.LONGEST - len(markdown.joined(trouble, *notes)) - len("\n\n")
+        table = markdown.joined(self._table(experiment_id, table_link), room=max(room, _LEAST_TABLE))
+        return markdown.joined(trouble, table, *notes)
+
+    def _table(self, experiment_id: str, table_link: str) -> str:
+        """Make the table of jobs, best first. It is kept narrow, so that a row takes one line."""
+        columns = list(self.metrics.items())[:_MOST_COLUMNS]
+        has_status = any(one.trial or not one.succeeded for one in self.endings)
+        header = [f"[Compare these runs]({table_link})", *(["Status"] if has_status else [])]
+        header += [markdown.text(metric.heading or name) for name, metric in columns]
         rows = []
         for one in self.ranked():
             label = markdown.text(one.label)
-            cells = [f"{one.metrics[name]:.4g}" if name in one.metrics else "" for name in self.metrics]
             link = f"[{label}]({run_page(experiment_id, one.run_id)})" if one.run_id else label
-            rows.append([link, one.shown_status, *cells])
-        failures = [f"- {markdown.text(line)[:300]}" for line in self.failures()]
-        headline = f"**Failed: {len(failures)} of {len(self.endings)} jobs.**" if failures else ""
-        return markdown.joined(
-            f"{headline} [Compare these runs]({table_link})".strip(),  # MLflow folds away all but the first lines
-            *map(markdown.text, [*self.best()[:8], stop]),
-            markdown.code(self.plan.command[:1500]),
-            "\n".join(failures[:5]),
-            markdown.table(["job", "status", *self.metrics], rows),
-        )
+            figures = [
+                f"{metric.scale * one.metrics[name]:.4g}" if name in one.metrics else "" for name, metric in columns
+            ]
+            rows.append([link, *([one.shown_status] if has_status else []), *figures])
+        return markdown.table(header, rows)
+
+    def _objective_of(self, jobs: Sequence[Ending]) -> str | None:
+        """Return the objective that was asked for, or else one that all of these jobs have by their nature."""
+        own = {self.task.job.objective_among(one.metrics) for one in jobs}
+        return self.objective or (own.pop() if len(own) == 1 else None)
 
     @property
     def _ascending(self) -> bool:

@@ -1,13 +1,21 @@
 """Sweeps under the basic launcher, and their reports."""
 
+import json
+import re
 from pathlib import Path
 
 import pandas as pd
 import pytest
 
+from senseshift.runs.config.composer import Composer
+from senseshift.runs.job import Ending
+from senseshift.runs.plan import make_plan
+from senseshift.runs.standings import Standings
+from senseshift.runs.tracking.descriptions import LONGEST
 from senseshift.runs.tracking.records import final_metrics, find_sweep
 from senseshift.runs.tracking.tags import DESCRIPTION
 from tests.runs.jobs import MFS, SGNS, TRAPPED, arm, entries, jobs, metrics_in, statuses, store, sweeps
+from tests.samples import CHANGE
 
 
 def test_a_sweep_has_one_parent_trains_each_embedding_once_and_is_reused(senseshift):
@@ -78,12 +86,58 @@ def test_a_sweeps_parent_holds_the_command_the_table_and_the_best_run(senseshift
     best = f"Best run: model=ngram ({ngram.info.run_id[:8]}), with accuracy_micro {accuracy:.4g}"
     assert best in description
     assert best in ended.err
-    *_, first, second = description.splitlines()
+    header, _, first, second, *_ = description.splitlines()
+    assert header.startswith("| [Compare these runs]")
+    assert "Accuracy (%)" in header
     assert ngram.info.run_id in first
-    assert f"| finished | {mfs.data.metrics['accuracy_micro']:.4g} |" in second
+    assert f"| &nbsp;&nbsp;{100 * mfs.data.metrics['accuracy_micro']:.4g} |" in second
     assert f"/runs/{parent.info.run_id}?workflowType=machine_learning" in ended.err
     assert "named the right sense" in ngram.data.tags[DESCRIPTION]
     assert [key for key in ngram.data.params if "_target_" in key] == []
+
+
+def test_a_sweeps_table_finds_its_jobs_without_their_parent(senseshift):
+    senseshift(*MFS, "-m", "model=mfs,ngram")
+    [parent], client = sweeps(), store().client
+    experiment = client.get_experiment(parent.info.experiment_id)
+    view = json.loads(experiment.tags[f"mlflow.sharedViewState.sweep-{parent.info.run_id[:8]}"])
+    found = client.search_runs([experiment.experiment_id], view["searchFilter"])
+    assert {run.info.run_id for run in found} == {run.info.run_id for run in jobs()}
+    # MLflow 3.10 reads these without looking whether they are there.
+    assert view["runsPinned"] == view["runsHidden"] == view["datasetsFilter"] == []
+
+
+def standings_of(*overrides, metrics):
+    plan = make_plan(Composer("change"), [*CHANGE, *overrides], True)
+    endings = [
+        Ending("finished", run_id=f"{number:032}", metrics=own).of(job)
+        for number, (job, own) in enumerate(zip(plan.jobs, metrics, strict=True))
+    ]
+    return Standings(plan, endings)
+
+
+REAL = [{"accuracy": 0.9, "average_precision": 0.6}, {"accuracy": 0.5, "average_precision": 0.8}]
+PLANTED = [metrics | {"recall": 0.5, "false_discovery_rate": 0.0} for metrics in REAL]
+
+
+def test_a_planted_sweep_goes_by_its_objective(project):
+    standings = standings_of("control=planted", "model.dim=8,16", metrics=PLANTED)
+    assert standings.best() == ["Best run: model.dim=16 (00000000), with average_precision 0.8."]
+    assert [one.label for one in standings.ranked()] == ["model.dim=16", "model.dim=8"]
+    assert list(standings.metrics)[:2] == ["average_precision", "accuracy"]
+
+
+def test_real_and_planted_jobs_of_one_sweep_each_go_by_their_own_figure(project):
+    real, planted, caution = standings_of("control=none,planted", "model.dim=8,16", metrics=REAL + PLANTED).best()
+    assert re.search(r"control=none model.dim=8 .* accuracy 0.9", real)
+    assert re.search(r"control=planted model.dim=16 .* average_precision 0.8", planted)
+    assert "test figure" in caution
+
+
+def test_a_long_table_leaves_room_for_the_best_run_and_the_command(project):
+    description = standings_of("model.dim=range(2,62)", metrics=REAL * 30).description("1", "#/table", "")
+    assert len(description) <= LONGEST
+    assert re.search(r"(?s)^\| \[Compare.*no room for the rest.*Best run.*senseshift change -m", description)
 
 
 def test_reports_by_sweep_experiment_and_runs(senseshift):

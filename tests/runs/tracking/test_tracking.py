@@ -16,10 +16,13 @@ from mlflow.artifacts import list_artifacts
 
 from senseshift import api
 from senseshift.fingerprint import fingerprint
+from senseshift.runs.config.composer import Composer
+from senseshift.runs.plan import make_plan
 from senseshift.runs.tracking.models import model_digest
 from senseshift.runs.tracking.records import final_metrics, find_run, in_experiment, job_runs, runs_by_id
-from senseshift.runs.tracking.tracker import safe_key
-from tests.runs.jobs import FREQUENCY, MFS, SGNS, jobs, metrics_in, statuses, store, through_mlflow
+from senseshift.runs.tracking.tags import DESCRIPTION
+from senseshift.runs.tracking.tracker import Tracker, close_abandoned, safe_key
+from tests.runs.jobs import FREQUENCY, MFS, SGNS, TRAPPED, arm, jobs, metrics_in, statuses, store, through_mlflow
 
 PROVENANCE = {"metrics.json", "report.html", "config.yaml", "command.txt", "data.json", "versions.json"}
 
@@ -92,6 +95,45 @@ def test_curve_names_fit_mlflow_and_stay_distinct(project):
     client.log_batch(run_id, [Metric(safe_key(f"curve/{name}"), 1.0, 0, 0) for name in names])
     assert len(client.get_run(run_id).data.metrics) == len(names)
     assert safe_key("curve/心") == "curve/心"
+
+
+def test_curves_of_altered_periods_have_plain_names(senseshift):
+    senseshift(*SGNS, "control=planted", "control.words=4", "control.min_uses=5")
+    curves = {name for name in jobs()[0].data.metrics if name.startswith("curve/")}
+    assert curves == {"curve/loss/old shuffle 0", "curve/loss/new shuffle 0 planted"}
+
+
+def test_curves_whose_names_read_the_same_stay_apart(project):
+    job = make_plan(Composer("wsd"), MFS[1:], False).jobs[0]
+    tracker = Tracker(store().uri, "0", None, job)
+    tracker.start()
+    for value, word in enumerate(["l'unità", "l+unità", "l_unità"]):
+        tracker.log_curve(word, [value, value])
+    tracker.end("FINISHED")
+    assert sorted(jobs()[0].data.metrics.values()) == [0, 1, 2]
+    assert jobs()[0].data.metrics["curve/l_unità"] == 0
+
+
+def test_a_failed_run_has_its_command_and_its_config(senseshift):
+    arm(1, "raise")
+    assert senseshift(*TRAPPED, "threshold.k=1").code == 1
+    [run] = jobs()
+    files = Path("mlartifacts", run.info.run_id, "artifacts")
+    command = (files / "command.txt").read_text().strip()
+    assert "threshold.k=1" in shlex.split(command)
+    assert yaml.safe_load((files / "config.yaml").read_text())["threshold"]["k"] == 1
+    assert "the trap sprang" in run.data.tags[DESCRIPTION]
+    assert command in run.data.tags[DESCRIPTION]
+
+
+def test_a_run_whose_process_died_keeps_its_command_and_its_config(project):
+    job = make_plan(Composer("wsd"), MFS[1:], False).jobs[0]
+    Tracker(store().uri, "0", None, job).start()
+    close_abandoned(store(), "0", job.settings.key, "FAILED", "Its process died.")
+    [run] = jobs()
+    assert {file.path for file in store().client.list_artifacts(run.info.run_id)} == {"command.txt", "config.yaml"}
+    assert "Its process died." in run.data.tags[DESCRIPTION]
+    assert job.command in run.data.tags[DESCRIPTION]
 
 
 def test_a_moved_project_keeps_its_runs_and_their_files(senseshift, project, monkeypatch):

@@ -29,7 +29,7 @@ from senseshift.runs.tracking.links import run_page
 from senseshift.runs.tracking.store import Store, TrackingError, tracking_uri
 from senseshift.runs.tracking.tags import DESCRIPTION, FOLDER, MEMBER, STARTED, SWEEP
 from senseshift.runs.tracking.tracker import close_abandoned
-from senseshift.terminal import say
+from senseshift.terminal import say, signs_of_life
 
 _UNDONE = ("not started", "interrupted")
 # A cancelled job has 30 seconds by default before SLURM kills it.
@@ -86,7 +86,7 @@ def _run_sweep(plan: Plan, context: HydraContext, store: Store, worker: Worker) 
     place = f"hydra.sweep.dir={quoted(str(folder))}"
     folder.mkdir(parents=True, exist_ok=True)
     OmegaConf.save(config, folder / "multirun.yaml")
-    with plan.options.cache.scratch(plan.key) as ledger:
+    with signs_of_life("The sweep"), plan.options.cache.scratch(plan.key) as ledger:
         parent_id = _open_parent(store, worker, plan, folder)
         worker = replace(worker, parent_id=parent_id, ledger=ledger)
         returned: dict[int, Ending] = {}

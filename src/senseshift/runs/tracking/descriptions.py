@@ -6,6 +6,8 @@ from collections.abc import Iterable, Sequence
 
 # Some servers keep no longer a tag.
 LONGEST = 5000
+# MLflow gives a table's cells no padding. These spaces are not stripped, and no line breaks at them.
+_PADDING = "&nbsp;&nbsp;"
 
 
 def text(plain: str) -> str:
@@ -20,11 +22,13 @@ def code(plain: str) -> str:
 
 
 def table(header: Sequence[str], rows: Iterable[Sequence[str]]) -> str:
-    """Of cells that are Markdown already."""
-    return "\n".join(f"| {' | '.join(row)} |" for row in [header, ["---"] * len(header), *rows])
+    """Make a table of cells that are Markdown already."""
+    spaced = [[first, *(f"{_PADDING}{cell}" for cell in others)] for first, *others in [header, *rows]]
+    return "\n".join(f"| {' | '.join(row)} |" for row in [spaced[0], [":--"] * len(header), *spaced[1:]])
 
 
-def joined(*blocks: str) -> str:
-    """Cut at the end of a line, if it is too long."""
-    whole, more = "\n\n".join(filter(None, blocks)), "\n\nThere is no room for the rest."
-    return whole if len(whole) <= LONGEST else whole[: LONGEST - len(more)].rpartition("\n")[0] + more
+def joined(*blocks: str, room: int = LONGEST) -> str:
+    """Join blocks as paragraphs, and cut them at the end of a line if they take over `room` characters."""
+    whole = "\n\n".join(filter(None, blocks))
+    more = "\n\nThere is no room for the rest."
+    return whole if len(whole) <= room else whole[: max(room - len(more), 0)].rpartition("\n")[0] + more

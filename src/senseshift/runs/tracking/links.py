@@ -16,6 +16,29 @@ PORTS = range(5000, 5100)
 # Without it, MLflow opens a view for language-model traces, which is empty.
 _WORKFLOW = "workflowType=machine_learning"
 _MOST_SETTINGS = 8
+# MLflow 3.10 takes a shared view for the whole state of its page, and fails on one that lacks a key.
+_DEFAULT_VIEW: dict[str, Any] = {
+    "orderByKey": "attributes.start_time",
+    "orderByAsc": False,
+    "startTime": "ALL",
+    "lifecycleFilter": "Active",
+    "datasetsFilter": [],
+    "modelVersionFilter": "All Runs",
+    "runsExpanded": {},
+    "runsPinned": [],
+    "runsHidden": [],
+    "runsVisibilityMap": {},
+    "runsHiddenMode": "FIRST_10_RUNS",
+    "viewMaximized": False,
+    "runListHidden": False,
+    "isAccordionReordered": False,
+    "useGroupedValuesInCharts": True,
+    "hideEmptyCharts": True,
+    "groupBy": None,
+    "groupsExpanded": {},
+    "autoRefreshEnabled": True,
+    "globalLineChartConfig": {"xAxisKey": "step", "lineSmoothness": 0, "selectedXAxisMetricKey": ""},
+}
 
 
 def run_page(experiment_id: str, run_id: str) -> str:
@@ -31,14 +54,14 @@ def table_page(
     ascending: bool = False,
     condition: str = "",
 ) -> str:
-    """The runs table with these columns, ordered by the first metric. A store that cannot keep that gives it plain."""
+    """Link to the runs table with these columns, ordered by the first metric, if the store can keep such a view."""
     page = f"#/experiments/{experiment_id}/runs?{_WORKFLOW}"
     columns = [
         *(f"metrics.`{name}`" for name in metrics[:1]),
         *(f"params.`{key}`" for key in settings[:_MOST_SETTINGS]),
     ]
     columns += [f"metrics.`{name}`" for name in metrics[1:]]
-    state: dict[str, Any] = {
+    state = _DEFAULT_VIEW | {
         "selectedColumns": columns,
         "columnOrder": ["attributes.`Run Name`", *columns],
         "columnWidths": {"attributes.`Run Name`": 300} | {column: max(8 * len(column) - 30, 100) for column in columns},

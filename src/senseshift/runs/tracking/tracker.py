@@ -5,6 +5,7 @@ import getpass
 import json
 import math
 import re
+import tempfile
 import threading
 import time
 from collections.abc import Callable, Mapping, Sequence
@@ -14,6 +15,7 @@ from typing import Any
 
 from senseshift.fingerprint import fingerprint
 from senseshift.runs.plan import PlannedJob
+from senseshift.runs.run_files import write_settings
 from senseshift.runs.tracking import descriptions as markdown
 from senseshift.runs.tracking.database import Condition
 from senseshift.runs.tracking.models import log_model, model_digest
@@ -54,6 +56,8 @@ class Tracker:
         self._waiting: list[tuple[str, float, int]] = []
         self._timer: threading.Timer | None = None
         self._epochs = 0
+        #: For each metric's key in MLflow, the name that it stands for.
+        self._names: dict[str, str] = {}
 
     @functools.cached_property
     def store(self) -> Store:
@@ -84,12 +88,14 @@ class Tracker:
 
     @_unless_lost
     def start(self) -> None:
+        """Open the run. It has its command and its config from the start, since a job may die without a word."""
         from mlflow.entities import Param
 
         if self.run_id:
             return
         job, settings = self._job, self._job.settings
         tags = {TASK: settings.task, SETTINGS: settings.key, "mlflow.source.name": f"senseshift {settings.task}"}
+        tags[DESCRIPTION] = self._command()
         if settings.trial:
             tags[TRIAL] = settings.trial
         with suppress(KeyError, OSError):  # a container's user may have no name
@@ -99,6 +105,16 @@ class Tracker:
         self._adopt(run.info.run_id)
         params = [Param(safe_key(key), _fitted(value)) for key, value in settings.tracked_params().items()]
         self.store.client.log_batch(self.run_id, params=params)
+        with tempfile.TemporaryDirectory() as folder:
+            write_settings(Path(folder), job)
+            self.log_files(Path(folder))
+
+    def log_failure(self, error: str) -> None:
+        """Put the error on the run's page, above the command."""
+        self.tag(_failure_tags(error, self._command()))
+
+    def _command(self) -> str:
+        return markdown.joined(markdown.code(self._job.command))
 
     @_unless_lost
     def tag(self, tags: Mapping[str, str]) -> None:
@@ -146,8 +162,13 @@ class Tracker:
         from mlflow.entities import Metric
 
         now = int(time.time() * 1000)
-        metrics = [Metric(safe_key(name), value, now, step) for name, value, step in points if math.isfinite(value)]
+        metrics = [Metric(self._key(name), value, now, step) for name, value, step in points if math.isfinite(value)]
         self.store.client.log_batch(self.run_id, metrics=metrics)
+
+    def _key(self, name: str) -> str:
+        """Return a metric's key. A curve's heads a chart, so it gets no mark unless another curve reads the same."""
+        key = _allowed(name.replace(", ", " ")) if name.startswith("curve/") else safe_key(name)
+        return key if self._names.setdefault(key, name) == name else f"{key} {fingerprint(name)[:4]}"
 
     @_unless_lost
     def log_files(self, folder: Path) -> None:
@@ -175,11 +196,12 @@ def close_abandoned(store: Store, experiment_id: str, key: str, status: str, err
         with store.guarded():
             store.client.set_terminated(run.info.run_id, status)
             if error:
-                store.set_tags(run.info.run_id, failure_tags(error))
+                store.set_tags(run.info.run_id, _failure_tags(error, run.data.tags.get(DESCRIPTION, "")))
 
 
-def failure_tags(error: str) -> dict[str, str]:
-    return {ERROR: error[:2000], DESCRIPTION: markdown.joined("**This job failed.**", markdown.code(error[:2000]))}
+def _failure_tags(error: str, description: str) -> dict[str, str]:
+    headline = f"**This job failed.** {markdown.code(error[:2000])}"
+    return {ERROR: error[:2000], DESCRIPTION: markdown.joined(headline, description)}
 
 
 def finished_run(store: Store, experiment_id: str, identity: str) -> Any:
@@ -197,10 +219,15 @@ def _runs_with(store: Store, experiment_id: str, tag: str, value: str, status: s
 
 
 def safe_key(name: str) -> str:
-    """MLflow loses a whole batch over one key with an apostrophe. A changed key gets a mark that keeps it unique."""
-    parts = (re.sub(r"[^\w.\- ]|^\.+|^$", "_", part) for part in name.split("/"))
-    safe = "/".join(parts)[:240]
+    """Return a key that MLflow accepts. One that had to change gets a mark, which keeps it unique."""
+    safe = _allowed(name)
     return safe if safe == name else f"{safe} {fingerprint(name)[:4]}"
+
+
+def _allowed(name: str) -> str:
+    """MLflow loses a whole batch over one key with an apostrophe."""
+    parts = (re.sub(r"[^\w.\- ]|^\.+|^$", "_", part) for part in name.split("/"))
+    return "/".join(parts)[:240]
 
 
 def _fitted(value: str) -> str:
