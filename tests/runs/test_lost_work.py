@@ -10,6 +10,8 @@ import pandas as pd
 import pytest
 
 from senseshift import api
+from senseshift.runs.inputs import Inputs
+from senseshift.runs.job_folder import JobFolder
 from senseshift.wsd.pipeline import WsdJob
 from tests import documented_files
 from tests.runs.jobs import FREQUENCY, MFS
@@ -80,6 +82,15 @@ def test_an_annotated_traceback_is_kept_and_a_plain_one_is_not(senseshift):
     assert kept("out") == {"error.old1.txt": annotated}
 
 
+def test_hydras_records_are_written_unless_they_are_turned_off(senseshift):
+    senseshift(*MFS, "seed=5", "hydra.run.dir=out")
+    assert "seed: 5" in Path("out/.hydra/config.yaml").read_text()
+    assert "seed=5" in Path("out/.hydra/overrides.yaml").read_text()
+    assert Path("out/.hydra/hydra.yaml").read_text().startswith("hydra:")
+    senseshift(*MFS, "hydra.output_subdir=null", "hydra.run.dir=bare")
+    assert list(Path("bare/.hydra").glob("*.yaml")) == []
+
+
 def test_a_file_saved_while_the_job_runs_is_kept(senseshift, monkeypatch):
     execute = WsdJob.execute
 
@@ -91,6 +102,13 @@ def test_a_file_saved_while_the_job_runs_is_kept(senseshift, monkeypatch):
     monkeypatch.setattr(WsdJob, "execute", save_and_execute)
     assert senseshift(*MFS, "seed=2", "hydra.run.dir=out").code == 0
     assert kept("out") == {"words.old1.tsv": "saved from a spreadsheet that was still open"}
+
+
+def test_a_job_that_waited_for_its_twin_clears_what_that_wrote(senseshift):
+    waiting = JobFolder(Path("out"), {})
+    senseshift(*MFS, "hydra.run.dir=out")
+    waiting.claim(Inputs())
+    assert list(contents("out")) == [Path("out/.hydra/written.json")]
 
 
 def test_a_folder_without_digests_loses_nothing_and_is_put_aside_only_once(senseshift):

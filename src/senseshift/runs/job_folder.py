@@ -2,6 +2,7 @@
 
 from collections.abc import Mapping
 from contextlib import suppress
+from functools import cached_property
 from pathlib import Path
 
 from senseshift.errors import InputError
@@ -18,8 +19,6 @@ class JobFolder:
     def __init__(self, path: Path, hydra_files: Mapping[str, str]) -> None:
         self.path = path
         self._hydra_files = hydra_files
-        self._output = OutputFolder(path, record=_RECORD)
-        self._earlier = self._earlier_names()
         self._is_claimed = False
 
     @property
@@ -61,8 +60,14 @@ class JobFolder:
         self._output.copy(file, ERROR)
         return True
 
-    def _earlier_names(self) -> list[str]:
-        """List the recorded files, and those of a job that left no record, which cannot be told from edited ones."""
+    @cached_property
+    def _output(self) -> OutputFolder:
+        # Read only when needed, since the job may first wait for another process that fills the same folder.
+        return OutputFolder(self.path, record=_RECORD)
+
+    @cached_property
+    def _earlier(self) -> list[str]:
+        """The recorded files, and those of a job that left no record, which cannot be told from edited ones."""
         names = list(self._output.written)
         with suppress(OSError, ValueError, KeyError, TypeError, InputError):
             names += [*(Path(name).name for name in read_manifest(self.path)["files"]), MANIFEST]
