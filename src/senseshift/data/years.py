@@ -61,6 +61,10 @@ class Date(NamedTuple):
     written: str
     #: Its year, or the first and the last of a long span. Empty if it is unclear, like 3/4/50.
     years: tuple[int, ...]
+    #: Where in its file it stands, for the user.
+    source: str = ""
+    #: False for the date of a modern edition, which dates no text.
+    is_of_text: bool = True
 
     @classmethod
     def read(cls, *ends: str) -> "Date | None":
@@ -86,7 +90,8 @@ def years_in_name(name: str, short: bool) -> set[int]:
 
     Only with `short` is a bare number below 1000 a year, since it is more often a serial number.
     """
-    name = re.sub(r"\bpg\d+", "", _plain(name))  # Project Gutenberg's serial number
+    # Project Gutenberg's serial number, and the numbers of author, work and edition in Perseus.
+    name = re.sub(r"\bpg\d+|(?<![a-z])(?:tlg|phi|stoa)\d+[a-z]?(?:\.[a-z\d-]+)*", "", _plain(name))
     if before := re.findall(rf"(?<!\d)(\d{{1,3}}[ _-]?|\d{{4}}){_BEFORE_CHRIST}(?![a-z\d])", name):
         return {-int(year.rstrip(" _-")) for year in before}
     if signed := re.findall(r"(?:^|_)(-\d{1,4})(?!\d)", name):

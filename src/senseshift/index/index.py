@@ -11,7 +11,8 @@ import numpy as np
 import pandas as pd
 import regex
 
-from senseshift.data.corpus.tokenise import UNSPACED, typed_marks
+from senseshift.data.corpus.tokenise import UNSPACED
+from senseshift.data.corpus.typography import typed_marks
 from senseshift.data.types import Usage
 from senseshift.index.period import Period, draw
 from senseshift.index.source import Quotation, Source

@@ -9,7 +9,8 @@ from typing import NamedTuple
 
 import numpy as np
 
-from senseshift.data.corpus.tokenise import has_break, mended, on_one_line, typed_marks
+from senseshift.data.corpus.tokenise import has_break, mended, on_one_line
+from senseshift.data.corpus.typography import typed_marks
 from senseshift.data.types import Sentence, Usage
 from senseshift.index.writer import growing_npy
 

@@ -131,7 +131,7 @@ def test_a_tsv_of_prose_is_no_corpus(tmp_path, header):
 def test_tei_gives_its_running_text(read, form):
     body = (
         "<head>Un</head><p>Le <hi>ba</hi>teau<note>Une <hi>note</hi>.</note> gou-\n <lb break='no'/>verne "
-        "<choice> <sic>teh</sic> <corr>the</corr> </choice> é<pb/>té<lb/>fin</p>"
+        "<choice> <sic>teh</sic> <corr>the</corr> </choice> é<pb break='no'/>té<lb/>fin</p>"
         "<sp><speaker>Roi</speaker><l>vers un</l><l>vers deux</l></sp>"
     )
     assert sentences(read(form(tei(body)), "a.xml")) == ["un", "le bateau gouverne the été fin", "vers un vers deux"]
@@ -173,7 +173,7 @@ def test_tei_in_its_declared_encoding(read):
 @pytest.mark.parametrize(
     ("content", "message"),
     [
-        ('<!DOCTYPE TEI [<!ENTITY a "b">]>' + tei("<p>&a;</p>"), "entities are not expanded"),
+        (tei("<p>&zorp;</p>"), "line 4: faulty XML, undefined entity"),
         (tei("<hi>" * 101), "nested deeper"),
         (tei("<p>a & b</p>"), "line 4: faulty XML"),
     ],
@@ -304,3 +304,39 @@ def test_eltec_novels_give_their_plain_texts_words_and_their_tables_years():
     years, sizes = read("plain", metadata=TEI_FR / "ELTeC-fra_metadata.tsv")
     assert read("level1") == (years, pytest.approx(sizes, rel=0.02))
     assert read("level2") == (years[:2], pytest.approx(sizes[:2], rel=0.02))
+
+
+def test_conllu_sentences_under_one_id_are_one_document_wherever_they_stand(read):
+    content = "".join(f"# newdoc id = {id}\n1\t{id}{n}\t_" + "\t_" * 7 + "\n\n" for n, id in enumerate("abacbdd"))
+    found = [(one.name, [word for s in one.sentences for word in s]) for one in read(content).documents()]
+    assert found == [("a", ["a0", "a2"]), ("b", ["b1", "b4"]), ("c", ["c3"]), ("d", ["d5", "d6"])]
+
+
+@every_form
+def test_the_id_before_each_speech_is_no_text(tmp_path, form):
+    content = (
+        "House_1990-02-03.u1\tThe boat is late again. [[Laughter]]\nHouse_1990-02-03.u2\tI thank the old member.\n"
+    )
+    dataset = read_dated(write(tmp_path / "1990.txt", form(content)), None)
+    assert sentences(dataset.periods[0]) == ["the boat is late again", "i thank the old member"]
+    assert "The id before the tab" in dataset.notes[-1]
+
+
+@pytest.mark.parametrize(("name", "encoding"), [("明治/1890_日記.txt", "cp932"), ("Größe/1890_Müller.txt", "cp437")])
+def test_a_zips_names_may_be_in_the_code_page_of_windows(tmp_path, workspace, name, encoding):
+    stand_in = "x" * len(name.encode(encoding))
+    with zipfile.ZipFile(tmp_path / "a.zip", "w") as archive:
+        archive.writestr(stand_in, "Old.")
+        archive.writestr("z.txt", "New.")
+    file = write(
+        tmp_path / "a.zip", (tmp_path / "a.zip").read_bytes().replace(stand_in.encode(), name.encode(encoding))
+    )
+    assert name in read_dated(file, None, cache=workspace.cache).periods[0].files
+
+
+def test_a_zip_with_two_files_of_one_name_is_refused(tmp_path, workspace):
+    with zipfile.ZipFile(tmp_path / "a.zip", "w") as archive, pytest.warns(UserWarning, match="Duplicate"):
+        archive.writestr("1850.txt", "Old.")
+        archive.writestr("1850.txt", "New.")
+    with refused("two different files called 1850.txt"):
+        read_dated(tmp_path / "a.zip", None, cache=workspace.cache)

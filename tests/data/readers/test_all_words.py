@@ -88,7 +88,7 @@ def test_axolotls_table_brings_its_glosses_and_no_order(tmp_path, name):
 @pytest.mark.parametrize(
     ("glosses", "message"),
     [
-        (GLOSSES + "café\tn\tcafé%1\ta bar\n", "line 5: the sense café%1 of café already has another gloss"),
+        (GLOSSES + "café\tn\tcafé%1\ta bar\n" * 3, "line 5: the sense café%1 of café already has another gloss"),
         (GLOSSES.replace("%", "-"), "No labelled sense has a gloss"),
         ("lemma\tsense\trank\tgloss\ncafé\tcafé%1\t0\ta place\n", "line 2: rank is '0'"),
         ("lemma\tsense\tgloss\n", "has no rows"),

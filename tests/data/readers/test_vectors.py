@@ -62,3 +62,9 @@ def test_zero_rows_repeats_and_cut_words_are_left_out_with_a_note(tmp_path):
     words, vectors = read_vectors(write(tmp_path / "a.vec", content), notes=notes)
     assert dict(zip(words, vectors.tolist(), strict=True)) == {"a": [1, 2], "b": [7, 8]}
     assert [note.rpartition(": ")[2] for note in notes] == ["absent.", "a.", "心…."]
+
+
+def test_an_old_fasttext_model_is_no_word2vec_file(tmp_path):
+    file = write(tmp_path / "model.bin", np.array([100, 5, 5, 1], "<i4").tobytes() + b"reed\0")
+    with refused("is no word2vec file", "fastText", "model.encoding"):
+        read_vectors(file)

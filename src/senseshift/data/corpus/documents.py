@@ -1,7 +1,8 @@
 """A corpus of files, streamed as documents."""
 
 from collections.abc import Iterator, Mapping
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, fields
+from functools import cached_property
 from itertools import groupby
 from operator import itemgetter
 from pathlib import Path
@@ -10,6 +11,7 @@ from senseshift.data.corpus.dating import FileYears
 from senseshift.data.corpus.sentences import Layout
 from senseshift.data.corpus.tagged import Heading, Located, read_conllu, read_vertical
 from senseshift.data.corpus.tei import is_tei, read_tei
+from senseshift.data.corpus.tei.includes import included_files
 from senseshift.data.io.text import read_passages, read_sample
 from senseshift.data.io.xml import declared_encoding
 from senseshift.data.types import Document
@@ -28,6 +30,17 @@ class FileCorpus:
     years: Mapping[str, FileYears] = field(default_factory=dict)
     #: If it is given, documents of other years are passed over.
     period: YearSpan | None = None
+
+    @cached_property
+    def included(self) -> tuple[Path, ...]:
+        """The further files that its TEI files take in."""
+        if self.layout.format != "tei":
+            return ()
+        return tuple(part for file in self.files.values() for part in included_files(file))
+
+    def fingerprint(self) -> object:
+        """Describe it for the cache, which must notice a change in an included file too."""
+        return type(self), [getattr(self, one.name) for one in fields(self)], self.included
 
     def documents(self) -> Iterator[Document]:
         for name, file in self.files.items():

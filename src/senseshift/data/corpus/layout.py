@@ -1,18 +1,19 @@
 """Settle how a user's text is to be read, from their settings and the text's first lines."""
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
 from typing import NamedTuple
 
-from senseshift.data.corpus import aozora, detection, gutenberg, tei
+from senseshift.data.corpus import aozora, detection, gutenberg, line_ids, tei
 from senseshift.data.corpus.languages import tool_versions
 from senseshift.data.corpus.sentences import Format, FormatChoice, Layer, Layout, own_text
-from senseshift.data.corpus.tokenise import KANA
+from senseshift.data.corpus.tei.entities import ResolvedFile
+from senseshift.data.corpus.tokenise import KANA, LOST_LETTER
 from senseshift.data.io.files import kind_of
 from senseshift.data.io.text import read_sample
 from senseshift.data.io.xml import declared_encoding
-from senseshift.errors import InputError
+from senseshift.errors import InputError, first_few
 
 _NAMES = {"raw": "raw text", "tokenised": "tokenised text", "vertical": "vertical text", "conllu": "CoNLL-U"}
 _NAMES["tei"] = "TEI"
@@ -39,6 +40,8 @@ class Sample(NamedTuple):
     text: str
     #: For TEI: whether it has lemmas.
     tei_lemmas: bool | None = None
+    #: For TEI: the entities that neither it nor a standard defines.
+    unknown_entities: Sequence[str] = ()
 
 
 def file_samples(files: Iterable[Path], format: FormatChoice, encoding: str) -> Iterator[Sample]:
@@ -48,7 +51,8 @@ def file_samples(files: Iterable[Path], format: FormatChoice, encoding: str) -> 
         if kind_of(file) in _TABLES and format == "auto":
             raise detection.table_error(str(file))
         if format in ("auto", "tei") and tei.is_tei(read_sample(file, declared_encoding(file, encoding))):
-            yield Sample(str(file), *tei.tei_sample(file, encoding))
+            unknown = ResolvedFile(file, declared_encoding(file, encoding)).unknown_entities()
+            yield Sample(str(file), *tei.tei_sample(file, encoding), unknown)
         else:
             yield Sample(str(file), read_sample(file, encoding))
 
@@ -63,7 +67,14 @@ class _Findings:
     unspaced: dict[bool, str] = field(default_factory=dict)
     notes: dict[str, str] = field(default_factory=dict)
 
-    def add(self, name: str, sample: str, tei_lemmas: bool | None, typed: LayoutSettings) -> None:
+    def add(self, document: Sample, typed: LayoutSettings) -> None:
+        name, sample, tei_lemmas, unknown_entities = document
+        if unknown_entities:
+            self.notes.setdefault(
+                "entities",
+                f"{name} has entities that only its DTD defines: {first_few(unknown_entities, 4)}. In running text, "
+                f"each counts as an unreadable letter ({LOST_LETTER}). To have them read, declare them in the file.",
+            )
         kind = "tei" if tei_lemmas is not None else typed.format
         kind = detection.format_of(name, sample) if kind == "auto" else kind
         self.formats.setdefault(kind, name)
@@ -80,6 +91,8 @@ class _Findings:
             self.lemma_columns.setdefault(3 if tei_lemmas else None, name)
         if detection.is_unspaced(own_text(sample)):
             self.unspaced.setdefault(bool(KANA.search(sample)), name)
+        if line_ids.has_ids(sample):
+            self.notes["ids"] = "The id before the tab on each line is left out, and so are remarks in [[ ]]."
         if gutenberg.has_frame(sample):
             self.notes["frame"] = "Text outside Project Gutenberg's START and END marks is left out."
         if aozora.has_markup(sample):
@@ -91,7 +104,7 @@ def choose_layout(samples: Iterable[Sample], typed: LayoutSettings, encoding: st
     found = _Findings()
     for sample in samples:
         if sample.text.strip():
-            found.add(*sample, typed)
+            found.add(sample, typed)
         elif sample.tei_lemmas is not None:
             found.notes.setdefault("empty", f"{sample.name} has no running text in a <text>, and is left out.")
     if "tei" in found.formats:

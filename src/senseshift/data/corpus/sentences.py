@@ -4,16 +4,25 @@ from collections import deque
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from functools import cached_property
-from typing import Literal
+from typing import Literal, NamedTuple
 
-from senseshift.data.corpus import aozora, gutenberg, tokenise
+from senseshift.data.corpus import aozora, gutenberg, line_ids, tokenise
 from senseshift.data.corpus.languages import lemmatise
+from senseshift.data.corpus.typography import plain_marks
 from senseshift.data.io.text import Line, nfc
 from senseshift.data.types import Sentence
 
 Format = Literal["raw", "tokenised", "vertical", "conllu", "tei"]
 FormatChoice = Literal["auto", "raw", "tokenised", "vertical", "conllu", "tei"]
 Layer = Literal["token", "lemma"]
+
+
+class MarkedWord(NamedTuple):
+    """A word that a file marks itself. The words of a contraction all have its start and its end."""
+
+    start: int
+    end: int
+    lemma: str
 
 
 @dataclass(frozen=True)
@@ -39,7 +48,7 @@ class Layout:
     def spell(self, word: str) -> str:
         """A target as this corpus's tokens would have it."""
         if self.is_running_text:
-            word = tokenise.plain_marks(word)
+            word = plain_marks(word)
         return _lower(word) if self.lowercase else word
 
     def sentences(self, lines: Iterable[Line], sample: str) -> Iterator[Sentence]:
@@ -52,15 +61,15 @@ class Layout:
             lines = tokenise.unwrap(lines)
         return (sentence for number, text in lines for sentence in self.in_paragraph(number, text))
 
-    def in_paragraph(self, line: int, text: str, given: Sequence[tuple[int, int, str]] = ()) -> Iterator[Sentence]:
-        """`given` has the start, end and lemma of the words that the file marks itself."""
+    def in_paragraph(self, line: int, text: str, given: Sequence[MarkedWord] = ()) -> Iterator[Sentence]:
+        """Yield the sentences of a paragraph. `given` are the words that the file marks itself."""
         counted, left = 0, deque(given)
         for start, sentence in tokenise.placed_sentences(text):
             if start < counted:  # it began inside a marked word
                 start, sentence = counted, text[counted : start + len(sentence)]
             line += text.count("\n", counted, start)
             counted, end = start, start + len(sentence)
-            if left and left[0][0] < end:
+            if left and left[0].start < end:
                 found = self._around_given(text, start, end, left, line)
                 line, counted = line + found.marked.count("\n"), start + len(found.text)
             else:
@@ -72,7 +81,7 @@ class Layout:
         if self.language == "ja":
             pieces, words = tokenise.japanese_pieces(text, self.layer == "lemma")
             return self.cased(Sentence(words, Sentence.MARK.join(pieces), line))
-        pieces = tokenise.pieces(text)
+        pieces = tokenise.pieces(text, has_lost_letters=self.format == "tei")
         forms, compounds = pieces[1::2], []
         if "\n" in text or "\v" in text:
             broken = [(at, form) for at, form in enumerate(forms) if "\n" in form or "\v" in form]
@@ -84,27 +93,35 @@ class Layout:
         """By their forms as they are written."""
 
         def word(form: str) -> str:
-            form = tokenise.plain_marks(tokenise.mended(form))
+            form = plain_marks(tokenise.mended(form))
             return self.spell(nfc(lemmatise(form, self.language)) if self.layer == "lemma" and self.language else form)
 
         return _Remembered(word)
 
-    def _around_given(self, text: str, done: int, end: int, left: deque[tuple[int, int, str]], line: int) -> Sentence:
-        words, marked, compounds = list[str](), "", list[tuple[int, str]]()
+    def _around_given(self, text: str, done: int, end: int, left: deque[MarkedWord], line: int) -> Sentence:
+        words: list[str] = []
+        marked: list[str] = []
+        compounds: list[tuple[int, str]] = []
         while done < end:
-            start, stop, lemma = left.popleft() if left and left[0][0] < end else (end, end, "")
+            start, stop, lemma = left.popleft() if left and left[0].start < end else (end, end, "")
             between = self._sentence(text[done:start], line)
             compounds += ((len(words) + at, compound) for at, compound in between.compounds)
             words += between
-            marked += between.marked
+            marked.append(between.marked)
             if form := text[start:stop]:
                 lemma = lemma if self.layer == "lemma" else ""
                 if tokenise.has_break(form) and not lemma:
                     compounds.append((len(words), self.spell(tokenise.mended(form, keep_hyphens=True))))
                 words.append(self.spell(tokenise.on_one_line(lemma or form)))
-                marked += Sentence.MARK + form + Sentence.MARK
+                marked.append(Sentence.MARK + form + Sentence.MARK)
+            # The further words of a contraction have no text of their own.
+            while form and left and left[0].start == start:
+                further = left.popleft()
+                if self.layer == "lemma":
+                    words.append(self.spell(further.lemma))
+                    marked.append(2 * Sentence.MARK)
             done = stop
-        return Sentence(words, marked, line, compounds)
+        return Sentence(words, "".join(marked), line, compounds)
 
     def cased(self, sentence: Sentence) -> Sentence:
         if self.lowercase:
@@ -114,6 +131,7 @@ class Layout:
 
 def without_additions(lines: Iterable[Line], sample: str) -> Iterable[Line]:
     """Without what a digital library has added to the work."""
+    lines = line_ids.without_ids(lines) if line_ids.has_ids(sample) else lines
     lines = gutenberg.books(lines) if gutenberg.has_frame(sample) else lines
     return aozora.works(lines) if aozora.has_markup(sample) else lines
 

@@ -1,7 +1,7 @@
 """Corpora with one token a line: vertical files and CoNLL-U."""
 
 import re
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator, Mapping
 from itertools import compress, count
 from pathlib import Path
 from typing import NamedTuple
@@ -100,8 +100,7 @@ def _date_in(tag: str) -> Date | None:
 
 def _runs(path: Path, encoding: str) -> Iterator[tuple[int, list[str], bool]]:
     """The lines, each run with its first number and whether it surely holds tokens. Any other line comes alone."""
-    number = 1
-    for lines in read_line_blocks(path, encoding):
+    for number, lines in _numbered_blocks(path, encoding):
         done = 0
         for at in compress(count(), map(_SIGNS.__contains__, [line[:1] for line in lines])):
             if done < at:
@@ -110,7 +109,6 @@ def _runs(path: Path, encoding: str) -> Iterator[tuple[int, list[str], bool]]:
             done = at + 1
         if done < len(lines):
             yield number + done, lines[done:], True
-        number += len(lines)
 
 
 def _parts(path: Path, encoding: str) -> Iterator[tuple[int, list[str], str | None]]:
@@ -194,6 +192,39 @@ def lemma_in(cell: str) -> str:
 
 
 def read_conllu(path: Path, encoding: str, name: str, lemmas: bool) -> Iterator[Located]:
+    """Yield the sentences by document. All that stand under one `# newdoc id` are one document."""
+    last_starts = {}
+    for first, lines in _numbered_blocks(path, encoding):
+        for number in (number for number, line in enumerate(lines) if "newdoc" in line):
+            if (new := _NEW_DOCUMENT.match(lines[number])) and new[1]:
+                last_starts[nfc(new[1]).strip()] = first + number
+    return _gathered(_conllu_sentences(path, encoding, name, lemmas), last_starts)
+
+
+def _numbered_blocks(path: Path, encoding: str) -> Iterator[tuple[int, list[str]]]:
+    number = 1
+    for lines in read_line_blocks(path, encoding):
+        yield number, lines
+        number += len(lines)
+
+
+def _gathered(located: Iterable[Located], last_starts: Mapping[str, int]) -> Iterator[Located]:
+    """Hold back the sentences of other documents while an earlier one will go on, by the line of its last start."""
+    waiting: dict[Heading, list[Located]] = {}
+    for document, sentence in located:
+        waiting.setdefault(document, []).append((document, sentence))
+        while True:
+            earliest = next(iter(waiting))
+            yield from waiting[earliest]
+            waiting[earliest].clear()
+            if earliest == document or last_starts.get(earliest.name, 0) > sentence.line:
+                break
+            del waiting[earliest]
+    for held in waiting.values():
+        yield from held
+
+
+def _conllu_sentences(path: Path, encoding: str, name: str, lemmas: bool) -> Iterator[Located]:
     document, tokens = Heading(0, name), _Tokens()
     words, pieces = tokens.words, tokens.pieces
     # For the words of a range (1-2), last first: the form and the space that stand for each in the text.

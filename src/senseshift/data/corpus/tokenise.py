@@ -7,6 +7,7 @@ from typing import Any
 import regex
 
 from senseshift.data.corpus.languages import japanese_words
+from senseshift.data.corpus.typography import plain_marks
 from senseshift.data.io import limits
 from senseshift.data.io.text import Line, nfc
 
@@ -55,9 +56,9 @@ _SENTENCE_END = regex.compile(
     regex.VERBOSE,
 )
 _CLOSED_LINE = regex.compile(rf"(?r)[.!?…。！？।॥؟۔።։]{_CLOSERS.removesuffix('+')}\s*$")
-_HEBREW_QUOTE = regex.compile(r'"(?<=\p{Hebrew}.)(?=\p{Hebrew})')
-TYPESET = {"’": "'", "ʼ": "'", "׳": "'", "\u2010": "-", "\u2011": "-", "\xad": "", "ſ": "s"}
-TYPESET |= {"ﬀ": "ff", "ﬁ": "fi", "ﬂ": "fl", "ﬃ": "ffi", "ﬄ": "ffl", "ﬅ": "st", "ﬆ": "st"}
+#: Stands in an edition for a letter that could not be read.
+LOST_LETTER = "•"
+_LOST_IN_WORD = regex.compile(rf"(?<=[^\W_]){LOST_LETTER}+|(?<!{LOST_LETTER}){LOST_LETTER}++(?=[^\W_])")
 
 
 def split_words(text: str) -> list[str]:
@@ -66,9 +67,15 @@ def split_words(text: str) -> list[str]:
     return japanese_pieces(text)[1] if JAPANESE.search(text) else pieces(plain_marks(text))[1::2]
 
 
-def pieces(text: str) -> list[str]:
-    """The text, cut up so that every second piece is a word. The first and the last are none."""
-    if "ʼ" in text and (usual := _ELIDING_LETTER.sub("’", text)) != text:
+def pieces(text: str, has_lost_letters: bool = False) -> list[str]:
+    """Cut the text up so that every second piece is a word. The first and the last are none.
+
+    With `has_lost_letters`, a bullet that touches a word is one of its letters.
+    """
+    usual = _ELIDING_LETTER.sub("’", text) if "ʼ" in text else text
+    if has_lost_letters and LOST_LETTER in text:
+        usual = _LOST_IN_WORD.sub(lambda lost: "x" * len(lost[0]), usual)
+    if usual != text:
         return [text[start:end] for start, end in pairwise(accumulate(map(len, pieces(usual)), initial=0))]
     return _WORD.split(text, concurrent=False)  # letting other threads run costs a quarter of its time
 
@@ -113,17 +120,6 @@ def word_spans(cut: list[str]) -> list[tuple[int, int]]:
     """The start and the end of each word among some pieces."""
     edges = list(accumulate(map(len, cut)))
     return list(zip(edges[::2], edges[1::2], strict=False))
-
-
-def plain_marks(text: str) -> str:
-    """Typeset apostrophes, hyphens, ligatures and the long s as typed ones, so that editions do not differ by them."""
-    return text if text.isascii() else nfc(typed_marks(text))
-
-
-def typed_marks(text: str) -> str:
-    for typeset, typed in TYPESET.items():
-        text = text.replace(typeset, typed)
-    return _HEBREW_QUOTE.sub("״", text) if '"' in text else text
 
 
 def split_sentences(paragraph: str) -> Iterator[str]:

@@ -2,8 +2,11 @@
 
 import zipfile
 import zlib
+from contextlib import suppress
 from pathlib import Path
 from typing import IO
+
+import regex
 
 from senseshift.cache import Cache
 from senseshift.data.io import limits
@@ -11,6 +14,9 @@ from senseshift.data.years import years_in_name
 from senseshift.errors import InputError
 
 DAMAGED = (zipfile.BadZipFile, zlib.error, EOFError, ValueError, RuntimeError)
+# Western names can pass for CP932 too, but then give a lone kanji inside a word: Gr批e for Größe.
+_JAPANESE = r"[\p{Han}\p{Hiragana}\u30a1-\u30fc]"
+_JAPANESE_WORD = regex.compile(rf"{_JAPANESE}{{2}}|(?<![A-Za-z]){_JAPANESE}(?![A-Za-z])")
 
 
 def unzipped(path: Path, cache: Cache | None) -> Path:
@@ -32,20 +38,29 @@ def top_folder(unpacked: Path) -> Path:
 
 
 def unpack(file: IO[bytes] | Path, folder: Path) -> None:
+    """Unpack a zip archive into a new folder. One that cannot be unpacked whole and safely raises one of `DAMAGED`."""
     folder.mkdir()
-    try:
-        # Many archivers write UTF-8 names without saying so, and a word's folder must match its gold.
-        archive = zipfile.ZipFile(file, metadata_encoding="utf-8")
-    except UnicodeDecodeError:
-        archive = zipfile.ZipFile(file)
-    with archive:
+    with _opened(file) as archive:
         members = archive.infolist()
         # zipfile reads no more than a member's declared size, so the sum can be trusted.
         if len(members) > limits.ARCHIVE_FILES or sum(member.file_size for member in members) > limits.ARCHIVE:
             raise ValueError(
                 f"it unpacks to over the limit of {limits.ARCHIVE >> 30} GB or {limits.ARCHIVE_FILES:,} files"
             )
+        checksums: dict[str, int] = {}
         for member in members:
+            if checksums.setdefault(member.filename, member.CRC) != member.CRC:
+                raise ValueError(f"it holds two different files called {member.filename}, and one would be lost")
             if not (folder / member.filename).resolve().is_relative_to(folder.resolve()):
                 raise ValueError(f"its file {member.filename} would land outside its folder")
         archive.extractall(folder)
+
+
+def _opened(file: IO[bytes] | Path) -> zipfile.ZipFile:
+    """Open an archive, whose names are often in UTF-8, or in CP932 from Japanese Windows, without saying so."""
+    with suppress(UnicodeDecodeError):
+        return zipfile.ZipFile(file, metadata_encoding="utf-8")
+    with suppress(UnicodeDecodeError), zipfile.ZipFile(file, metadata_encoding="cp932") as archive:
+        if any(map(_JAPANESE_WORD.search, archive.namelist())):
+            return zipfile.ZipFile(file, metadata_encoding="cp932")
+    return zipfile.ZipFile(file)

@@ -1,4 +1,4 @@
-"""XML as a stream of events, with no entity expanded and nothing fetched."""
+"""XML as a stream of events, in which the parser expands no entity and fetches nothing."""
 
 import re
 from collections.abc import Iterator, Mapping
@@ -25,7 +25,8 @@ class XmlReader:
 
     def __init__(self, path: Path, encoding: str) -> None:
         """`encoding` is for a file that declares none."""
-        self.path, self._encoding = path, declared_encoding(path, encoding)
+        self.path = path
+        self.encoding = declared_encoding(path, encoding)
         self.open_tags: list[str] = []
         self._parser = DefusedXMLParser(target=self)
         self._expat = self._parser.parser
@@ -39,6 +40,10 @@ class XmlReader:
     def closed(self, tag: str) -> None:
         raise NotImplementedError
 
+    def source(self) -> Iterator[str]:
+        """Yield the XML in blocks. It is decoded here, since expat knows no Shift JIS or EUC."""
+        return read_blocks(self.path, self.encoding)
+
     def parse(self) -> None:
         """The whole file, without pausing."""
         for _ in self.blocks():
@@ -47,14 +52,14 @@ class XmlReader:
     def blocks(self) -> Iterator[None]:
         """Parses the file, and pauses after each block."""
         try:
-            # Decoded here, since expat knows no Shift JIS or EUC.
-            for block in read_blocks(self.path, self._encoding):
+            for block in self.source():
                 yield self._parser.feed(block)
             yield self._parser.close()
         except ParseError as error:
             cause = str(error).partition(": line")[0]
+            fix = "Replace it with its text" if "entity" in cause else "Close every tag"
             raise InputError(
-                f"{self.path}, line {error.position[0]}: faulty XML, {cause}. Close every tag, and write & as &amp;."
+                f"{self.path}, line {error.position[0]}: faulty XML, {cause}. {fix}, and write & as &amp;."
             ) from error
         except DefusedXmlException as error:
             raise self.error("XML entities are not expanded. Replace each with its text.") from error

@@ -4,6 +4,7 @@ from collections.abc import Callable, Iterable, Mapping
 from dataclasses import dataclass, field
 from pathlib import Path
 
+from senseshift.data.corpus.typography import plain_marks
 from senseshift.data.labels.gold_file import Value, parse_binary, parse_graded, read_gold
 from senseshift.data.labels.selection import requested
 from senseshift.data.labels.word_lists import read_word_list
@@ -60,7 +61,9 @@ def read_targets_and_gold(
 def _respell(values: Mapping[str, Value], spell: Callable[[str], str]) -> dict[str, Value]:
     originals: dict[str, str] = {}
     for word in values:
-        if (other := originals.setdefault(spell(word), word)) != word:
+        other = originals.setdefault(spell(word), word)
+        # A list may well name a word in each of its typographies.
+        if plain_marks(other) != plain_marks(word) or values[other] != values[word]:
             raise InputError(
                 f"The targets {other} and {word} are one word as the text is read. "
                 "Remove one, or keep case with dataset.lowercase=false."

@@ -1,15 +1,17 @@
 """Where the target word stands in its text."""
 
+import math
 from collections import Counter
 from collections.abc import Sequence
 from difflib import SequenceMatcher
 from functools import lru_cache
 from typing import NamedTuple
-from unicodedata import is_normalized
+from unicodedata import is_normalized, normalize
 
 import regex
 
-from senseshift.data.corpus.tokenise import UNSPACED
+from senseshift.data.corpus.tokenise import UNSPACED, pieces, word_spans
+from senseshift.data.corpus.typography import typed_marks, written_places
 from senseshift.data.io.text import nfc
 from senseshift.data.tabular.formulas import unguarded
 from senseshift.data.tabular.rows import Row
@@ -25,6 +27,12 @@ _STRUCTURE = regex.compile(r"(?:\s*</?(?:s|p|doc)(?: [^<>]*)?>)+\s*")
 _CONVENTIONS = {(-1, -1): "count from 1", (0, 1): "include their end", (-1, 0): "count from 1 and include their end"}
 # What takes no space after it: a bracket, an opening quotation mark, well- and l'. Not the dogs'.
 _OPENS = regex.compile(r"""(?:[(\[“‘«„]|\w-|(?:^|\s)["']|[^s\s]['’]|(?:^|\s)s['’])$""")
+# Accents, and the apostrophes by which dictionaries mark stress.
+_ACCENTS = regex.compile(r"[\p{M}']")
+#: An inflected form keeps this share of its lemma, and so many letters at least. Its ending has so many at most.
+_STEM_SHARE = 0.6
+_SHORTEST_STEM = 3
+_LONGEST_ENDING = 4
 
 
 class Span(NamedTuple):
@@ -126,9 +134,33 @@ def closed_up(text: str) -> str:
 
 
 def occurrences(text: str, word: str, ignore_case: bool) -> list[Span]:
-    """Where `word` stands as a whole word in NFC text."""
-    matches = regex.finditer(r"\s+".join(map(regex.escape, word.split())), text, regex.IGNORECASE if ignore_case else 0)
-    return [span for match in matches if (span := Span(text, *match.span())).is_whole]
+    """Return where `word` stands as a whole word in NFC text, in any typography."""
+    plain = typed_marks(text)
+    pattern = r"\s+".join(map(regex.escape, typed_marks(word).split()))
+    found = [
+        match.span() for match in regex.finditer(pattern, plain, regex.IGNORECASE if ignore_case else 0) if match[0]
+    ]
+    if found and plain != text:
+        places = written_places(text)
+        found = [(places[start][0], places[end - 1][1]) for start, end in found]
+    return [span for start, end in found if (span := Span(text, start, end)).is_whole]
+
+
+def inflected_form(text: str, lemma: str) -> Span | None:
+    """Return the first of the text's words that come closest to the lemma, if it differs only in its ending."""
+    letters = _bare(lemma)
+    stem = letters[: max(_SHORTEST_STEM, math.ceil(_STEM_SHARE * len(letters)))]
+    shared = {}
+    for start, end in word_spans(pieces(text)):
+        word = _bare(text[start:end])
+        common = max(length for length in range(len(letters) + 1) if word.startswith(letters[:length]))
+        if word.startswith(stem) and len(word) - common <= _LONGEST_ENDING:
+            shared[Span(text, start, end)] = common
+    return max(shared, key=shared.__getitem__, default=None)
+
+
+def _bare(word: str) -> str:
+    return _ACCENTS.sub("", normalize("NFD", typed_marks(word).casefold()))
 
 
 def broken_spans(usages: Sequence[Usage]) -> list[Usage]:

@@ -5,9 +5,11 @@ from pathlib import Path
 from pydantic import PositiveInt
 
 from senseshift.cache import Cache
+from senseshift.data.corpus.dating import FileYears, dates_inside, notes_on_dates
 from senseshift.data.corpus.documents import FileCorpus
 from senseshift.data.corpus.layout import LayoutSettings, choose_layout, file_samples
 from senseshift.data.corpus.sentences import FormatChoice, Layer
+from senseshift.data.corpus.tei.includes import each_text_once
 from senseshift.data.io.archives import unzipped
 from senseshift.data.io.files import find_files
 from senseshift.data.io.text import read_blocks
@@ -32,7 +34,9 @@ def read_corpora(
     encoding: str = "utf-8",
     cache: Cache | None = None,
 ) -> ChangeDataset:
-    old_files, new_files = find_files(unzipped(old, cache)), find_files(unzipped(new, cache))
+    """Read two corpora, each a file, a folder, a zip or a glob, as the old and the new period."""
+    old_files = each_text_once(find_files(unzipped(old, cache)))
+    new_files = each_text_once(find_files(unzipped(new, cache)))
     files = [*old_files.values(), *new_files.values()]
     typed = LayoutSettings(format, layer, lowercase, language, wrapped, lemma_column)
     layout, notes = choose_layout(file_samples(files, format, encoding), typed, encoding)
@@ -44,5 +48,9 @@ def read_corpora(
     if both := {file.resolve() for file in old_files.values()} & {file.resolve() for file in new_files.values()}:
         notes.append(f"Both periods hold {min(both).name} ({len(both)} such files in all), which hides change.")
     periods = FileCorpus("old", old_files, layout), FileCorpus("new", new_files, layout)
+    if layout.format == "tei":
+        inside = {name: dates_inside(file, "tei", encoding) for name, file in (old_files | new_files).items()}
+        notes += notes_on_dates(inside, dict.fromkeys(inside, FileYears()))
+        files += [*periods[0].included, *periods[1].included]
     asked = read_targets_and_gold(targets, gold_binary, gold_graded, encoding, layout.spell)
     return asked.dataset(f"{old.name} and {new.name}", periods, files, *notes)

@@ -11,11 +11,12 @@ from pydantic import PositiveInt
 from senseshift.data.labels import spans
 from senseshift.data.labels.given_split import read_parts
 from senseshift.data.labels.origin import origin_of
-from senseshift.data.labels.selection import wsd_dataset
+from senseshift.data.labels.selection import unreadable, wsd_dataset
 from senseshift.data.labels.senses import checked_labels
+from senseshift.data.tabular.odd_rows import OddRows
 from senseshift.data.tabular.rows import Columns, Row, read_rows
 from senseshift.data.types import Usage, WsdDataset
-from senseshift.data.years import parse_year
+from senseshift.data.years import is_no_date, parse_year
 from senseshift.errors import InputError
 
 _COLUMNS = ("lemma", "sense", "text", "start", "end", "left", "target", "right", "document", "year", "split", "id")
@@ -31,8 +32,9 @@ _SPLITS = {
     **dict.fromkeys(("dev", "development", "val", "valid", "validation"), "dev"),
     **dict.fromkeys(("test", "testing"), "test"),
 }
+# A target that is written in parts has several spans, as in 0:4;13:15.
+BOTH_OFFSETS = re.compile(r"(\d{1,9}):(\d{1,9})((?: ?[;,] ?\d{1,9}:\d{1,9})*)")
 # A spreadsheet may add .0, but 1.000 may be a thousand.
-_BOTH_OFFSETS = re.compile(r"(\d{1,9}):(\d{1,9})")
 _OFFSET = re.compile(r"(-?\d{1,9})(?:[.,]00?)?")
 #: Gives a usage's further fields from its row.
 More = Callable[[Row], Mapping[str, Any]]
@@ -48,24 +50,40 @@ def read_table(
     test: Path | None = None,
     dev: Path | None = None,
 ) -> WsdDataset:
+    """Read a table of labelled uses, and any further tables that hold its dev and test parts."""
     notes: list[str] = []
     headers = table_columns(columns, ("lemma", "sense"))
-    usages, files = read_parts(lambda file: labelled_usages(file, headers, sheet, encoding, notes), path, dev, test)
+    tables: list[OddRows] = []
+
+    def read(file: Path) -> list[Usage]:
+        tables.append(OddRows(file))
+        return labelled_usages(tables[-1], headers, sheet, encoding, notes)
+
+    usages, files = read_parts(read, path, dev, test)
     if 0 < (lacking := sum(usage.document is None for usage in usages)) < len(usages):
         notes.append(f"{lacking} of {len(usages)} rows have no document. A merged cell fills only its first row.")
-    dataset = wsd_dataset(path.name, usages, words, min_examples, files, notes=notes)
+    dataset = wsd_dataset(path.name, usages, words, min_examples, files, unreadable(tables), notes)
     notes = [*dataset.notes, *checked_labels(path.name, dataset.usages)]
     return replace(dataset, notes=tuple(notes), needs_given_split=len(files) > 1)
 
 
 def labelled_usages(
-    path: Path, headers: Columns, sheet: str | None, encoding: str, notes: list[str], more: More | None = None
+    odd: OddRows,
+    headers: Columns,
+    sheet: str | None,
+    encoding: str,
+    notes: list[str],
+    more: More | None = None,
+    finds_forms: bool = False,
 ) -> list[Usage]:
-    usages, unchecked = [], 0
-    for usage, row in _usages_and_rows(path, headers, sheet, encoding, more):
+    """Return the uses in the table `odd.path`, whose odd rows are counted in `odd` and told in `notes`."""
+    path = odd.path
+    usages = []
+    unchecked = 0
+    for usage, row in usages_and_rows(path, headers, sheet, encoding, odd, more, finds_forms):
         usages.append(usage)
         unchecked += origin_of(row) is not None
-    notes.extend(check_spans(path, usages))
+    notes.extend([*odd.notes(), *check_spans(path, usages)])
     if unchecked:
         notes.append(
             f"{unchecked:,} senses in {path.name} were predicted or induced, so accuracy is agreement with a "
@@ -75,18 +93,36 @@ def labelled_usages(
 
 
 def read_usages(
-    path: Path, columns: Mapping[str, str | None] | None = None, sheet: str | None = None, encoding: str = "utf-8"
+    path: Path,
+    columns: Mapping[str, str | None] | None = None,
+    sheet: str | None = None,
+    encoding: str = "utf-8",
+    odd: OddRows | None = None,
 ) -> Iterator[Usage]:
-    """Stream every row, labelled or not. Without an id column, a usage's id is its place among the rows, from 1."""
-    return (usage for usage, _ in _usages_and_rows(path, table_columns(columns, ("lemma",)), sheet, encoding))
+    """Stream every row, labelled or not. An odd row is refused, unless there is `odd` to count it."""
+    return (usage for usage, _ in usages_and_rows(path, table_columns(columns, ("lemma",)), sheet, encoding, odd))
 
 
-def _usages_and_rows(
-    path: Path, headers: Columns, sheet: str | None, encoding: str, more: More | None = None
+def usages_and_rows(
+    path: Path,
+    headers: Columns,
+    sheet: str | None,
+    encoding: str,
+    odd: OddRows | None,
+    more: More | None = None,
+    finds_forms: bool = False,
 ) -> Iterator[tuple[Usage, Row]]:
+    """Stream each use with its row. Without an id column, its id is its place among the rows, from 1.
+
+    With `finds_forms`, a row whose offsets are empty has as its target the word that is closest to its lemma.
+    """
     lines: dict[str, int] = {}
-    for number, row in enumerate(read_rows(path, headers, encoding, sheet), 1):
-        lemma, name, sense = row["lemma"], row["id"] if "id" in row.cells else str(number), row["sense"]
+    counted = odd or OddRows(path)
+
+    def read(numbered: tuple[int, Row]) -> tuple[Usage, Row]:
+        number, row = numbered
+        lemma = row["lemma"]
+        name = row["id"] if "id" in row.cells else str(number)
         if not (lemma and name):
             raise row.error(f"the {'id' if lemma else 'lemma'} is empty. Fill it in, or delete the row.")
         if "id" in row.cells and lines.setdefault(name, row.line) != row.line:
@@ -94,10 +130,26 @@ def _usages_and_rows(
                 f"id {name} was already used on line {lines[name]}. "
                 "Make the ids unique, or set dataset.columns.id=null to number the rows."
             )
-        text, start, end = span_of(row)
-        senses, document = (sense,) if sense else (), row["document"] or None
         others = more(row) if more else {}
-        yield Usage(name, lemma, text, start, end, senses, document, year_of(row), split_of(row), **others), row
+        year = year_of(row)
+        split = split_of(row)
+        span = (_by_form(row, counted) if finds_forms else None) or span_of(row, counted)
+        senses = (row["sense"],) if row["sense"] else ()
+        return Usage(name, lemma, *span, senses, row["document"] or None, year, split, **others), row
+
+    rows = enumerate(read_rows(path, headers, encoding, sheet, odd=odd), 1)
+    return odd.sound(rows, read) if odd else map(read, rows)
+
+
+def _by_form(row: Row, odd: OddRows) -> spans.Span | None:
+    """Find the target of a row that leaves its offsets empty, as all of AXOLOTL-24's Russian rows do."""
+    if "start" not in row.cells or row["start"] or row["end"] or row["target"]:
+        return None
+    exact = spans.occurrences(row["text"], row["lemma"], ignore_case=True)
+    span = exact[0] if exact else spans.inflected_form(row["text"], row["lemma"])
+    if span and len(exact) != 1:
+        odd.remark(row.line, "have no offsets, so their target is the first word that comes closest to the lemma")
+    return span
 
 
 def table_columns(
@@ -108,7 +160,8 @@ def table_columns(
     return Columns(headers, required).renamed(columns)
 
 
-def span_of(row: Row) -> spans.Span:
+def span_of(row: Row, odd: OddRows) -> spans.Span:
+    """Return the row's text with the place of its target, in whichever way the table gives that."""
     text, target, start, end = row["text"], row["target"], row["start"], row["end"]
     if not text:
         has_sides = row.cells.keys() >= {"left", "target", "right"}
@@ -122,7 +175,7 @@ def span_of(row: Row) -> spans.Span:
         raise row.error(f"the {'text' if 'text' in row.cells else 'target'} is empty. Fill it in, or delete the row.")
     word = target or row["lemma"]
     if start or end:
-        span = spans.from_offsets(row, row.cells["text"], *_offsets(row, start, end), word)
+        span = spans.from_offsets(row, row.cells["text"], *offsets_of(row, start, end, odd), word)
         if target and span.word != target and span.word.casefold().split() != word.casefold().split():
             raise row.error(f"the offsets mark {span.word!r}, but the target is {word!r}. Count characters from 0.")
         return span
@@ -136,10 +189,13 @@ def span_of(row: Row) -> spans.Span:
     raise row.error(f"{word} is not a word of the text. Give its form in a column target, or add start and end.")
 
 
-def _offsets(row: Row, start: str, end: str) -> tuple[int, int]:
+def offsets_of(row: Row, start: str, end: str, odd: OddRows) -> tuple[int, int]:
+    """Read two cells as offsets. `start` may hold both, or several spans, of which the first counts."""
     if start.isdecimal() and end.isdecimal() and len(start + end) <= 10:
         return int(start), int(end)
-    both = None if end else _BOTH_OFFSETS.fullmatch(start)
+    both = None if end else BOTH_OFFSETS.fullmatch(start)
+    if both and both[3]:
+        odd.remark(row.line, "mark several spans, of which the first is the target")
     return (int(both[1]), int(both[2])) if both else (_offset(row, "start"), _offset(row, "end"))
 
 
@@ -150,8 +206,9 @@ def _offset(row: Row, column: str) -> int:
 
 
 def year_of(row: Row) -> int | None:
+    """Return the row's year, or None if it has none."""
     year = parse_year(cell) if (cell := row["year"]) else None
-    if cell and year is None:
+    if cell and year is None and not is_no_date(cell):
         raise row.error(f"no single year in {cell[:40]!r}. Write it as 1850 or -700, or set dataset.columns.year=null.")
     return year
 

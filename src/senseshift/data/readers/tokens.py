@@ -8,10 +8,11 @@ from pathlib import Path
 from pydantic import PositiveInt
 
 from senseshift.data.labels.given_split import read_parts
-from senseshift.data.labels.selection import UNLABELLED, requested, wsd_dataset
+from senseshift.data.labels.selection import UNLABELLED, requested, unreadable, wsd_dataset
 from senseshift.data.labels.senses import checked_labels
-from senseshift.data.labels.spans import join_tokens
+from senseshift.data.labels.spans import Span, join_tokens
 from senseshift.data.readers.table import split_of, year_of
+from senseshift.data.tabular.odd_rows import OddRows, RowError
 from senseshift.data.tabular.rows import Columns, Row, read_rows
 from senseshift.data.types import Usage, WsdDataset
 from senseshift.errors import InputError
@@ -38,31 +39,52 @@ def read_tokens(
     test: Path | None = None,
     dev: Path | None = None,
 ) -> WsdDataset:
+    """Read a table of tokens, and any further tables that hold its dev and test parts."""
     unlabelled: Counter[str] = Counter()
-    usages, files = read_parts(
-        lambda file: _usages(read_rows(file, _COLUMNS.renamed(columns), encoding, sheet), unlabelled), path, dev, test
-    )
+    tables: list[OddRows] = []
+
+    def read(file: Path) -> Iterator[Usage]:
+        tables.append(OddRows(file))
+        return _usages(
+            read_rows(file, _COLUMNS.renamed(columns), encoding, sheet, odd=tables[-1]), unlabelled, tables[-1]
+        )
+
+    usages, files = read_parts(read, path, dev, test)
     # Words that never have a sense are context, not lost examples.
     dropped = {UNLABELLED: sum(unlabelled[word] for word in requested(words) or {usage.lemma for usage in usages})}
-    dataset = wsd_dataset(path.name, usages, words, min_examples, files, dropped)
-    notes = [*dataset.notes, *checked_labels(path.name, dataset.usages)]
+    dataset = wsd_dataset(path.name, usages, words, min_examples, files, dropped | unreadable(tables))
+    notes = [
+        *(note for table in tables for note in table.notes()),
+        *dataset.notes,
+        *checked_labels(path.name, dataset.usages),
+    ]
     return replace(dataset, notes=tuple(notes), needs_given_split=len(files) > 1)
 
 
-def _usages(table: Iterable[Row], unlabelled: Counter[str]) -> Iterator[Usage]:
-    """Tokens without a sense are counted in `unlabelled`."""
+def _usages(table: Iterable[Row], unlabelled: Counter[str], odd: OddRows) -> Iterator[Usage]:
+    """Yield the tokens that have a sense, and count the others in `unlabelled`."""
     before = 0
+    usable = 0
     for rows in _sentences(table):
         spans = join_tokens([row["surface"] for row in rows])
         for number, (row, span) in enumerate(zip(rows, spans, strict=True), before + 1):
-            lemma, sense = row["lemma"], row["sense"]
-            if sense in _NO_SENSE:
-                unlabelled[lemma] += 1
-            elif not lemma or not span.word:
-                raise row.error("a token with a sense needs a surface form and a lemma. Fill them in.")
-            else:
-                yield Usage(str(number), lemma, *span, (sense,), row["document"] or None, year_of(row), split_of(row))
+            if row["sense"] in _NO_SENSE:
+                unlabelled[row["lemma"]] += 1
+                continue
+            try:
+                yield _usage(str(number), row, span)
+                usable += 1
+            except RowError as fault:
+                odd.leave_out(fault)
         before += len(rows)
+    # Tokens without a sense are not checked, so they say nothing of whether the table is sound.
+    replace(odd, rows=usable + len(odd.left_out)).check()
+
+
+def _usage(name: str, row: Row, span: Span) -> Usage:
+    if not row["lemma"] or not span.word:
+        raise row.error("a token with a sense needs a surface form and a lemma. Fill them in.")
+    return Usage(name, row["lemma"], *span, (row["sense"],), row["document"] or None, year_of(row), split_of(row))
 
 
 def _sentences(rows: Iterable[Row]) -> Iterator[list[Row]]:

@@ -15,9 +15,9 @@ from senseshift.data.labels.gold import Targets, read_targets_and_gold
 from senseshift.data.labels.origin import origin_of
 from senseshift.data.labels.senses import checked_labels
 from senseshift.data.readers.dated_uses import read_wug_clusters
-from senseshift.data.readers.table import check_spans, read_usages, table_columns
+from senseshift.data.readers.table import check_spans, table_columns, usages_and_rows
 from senseshift.data.readers.wug import ADDRESSES, read_wug
-from senseshift.data.tabular.rows import read_rows
+from senseshift.data.tabular.odd_rows import OddRows
 from senseshift.data.types import ChangeDataset, Usage, UsageSample
 from senseshift.data.years import parse_periods
 from senseshift.errors import InputError
@@ -60,16 +60,15 @@ def read_table_uses(
 ) -> ChangeDataset:
     """Periods are those given, else those of a column `period`, else left to be cut by the years."""
     spans, groups = parse_periods(periods or ()), defaultdict[str, list[Usage]](list)
-    rows = read_rows(path, table_columns(columns, ["lemma"], "period"), encoding, sheet)
-    of_a_use = {column: header for column, header in (columns or {}).items() if column != "period"}
-    for use, row in zip(read_usages(path, of_a_use, sheet, encoding), rows, strict=True):
+    odd = OddRows(path)
+    for use, row in usages_and_rows(path, table_columns(columns, ["lemma"], "period"), sheet, encoding, odd):
         home = next((str(span) for span in spans if use.year is not None and use.year in span), "")
         # A program's senses are no gold.
         groups[home if spans else row["period"]].append(replace(use, senses=()) if origin_of(row) else use)
     uses = [use for group in groups.values() for use in group]
     if not uses:
         raise InputError(f"{path} has no rows under its header. Check the file.")
-    notes = [*check_spans(path, uses), *checked_labels(path.name, uses)]
+    notes = [*odd.notes(), *check_spans(path, uses), *checked_labels(path.name, uses)]
     if empty := [span for span in spans if str(span) not in groups]:
         raise InputError(f"The period {empty[0]} has no use in {path}. Check its column year and dataset.periods.")
     if spans and (outside := groups.pop("", [])):

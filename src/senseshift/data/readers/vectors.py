@@ -15,6 +15,7 @@ from senseshift.errors import InputError, first_few
 _HEADER = re.compile(r"\s*(\d{1,12})\s+([1-9]\d{0,5})\s*")
 _PICKLE_STARTS = (b"\x80\x02", b"\x80\x03", b"\x80\x04", b"\x80\x05")
 _FASTTEXT_START = (793712314).to_bytes(4, "little")
+_UTF_16_STARTS = (codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE)
 _UNDECODED = re.compile("[\udc80-\udcff]")
 _LONGEST_WORD = 10_000
 
@@ -31,9 +32,16 @@ def read_vectors(path: Path, encoding: str = "utf-8", notes: list[str] | None = 
             f"{path} is a saved model or array, not a word2vec file; pickles can run code, so none is opened. "
             "Export it in gensim with model.wv.save_word2vec_format('vectors.bin', binary=True)."
         )
+    is_binary = _is_binary(path, start)
+    is_wide_text = bool(re.search("16|32", encoding)) or start.startswith(_UTF_16_STARTS)
+    if b"\0" in start and not is_binary and not is_wide_text:
+        raise InputError(
+            f"{path} is no word2vec file, in text or binary. If it is a fastText model, use its .vec file. "
+            "If it is UTF-16 text with no byte-order mark, set model.encoding=utf-16le."
+        )
     vectors: dict[str, np.ndarray] = {}
     left_out: dict[str, list[str]] = defaultdict(list)
-    for place, word, vector in _binary(path, encoding) if _is_binary(path, start) else _text(path, encoding):
+    for place, word, vector in _binary(path, encoding) if is_binary else _text(path, encoding):
         word = nfc(plain_spaces(word).strip(" ") or word)
         if undecoded := _UNDECODED.search(word):
             if not _is_cut(word[undecoded.start() :], encoding):

@@ -1,8 +1,7 @@
 """Word usage graphs (DWUG and its kin): sampled uses of each target, grouped by period."""
 
-import re
 from collections import defaultdict
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import replace
 from functools import partial
 from pathlib import Path
@@ -16,7 +15,9 @@ from senseshift.data.labels import spans
 from senseshift.data.labels.gold import Targets, read_targets_and_gold
 from senseshift.data.labels.gold_file import parse_binary, parse_graded
 from senseshift.data.labels.judgments import read_judgments
-from senseshift.data.tabular.rows import Columns, read_rows
+from senseshift.data.readers.table import BOTH_OFFSETS, offsets_of
+from senseshift.data.tabular.odd_rows import OddRows
+from senseshift.data.tabular.rows import Columns, Row, read_rows
 from senseshift.data.types import ChangeDataset, Gold, Usage, UsageSample
 from senseshift.data.years import parse_year
 from senseshift.errors import InputError, first_few
@@ -51,12 +52,13 @@ def read_wug(
         raise InputError(f"{folder} has no data/<word>/uses.csv. Give the folder that holds data and stats.")
     groups: dict[str, list[Usage]] = defaultdict(list)
     unmarked: list[str] = []
+    notes: list[str] = []
     for word in sorted(files):
-        for grouping, usage in _uses(files[word], word, encoding, unmarked):
+        for grouping, usage in _uses(files[word], word, encoding, unmarked, notes):
             groups[grouping].append(usage)
     groupings = _choose_groupings(groups, periods)
 
-    notes = [f"{len(unmarked)} uses mark no word and are left out: {first_few(unmarked, 3)}."] if unmarked else []
+    notes += [f"{len(unmarked)} uses mark no word and are left out: {first_few(unmarked, 3)}."] if unmarked else []
     stats = [
         file for place in ("stats/opt", "stats") for file in sorted(folder.glob(f"{place}/stats_groupings.[ct]sv"))
     ]
@@ -80,18 +82,27 @@ def read_wug(
     return replace(dataset, judgments=partial(read_judgments, own, encoding))
 
 
-def _uses(path: Path, word: str, encoding: str, unmarked: list[str]) -> Iterator[tuple[str, Usage]]:
-    # Contexts open quotations that they never close, so CSV quoting would swallow rows.
-    for number, row in enumerate(read_rows(path, _USES, encoding, quoted=False), 1):
-        offsets = re.fullmatch(r"(\d{1,9}):(\d{1,9})", row["indexes_target_token"])
-        if not offsets or not row["grouping"]:
+def _uses(path: Path, word: str, encoding: str, unmarked: list[str], notes: list[str]) -> list[tuple[str, Usage]]:
+    """Return one word's uses, each with its grouping."""
+    odd = OddRows(path)
+
+    def read(numbered: tuple[int, Row]) -> tuple[str, Usage] | None:
+        number, row = numbered
+        if not BOTH_OFFSETS.fullmatch(row["indexes_target_token"]) or not row["grouping"]:
             raise row.error("a use needs a grouping, and indexes_target_token as start:end. Mend the line.")
         name = f"{word}:{row['identifier'] or number}"
-        if int(offsets[1]) == int(offsets[2]):
+        start, end = offsets_of(row, row["indexes_target_token"], "", odd)
+        if start == end:
             unmarked.append(name)
-            continue
-        span = spans.from_offsets(row, row.cells["context"], int(offsets[1]), int(offsets[2]), word)
-        yield row["grouping"], Usage(name, word, *span, year=parse_year(row["date"]))
+            return None
+        span = spans.from_offsets(row, row.cells["context"], start, end, word)
+        return row["grouping"], Usage(name, word, *span, year=parse_year(row["date"]))
+
+    # Contexts open quotations that they never close, so CSV quoting would swallow rows.
+    rows = read_rows(path, _USES, encoding, quoted=False, odd=odd)
+    uses = [use for use in odd.sound(enumerate(rows, 1), read) if use]
+    notes += (f"{word}/{note}" for note in odd.notes())
+    return uses
 
 
 def _choose_groupings(groups: Mapping[str, Sequence[Usage]], periods: Sequence[str] | None) -> list[str]:

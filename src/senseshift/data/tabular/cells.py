@@ -12,7 +12,7 @@ from typing import Any
 
 from senseshift.data.io import limits
 from senseshift.data.io.files import require_file
-from senseshift.data.io.text import read_lines
+from senseshift.data.io.text import read_blocks, read_lines, read_sample
 from senseshift.errors import InputError
 
 #: A row's line number and cells.
@@ -26,6 +26,7 @@ NOT_TEXT = "\0"
 _SURROGATE = re.compile("[\ud800-\udfff]")
 # How Excel writes control characters, a carriage return above all, and the underscore of text that looks like one.
 _ESCAPED_CONTROL = re.compile(r"_x(00[01][0-9A-F]|005F)_")
+_BETWEEN_RECORDS = re.compile(r"\s*,?\s*")
 _PADDED_NUMBER = re.compile(r"(0+)(?:\.(0+))?")
 
 
@@ -97,14 +98,43 @@ def parquet_cells(path: Path) -> Iterator[Cells]:
 
 
 def json_cells(path: Path, encoding: str) -> Iterator[Cells]:
-    """The header, row 0, has the keys of all lines, since a line may leave out the empty ones."""
-    header = list({key: None for _, record in _records(path, encoding) for key in record})
+    """Yield the rows of JSON Lines, or of one array of objects.
+
+    The header, row 0, has the keys of all records, since a record may leave out the empty ones.
+    """
+    records = _in_array if re.match(r"\s*\[\s*\{", read_sample(path, encoding)) else _on_lines
+    header = list({key: None for _, record in records(path, encoding) for key in record})
     yield 0, header
-    for number, record in _records(path, encoding):
+    for number, record in records(path, encoding):
         yield number, [_text(record.get(key)) for key in header]
 
 
-def _records(path: Path, encoding: str) -> Iterator[tuple[int, dict[str, object]]]:
+def _in_array(path: Path, encoding: str) -> Iterator[tuple[int, dict[str, object]]]:
+    text = ""
+    for block in read_blocks(path, encoding):
+        text += block
+        if len(text) > limits.LINE:
+            raise InputError(
+                f"{path} is one array over the limit of {limits.LINE:,} characters. Save it as JSON Lines."
+            )
+    decoder = json.JSONDecoder(parse_float=str, parse_int=str)
+    text = text.rstrip()
+    number = 1
+    start = 0
+    end = text.index("[") + 1
+    while (between := _BETWEEN_RECORDS.match(text, end)) and text[between.end() : between.end() + 2] != "]":
+        number += text.count("\n", start, between.end())
+        start = between.end()
+        try:
+            record, end = decoder.raw_decode(text, start)
+        except (ValueError, RecursionError):
+            record = None
+        if not isinstance(record, dict):
+            raise InputError(f"{path}, line {number}: not a JSON object. The file must be one whole array of objects.")
+        yield number, record
+
+
+def _on_lines(path: Path, encoding: str) -> Iterator[tuple[int, dict[str, object]]]:
     for number, line in enumerate(read_lines(path, encoding), 1):
         if not line.strip():
             continue

@@ -20,6 +20,7 @@ from senseshift.data.tabular.cells import (
 )
 from senseshift.data.tabular.delimited import DELIMITERS, delimited_cells, split_line
 from senseshift.data.tabular.formulas import unguarded
+from senseshift.data.tabular.odd_rows import OddRows, RowError
 from senseshift.errors import InputError, did_you_mean
 
 # They stay as written, with their no-break spaces.
@@ -44,9 +45,10 @@ class Row:
         cell = nfc(unguarded(cell).strip())
         return cell if column in _QUOTED else plain_spaces(cell)
 
-    def error(self, message: str) -> InputError:
+    def error(self, message: str) -> RowError:
+        """Return an error that names the file and this row."""
         unit = "row" if kind_of(self.path) in (*WORKBOOKS, ".parquet") else "line"
-        return InputError(f"{self.path}, {unit} {self.line}: {message}")
+        return RowError(f"{self.path}, {unit} {self.line}: {message}", self.line, message)
 
 
 #: The position of each column that was found, and the rows. Each has a cell under every header.
@@ -98,15 +100,25 @@ def _fold(header: str) -> str:
 
 
 def read_rows(
-    path: Path, columns: Columns, encoding: str, sheet: str | None = None, quoted: bool | None = None
+    path: Path,
+    columns: Columns,
+    encoding: str,
+    sheet: str | None = None,
+    quoted: bool | None = None,
+    odd: OddRows | None = None,
 ) -> Iterator[Row]:
-    """Stream the rows below the header, passing over empty ones."""
-    return _rows(path, columns, _from_header(path, columns, encoding, sheet, quoted))
+    """Stream the rows below the header, passing over empty ones.
+
+    A row with a cell too many or a spreadsheet's error is refused, unless there is `odd`, which counts all rows.
+    """
+    return _rows(path, columns, _from_header(path, columns, encoding, sheet, quoted), odd)
 
 
-def read_body(path: Path, columns: Columns, encoding: str, sheet: str | None = None) -> Body:
-    """The same rows as plain lists, which is faster."""
-    return _body(path, columns, _from_header(path, columns, encoding, sheet, None))
+def read_body(
+    path: Path, columns: Columns, encoding: str, sheet: str | None = None, odd: OddRows | None = None
+) -> Body:
+    """Return the same rows as plain lists, which is faster."""
+    return _body(path, columns, _from_header(path, columns, encoding, sheet, None), odd)
 
 
 def _from_header(
@@ -162,14 +174,14 @@ def _header_among(path: Path, columns: Columns, candidates: Sequence[Sequence[st
     raise InputError(f"{path} has no column {columns.headers[column][0]}, only: {', '.join(likeliest)[:200]}. {fix}")
 
 
-def _rows(path: Path, columns: Columns, table: Iterator[Cells]) -> Iterator[Row]:
-    positions, rows = _body(path, columns, table)
+def _rows(path: Path, columns: Columns, table: Iterator[Cells], odd: OddRows | None) -> Iterator[Row]:
+    positions, rows = _body(path, columns, table, odd)
     places = positions.items()
     for number, cells in rows:
         yield Row(path, number, {column: cells[place] for column, place in places})
 
 
-def _body(path: Path, columns: Columns, table: Iterator[Cells]) -> Body:
+def _body(path: Path, columns: Columns, table: Iterator[Cells], odd: OddRows | None) -> Body:
     number, header = next(table)
     _header_among(path, columns, [header])
     positions = {}
@@ -177,29 +189,39 @@ def _body(path: Path, columns: Columns, table: Iterator[Cells]) -> Body:
         if others:
             raise Row(path, number, {}).error(f"two columns are called {header[position].strip()}. Rename one.")
         positions[column] = position
-    return positions, _filled(path, header, positions, table)
+    return positions, _filled(path, header, positions, table, odd)
 
 
-def _filled(path: Path, header: list[str], positions: Mapping[str, int], table: Iterator[Cells]) -> Iterator[Cells]:
+def _filled(
+    path: Path, header: list[str], positions: Mapping[str, int], table: Iterator[Cells], odd: OddRows | None
+) -> Iterator[Cells]:
     width, is_sheet = len(header), kind_of(path) in WORKBOOKS
     for number, cells in table:
         if cells == header or not (joined := "".join(cells)).strip():
             continue
+        if odd:
+            odd.rows += 1
         # Only such a row can have a fault.
         if len(cells) != width or "#" in joined or NOT_TEXT in joined or len(joined) > limits.FIELD:
             cells += [""] * (width - len(cells))
             row = Row(path, number, {column: cells[place] for column, place in positions.items()})
+            fault = _fault_in_cells(row)
             if not is_sheet and any(map(str.strip, cells[width:])):
-                raise row.error(f"{len(cells)} cells under {width} headers. Quote any cell that holds the separator.")
-            _check_cells(row)
+                fault = row.error(f"{len(cells)} cells under {width} headers. Quote any cell that holds the separator.")
+            if fault:
+                if not odd:
+                    raise fault
+                odd.leave_out(fault)
+                continue
         yield number, cells
 
 
-def _check_cells(row: Row) -> None:
+def _fault_in_cells(row: Row) -> RowError | None:
     if not _EXCEL_ERRORS.isdisjoint(row.cells.values()):
-        raise row.error("a cell holds a spreadsheet's error, such as #NAME?, in place of its text. Restore it.")
+        return row.error("a cell holds a spreadsheet's error, such as #NAME?, in place of its text. Restore it.")
     for column, cell in row.cells.items():
         if cell == NOT_TEXT:
-            raise row.error(f"the {column} is a list, an object or broken Unicode. Make it one string.")
+            return row.error(f"the {column} is a list, an object or broken Unicode. Make it one string.")
         if len(cell) > limits.FIELD:
             raise row.error(f"a cell is over the limit of {limits.FIELD:,} characters. Split it.")
+    return None

@@ -7,23 +7,12 @@ from functools import cached_property
 
 import regex
 
-from senseshift.data.corpus.tokenise import (
-    JAPANESE,
-    KANA,
-    TYPESET,
-    UNSPACED,
-    japanese_pieces,
-    pieces,
-    typed_marks,
-    word_spans,
-)
+from senseshift.data.corpus.tokenise import JAPANESE, KANA, UNSPACED, japanese_pieces, pieces, word_spans
+from senseshift.data.corpus.typography import plain_marks, typed_marks, written_places
 from senseshift.data.labels.spans import Span
 
 _START, _FEW_FORMS = 4, 500
 _LETTER = rf"[^\W_{UNSPACED}]"
-# Greek turns a final acute into a grave before another word.
-_GRAVE_AS_ACUTE = dict(zip("ςὰὲὴὶὸὺὼἂἃἒἓἢἣἲἳὂὃὒὓὢὣ", "σάέήίόύώἄἅἔἕἤἥἴἵὄὅὔὕὤὥ", strict=True))
-_GREEK = regex.compile(f"[{''.join(_GRAVE_AS_ACUTE)}]")
 _UNSPACED = regex.compile(f"[{UNSPACED}]")
 _COMPOUND = regex.compile(r"\p{Han}{2}|[\p{Katakana}ー]{2}")
 _INFLECTED = regex.compile(r".*\p{Han}\p{Hiragana}+")
@@ -44,7 +33,10 @@ class Finder:
             for form, count in {lemma: 0, **counts}.items():
                 own = self._lemmas[folded(" ".join(form.split()))]
                 own[lemma] = own.get(lemma, 0) + count
-        self._forms, self._passed_over = sorted(filter(None, self._lemmas)), frozenset(passed_over)
+        self._forms = sorted(filter(None, self._lemmas))
+        # Folded again, since a model may have been saved when fewer marks were folded.
+        self._passed_over = frozenset(map(folded, passed_over))
+        self._spellings = {plain_marks(lemma): lemma for lemma in forms} | {lemma: lemma for lemma in forms}
         #: The single words among those that `find` has met.
         self.skipped: Counter[str] = Counter()
         self._is_japanese = is_japanese or bool(KANA.search("".join(self._forms)))
@@ -53,18 +45,23 @@ class Finder:
         starts = "|".join(map(regex.escape, sorted({form.split()[0][:length] for form in self._forms})))
         self._pattern = regex.compile(f"(?:(?<!{_LETTER})|(?!{_LETTER}))(?={starts})")
 
-    def find(self, text: str, lemma: str | None = None) -> list[tuple[str, Span]]:
-        """Each use in NFC text, with its lemma. A form of several lemmas goes to the one that had it most."""
+    def find(self, text: str, lemma: str | None = None, has_lost_letters: bool = False) -> list[tuple[str, Span]]:
+        """Return each use in NFC text, with its lemma. A form of several lemmas goes to the one that had it most.
+
+        With `has_lost_letters`, a bullet that touches a word is one of its letters.
+        """
         plain, found, done = folded(text), [], 0
         starts = (match.start() for match in self._pattern.finditer(plain))
         matches = [(first, stop, form) for first in starts for stop, form in reversed(self._forms_at(plain, first))]
         if not matches:
             return []
-        words = _Words(text, self._is_japanese or bool(KANA.search(text)))
+        words = _Words(text, self._is_japanese or bool(KANA.search(text)), has_lost_letters)
         # A ligature or a soft hyphen makes a word's length differ from its plain spelling's.
-        letters = [at for at, letter in enumerate(text) for _ in TYPESET.get(letter, letter)]
+        places = written_places(text)
         for first, stop, form in matches:
-            start, end, lemmas = letters[first], letters[stop - 1] + 1, self._lemmas[form]
+            start = places[first][0]
+            end = places[stop - 1][1]
+            lemmas = self._lemmas[form]
             if start < done or not words.is_whole(start, end):
                 continue
             if lemma not in lemmas and form in self._passed_over:
@@ -74,6 +71,10 @@ class Finder:
             if lemma is None or lemma in lemmas:
                 found.append((lemma or max(lemmas, key=lemmas.__getitem__), Span(text, start, end)))
         return found
+
+    def as_known(self, lemma: str) -> str:
+        """Return a lemma as the model spells it, if the two differ only in typography."""
+        return self._spellings.get(lemma) or self._spellings.get(plain_marks(lemma), lemma)
 
     def lemma_of(self, form: str) -> str | None:
         lemmas = self._lemmas.get(folded(" ".join(form.split())))
@@ -97,9 +98,9 @@ class Finder:
 class _Words:
     """Where a text's words lie. In an unspaced script other than Japanese, that is not known."""
 
-    def __init__(self, text: str, is_japanese: bool) -> None:
+    def __init__(self, text: str, is_japanese: bool, has_lost_letters: bool) -> None:
         self._text, self._is_japanese = text, is_japanese
-        self._inside = {at for start, end in word_spans(pieces(text)) for at in range(start + 1, end)}
+        self._inside = {at for start, end in word_spans(pieces(text, has_lost_letters)) for at in range(start + 1, end)}
         self._inside -= {at for letter in _UNSPACED.finditer(text) for at in letter.span()}
 
     def is_whole(self, start: int, end: int) -> bool:
@@ -122,6 +123,5 @@ class _Words:
 
 
 def folded(text: str) -> str:
-    """Letter by letter, so that offsets can be traced back."""
-    lower = typed_marks(text.replace("İ", "i").lower())
-    return lower if lower.isascii() else _GREEK.sub(lambda found: _GRAVE_AS_ACUTE[found[0]], lower)
+    """Return the text in lower case and plain marks, so that `written_places` can trace its offsets back."""
+    return typed_marks(text.replace("İ", "i").lower()).replace("ς", "σ")

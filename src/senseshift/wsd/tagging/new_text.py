@@ -8,11 +8,12 @@ from itertools import chain, islice
 from pathlib import Path
 from typing import cast
 
-from senseshift.data.corpus.dating import FileYears, date_files, read_metadata
+from senseshift.data.corpus.dating import FileYears, date_files, dates_inside, notes_on_dates, read_metadata
 from senseshift.data.corpus.detection import format_of
 from senseshift.data.corpus.documents import FileCorpus
 from senseshift.data.corpus.layout import file_samples
 from senseshift.data.corpus.sentences import Layout
+from senseshift.data.corpus.tei.includes import each_text_once
 from senseshift.data.corpus.tokenise import keeps_hyphen, mended, on_one_line, split_sentences
 from senseshift.data.io.files import find_files, kind_of
 from senseshift.data.io.text import nfc, read_sample
@@ -21,9 +22,10 @@ from senseshift.data.labels.spans import Span, closed_up, occurrences
 from senseshift.data.readers.all_words.glosses import part_of_speech
 from senseshift.data.readers.table import check_spans, span_of, table_columns, year_of
 from senseshift.data.tabular.cells import TABLES
+from senseshift.data.tabular.odd_rows import OddRows
 from senseshift.data.tabular.rows import Row, read_rows
 from senseshift.data.types import Document, Sentence, Usage
-from senseshift.data.years import parse_year
+from senseshift.data.years import Date, parse_year
 from senseshift.errors import InputError, first_few
 from senseshift.wsd.tagging.finder import Finder
 
@@ -51,10 +53,11 @@ class NewText:
         self, path: Path, columns: Mapping[str, str | None], sheet: str | None, encoding: str, metadata: Path | None
     ) -> Iterator[Usage]:
         """With `metadata`, the columns and the sheet are that table's."""
-        files, listed = find_files(path), dict[str, int]()
+        files, listed = each_text_once(find_files(path)), dict[str, int]()
         if metadata:
             files, listed = read_metadata(metadata, files, columns, sheet, encoding, self.notes)
         years, undated = date_files(files, listed), list[str]()
+        own_dates: dict[str, Counter[Date | None]] = {}
 
         @cache
         def counts() -> Counter[str]:
@@ -67,16 +70,21 @@ class NewText:
         if is_trial := all(rows is not None and all(map(_is_labelled, rows)) for rows in tables):
             self.notes.append("Every row has a sense already. The output has the model's guesses in their place.")
         for name, file in files.items():
-            if not metadata and (rows := _table(file, columns, sheet, encoding)):
-                uses = self._in_table(rows, f"{name}:" if len(files) > 1 else "", keep_labels=not is_trial)
+            odd = OddRows(file)
+            if not metadata and (rows := _table(file, columns, sheet, encoding, odd)):
+                uses = self._in_table(rows, odd, f"{name}:" if len(files) > 1 else "", keep_labels=not is_trial)
                 check_spans(file, first := list(islice(uses, _CHECKED_USES)))
                 uses = chain(first, uses)
             else:
                 uses = self._in_corpus(_corpus(name, file, encoding, years[name]), counts)
+                if name not in listed:
+                    own_dates[name] = dates_inside(file, "tei", encoding)
             for use in uses:
                 if use.year is None and undated[-1:] != [name]:
                     undated.append(name)
                 yield use
+            self.notes += odd.notes()
+        self.notes += notes_on_dates(own_dates, years)
         if undated:
             self.notes.append(f"Uses in {first_few(undated, 3)} have no year, which a timeline would need.")
 
@@ -87,15 +95,18 @@ class NewText:
                 is_compound = self.finder.lemma_of(compound) or keeps_hyphen(counts()[compound], counts()[sentence[at]])
                 pieces[2 * at + 1] = mended(pieces[2 * at + 1], keep_hyphens=bool(is_compound))
             text = on_one_line("".join(pieces))
-            found = self.finder.find(text if corpus.layout.is_running_text else closed_up(text))
+            text = text if corpus.layout.is_running_text else closed_up(text)
+            found = self.finder.find(text, has_lost_letters=corpus.layout.format == "tei")
             yield from self._uses(f"{corpus.name}:{number}", found, document.name, document.year)
 
-    def _in_table(self, rows: Iterator[Row], prefix: str, keep_labels: bool) -> Iterator[Usage]:
-        for number, row in enumerate(rows, 1):
-            found = self._in_row(row)
+    def _in_table(self, rows: Iterator[Row], odd: OddRows, prefix: str, keep_labels: bool) -> Iterator[Usage]:
+        def read(numbered: tuple[int, Row]) -> tuple[int, Row, int | None, list[tuple[str, Span]]]:
+            number, row = numbered
+            return number, row, year_of(row) if row["year"] else parse_year(row["date"]), self._in_row(row, odd)
+
+        for number, row, year, found in odd.sound(enumerate(rows, 1), read):
             if not found:
                 self.passed_over[f"no use of {row['lemma']}" if row["lemma"] else "none of the model's words"] += 1
-            year = year_of(row) if row["year"] else parse_year(row["date"])
             name = prefix + (row["id"] or str(number))
             uses = self._uses(name, found, row["document"] or None, year, row["period"] or None)
             if row["pos"]:
@@ -109,10 +120,10 @@ class NewText:
                 uses = (replace(use, senses=(row["sense"],)) for use in uses)
             yield from uses
 
-    def _in_row(self, row: Row) -> list[tuple[str, Span]]:
-        lemma = row["lemma"] or None
+    def _in_row(self, row: Row, odd: OddRows) -> list[tuple[str, Span]]:
+        lemma = self.finder.as_known(row["lemma"]) or None
         if row["start"] or row["end"] or (row["target"] and (row["left"] or row["right"] or not row["text"])):
-            span = span_of(row)
+            span = span_of(row, odd)
             return [(lemma or self.finder.lemma_of(span.word) or span.word, span)]
         if row["target"]:
             lemma = lemma or self.finder.lemma_of(row["target"]) or row["target"]
@@ -162,7 +173,9 @@ def _unbroken_words(corpora: Iterable[FileCorpus]) -> Counter[str]:
     return counts
 
 
-def _table(file: Path, columns: Mapping[str, str | None], sheet: str | None, encoding: str) -> Iterator[Row] | None:
+def _table(
+    file: Path, columns: Mapping[str, str | None], sheet: str | None, encoding: str, odd: OddRows | None = None
+) -> Iterator[Row] | None:
     """None for running text. Excel saves a tab-separated table as .txt, so there a header tells."""
     is_named = kind_of(file) in TABLES or bool(columns)
     if not is_named and (
@@ -172,7 +185,8 @@ def _table(file: Path, columns: Mapping[str, str | None], sheet: str | None, enc
     errors = []
     for required in (["text"], ["left", "target", "right"]):
         try:
-            rows = read_rows(file, table_columns(columns, required, "date", "period", "pos"), encoding, sheet)
+            headers = table_columns(columns, required, "date", "period", "pos")
+            rows = read_rows(file, headers, encoding, sheet, odd=odd or OddRows(file))
             return chain(list(islice(rows, 1)), rows)
         except InputError as error:
             errors.append(error)

@@ -5,6 +5,7 @@ from collections.abc import Iterable
 from pathlib import Path
 
 from senseshift.data.inventory import Sense
+from senseshift.data.tabular.odd_rows import OddRows
 from senseshift.data.tabular.rows import Columns, Row, read_rows
 from senseshift.errors import InputError
 
@@ -26,25 +27,31 @@ def part_of_speech(tag: str) -> str:
     return _PARTS_OF_SPEECH.get(tag.lower(), tag.lower())
 
 
-def read_glosses(path: Path, encoding: str) -> dict[tuple[str, str], Sense]:
-    """By lemma and sense. Without ranks, each word's senses rank as they are listed."""
+def read_glosses(path: Path, encoding: str, notes: list[str]) -> dict[tuple[str, str], Sense]:
+    """Return the senses by lemma and name. Without ranks, each word's senses rank as they are listed."""
     senses: dict[tuple[str, str], Sense] = {}
     listed: Counter[tuple[str, str]] = Counter()
-    for row in read_rows(path, _COLUMNS, encoding):
+    odd = OddRows(path)
+
+    def read(row: Row) -> None:
         lemma, name, pos = row["lemma"], row["sense"], part_of_speech(row["pos"])
         if not (lemma and name):
             raise row.error("a gloss needs its lemma and its sense. Fill them in, or delete the row.")
         listed[lemma, pos] += (lemma, name) not in senses
         rank = _rank(row) if "rank" in row.cells else listed[lemma, pos]
-        add_sense(senses, Sense(lemma, name, pos, rank, row["gloss"]), row)
+        if not add_sense(senses, Sense(lemma, name, pos, rank, row["gloss"])):
+            raise row.error(f"the sense {name} of {lemma} already has another gloss. Keep one of them.")
+
+    list(odd.sound(read_rows(path, _COLUMNS, encoding, odd=odd), read))
+    notes += odd.notes()
     if not senses:
         raise InputError(f"dataset.glosses: {path} has no rows.")
     return senses
 
 
-def add_sense(senses: dict[tuple[str, str], Sense], sense: Sense, row: Row) -> None:
-    if senses.setdefault(sense[:2], sense).gloss != sense.gloss:
-        raise row.error(f"the sense {sense.name} of {sense.lemma} already has another gloss. Keep one of them.")
+def add_sense(senses: dict[tuple[str, str], Sense], sense: Sense) -> bool:
+    """Add a sense unless it is there, and tell whether it has the gloss that was kept."""
+    return senses.setdefault(sense[:2], sense).gloss == sense.gloss
 
 
 def unlisted(labels: Iterable[tuple[str, str]], senses: dict[tuple[str, str], Sense]) -> list[str]:

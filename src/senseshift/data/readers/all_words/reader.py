@@ -6,11 +6,12 @@ from pathlib import Path
 from senseshift.data.inventory import Inventory, Sense
 from senseshift.data.io.files import kind_of, require_file
 from senseshift.data.labels.given_split import read_parts
-from senseshift.data.labels.selection import wsd_dataset
+from senseshift.data.labels.selection import unreadable, wsd_dataset
 from senseshift.data.labels.senses import checked_labels
 from senseshift.data.readers.all_words.glosses import add_sense, part_of_speech, read_glosses, unlisted
 from senseshift.data.readers.all_words.raganato import key_file, read_xml
 from senseshift.data.readers.table import labelled_usages, table_columns
+from senseshift.data.tabular.odd_rows import OddRows
 from senseshift.data.tabular.rows import Row
 from senseshift.data.types import Usage, WsdDataset
 from senseshift.errors import InputError, first_few
@@ -29,25 +30,29 @@ def read_all_words(
     sheet: str | None = None,
     encoding: str = "utf-8",
 ) -> WsdDataset:
+    """Read an all-words set from tables or XML, with the glosses on its rows or in a table of their own."""
     notes: list[str] = []
-    listed = read_glosses(glosses, encoding) if glosses else {}
+    tables: list[OddRows] = []
+    listed = read_glosses(glosses, encoding, notes) if glosses else {}
     on_rows: dict[tuple[str, str], Sense] = {}
     headers = table_columns(columns, ("lemma", "sense"), "pos", "gloss", "subset", **_ALIASES)
 
     def described(row: Row) -> dict[str, str | None]:
         pos = part_of_speech(row["pos"])
-        if row["gloss"] and row["sense"]:
-            add_sense(on_rows, Sense(row["lemma"], row["sense"], pos, 0, row["gloss"], from_example=True), row)
+        sense = Sense(row["lemma"], row["sense"], pos, 0, row["gloss"], from_example=True)
+        if row["gloss"] and row["sense"] and not add_sense(on_rows, sense):
+            tables[-1].remark(row.line, "give their sense another gloss than its first, which is kept")
         return {"pos": pos or None, "subset": row["subset"] or None}
 
     def read(file: Path) -> list[Usage]:
         if kind_of(require_file(file)) != ".xml":
-            return labelled_usages(file, headers, sheet, encoding, notes, described)
+            tables.append(OddRows(file))
+            return labelled_usages(tables[-1], headers, sheet, encoding, notes, described, finds_forms=True)
         return [replace(use, pos=use.pos and part_of_speech(use.pos)) for use in read_xml(file, encoding, notes)]
 
     usages, parts = read_parts(read, path, dev, test)
     files = [*parts, *(key_file(file) for file in parts if kind_of(file) == ".xml"), *filter(None, [glosses])]
-    dataset = wsd_dataset(path.name, usages, words, 1, files, notes=notes)
+    dataset = wsd_dataset(path.name, usages, words, 1, files, unreadable(tables), notes)
     notes = [*dataset.notes, *checked_labels(path.name, dataset.usages)]
     senses, labels = on_rows | listed, {(use.lemma, sense) for use in dataset.usages for sense in use.senses}
     if senses and (lacking := unlisted(labels, senses)):

@@ -1,0 +1,197 @@
+"""Streaming a TEI file as paragraphs, each with the work that it belongs to."""
+
+from collections.abc import Iterator, Mapping
+from functools import cache
+from pathlib import Path
+
+import regex
+
+from senseshift.data.corpus.tagged import Heading
+from senseshift.data.corpus.tei.dates import date_of_work
+from senseshift.data.corpus.tei.elements import Element, Text
+from senseshift.data.corpus.tei.entities import ResolvedFile
+from senseshift.data.corpus.tei.includes import included_file
+from senseshift.data.corpus.tei.paragraphs import Paragraph
+from senseshift.data.corpus.tei.readings import READ_WHOLE, is_text
+from senseshift.data.corpus.tei.running_text import RunningText, spaces_its_pages
+from senseshift.data.io import limits
+from senseshift.data.io.xml import XmlReader
+from senseshift.data.years import Date
+
+_ROOT = regex.compile(
+    r"(?s)\s*(?:(?:<\?.*?\?>|<!--.*?-->|<!DOCTYPE(?!\s+(?:TEI|teiCorpus)\b)[^\[>]*(?:\[.*?\]\s*)?>)\s*)*+"
+    r"<(?:\w+:|!DOCTYPE\s+)?(?:TEI|teiCorpus)\b"
+)
+_WORKS = ("TEI", "TEI.2", "teiCorpus")
+#: Stands for the parent of the root.
+_DOCUMENT = Element("", {}, 0)
+_SAMPLE_CHARACTERS = 20_000
+
+
+def is_tei(sample: str) -> bool:
+    """Tell from the beginning of a file whether it is TEI."""
+    return bool(_ROOT.match(sample))
+
+
+def read_tei(path: Path, encoding: str, name: str) -> Iterator[tuple[Heading, Paragraph]]:
+    """Yield each paragraph with its work. `encoding` is for a file that declares none."""
+    return _Reader(path, encoding, Heading(0, name)).paragraphs()
+
+
+def tei_dates(path: Path, encoding: str) -> Iterator[Date | None]:
+    """Yield the date of each work. A file of one work is read only as far as its text."""
+    last = None
+    for work, _ in read_tei(path, encoding, ""):
+        if work != last:
+            yield (last := work).date
+        if not work.number:
+            return
+
+
+def tei_sample(path: Path, encoding: str) -> tuple[str, bool]:
+    """Return the beginning of a file's text, and whether that has lemmas."""
+    sample = ""
+    has_lemmas = False
+    for _, paragraph in read_tei(path, encoding, ""):
+        sample += paragraph.text[:_SAMPLE_CHARACTERS] + "\n"
+        has_lemmas = has_lemmas or any(word.lemma for word in paragraph.words)
+        if len(sample) > _SAMPLE_CHARACTERS:
+            break
+    return sample, has_lemmas
+
+
+class _Reader(XmlReader):
+    """Follows the works of a file, and passes the content of each <text> to `RunningText`.
+
+    Headers, and elements that hold alternatives, are gathered as trees first. All else streams by.
+    """
+
+    def __init__(
+        self, path: Path, encoding: str, work: Heading, including: tuple[Path, ...] = (), is_in_text: bool = False
+    ) -> None:
+        """`including` are the files that take this one in, and `is_in_text` tells whether they do so in a <text>."""
+        super().__init__(path, encoding)
+        self._default_encoding = encoding
+        self._including = (*including, path.resolve())
+        #: The open works, each inside the <teiCorpus> before it.
+        self._works = [work]
+        self._header: list[Element] = []
+        self._elements: list[Element] = []
+        self._text = RunningText(
+            lambda paragraph: self._ready.append((self._works[-1], paragraph)),
+            cache(lambda: spaces_its_pages(self.source())),
+        )
+        self._ready: list[tuple[Heading, Paragraph] | _Reader] = []
+        self._open_texts = int(is_in_text)
+        #: The depths of the element that is being passed over, and of the one that is being gathered. 0 is none.
+        self._skipped = 0
+        self._gathered = 0
+        self._gathered_characters = 0
+        #: The id of the element at which an open <delSpan> ends.
+        self._deleted_until = ""
+
+    def source(self) -> Iterator[str]:
+        return ResolvedFile(self.path, self.encoding).blocks()
+
+    def paragraphs(self) -> Iterator[tuple[Heading, Paragraph]]:
+        for _ in self.blocks():
+            for one in self._ready:
+                yield from one.paragraphs() if isinstance(one, _Reader) else [one]
+            self._ready.clear()
+
+    def opened(self, tag: str, attributes: Mapping[str, str]) -> None:
+        element = Element(tag, attributes, self.line)
+        parent = self._elements[-1] if self._elements else _DOCUMENT
+        self._elements.append(element)
+        if self._deleted_until and self._deleted_until == element.get("id"):
+            self._deleted_until = ""
+        if self._skipped:
+            return
+        if tag == "delSpan" and self._open_texts:
+            self._deleted_until = element.get("spanTo").removeprefix("#")
+        if self._gathered:
+            parent.content.append(element)
+        elif tag in ("teiHeader", "standOff") or (self._open_texts and tag in READ_WHOLE):
+            self._gathered = len(self._elements)
+            self._gathered_characters = 0
+        elif tag in _WORKS:
+            self._open_work(element)
+        elif tag == "include" and "href" in attributes:
+            self._include(element)
+        elif self._open_texts and not is_text(element, parent.tag):
+            self._text.pass_over(element)
+            self._skipped = len(self._elements)
+        elif self._open_texts or tag == "text":
+            if not self._open_texts:
+                self._date_work(element.get("lang"))
+            self._open_texts += tag == "text"
+            self._text.enter(element, parent.tag)
+        elif parent.tag in _WORKS:  # such as <facsimile>
+            self._skipped = len(self._elements)
+
+    def data(self, text: str) -> None:
+        if self._skipped or self._deleted_until:
+            return
+        if self._gathered:
+            self._elements[-1].content.append(Text(text, self.line))
+            self._gathered_characters += len(text)
+        elif self._open_texts:
+            self._text.builder.add(text, self.line)
+        if max(self._text.builder.length, self._gathered_characters) > limits.FIELD:
+            raise self.error(f"a paragraph is over the limit of {limits.FIELD:,} characters. Split it.")
+
+    def closed(self, tag: str) -> None:
+        depth = len(self._elements)
+        element = self._elements.pop()
+        parent = self._elements[-1].tag if self._elements else ""
+        if self._skipped:
+            self._skipped = 0 if self._skipped == depth else self._skipped
+        elif self._gathered == depth:
+            self._gathered = 0
+            if tag in READ_WHOLE:
+                self._text.read(element, parent)
+            elif not self._open_texts:
+                self._header.append(element)
+        elif self._gathered:
+            return
+        elif tag in _WORKS and depth > 1:
+            self._header = []
+            self._works.pop()
+        elif self._open_texts:
+            self._text.leave(element, parent)
+            self._open_texts -= tag == "text"
+        if depth == 1:
+            self._text.end_paragraph()
+            if self._deleted_until:
+                raise self.error(f"a <delSpan> ends at #{self._deleted_until}, which never comes. Mend its spanTo.")
+
+    def _open_work(self, work: Element) -> None:
+        self._date_work("")
+        outer = self._works[-1]
+        if len(self._elements) > 1:
+            self._works.append(Heading(self.line, work.get("id") or f"{outer.name}, line {self.line}", outer.date))
+        elif len(self._including) > 1:
+            self._works.append(Heading(self.line, work.get("id") or self.path.name, outer.date))
+
+    def _date_work(self, language: str) -> None:
+        """Date the open work by its header, once that is complete. Its corpus's date is better than an edition's."""
+        work = self._works[-1]
+        date = date_of_work(self._header, language)
+        if date and (date.is_of_text or not work.date):
+            self._works[-1] = work._replace(date=date)
+        self._header = []
+
+    def _include(self, include: Element) -> None:
+        href = include.get("href")
+        file = included_file(self.path, href)
+        if not file or file in self._including or include.get("xpointer") or include.get("parse") == "text":
+            raise self.error(
+                f"{href} cannot be included. Only a whole XML file in this file's folder or below it can be, and "
+                "none in itself. Put it there, or remove the <xi:include>."
+            )
+        self._date_work("")
+        self._text.end_paragraph()
+        self._ready.append(
+            _Reader(file, self._default_encoding, self._works[-1], self._including, bool(self._open_texts))
+        )
+        self._skipped = len(self._elements)
