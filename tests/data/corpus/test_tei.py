@@ -67,7 +67,7 @@ def read(tmp_path):
             "the old mare",
         ),
         (
-            "a <binaryObject>R0lGOD</binaryObject><formula>\\pi</formula><interp>theme</interp><span from='#a'>x</span> b",
+            "a <binaryObject>R0lGOD</binaryObject><formula>\\pi</formula><interp>x</interp><span from='#a'>x</span> b",
             "a b",
         ),
         ("Ve<hi>r</hi>-<lb/>\n<fw>Kopf</fw><lb/>\n<pb/>\nſoͤhnung Herꝛ", "versöhnung herr"),

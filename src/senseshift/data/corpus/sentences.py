@@ -104,10 +104,13 @@ class Layout:
         compounds: list[tuple[int, str]] = []
         while done < end:
             start, stop, lemma = left.popleft() if left and left[0].start < end else (end, end, "")
-            between = self._sentence(text[done:start], line)
-            compounds += ((len(words) + at, compound) for at, compound in between.compounds)
-            words += between
-            marked.append(between.marked)
+            if text[done:start].strip():
+                between = self._sentence(text[done:start], line)
+                compounds += ((len(words) + at, compound) for at, compound in between.compounds)
+                words += between
+                marked.append(between.marked)
+            else:
+                marked.append(text[done:start])
             if form := text[start:stop]:
                 lemma = lemma if self.layer == "lemma" else ""
                 if tokenise.has_break(form) and not lemma:

@@ -106,6 +106,8 @@ class ParagraphBuilder:
 
     def _with_skipped_lines(self, piece: str, first_line: int) -> str:
         """Put back the lines that a note or a tag took up, so that the lines of later words can be counted."""
+        if first_line <= self._line:
+            return piece
         skipped = first_line - self._line - piece.count("\n", 0, len(piece) - len(piece.lstrip()))
         last = self._tail[-1:]
         if skipped > 0 and (place := _LINE_END_FITS.search(last + piece, len(last))):

@@ -15,6 +15,7 @@ from senseshift.data.corpus.tei.paragraphs import Paragraph
 from senseshift.data.corpus.tei.readings import READ_WHOLE, is_text
 from senseshift.data.corpus.tei.running_text import RunningText, spaces_its_pages
 from senseshift.data.io import limits
+from senseshift.data.io.text import read_blocks
 from senseshift.data.io.xml import XmlReader
 from senseshift.data.years import Date
 
@@ -26,6 +27,8 @@ _WORKS = ("TEI", "TEI.2", "teiCorpus")
 #: Stands for the parent of the root.
 _DOCUMENT = Element("", {}, 0)
 _SAMPLE_CHARACTERS = 20_000
+#: So much is parsed at once. It is little, since a sample or a date needs only the beginning of a file.
+_STEP = 1 << 14
 
 
 def is_tei(sample: str) -> bool:
@@ -41,7 +44,7 @@ def read_tei(path: Path, encoding: str, name: str) -> Iterator[tuple[Heading, Pa
 def tei_dates(path: Path, encoding: str) -> Iterator[Date | None]:
     """Yield the date of each work. A file of one work is read only as far as its text."""
     last = None
-    for work, _ in read_tei(path, encoding, ""):
+    for work, _ in _Reader(path, encoding, Heading(0, "")).paragraphs(_SAMPLE_CHARACTERS):
         if work != last:
             yield (last := work).date
         if not work.number:
@@ -52,8 +55,8 @@ def tei_sample(path: Path, encoding: str) -> tuple[str, bool]:
     """Return the beginning of a file's text, and whether that has lemmas."""
     sample = ""
     has_lemmas = False
-    for _, paragraph in read_tei(path, encoding, ""):
-        sample += paragraph.text[:_SAMPLE_CHARACTERS] + "\n"
+    for _, paragraph in _Reader(path, encoding, Heading(0, "")).paragraphs(_SAMPLE_CHARACTERS):
+        sample += paragraph.text + "\n"
         has_lemmas = has_lemmas or any(word.lemma for word in paragraph.words)
         if len(sample) > _SAMPLE_CHARACTERS:
             break
@@ -79,7 +82,7 @@ class _Reader(XmlReader):
         self._elements: list[Element] = []
         self._text = RunningText(
             lambda paragraph: self._ready.append((self._works[-1], paragraph)),
-            cache(lambda: spaces_its_pages(self.source())),
+            cache(lambda: spaces_its_pages(read_blocks(path, self.encoding))),
         )
         self._ready: list[tuple[Heading, Paragraph] | _Reader] = []
         self._open_texts = int(is_in_text)
@@ -91,12 +94,16 @@ class _Reader(XmlReader):
         self._deleted_until = ""
 
     def source(self) -> Iterator[str]:
-        return ResolvedFile(self.path, self.encoding).blocks()
+        for block in ResolvedFile(self.path, self.encoding).blocks():
+            yield from (block[start : start + _STEP] for start in range(0, len(block), _STEP))
 
-    def paragraphs(self) -> Iterator[tuple[Heading, Paragraph]]:
+    def paragraphs(self, cut_after: int = limits.FIELD) -> Iterator[tuple[Heading, Paragraph]]:
+        """Yield each paragraph with its work. One of more than `cut_after` characters may come in parts."""
         for _ in self.blocks():
+            if self._text.builder.length > cut_after:
+                self._text.end_paragraph()
             for one in self._ready:
-                yield from one.paragraphs() if isinstance(one, _Reader) else [one]
+                yield from one.paragraphs(cut_after) if isinstance(one, _Reader) else [one]
             self._ready.clear()
 
     def opened(self, tag: str, attributes: Mapping[str, str]) -> None:
