@@ -25,8 +25,11 @@ class FrozenEncoder:
         self.depth: int = model.config.num_hidden_layers
         self.width: int = model.config.hidden_size
         #: A CPU is fastest on what fits its caches, and a GPU on what fills all its cores.
+        #: Encoding lowers it when memory runs out.
         self.tokens_per_batch = 16384 if device.type == "cuda" else 1024
-        self._hardware, self._device, self._padding = hardware, device, model.config.pad_token_id or 0
+        self.device = device
+        self._hardware = hardware
+        self._padding = model.config.pad_token_id or 0
         layers = getattr(getattr(model, "encoder", None), "layer", ())
         if layers and type(layers[0]).__name__ in BERT_LAYERS and not model.config.is_decoder:
             self._model, self._embeddings = None, model.embeddings.to(device)
@@ -53,7 +56,7 @@ class FrozenEncoder:
         # Indexing by the mask itself would make the host wait for a GPU.
         ids, real = self._sent(padded), self._sent(np.flatnonzero(mask))
         if self._model is not None:
-            with self._hardware.autocast(self._device):
+            with self._hardware.autocast(self.device):
                 output = self._model(input_ids=ids, attention_mask=self._sent(mask), output_hidden_states=True)
             yield from (hidden.flatten(0, 1)[real].float() for hidden in output.hidden_states)
             return
@@ -70,12 +73,12 @@ class FrozenEncoder:
         starts = sizes.cumsum() - sizes
         tokens = np.arange(sizes.sum()) + np.repeat(spans[:, 0] - starts, sizes)
         # Apple's GPUs have no `embedding_bag` before torch 2.9.
-        device = "cpu" if self._device.type == "mps" else self._device
+        device = "cpu" if self.device.type == "mps" else self.device
         bags, offsets = torch.from_numpy(tokens).to(device), torch.from_numpy(starts).to(device)
         return torch.stack([embedding_bag(bags, hidden.to(device), offsets) for hidden in layers]).cpu().numpy()
 
     def _sent(self, array: np.ndarray) -> Tensor:
-        return torch.from_numpy(array).to(self._device)
+        return torch.from_numpy(array).to(self.device)
 
 
 class _Layer:

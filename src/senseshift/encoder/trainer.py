@@ -12,6 +12,7 @@ from pytorch_lightning.utilities.exceptions import SIGTERMException
 
 from senseshift import host
 from senseshift.encoder.device import Hardware
+from senseshift.encoder.out_of_memory import FOR_TUNING, is_out_of_memory, lack_of_memory
 from senseshift.workspace import Workspace
 
 _QUIET: dict[str, Any] = {
@@ -24,7 +25,10 @@ _QUIET: dict[str, Any] = {
 
 
 @contextmanager
-def quiet_trainer(hardware: Hardware, workspace: Workspace, **arguments: Any) -> Iterator[pl.Trainer]:
+def quiet_trainer(
+    hardware: Hardware, workspace: Workspace, memory_remedies: str = FOR_TUNING, **arguments: Any
+) -> Iterator[pl.Trainer]:
+    """Yield a trainer with these further arguments. If memory runs out, the error names `memory_remedies`."""
     device = hardware.claim(workspace)
     host.silence("pytorch_lightning", "lightning_fabric", "lightning_utilities")
     with warnings.catch_warnings(), _restoring_torch_flags(arguments):
@@ -41,6 +45,10 @@ def quiet_trainer(hardware: Hardware, workspace: Workspace, **arguments: Any) ->
             )
         except SIGTERMException:
             raise SystemExit(143) from None  # Lightning's own exit status for this is 0
+        except Exception as error:
+            if is_out_of_memory(error):
+                raise lack_of_memory("Training", device, memory_remedies) from error
+            raise
 
 
 @contextmanager

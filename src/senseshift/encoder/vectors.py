@@ -13,10 +13,11 @@ import numpy as np
 
 from senseshift.encoder.device import Hardware
 from senseshift.encoder.inputs import Input
+from senseshift.encoder.out_of_memory import FOR_LOADING, FOR_ONE_SENTENCE, is_out_of_memory, lack_of_memory
 from senseshift.encoder.pretrained import Encoder
 from senseshift.errors import InputError
 from senseshift.fingerprint import fingerprint
-from senseshift.terminal import progress
+from senseshift.terminal import progress, say
 from senseshift.workspace import Workspace
 
 if TYPE_CHECKING:
@@ -25,12 +26,21 @@ if TYPE_CHECKING:
 #: Layers that were computed but not asked for are kept too, if all fit in this.
 _SPARE_BYTES = 1 << 29
 _CONTENTS, _STATES = "contents.json", "states"
+#: What a batch adds to each file of a cache entry, by the file's name.
+_Arrays = dict[str, np.ndarray]
 
 
 def load_frozen(encoder: Encoder, hardware: Hardware, workspace: Workspace) -> "FrozenEncoder":
+    """Load an encoder onto the job's device, ready to encode."""
     from senseshift.encoder.frozen import FrozenEncoder
 
-    return FrozenEncoder(encoder.model(), hardware.suited_to(encoder), hardware.claim(workspace))
+    device = hardware.claim(workspace)
+    try:
+        return FrozenEncoder(encoder.model(), hardware.suited_to(encoder), device)
+    except Exception as error:
+        if is_out_of_memory(error):
+            raise lack_of_memory(f"Loading {encoder.name}", device, FOR_LOADING) from error
+        raise
 
 
 class _Layout(NamedTuple):
@@ -137,28 +147,56 @@ class Encoding:
         wanted = [every[layer] for layer in layers]
         kept = self._with_spares(wanted, max(wanted), model.width) if wanted else []
         top = max([*kept, every[state_layer or 0]])
-        for batch, spans in self._batches(model.tokens_per_batch):
+
+        def encode(batch: list[tuple[int, ...]], spans: np.ndarray) -> _Arrays:
             hidden = list(itertools.islice(model.states(batch), top + 1))
+            arrays: _Arrays = {}
             if kept:
-                for layer, vectors in zip(kept, model.means([hidden[one] for one in kept], spans), strict=True):
-                    _append(folder / str(layer), vectors)
+                arrays.update(zip(map(str, kept), model.means([hidden[one] for one in kept], spans), strict=True))
             if state_layer is not None:
                 states = hidden[every[state_layer]]
-                _append(folder / _STATES, (states.half() if self._state_type == np.float16 else states).cpu().numpy())
+                arrays[_STATES] = (states.half() if self._state_type == np.float16 else states).cpu().numpy()
+            return arrays
+
+        for arrays in self._in_batches(model, encode):
+            for name, array in arrays.items():
+                _append(folder / name, array)
         (folder / _CONTENTS).write_text(json.dumps({"depth": model.depth, "width": model.width, "layers": kept}))
 
-    def _batches(self, tokens: int) -> Iterator[tuple[list[tuple[int, ...]], np.ndarray]]:
-        """Sentences, and where the targets lie among their tokens."""
-        sentences, spans = self._layout.sentences, self._layout.spans
+    def _in_batches(
+        self, model: "FrozenEncoder", encode: Callable[[list[tuple[int, ...]], np.ndarray], _Arrays]
+    ) -> Iterator[_Arrays]:
+        """Call `encode` with each batch of sentences, and with where the targets lie among their tokens.
+
+        A batch that does not fit in memory is halved, and so are all later ones.
+        """
+        sentences = self._layout.sentences
+        spans = self._layout.spans
+        firsts = spans[:, 0].copy()
         title = f"Encoding {len(sentences):,} sentences" + (f" of {self.subject}" if self.subject else "")
-        done, start, firsts = 0, 0, spans[:, 0].copy()
+        done = start = 0
         with progress(title, sum(map(len, sentences))) as advance:
             while done < len(sentences):
-                batch = sentences[done : done + max(tokens // len(sentences[done]), 1)]
+                longest = len(sentences[done])
+                batch = sentences[done : done + max(model.tokens_per_batch // longest, 1)]
                 end = start + sum(map(len, batch))
-                yield batch, spans[slice(*firsts.searchsorted([start, end]))] - start
+                try:
+                    arrays = encode(batch, spans[slice(*firsts.searchsorted([start, end]))] - start)
+                except Exception as error:
+                    if not is_out_of_memory(error):
+                        raise
+                    if len(batch) == 1:
+                        work = f"Encoding one sentence of {longest} tokens"
+                        raise lack_of_memory(work, model.device, FOR_ONE_SENTENCE) from error
+                    model.tokens_per_batch = len(batch) // 2 * longest
+                    say(
+                        f"Memory ran out on {model.device}. Going on with batches of {model.tokens_per_batch:,} tokens."
+                    )
+                    continue
+                yield arrays
                 advance(end - start)
-                done, start = done + len(batch), end
+                done += len(batch)
+                start = end
 
 
 def _append(file: Path, array: np.ndarray) -> None:

@@ -1,5 +1,6 @@
 """The function that Hydra calls for each job, in whichever process the launcher chose."""
 
+import gc
 import json
 import os
 from collections.abc import Mapping, Sequence
@@ -65,6 +66,7 @@ class Worker:
             ending = carry_out(job, tracker, workspace, results, self.options, others).of(job)
         self.record(number, ending)
         if not ending.succeeded:
+            gc.collect()  # a failed fit and its trainer refer to each other, and would fill the next job's GPU
             raise JobFailed(ending)
         return ending
 

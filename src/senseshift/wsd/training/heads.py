@@ -15,6 +15,7 @@ from torch import Tensor, nn
 from torch.nn.utils.rnn import pad_sequence
 from torch.utils.data import DataLoader
 
+from senseshift.encoder.out_of_memory import FOR_HEADS
 from senseshift.encoder.trainer import quiet_trainer
 from senseshift.wsd.model import Guess, Part, Study
 from senseshift.wsd.training.arguments import fit_arguments
@@ -149,7 +150,7 @@ def fit_heads(
         module.bias.data[head, 0, : len(own.senses)] = own.first_bias(study.at(part.train), optimisation.standardise)
     steps: Any = range(math.ceil(len(parts[0].train) / optimisation.batch_size))
     arguments = fit_arguments(study, optimisation.epochs, (len(steps), 0), on_step)
-    with quiet_trainer(study.hardware.in_float32(), study.workspace, **arguments) as trainer:
+    with quiet_trainer(study.hardware.in_float32(), study.workspace, FOR_HEADS, **arguments) as trainer:
         trainer.fit(module, DataLoader(steps, None))
     test = examples([part.test for part in parts]).vectors
     probabilities = module.scores(test, module.best_weight, module.best_bias).softmax(dim=2).numpy()
