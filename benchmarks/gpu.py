@@ -2,16 +2,17 @@
 
     PYTHONPATH=src python benchmarks/gpu.py
 
-It downloads nothing, and needs no Hydra, MLflow or gensim: the text is synthetic, and the BERT is random.
+It downloads nothing, and needs no Hydra, MLflow or gensim: the text is synthetic, and the encoders are random.
 Beside torch, Lightning, transformers, pandas, SciPy and scikit-learn, install pydantic, anyascii and webencodings.
 """
 
 import sys
 import tempfile
 import time
+from collections.abc import Iterator
 from dataclasses import replace
 from pathlib import Path
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 import plain_transformers
@@ -23,29 +24,64 @@ from senseshift.change.models.contextual import Contextual
 from senseshift.data.inventory import Inventory, Sense
 from senseshift.data.types import Usage, WsdDataset
 from senseshift.encoder.device import CPU, Hardware
+from senseshift.encoder.pretrained import Encoder
 from senseshift.index.period import SampledPeriod
 from senseshift.terminal import print_table
 from senseshift.workspace import Workspace
-from senseshift.wsd.model import WsdModel
+from senseshift.wsd.model import Study, WsdModel
 from senseshift.wsd.models.gloss.model import Gloss
 from senseshift.wsd.models.linear import Hybrid
 from senseshift.wsd.models.neural import Frozen, Joint, Multitask, Simple
 from senseshift.wsd.pipeline import WsdJob
-from senseshift.wsd.saved import SavedModel
+from senseshift.wsd.saved import SavedModel, save_model
 from senseshift.wsd.splits import GivenSplit
+from senseshift.wsd.testing import Tested
 
 WORDS = [f"w{number}" for number in range(200)]
-#: Without dropout, and with SGD, which does not magnify rounding, two devices differ by float32's rounding alone.
-TOLERANCE = 1e-3
+#: The largest difference from the CPU's float32 that passes, as a share of how much the answers vary among the uses.
+#: Without dropout, and with SGD, which does not magnify rounding, two devices differ by their rounding alone.
+#: At these sizes, imitating bfloat16 on a CPU gave at most 0.03.
+TOLERANCES = {"32-true": 0.005, "bf16-mixed": 0.1}
+#: The encoders that are compared have the full width, and so meet the same kernels. Few layers spare the CPU.
+#: With larger weights than usual, attention is far from even, so that a fault in it shows.
+COMPARED_SIZES = {"num_hidden_layers": 3, "vocab_size": 256, "initializer_range": 0.05}
+
+
+class Comparison(NamedTuple):
+    """How far one path's answers on the GPU are from those on the CPU in float32."""
+
+    encoder: str
+    precision: str
+    path: str
+    difference: float
+
+    @property
+    def agrees(self) -> bool:
+        """Tell whether rounding explains the difference. One that is not a number never agrees."""
+        return self.difference < TOLERANCES[self.precision]
 
 
 def write_bert(folder: Path, **config: Any) -> str:
-    """Of BERT base's size, unless `config` says otherwise."""
+    """Save a random BERT and its tokenizer. It has the size of BERT base, unless `config` says otherwise."""
     vocabulary = {token: number for number, token in enumerate(["[PAD]", "[UNK]", "[CLS]", "[SEP]", "[MASK]", *WORDS])}
+    tokenizer = transformers.BertTokenizer(vocab=vocabulary)
+    return write_encoder(folder, tokenizer, transformers.BertConfig(**config))
+
+
+def write_xlm_roberta(folder: Path, **config: Any) -> str:
+    """Save a random XLM-R and its tokenizer. Unlike BERT, it pads with 1, and counts positions from there."""
+    pieces = ["<s>", "<pad>", "</s>", "<unk>", "<mask>", *(f"▁{word}" for word in WORDS)]
+    tokenizer = transformers.XLMRobertaTokenizer(vocab=[(piece, -1.0) for piece in pieces])
+    published = {"max_position_embeddings": 514, "type_vocab_size": 1, "layer_norm_eps": 1e-5}
+    return write_encoder(folder, tokenizer, transformers.XLMRobertaConfig(**published | config))
+
+
+def write_encoder(folder: Path, tokenizer: Any, config: Any) -> str:
+    """Save a tokenizer and seeded random weights, and return the encoder's name."""
     transformers.logging.disable_progress_bar()
-    transformers.BertTokenizer(vocab=vocabulary).save_pretrained(folder)
+    tokenizer.save_pretrained(folder)
     torch.manual_seed(0)
-    transformers.BertModel(transformers.BertConfig(**config)).save_pretrained(folder)
+    transformers.AutoModel.from_config(config).save_pretrained(folder)
     return str(folder)
 
 
@@ -78,17 +114,19 @@ def models(encoder: str) -> dict[str, Any]:
 
 
 def through_wsd(model: WsdModel, hardware: Hardware, workspace: Workspace) -> np.ndarray:
-    """The probabilities of one sense: held out after a fit, and after a refit that was saved and loaded."""
+    """Return the probabilities of one sense: held out after a fit, and after a refit that was saved and loaded.
+
+    They are not calibrated. Calibration would find that a random encoder knows nothing, and make them all alike.
+    """
     data = usages(2, 20, 16)
     glosses = Inventory(Sense(word, str(n), gloss=" ".join(WORDS[n:20:2])) for word in WORDS[:2] for n in (0, 1))
-    job = WsdJob(WsdDataset("synthetic", data, inventory=glosses), model, GivenSplit(), True, hardware)
-    job.check(workspace)
-    result = job.execute(workspace)
-    assert result.save
+    splits = GivenSplit().splits(data, workspace.seed)
+    study = Study(data, splits, workspace, hardware.suited_to(model.pretrained), inventory=glosses)
+    outcome = model.predict(study)
     with tempfile.TemporaryDirectory() as folder:
-        result.save(Path(folder))
+        save_model(model, study, Tested(outcome, [], None, None), Path(folder))
         tagged = SavedModel(Path(folder), hardware=hardware, threads=workspace.threads).tag(data)
-    guesses = [*result.predictions[["predicted", "probability"]].to_numpy(), *(guess[:2] for guess in tagged if guess)]
+    guesses = [guess[:2] for guess in [*outcome.guesses.values(), *tagged] if guess]
     return np.array([probability if sense == "1" else 1 - probability for sense, probability in guesses])
 
 
@@ -100,15 +138,24 @@ def through_contextual(encoder: str, hardware: Hardware, workspace: Workspace) -
     return np.concatenate([uses for space in spaces for uses in space.vectors])
 
 
-def differences(hardware: Hardware, workspace: Workspace, folder: Path, **sizes: Any) -> dict[str, float]:
-    """The largest on each path. The devices share a cache, from which neither may take the other's answers."""
-    encoder = write_bert(folder / "steady", hidden_dropout_prob=0, attention_probs_dropout_prob=0, **sizes)
-    hardware = hardware.in_float32()
-    paths = [(name, through_wsd, model) for name, model in models(encoder).items()]
-    return {
-        name: float(np.abs(through(model, hardware, workspace) - through(model, CPU, workspace)).max())
-        for name, through, model in [*paths, ("contextual", through_contextual, encoder)]
-    }
+def compare(hardware: Hardware, workspace: Workspace, folder: Path, **sizes: Any) -> Iterator[Comparison]:
+    """Take each path with BERT and XLM-R, in float32 and under the default precision, and set it against the CPU.
+
+    The devices share a cache, from which neither may take the other's answers.
+    """
+    for name, write in (("BERT", write_bert), ("XLM-R", write_xlm_roberta)):
+        encoder = write(folder / name, hidden_dropout_prob=0, attention_probs_dropout_prob=0, **sizes)
+        settings = {one.suited_to(Encoder(encoder)).precision_name: one for one in (hardware.in_float32(), hardware)}
+        paths = [(path, through_wsd, model) for path, model in models(encoder).items()]
+        for path, through, model in [*paths, ("contextual", through_contextual, encoder)]:
+            expected = through(model, CPU, workspace)
+            for precision, setting in settings.items():
+                yield Comparison(name, precision, path, difference(through(model, setting, workspace), expected))
+
+
+def difference(found: np.ndarray, expected: np.ndarray) -> float:
+    """Return the size of the error, as a share of the answers' spread. The same answer for every use would give 1."""
+    return float(np.linalg.norm(found - expected) / np.linalg.norm(expected - expected.mean(axis=0)))
 
 
 def timings(hardware: Hardware, workspace: Workspace, folder: Path, each: int, **sizes: Any) -> list[list[Any]]:
@@ -137,6 +184,7 @@ def timings(hardware: Hardware, workspace: Workspace, folder: Path, each: int, *
 
 
 def main() -> int:
+    """Print the comparisons and the timings, and return the exit status."""
     hardware = Hardware()
     if hardware.kind() == "cpu":
         print("There is no GPU here, so none was checked.")
@@ -144,11 +192,12 @@ def main() -> int:
     with tempfile.TemporaryDirectory() as name:
         folder = Path(name)
         workspace = Workspace(Cache(folder / "cache"), 1, torch.get_num_threads())
-        found = differences(hardware, workspace, folder)
-        print_table(f"{hardware.name(0)} against the CPU", ["path", "largest difference"], found.items())
+        found = list(compare(hardware, workspace, folder, **COMPARED_SIZES))
+        verdicts = [[*one, "agrees" if one.agrees else "DISAGREES"] for one in found]
+        print_table(f"{hardware.name(0)} against the CPU in float32", [*Comparison._fields, "verdict"], verdicts)
         rows = timings(hardware, workspace, folder, 200)
     print_table("Three synthetic words, three epochs", ["model", "precision", "seconds", "accuracy"], rows)
-    return int(not all(difference < TOLERANCE for difference in found.values()))
+    return int(not all(one.agrees for one in found))
 
 
 if __name__ == "__main__":

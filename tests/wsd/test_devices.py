@@ -1,6 +1,10 @@
+import gc
+import itertools
 import json
+import re
 import subprocess
 import sys
+import weakref
 from dataclasses import replace
 from pathlib import Path
 from types import SimpleNamespace
@@ -9,26 +13,94 @@ import pytest
 import torch
 
 from senseshift.encoder.device import Hardware
+from senseshift.encoder.out_of_memory import is_out_of_memory
 from senseshift.errors import InputError
 from senseshift.runs.building import build_job, job_identity
 from senseshift.runs.config.composer import Composer
 from senseshift.runs.plan import make_plan
 from senseshift.wsd.fits import Fits
 from senseshift.wsd.model import Study
+from senseshift.wsd.training.classifier import SenseClassifier
 from senseshift.wsd.training.optimisation import Optimisation
 from tests import samples
+from tests.runs.jobs import jobs, statuses
+
+
+def on_simulated_device(trial):
+    script = Path(__file__).with_name("simulated_device.py")
+    done = subprocess.run([sys.executable, script, trial], capture_output=True, text=True, check=False)
+    assert done.returncode == 0, done.stderr[-3000:]
+    return json.loads(done.stdout)
 
 
 def test_every_model_fits_refits_saves_and_tags_on_a_second_device_as_on_the_cpu():
-    script = Path(__file__).with_name("simulated_device.py")
-    done = subprocess.run([sys.executable, script], capture_output=True, text=True, check=False)
-    assert done.returncode == 0, done.stderr[-3000:]
-    found = json.loads(done.stdout)
+    found = on_simulated_device("benchmark")
     paths = ["hybrid", "bert_frozen", "bert_simple", "bert_multitask", "bert_joint", "gloss", "contextual"]
-    # Without dropout and with SGD, only the order of sums differs. The regression stops within its own tolerance.
-    assert found["differences"] == dict.fromkeys(paths, pytest.approx(0, abs=1e-3))
-    assert min(found["operations"].values()) > 50
+    verdicts = {(row["encoder"], row["precision"], row["path"]): row["agrees"] for row in found["compared"]}
+    assert verdicts == dict.fromkeys(itertools.product(["BERT", "XLM-R"], ["32-true", "bf16-mixed"], paths), True)
+    assert min(row["operations"] for row in found["compared"]) > 50
     assert [row[0] for row in found["timed"]] == ["plain transformers", *paths[:-1]]
+    # cuDNN's attention was off for all that the device did, and a calling program got its own setting back.
+    assert found["cudnn_attention"] == {"during": [False], "after": True}
+
+
+def test_the_benchmark_catches_a_fault_that_only_the_default_precision_has():
+    verdicts = [(row["precision"], row["agrees"]) for row in on_simulated_device("faulty_kernel")]
+    assert verdicts == [("32-true", True), ("bf16-mixed", False)] * 2
+
+
+def test_short_of_memory_encoding_halves_its_batch_and_training_names_the_settings_that_help():
+    found = on_simulated_device("short_of_memory")
+    assert found["encoding"]["result"] == pytest.approx(0, abs=1e-4)  # the largest difference from the CPU
+    batches = [int(size) for size in re.findall(r"batches of (\d+) tokens", found["encoding"]["said"])]
+    assert len(batches) > 1
+    assert all(later <= earlier / 2 for earlier, later in itertools.pairwise(batches))
+    assert "model.max_length" in found["one sentence"]["error"]
+    assert "smaller model.encoder" in found["loading"]["error"]
+    assert re.match(r"Training ran out of memory.*model\.batch_size", found["training"]["error"])
+    assert found["smaller batch"]["result"] == 20
+
+
+def test_a_job_that_ran_out_of_memory_leaves_none_of_it_taken_for_the_next(senseshift, tiny_bert, monkeypatch):
+    step, failed, still_held = SenseClassifier.training_step, [], []
+
+    def training_step(module, batch):
+        if module.optimisation.batch_size == 16:
+            failed.append(weakref.ref(module))
+            raise torch.OutOfMemoryError("CUDA out of memory.")
+        still_held.append(failed[0]() is not None)
+        return step(module, batch)
+
+    monkeypatch.setattr(SenseClassifier, "training_step", training_step)
+    tuning = ("model=bert_simple", f"model.encoder={tiny_bert}", "model.epochs=1", "dataset.words=[bank]")
+    gc.disable()  # a collection by chance would hide the fault
+    try:
+        ended = senseshift("wsd", "-m", *samples.WSD, *tuning, "model.batch_size=16,8", "trainer.accelerator=cpu")
+    finally:
+        gc.enable()
+    assert statuses(jobs()) == ["FAILED", "FINISHED"], ended.err
+    assert "Halve model.batch_size" in ended.err
+    assert set(still_held) == {False}
+
+
+@pytest.mark.parametrize(
+    ("error", "expected"),
+    [
+        (RuntimeError("MPS backend out of memory (MPS allocated: 8.10 GB)"), True),
+        (RuntimeError("CUDA error: CUBLAS_STATUS_ALLOC_FAILED when calling `cublasCreate(handle)`"), True),
+        (MemoryError(), True),
+        (RuntimeError("CUDA error: device-side assert triggered"), False),
+        (InputError("Encoding one sentence ran out of memory."), False),
+    ],
+)
+def test_a_lack_of_memory_is_told_from_other_errors(error, expected):
+    assert is_out_of_memory(error) is expected
+
+
+def test_the_cpus_own_lack_of_memory_is_recognised():
+    with pytest.raises(RuntimeError) as refused:
+        torch.empty(1 << 60, dtype=torch.uint8)
+    assert is_out_of_memory(refused.value)
 
 
 @pytest.fixture
