@@ -3,7 +3,7 @@ PYTHON ?= python3
 BIN := .venv/bin
 INSTALL := $(BIN)/python -m pip install --quiet --disable-pip-version-check -c constraints.txt
 
-.PHONY: install demo test test-slow lint notebooks bench
+.PHONY: install demo test test-avx2 test-slow lint notebooks bench
 
 install: .venv/installed
 
@@ -31,6 +31,14 @@ demo: install
 
 test: install
 	OMP_NUM_THREADS=1 $(BIN)/pytest -q -n 2
+
+# The tests whose numbers pass through torch, oneDNN or the numba kernels, as a CPU without AVX-512 computes them.
+AVX2 := ONEDNN_MAX_CPU_ISA=AVX2 ATEN_CPU_CAPABILITY=avx2
+NUMERIC := tests/encoder/test_precision.py tests/encoder/test_vectors.py tests/encoder/test_uses.py \
+	tests/wsd/training/test_training.py tests/wsd/test_gloss.py tests/induce/test_pipeline.py tests/change/models/test_sgns.py
+
+test-avx2: install
+	OMP_NUM_THREADS=1 $(AVX2) $(BIN)/pytest -q -n 2 $(NUMERIC)
 
 # Ray pins older versions of other packages, so these get an environment of their own.
 .venv-slow/installed: pyproject.toml constraints.txt

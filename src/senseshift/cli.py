@@ -6,6 +6,7 @@ import os
 import re
 import sys
 from collections.abc import Sequence
+from contextlib import nullcontext
 from typing import Any
 
 from senseshift.commands import TOOLS, load_tool, settings_of
@@ -27,6 +28,8 @@ examples:
   senseshift wsd -m model=ngram,hybrid dataset=table dataset.path=uses.tsv
 
 `senseshift COMMAND --help` lists a command's settings."""
+#: The tools whose work may take minutes. A server is rightly silent.
+_LONG_TOOLS = ("concordance", "predict", "export", "report")
 
 
 def main(arguments: Sequence[str] | None = None) -> int:
@@ -86,4 +89,7 @@ def _run_tool(name: str, arguments: Sequence[str]) -> None:
         else:
             hint = did_you_mean(key, keys.keys() - {key}) or f" See `senseshift {name} --help`."
             raise InputError(f"`senseshift {name}` takes key=value, and has no setting {key}.{hint}")
-    load_tool(name)(**values)
+    from senseshift.terminal import signs_of_life
+
+    with signs_of_life(f"senseshift {name}") if name in _LONG_TOOLS else nullcontext():
+        load_tool(name)(**values)
