@@ -137,7 +137,7 @@ def test_a_fit_that_is_killed_again_and_again_ends_as_an_unbroken_one(more, glos
     live = []
     other = replace(workspace, cache=Cache(tmp_path / "other"), on_epoch=live.append)
     for _ in range(3):
-        with pytest.raises(MemoryError):
+        with pytest.raises(InputError, match="ran out of memory"):
             result("wsd", other, *settings)
     live.clear()
     resumed = result("wsd", other, *settings)

@@ -24,7 +24,7 @@ class Stateful(pl.Callback):
 
     def on_train_epoch_start(self, trainer, module):
         if trainer.current_epoch == 1 and SEEN.pop("dies", False):
-            raise MemoryError
+            raise InterruptedError
 
     def state_dict(self):
         return {"best": STATES[self.state]}
@@ -61,7 +61,7 @@ def test_a_repeated_fit_ends_as_an_unbroken_one(
     unbroken = result("wsd", replace(workspace, cache=Cache(tmp_path / "other")), *settings)
     SEEN.clear()
     SEEN["dies"] = True
-    with pytest.raises(MemoryError):
+    with pytest.raises(InterruptedError):
         result("wsd", workspace, *settings)
     [file] = workspace.cache.root.rglob("*.ckpt")
     file.write_bytes(damage(file.read_bytes()))
