@@ -30,8 +30,9 @@ def test_shares_distances_and_events(workspace):
     # Between (1, 0) and (1/2, 1/2), the divergence is H(3/4, 1/4) - 1/2.
     assert found.tables["steps"]["distance"].tolist() == pytest.approx([0.3113**0.5, 0.3113**0.5, 0], abs=1e-4)
     assert found.tables["events"].iloc[:, 1:8].values.tolist() == [
-        ["a", "lost", "300-399", 30, 40, 0, 30],
-        ["b", "gained", "200-299", 0, 20, 40, 50],
+        ["a", "lost", "300-399", 31, 43, 0, 30],
+        ["b", "gained", "100-199", 0, 20, 42, 53],
+        ["b", "rose", "300-399", 12, 43, 30, 30],
     ]
 
 
@@ -101,7 +102,8 @@ def test_senses_without_known_errors_are_named_and_left_as_they_are(column, cell
     pd.read_csv("dated.csv", dtype=str, keep_default_na=False).assign(**{column: cell}).to_csv("dated.csv", index=False)
     found = result("timeline", workspace, *TABLE)
     assert source in found.source
-    assert bool(found.cautions) == (cell != "pilot")
+    assert len(found.cautions) == 1 + (cell != "pilot")
+    assert "names no documents" in found.cautions[-1]
     assert found.tables["shares"]["share"].equals(found.tables["shares"]["raw_share"])
 
 
@@ -123,8 +125,13 @@ def test_joined_tables_may_repeat_their_ids(workspace, project):
 @pytest.mark.parametrize(
     ("row", "cause"), [(",a,1850", "line 303: the lemma is empty"), ("w,a,1850s", "line 303: no single year")]
 )
-def test_a_faulty_cell_is_named_by_its_first_line(row, cause, workspace, project):
-    (project / "dated.csv").write_text("\n".join(["lemma,sense,year", *["w,a,1800"] * 300, "", row, row]))
+def test_odd_rows_are_counted_and_a_table_of_them_is_refused(row, cause, workspace, project):
+    sound = ["w,a,1800"] * 150 + ["w,a,1900"] * 150
+    (project / "dated.csv").write_text("\n".join(["lemma,sense,year", *sound, "", row, row]))
+    built = job("timeline", workspace, *TABLE)
+    assert "2 of 302 rows cannot be read" in built.check(workspace).notes[0]
+    assert built.execute(workspace).metrics["uses"] == 300
+    (project / "dated.csv").write_text("\n".join(["lemma,sense,year", *sound, "", *[row] * 300]))
     with pytest.raises(InputError, match=cause):
         job("timeline", workspace, *TABLE)
 
@@ -134,3 +141,28 @@ def test_spellings_of_one_cell_are_counted_together(workspace, project):
     (project / "dated.csv").write_text("\n".join(["lemma,sense,year", *rows]), encoding="utf-8")
     shares = result("timeline", workspace, *TABLE, "periods=[1800,1900]").tables["shares"]
     assert shares[["lemma", "sense", "count"]].values.tolist() == [["café", "a b", 2]] * 2
+
+
+def test_the_built_in_timelines_documents_are_the_speeches(workspace):
+    documents = job("timeline", workspace, "dataset.examples=40").dataset.uses["document"]
+    assert documents.nunique() > 50
+    assert documents.str.fullmatch(r"\d{4}-.+").all()
+
+
+def test_attestations_quote_the_first_and_the_last_use_even_outside_the_periods(workspace, project):
+    rows = ["w,a,1700,old,the w rose", "w,a,1800,b,a w", "w,b,1850,c,w or w", "w,a,1900,d,last w"]
+    (project / "dated.csv").write_text("\n".join(["lemma,sense,year,document,text", *rows]))
+    found = result("timeline", workspace, *TABLE, "periods=[1800-1849,1850-1900]").tables["attestations"]
+    assert found[["sense", "attestation", "year", "document", "checked", "text"]].values.tolist() == [
+        ["a", "first", 1700, "old", 1, "the w rose"],
+        ["a", "last", 1900, "d", 1, "last w"],
+        ["b", "first", 1850, "c", 1, "w or w"],
+        ["b", "last", 1850, "c", 1, "w or w"],
+    ]
+
+
+def test_a_label_between_two_periods_forbids_a_later_gain(workspace, project):
+    rows = ["w,a,1800"] * 30 + ["w,b,1862"] + ["w,b,1900"] * 30
+    (project / "dated.csv").write_text("\n".join(["lemma,sense,year", *rows]))
+    events = result("timeline", workspace, *TABLE, "periods=[1800-1849,1900-1949]").tables["events"]
+    assert events[["sense", "event"]].values.tolist() == [["a", "lost"], ["b", "rose"]]

@@ -11,6 +11,7 @@ from pydantic import Field, PositiveInt
 
 from senseshift.change.frequency_effect import FrequencyEffect, effective_counts
 from senseshift.change.noise.testing import Tested
+from senseshift.data.corpus.typography import plain_marks
 from senseshift.data.labels.word_lists import read_word_list
 from senseshift.errors import InputError
 
@@ -160,7 +161,8 @@ class StopwordBins(Rule):
     def __call__(self, scores: Scores) -> Threshold:
         table = scores.vocabulary()
         if self.stop_list:
-            stable, name = table[table.index.isin(read_word_list(self.stop_list))], "stop list"
+            words = read_word_list(self.stop_list)
+            stable, name = table[table.index.isin([*words, *map(plain_marks, words)])], "stop list"
         else:
             order = np.argsort(-(table["count_old"] + table["count_new"]).to_numpy(), kind="stable")
             stable, name = table.iloc[order[: self.words]], "most frequent words"

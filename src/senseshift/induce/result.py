@@ -15,11 +15,14 @@ from senseshift.induce.naming import name_senses
 from senseshift.induce.senses import Senses
 from senseshift.stats.clusters import cluster_metrics
 from senseshift.stats.distances import jensen_shannon
+from senseshift.stats.document_counts import DocumentCounts, number_documents
+from senseshift.stats.leaning import estimate_leanings
 from senseshift.task import Result
 
 #: A period with fewer uses that have a sense is no end of a word's change.
 LEAST_IN_PERIOD = 5
 _TYPICAL = 3
+_SHARES = ["lemma", "period", "sense", "count", "uses", "share", "low", "high", "documents", "sense_documents"]
 
 
 @dataclass(frozen=True)
@@ -84,6 +87,21 @@ class Word:
         }
 
     @cached_property
+    def by_document(self) -> DocumentCounts:
+        """The uses that have a sense and a period, counted by document."""
+        period = pd.Index(self.periods).get_indexer(self.dates)
+        named = pd.factorize(np.array([use.document for use in self.uses], object))[0]
+        document = number_documents(named, np.array([use.year for use in self.uses], float))
+        counted = (period >= 0) & (self.labels != UNASSIGNED)
+        sizes = len(self.periods), len(self.senses)
+        return DocumentCounts.tally(period[counted], document[counted], self.labels[counted], *sizes)
+
+    @property
+    def has_documents(self) -> bool:
+        """Whether its uses name their documents. If not, each use counts as one."""
+        return any(use.document for use in self.uses)
+
+    @cached_property
     def summary(self) -> dict[str, object]:
         """Its row of `scores.tsv`. Against gold, the unassigned uses count as one more cluster."""
         row: dict[str, object] = {"word": self.lemma, "score": np.nan, "old": None, "new": None}
@@ -118,24 +136,40 @@ class InduceResult(Result):
     scores: pd.DataFrame
 
     def tables(self) -> dict[str, pd.DataFrame]:
-        """By file stem."""
-        uses, inventory, shares = [], [], []
+        """Return the result's tables by file stem."""
+        uses, inventory = [], []
         for word in self.words:
             for use, period, label in zip(word.uses, word.dates, word.labels.tolist(), strict=True):
                 name, run = (None, None) if label == UNASSIGNED else (word.senses[label].name, INDUCED)
                 place = use.text[use.start : use.end], use.start, use.end, use.text, use.document, use.year
                 uses.append((use.id, use.lemma, name, None, *place, run, period))
-            for number, sense in enumerate(word.senses):
+            for sense in word.senses:
                 forms = ", ".join(f"{form} ×{count}" for form, count in sense.forms.most_common(5))
                 inventory.append(
                     (word.lemma, sense.name, len(sense.uses), len(sense.documents), sense.stability, forms)
                 )
-                for period, counts in word.counts.items():
-                    share = counts[number] / counts.sum() if counts.any() else np.nan
-                    shares.append((word.lemma, period, sense.name, counts[number], counts.sum(), share))
         return {
             "senses": pd.DataFrame(uses, columns=TAGGED_COLUMNS).astype({"probability": float, "year": "Int64"}),
             "inventory": pd.DataFrame(inventory, columns=["lemma", "sense", "uses", "documents", "stability", "forms"]),
-            "shares": pd.DataFrame(shares, columns=["lemma", "period", "sense", "count", "uses", "share"]),
+            "shares": self._shares(),
             "scores": self.scores,
         }
+
+    def _shares(self) -> pd.DataFrame:
+        """Return each sense's share of each period, with an interval that counts documents."""
+        words = [word for word in self.words if word.senses and word.periods]
+        rows = []
+        for word, leaning in zip(words, estimate_leanings([word.by_document for word in words]), strict=True):
+            documents = word.by_document
+            counts = documents.by_period(documents.counts)
+            totals = counts.sum(axis=1)
+            shares = counts / np.where(totals > 0, totals, np.nan)[:, None]
+            low, high = documents.intervals(shares, leaning)
+            in_period = documents.documents() * word.has_documents
+            with_sense = documents.by_period(documents.counts > 0) * word.has_documents
+            for sense, period in np.ndindex(len(word.senses), len(word.periods)):
+                at = period, sense
+                names = word.lemma, word.periods[period], word.senses[sense].name
+                sizes = in_period[period], with_sense[at]
+                rows.append((*names, counts[at], totals[period], shares[at], low[at], high[at], *sizes))
+        return pd.DataFrame(rows, columns=_SHARES)

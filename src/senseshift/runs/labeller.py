@@ -2,7 +2,6 @@
 
 from dataclasses import replace
 from functools import cached_property
-from itertools import compress
 from typing import Any
 
 import pandas as pd
@@ -82,7 +81,9 @@ class RunLabeller:
         """The typed run, its held-out predictions by row, and whether its saved model is to tag each use."""
         run = self._found(str(self.run))
         own = self._own(run, dataset.use_digests, "predicted")
-        is_new = pd.Series(own.empty or has_model(run), dataset.uses.index) & ~dataset.uses.index.isin(own.index)
+        rows = dataset.uses.index
+        is_new = pd.Series(rows.isin(dataset.use_digests.index) & ~rows.isin(own.index), rows)
+        is_new &= own.empty or has_model(run)
         return run, own[own != ""], is_new
 
     def _own(self, run: Any, digests: pd.Series, column: str) -> pd.Series:
@@ -105,7 +106,9 @@ class RunLabeller:
         return table
 
     def _tagged(self, run: Any, dataset: DatedUses, is_new: pd.Series) -> pd.Series:
-        unlabelled = (replace(use, senses=()) for use in compress(dataset.with_text(), is_new))
+        rows = is_new.index[is_new]
+        wanted = set(rows)
+        unlabelled = (replace(use, senses=()) for row, use in dataset.with_text() if row in wanted)
         with saved_model(self._store, run) as model:
             senses = pd.concat(chunk["sense"] for chunk in tagged(model, unlabelled))
-        return senses.set_axis(is_new.index[is_new]).dropna()
+        return senses.set_axis(rows).dropna()

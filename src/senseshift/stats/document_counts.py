@@ -1,6 +1,7 @@
 """A word's senses counted by document, and the intervals that such counts allow."""
 
 from dataclasses import dataclass
+from functools import cached_property
 
 import numpy as np
 
@@ -28,7 +29,7 @@ class DocumentCounts:
         counts = np.bincount(row * senses + sense, minlength=len(keys) * senses).reshape(-1, senses)
         return cls(counts, keys % periods, keys // periods, periods)
 
-    @property
+    @cached_property
     def sizes(self) -> np.ndarray:
         """The number of uses in each row."""
         return self.counts.sum(axis=1)
@@ -40,6 +41,11 @@ class DocumentCounts:
     def documents(self) -> np.ndarray:
         """Return the number of documents that use the word in each period."""
         return np.bincount(self.period, minlength=self.periods)
+
+    def weights(self, leaning: np.ndarray) -> np.ndarray:
+        """Return how many independent uses each row is worth for each sense."""
+        sizes = self.sizes[:, None]
+        return sizes / (1 + leaning * (sizes - 1))
 
     def effective_uses(self, leaning: np.ndarray) -> np.ndarray:
         """Return how many independent uses each period is worth for each sense, by Kish's design effect."""
@@ -53,3 +59,13 @@ class DocumentCounts:
         """Return the 95% intervals of shares by period and sense. A period without uses has none."""
         effective = self.effective_uses(leaning)
         return wilson_interval(shares, np.where(effective > 0, effective, np.nan))
+
+
+def number_documents(named: np.ndarray, years: np.ndarray) -> np.ndarray:
+    """Return a document for each use of one word, given its named document's number, or -1, and its year.
+
+    If no use names one, each is its own. If only some do, the others of one year count as one, as they may well be.
+    """
+    if (named < 0).all():
+        return np.arange(len(named))
+    return np.where(named < 0, named.max() + 1 + np.unique(years, return_inverse=True)[1], named)

@@ -1,115 +1,182 @@
-"""Adjusted counts: the true shares that would have given a model's guesses, by how it erred on held-out examples."""
+"""The true shares of senses that lie behind a model's guesses, judged by how it erred on held-out examples.
+
+The guesses and the tests are both samples. So both are drawn anew many times, and each draw is solved for the shares
+that would give such guesses. Where the tests say little, the solution stays near the raw shares.
+"""
+
+from dataclasses import dataclass
 
 import numpy as np
-import scipy
 
-DRAWS = 4000
-_SIGNIFICANT = 0.05
-# A period's share of the senses that the model cannot see is known about as well as from so many uses.
-_PRIOR_USES = 5
-# Of the overall error rates, which decide where the documents hardly differ in their senses.
+from senseshift.stats.document_counts import DocumentCounts
+
+DRAWS = 800
+_STEPS = 25
+#: The raw shares weigh as much as so many uses of each sense.
+_PRIOR_USES = 3
+#: Each draw scatters that prior, as a Dirichlet distribution would: with this weight a sense on the raw shares,
+#: and a little on every sense, since a model may never guess one that is there.
+_PRIOR_AGREEMENT = 0.7
+_PRIOR_FLOOR = 0.2
+#: On works that it never saw, a model may guess blindly for this part of the uses, and for more where works lean.
+_LEAST_BLINDNESS = 0.1
+_MOST_BLINDNESS = 0.6
+#: How closely such blind guesses follow the model's usual ones, as a number of uses.
+_BLIND_AGREEMENT = 10
+#: The weight of the overall error rates, which decide where the tested documents hardly differ in their senses.
 _POOLED_WEIGHT = 0.05
+#: Two senses are told apart if the guesses for their examples differ in at least this share of cases.
+_LEAST_DIFFERENCE = 0.45
+#: A sense that the model finds less often than this is confused with the one that it is mostly taken for.
+_LEAST_RECALL = 0.3
+#: A sense's examples must outweigh so many that say nothing.
+_DOUBT = 2
+#: A sense is not blurred by another that has under this part as many examples.
+_NEGLIGIBLE = 0.25
 
 
-class Correction:
-    """Undoes one model's errors on one word. Counts are arrays of periods × senses.
+@dataclass(frozen=True)
+class ModelErrors:
+    """How a model erred on one word in its tests."""
 
-    The senses that the model did not learn to recognise form one class, within which nothing can be corrected.
-    """
+    #: The held-out examples, by document, right sense and predicted sense.
+    tests: np.ndarray
+    #: For each right sense, how many independent examples one of its examples is worth.
+    worth: np.ndarray
 
-    def __init__(self, tests: np.ndarray) -> None:
-        """`tests` counts the held-out examples by document, right sense and predicted sense."""
-        self.recognised = _recognised_in(tests.sum(axis=0))
-        classes = np.eye(tests.shape[1])[:, self.recognised]
-        self._classes = classes if self.recognised.all() else np.column_stack([classes, ~self.recognised])
-        by_document, self._tests = self._classes.T @ tests @ self._classes, tests.sum(axis=(0, 2))
-        self._confusion = confusion = by_document.sum(axis=0)
-        #: How many classes the guesses tell of: all, or all but the last.
-        self._solved = len(confusion) - int(not (self.recognised.any() and _recognised_in(confusion)[-1]))
-        self._correlation = _correlation_within(by_document)
-        if self._correlation:
-            sizes = by_document.sum(axis=(1, 2))
-            worth = self._worth(sizes.sum(), (sizes * (sizes - 1)).sum())
-            self._confusion = _rates_between(by_document) * confusion.sum(axis=1, keepdims=True) * worth
+    @classmethod
+    def of(cls, tests: DocumentCounts, leaning: np.ndarray) -> "ModelErrors":
+        """Build it from counts of predicted senses, in which the right sense takes the place of the period."""
+        by_document = np.zeros((tests.document.max(initial=0) + 1, tests.periods, tests.periods))
+        by_document[tests.document, tests.period] = tests.counts
+        effective = tests.effective_uses(leaning).mean(axis=1)
+        return cls(by_document, effective / by_document.sum(axis=(0, 2)).clip(1))
 
-    def adjusted(self, counts: np.ndarray) -> np.ndarray:
-        """The counts without errors: none negative, and with each period's total."""
-        guessed, solved = counts @ self._classes, self._solved
-        rates = _rows_to_one(self._confusion)
-        found = guessed.copy()
-        for seen, own in zip(guessed, found, strict=True):
-            if solved and (total := seen[:solved].sum()):
-                weights = 1 / np.sqrt(seen + 1)
-                fit = scipy.optimize.nnls(
-                    (rates[:solved] * weights).T, (seen - seen[solved:] @ rates[solved:]) * weights
-                )[0]
-                own[:solved] = total * fit / fit.sum() if fit.any() else seen[:solved]
-        within = _rows_to_one((counts + 1e-9 * self._tests) * ~self.recognised) + self.recognised
-        return (found @ self._classes.T * within).round(6)
+    def rates(self, unseen: float) -> np.ndarray:
+        """Return the chance of each guess for each right sense, where this part of the uses is from unseen works.
 
-    def draws(self, counts: np.ndarray, pairs: np.ndarray) -> np.ndarray:
-        """Draws × periods × senses of plausible counts, given the chance in the guesses and in the tests.
-
-        `pairs` counts each period's ordered pairs of uses from one document. A sense that is not recognised has the
-        count of its whole class.
+        In works that it knows, a model leans towards the sense that prevails there. It so blurs a period less than its
+        overall errors say, and undoing those would make a rare sense absent. For such works, the rates are fitted to
+        how the guesses follow the senses from document to document.
         """
-        rng, solved = np.random.default_rng(0), self._solved
-        guessed, totals = counts @ self._classes, counts.sum(axis=1, keepdims=True)
-        if not solved:
-            return np.broadcast_to(totals, (DRAWS, *counts.shape))
-        rates = _plausible_shares(self._confusion, rng)
-        seen = _plausible_shares(guessed * self._worth(totals, pairs[:, None]), rng)
-        unseen = np.zeros((DRAWS, len(counts), 0))
-        if solved < len(self._confusion):
-            usual = np.maximum(_rows_to_one(guessed)[:, -1:], self._confusion[-1].sum() / self._confusion.sum())
-            usual = usual.clip(1e-6, 1 - 1e-6)
-            unseen = rng.beta(_PRIOR_USES * usual, _PRIOR_USES * (1 - usual), (DRAWS, *usual.shape))
-        ridge = 1e-9 * np.eye(solved)  # a class may draw no right guess at all
-        shares = (seen - unseen @ rates[:, solved:])[..., :solved] @ np.linalg.inv(rates[:, :solved, :solved] + ridge)
-        return np.concatenate([shares, unseen], axis=2).clip(0, 1) @ self._classes.T * totals
+        overall = self.tests.sum(axis=0)
+        right = self.tests.sum(axis=2)
+        mixes = to_shares(right).T
+        senses = mixes @ right + _POOLED_WEIGHT * np.diag(right.sum(axis=0))
+        guesses = mixes @ self.tests.sum(axis=1) + _POOLED_WEIGHT * overall
+        between_documents = to_shares(np.linalg.lstsq(senses, guesses)[0].clip(0))
+        return unseen * to_shares(overall) + (1 - unseen) * between_documents
 
-    def _worth(self, uses: np.ndarray, pairs: np.ndarray) -> np.ndarray:
-        """Of one use, in independent ones: the inverse of Kish's design effect."""
-        return 1 / (1 + self._correlation * pairs / np.maximum(uses, 1))
-
-
-def _correlation_within(tests: np.ndarray) -> float:
-    """Of the errors on two uses of one document. 0 unless the documents differ by more than chance."""
-    right, guessed, rates = tests.sum(axis=2), tests.sum(axis=1), _rows_to_one(tests.sum(axis=0))
-    sizes, misfit = right.sum(axis=1), ((guessed - right @ rates) ** 2).sum(axis=1)
-    by_chance = right @ (rates * (1 - rates)).sum(axis=1)
-    can_vary = by_chance > 0
-    if not scipy.stats.chi2.sf((misfit[can_vary] / by_chance[can_vary]).sum(), can_vary.sum() - 1) < _SIGNIFICANT:
-        return 0
-    if_alike = (1 - (_rows_to_one(guessed.sum(axis=0)) ** 2).sum()) * (sizes - 1).sum()
-    return float(np.clip(((misfit - by_chance) / sizes).sum() / if_alike, 0, 1)) if if_alike else 0
+    def confused(self) -> np.ndarray:
+        """Return whether the tests fail to tell each sense (a row) from each other sense (a column)."""
+        confusion = self.tests.sum(axis=0)
+        examples = confusion.sum(axis=1)
+        # A sense with very few examples is taken to be guessed much as all uses are.
+        rates = to_shares(confusion + _DOUBT * to_shares(confusion.sum(axis=0)))
+        difference = np.abs(rates[:, None] - rates).sum(axis=2) / 2
+        is_other = ~np.eye(len(examples), dtype=bool)
+        confused = (difference < _LEAST_DIFFERENCE) & (examples >= _NEGLIGIBLE * examples[:, None])
+        missed = np.flatnonzero(rates.diagonal() < _LEAST_RECALL)
+        confused[missed, np.where(is_other, rates, -1)[missed].argmax(axis=1)] = True
+        return confused & is_other
 
 
-def _rates_between(tests: np.ndarray) -> np.ndarray:
-    """How the guesses follow the right senses from document to document, by least squares.
+@dataclass(frozen=True)
+class CorrectedShares:
+    """The shares behind some guesses, by period and sense."""
 
-    A model leans towards the sense that prevails in a work. It so blurs a period less than its overall errors say,
-    and undoing those would make a rare sense absent.
+    estimate: np.ndarray
+    #: Plausible shares, with the draws on a first axis.
+    draws: np.ndarray
+
+
+def corrected_shares(
+    errors: ModelErrors, guesses: np.ndarray, effective_uses: np.ndarray, unseen: np.ndarray, leaning: float
+) -> CorrectedShares:
+    """Estimate the true shares behind the guesses that a model made in each period.
+
+    `guesses` has counts by period and sense. For each period, `effective_uses` says how many independent uses they
+    are worth, and `unseen` which part of them is from works that the tests do not stand for. `leaning` is how
+    strongly the documents lean to one sense.
     """
-    right, guessed = tests.sum(axis=2), tests.sum(axis=1)
-    mixes = _rows_to_one(right).T
-    inputs = mixes @ right + _POOLED_WEIGHT * np.diag(right.sum(axis=0))
-    return _rows_to_one(np.linalg.lstsq(inputs, mixes @ guessed + _POOLED_WEIGHT * tests.sum(axis=0))[0].clip(0))
+    rng = np.random.default_rng(0)
+    senses = guesses.shape[1]
+    raw = to_shares(guesses)
+    is_confused = errors.confused().any(axis=1)
+    examples = errors.tests.sum(axis=(0, 2)) * errors.worth
+    confusion = errors.rates(np.average(unseen, weights=guesses.sum(axis=1))) * examples[:, None]
+    # Half a right guess for each sense leaves one without examples as it was guessed.
+    rates = draw_shares(confusion + 1 / senses + np.eye(senses) / 2, rng)
+    guessed = draw_shares(raw * effective_uses[:, None] + 0.5 / senses, rng)
+    prior = draw_shares(_PRIOR_AGREEMENT * senses * raw + _PRIOR_FLOOR, rng)
+    # A period's guesses tell no more than the fewer of its uses and the tests.
+    evidence = 1 / (1 / effective_uses.clip(1e-9) + 1 / (examples.sum() + 1))
+
+    # Half of the draws also doubt what nothing measures. They widen the intervals, and leave the estimate alone.
+    is_doubting = (np.arange(DRAWS) % 2 == 1)[:, None, None]
+    prior = np.where(is_doubting, _dealt_anew(prior, is_confused, rng), prior)
+    most_blindness = min(_LEAST_BLINDNESS + leaning, _MOST_BLINDNESS)
+    blindness = is_doubting * rng.uniform(0, most_blindness, (DRAWS, 1, 1)) * unseen[:, None]
+    usual_guesses = _BLIND_AGREEMENT * to_shares(confusion.sum(axis=0)) + _PRIOR_FLOOR
+    model = _DrawnErrors(rates, blindness, draw_shares(np.broadcast_to(usual_guesses, raw.shape), rng))
+
+    shares = model.solve(guessed, prior, evidence / (_PRIOR_USES * senses))
+    estimate = to_shares(np.median(shares[::2], axis=0))
+    # The more senses a model confuses, the less sure is the correction of the others. Up to half of it is given up.
+    estimate += is_confused.mean() / 2 * (raw - estimate)
+    # The prior keeps every share above 0. Yet a sense may be absent wherever errors alone would give its guesses.
+    is_present = (guessed > model.false_guesses(shares)) | is_doubting & is_confused
+    return CorrectedShares(estimate, to_shares(shares * is_present).astype(np.float32))
 
 
-def _recognised_in(confusion: np.ndarray) -> np.ndarray:
-    """Whether each sense was guessed for its own examples more often than for the others, by Fisher's exact test."""
-    tests, guesses = confusion.sum(axis=1), confusion.sum(axis=0)
-    is_only = (tests > 0) & (confusion.diagonal() == tests.sum())
-    return is_only | (scipy.stats.hypergeom.sf(confusion.diagonal() - 1, tests.sum(), tests, guesses) < _SIGNIFICANT)
+@dataclass(frozen=True)
+class _DrawnErrors:
+    """Ways in which a model may err, with the draws on the first axis of each array."""
+
+    #: The chance of each guess for each right sense.
+    rates: np.ndarray
+    #: In each period, the part of the uses that the model guesses blindly, and what it then guesses.
+    blindness: np.ndarray
+    blind_guesses: np.ndarray
+
+    def solve(self, guessed: np.ndarray, prior: np.ndarray, weights: np.ndarray) -> np.ndarray:
+        """Return the shares that best explain the guessed ones, which in each period weigh so much beside the prior.
+
+        This is expectation maximisation: each guess is split among the senses that could have caused it.
+        """
+        sight = 1 - self.blindness
+        blind = self.blindness * self.blind_guesses
+        shares = (guessed + prior) / 2
+        for _ in range(_STEPS):
+            surprise = guessed / (sight * (shares @ self.rates) + blind + 1e-12)
+            support = sight * (surprise @ self.rates.transpose(0, 2, 1)) + _sum_of_senses(surprise * blind)
+            shares = to_shares(weights[:, None] * shares * support + prior)
+        return shares
+
+    def false_guesses(self, shares: np.ndarray) -> np.ndarray:
+        """Return how often each sense would be guessed if it were absent, and the others kept their proportions."""
+        recalls = self.rates.diagonal(axis1=1, axis2=2)[:, None]
+        by_others = (shares @ self.rates - shares * recalls) / (1 - shares).clip(1e-9)
+        return (1 - self.blindness) * by_others + self.blindness * self.blind_guesses
 
 
-def _plausible_shares(counts: np.ndarray, rng: np.random.Generator) -> np.ndarray:
-    """Dirichlet draws of each row. Each adds one use of a random class, as a mid-p interval does."""
-    added = np.eye(counts.shape[1])[rng.integers(counts.shape[1], size=(DRAWS, len(counts)))]
-    return _rows_to_one(rng.standard_gamma(counts + added))
+def _dealt_anew(shares: np.ndarray, is_confused: np.ndarray, rng: np.random.Generator) -> np.ndarray:
+    """Share out at random what the confused senses hold between them, since their guesses do not say whose it is."""
+    parts = draw_shares(np.broadcast_to(is_confused / 2, shares.shape[1:]), rng)
+    return np.where(is_confused, parts * _sum_of_senses(shares * is_confused), shares)
 
 
-def _rows_to_one(values: np.ndarray) -> np.ndarray:
-    totals = values.sum(axis=-1, keepdims=True)
-    return values / np.where(totals > 0, totals, 1)
+def draw_shares(weights: np.ndarray, rng: np.random.Generator) -> np.ndarray:
+    """Draw shares from the Dirichlet distribution of each row of weights, with the draws on a new first axis."""
+    return to_shares(rng.standard_gamma(weights, (DRAWS, *weights.shape)))
+
+
+def to_shares(counts: np.ndarray) -> np.ndarray:
+    """Scale counts along their last axis so that they sum to 1. Rows of zeros stay as they are."""
+    totals = _sum_of_senses(counts)
+    return counts / np.where(totals > 0, totals, 1)
+
+
+def _sum_of_senses(values: np.ndarray) -> np.ndarray:
+    # Over so short an axis, a product is several times as fast as `sum`.
+    return values @ np.ones((values.shape[-1], 1))

@@ -1,151 +1,122 @@
-"""One word's uses, counted by period and sense, and by who gave the sense."""
+"""From a table of uses to counted words, with each model's guesses corrected."""
 
-from collections import defaultdict
-from collections.abc import Callable, Iterator, Mapping, Sequence
-from dataclasses import dataclass
-from functools import cached_property
-from itertools import compress
-from typing import Any
+from collections.abc import Mapping
+from dataclasses import dataclass, replace
 
 import numpy as np
 import pandas as pd
 
-from senseshift.stats.intervals import wilson_interval
-from senseshift.timeline.correction import DRAWS, Correction
+from senseshift.stats.document_counts import DocumentCounts, number_documents
+from senseshift.stats.leaning import estimate_leanings
+from senseshift.timeline.correction import ModelErrors, corrected_shares, to_shares
+from senseshift.timeline.labels import TestedModel
+from senseshift.timeline.word import Guesses, NumberedUses, Word
 
 
 @dataclass(frozen=True)
-class Guesses:
-    """One model's senses for a word's uses."""
-
-    correction: Correction
-    #: Periods × senses.
-    counts: np.ndarray
-    #: In each period, the ordered pairs of uses from one document.
-    pairs: np.ndarray
-
-
-@dataclass(frozen=True)
-class WordCounts:
-    """The arrays are periods × senses."""
+class _GuessedUses:
+    """The uses of one word that one model gave their senses."""
 
     lemma: str
-    periods: list[str]
-    senses: list[str]
-    #: The senses as they were given.
-    raw: np.ndarray
-    #: Those that are taken as right.
-    labelled: np.ndarray
-    #: The others, for each model.
-    guessed: Sequence[Guesses]
-
-    @cached_property
-    def uses(self) -> np.ndarray:
-        return self.raw.sum(axis=1)
-
-    @cached_property
-    def corrected(self) -> np.ndarray:
-        return sum((one.correction.adjusted(one.counts) for one in self.guessed), self.labelled)
-
-    def sides(self, cut: int, order: int) -> "WordCounts":
-        """With two periods: so many at the start, or with `order=-1` at the end, and then the rest."""
-        return self._regrouped(["first", "rest"], lambda counts: np.add.reduceat(counts[::order], [0, cut]))
-
-    def with_at_least(self, uses: int) -> "WordCounts":
-        if (enough := self.uses >= uses).all():
-            return self
-        return self._regrouped(list(compress(self.periods, enough)), lambda counts: counts[enough])
-
-    def _regrouped(self, periods: list[str], regroup: Callable[[np.ndarray], np.ndarray]) -> "WordCounts":
-        guessed = [Guesses(one.correction, regroup(one.counts), regroup(one.pairs)) for one in self.guessed]
-        return WordCounts(self.lemma, periods, self.senses, regroup(self.raw), regroup(self.labelled), guessed)
-
-    def shares(self) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
-        """With the ends of their 95% intervals. All are missing in a period without uses."""
-        uses = np.where(self.uses > 0, self.uses, np.nan)[:, None]
-        share = (self.corrected / uses).clip(0, 1)
-        low, high = wilson_interval(share, uses)
-        if not self.guessed:
-            return share, low, high
-        least, most, _ = self._drawn
-        # A model's guesses never tell more than as many labels would.
-        is_guessed = self.labelled.sum(axis=1, keepdims=True) < uses
-        low = np.where(is_guessed, np.minimum(low, least / uses), low)
-        high = np.where(is_guessed, np.maximum(high, most / uses), high)
-        return share, low, high
-
-    def p_absent(self) -> np.ndarray:
-        """The p-value for the models' errors alone having given each sense's guesses."""
-        return self._drawn[2] if self.guessed else np.ones(self.raw.shape)
-
-    @cached_property
-    def _drawn(self) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
-        """The ends of each count's interval, and `p_absent`. Only the upper end counts unrecognised senses' guesses."""
-        least = most = np.zeros((DRAWS, *self.raw.shape))
-        labelled: np.ndarray | int = 0
-        for one in self.guessed:
-            draws = one.correction.draws(one.counts, one.pairs)
-            least, most = least + draws * one.correction.recognised, most + draws
-        if (own := self.labelled.sum(axis=1, keepdims=True)).any():
-            labelled = np.random.default_rng(1).binomial(own, self.labelled / own.clip(1), least.shape)
-        ends = np.quantile(labelled + least, 0.025, axis=0), np.quantile(labelled + most, 0.975, axis=0)
-        return *ends, (1 + (least < 1e-6).sum(axis=0)) / (1 + DRAWS)
+    #: For each of the word's uses, whether it is one of them.
+    is_guessed: np.ndarray
+    #: The model's tests of the word, with the right sense in the place of the period.
+    tests: DocumentCounts
 
 
-def count_words(uses: pd.DataFrame, confusions: Mapping[str, pd.DataFrame]) -> Iterator[WordCounts]:
-    """`uses` has the columns `lemma`, `period` (a categorical), `document`, `sense`, `label` and `run`.
+def count_words(uses: pd.DataFrame, models: Mapping[str, TestedModel]) -> list[Word]:
+    """Count each word's senses by period and document, in the order of the lemmas.
 
-    `label` is the right sense where that is known. Elsewhere `run` is a key of `confusions`, whose tables have the
-    columns `lemma`, `document`, `gold`, `predicted` and `count`.
+    `uses` has the columns `lemma`, `period` (a categorical), `document`, `year`, `sense`, `label`, `run` and
+    `is_unseen`. `label` is the right sense where that is known. Elsewhere `run` is a key of `models`.
     """
-    periods, guesses = list(uses["period"].cat.categories), uses[uses["label"].isna()]
-    raw, labelled = _tallied(uses, ["lemma"], "sense"), _tallied(uses, ["lemma"], "label")
-    guessed, pairs = _tallied(guesses, ["lemma", "run"], "sense"), _pairs(guesses)
-    tested = defaultdict(list)
-    for run, confusion in confusions.items():
-        for lemma, *test in confusion[["lemma", "document", "gold", "predicted", "count"]].values.tolist():
-            tested[lemma, run].append(test)
-    for (lemma,), own in sorted(raw.items()):
-        keys = [(lemma, run) for run in sorted(confusions) if (lemma, run) in guessed]
-        in_tests = (sense for key in keys for test in tested[key] for sense in test[1:3])
-        senses = sorted({*own, *labelled[lemma,], *in_tests})
-        models = [
-            Guesses(
-                Correction(_by_document(tested[key], senses)), _by_period(guessed[key], senses, periods), pairs[key]
-            )
-            for key in keys
-        ]
-        counts = _by_period(own, senses, periods), _by_period(labelled[lemma,], senses, periods)
-        yield WordCounts(lemma, periods, senses, *counts, models)
+    confusions = {run: model.confusion for run, model in models.items()}
+    periods = list(uses["period"].cat.categories)
+    names, given, best = _numbered_senses(uses, confusions)
+    period, document = (uses[column].cat.codes.to_numpy(int) for column in ("period", "document"))
+    year = uses["year"].to_numpy(float)
+    is_guess = uses["label"].isna().to_numpy()
+    runs = uses["run"].to_numpy(object)
+    tests_of = {run: dict(list(confusion.groupby("lemma"))) for run, confusion in confusions.items()}
+
+    rows_of = uses.groupby("lemma", observed=True).indices
+    words, guessed = {}, []
+    for lemma, rows in sorted(rows_of.items()):
+        own_runs = runs[rows]
+        tests = {run: tests_of[run].get(lemma, confusions[run][:0]) for run in sorted(set(own_runs[is_guess[rows]]))}
+        tested = [names.get_indexer(table[column]) for table in tests.values() for column in ("gold", "predicted")]
+        senses = np.unique(np.concatenate([given[rows], best[rows], *tested]))
+        documents = number_documents(document[rows], year[rows])
+        own = NumberedUses(period[rows], documents, senses.searchsorted(best[rows]), year[rows])
+        shape = len(periods), len(senses)
+        is_label = ~is_guess[rows]
+        words[lemma] = Word(
+            lemma,
+            periods,
+            names[senses].tolist(),
+            own,
+            raw=_by_period(own.period, senses.searchsorted(given[rows]), shape),
+            labelled=_by_period(own.period[is_label], own.sense[is_label], shape),
+            leaning=np.zeros(len(senses)),
+            has_documents=bool((document[rows] >= 0).any()),
+        )
+        for run, table in tests.items():
+            guessed.append(_GuessedUses(lemma, ~is_label & (own_runs == run), _counted_tests(table, names[senses])))
+
+    leanings = estimate_leanings([word.by_document for word in words.values()])
+    words = {word.lemma: replace(word, leaning=leaning) for word, leaning in zip(words.values(), leanings, strict=True)}
+    is_unseen = uses["is_unseen"].to_numpy()
+    for one, leaning in zip(guessed, estimate_leanings([one.tests for one in guessed]), strict=True):
+        errors = ModelErrors.of(one.tests, leaning)
+        words[one.lemma] = _with_guesses(words[one.lemma], one.is_guessed, is_unseen[rows_of[one.lemma]], errors)
+    return list(words.values())
 
 
-def _tallied(uses: pd.DataFrame, keys: list[str], column: str) -> dict[tuple[str, ...], dict[str, np.ndarray]]:
-    """By `keys`, and then by the sense in `column`: the uses in each period."""
-    tallies = defaultdict[tuple[str, ...], dict[str, np.ndarray]](dict)
-    for (*key, sense), counts in _across_periods(uses.groupby([*keys, column, "period"], observed=True).size(), uses):
-        tallies[tuple(key)][sense] = counts
-    return tallies
+def _numbered_senses(
+    uses: pd.DataFrame, confusions: Mapping[str, pd.DataFrame]
+) -> tuple[pd.Index, np.ndarray, np.ndarray]:
+    """Return all senses' names in order, and the place among them of each use's given sense and best known sense."""
+    columns = [uses["sense"], uses["label"]]
+    columns += [confusion[column] for confusion in confusions.values() for column in ("gold", "predicted")]
+    names = pd.Index(sorted({name for column in columns for name in column.dropna().unique()}), dtype=object)
+    given, label = (uses[column].cat.set_categories(names).cat.codes.to_numpy(int) for column in ("sense", "label"))
+    return names, given, np.where(label < 0, given, label)
 
 
-def _pairs(guesses: pd.DataFrame) -> dict[tuple[str, ...], np.ndarray]:
-    """By lemma and run, as `Guesses` holds them."""
-    sizes = guesses.groupby(["lemma", "run", "period", "document"], observed=True).size()
-    pairs = (sizes * (sizes - 1)).groupby(["lemma", "run", "period"], observed=True).sum()
-    return defaultdict(lambda: np.zeros(len(guesses["period"].cat.categories), int), _across_periods(pairs, guesses))
+def _by_period(period: np.ndarray, sense: np.ndarray, shape: tuple[int, int]) -> np.ndarray:
+    return np.bincount(period * shape[1] + sense, minlength=shape[0] * shape[1]).reshape(shape)
 
 
-def _across_periods(counts: pd.Series, uses: pd.DataFrame) -> Iterator[tuple[tuple[str, ...], np.ndarray]]:
-    table = counts.unstack("period", fill_value=0).reindex(columns=uses["period"].cat.categories, fill_value=0)
-    return zip(table.index, table.to_numpy(int), strict=True)
+def _counted_tests(confusion: pd.DataFrame, senses: pd.Index) -> DocumentCounts:
+    """Count a word's tests by document, with the right sense in the place of the period."""
+    tests = confusion.iloc[np.repeat(np.arange(len(confusion)), confusion["count"])]
+    documents = np.where(
+        tests["document"] == "", len(tests) + np.arange(len(tests)), pd.factorize(tests["document"])[0]
+    )
+    gold, predicted = (senses.get_indexer(tests[column]) for column in ("gold", "predicted"))
+    return DocumentCounts.tally(gold, documents, predicted, len(senses), len(senses))
 
 
-def _by_period(tally: Mapping[str, np.ndarray], senses: list[str], periods: list[str]) -> np.ndarray:
-    return np.column_stack([tally.get(sense, np.zeros(len(periods), int)) for sense in senses])
-
-
-def _by_document(tests: list[list[Any]], senses: list[str]) -> np.ndarray:
-    documents = {name: place for place, name in enumerate(dict.fromkeys(test[0] for test in tests))}
-    counts = np.zeros((len(documents), len(senses), len(senses)), int)
-    for document, gold, predicted, count in tests:
-        counts[documents[document], senses.index(gold), senses.index(predicted)] = count
-    return counts
+def _with_guesses(word: Word, is_guessed: np.ndarray, is_unseen: np.ndarray, errors: ModelErrors) -> Word:
+    """Add one model's corrected guesses to a word. The two arrays have a value for each of the word's uses."""
+    documents = word.uses.where(is_guessed).tally(*word.raw.shape)
+    counts = documents.by_period(documents.counts)
+    totals = counts.sum(axis=1, keepdims=True)
+    leaning = to_shares(counts.sum(axis=0)) @ word.leaning
+    unseen = np.bincount(word.uses.period[is_guessed & is_unseen], minlength=len(totals)) / totals[:, 0].clip(1)
+    effective_uses = documents.effective_uses(np.array([leaning]))[:, 0]
+    shares = corrected_shares(errors, counts, effective_uses, unseen, leaning)
+    guesses = Guesses(
+        shares.estimate * totals,
+        shares.draws * totals.astype(np.float32),
+        errors.confused(),
+        errors.tests.sum(axis=(0, 2)).astype(int),
+    )
+    if earlier := word.guesses:
+        guesses = Guesses(
+            earlier.estimate + guesses.estimate,
+            earlier.draws + guesses.draws,
+            earlier.confused | guesses.confused,
+            np.minimum(earlier.examples, guesses.examples),
+        )
+    return replace(word, guesses=guesses)

@@ -1,62 +1,180 @@
-"""Senses that a word gained or lost."""
+"""Senses that a word gained or lost, and senses that rose or fell."""
 
-import itertools
-from collections.abc import Sequence
+from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import dataclass
 
 import numpy as np
 import pandas as pd
 import scipy
 
-from senseshift.timeline.counts import WordCounts
+from senseshift.timeline.cuts import ONE_SIDED, Cut
+from senseshift.timeline.dating import date_change
+from senseshift.timeline.word import Word
 
-# One label may be a slip.
-_SLIPS = 1
-_SIGNIFICANT = 0.05
-#: One-sided, so that the share's 95% interval is above 0; and so low that no neighbouring period need confirm it.
-_PRESENT, _SURELY_PRESENT = 0.025, 0.002
+EVENTS = ("gained", "lost", "rose", "fell")
+#: The share of the listed events that may be chance.
+FALSE_DISCOVERY_RATE = 0.05
 #: A larger corrected share is not absence, however wide its interval.
-_MOST_IF_ABSENT = 0.1
-_COUNTS = ["count_before", "uses_before", "count_after", "uses_after"]
+_MOST_IF_ABSENT = 0.05
+_COLUMNS = [
+    *("lemma", "sense", "event", "period", "count_before", "uses_before", "count_after", "uses_after"),
+    *("p_value", "absent_high", "q_value", "year", "year_low", "year_high"),
+    *("share_before", "share_after", "documents_before", "documents_after"),
+]
+#: By lemma and sense: the first and the last year in which a person gave that sense.
+LabelledYears = Mapping[tuple[str, str], tuple[float, float]]
 
 
-def events_of(words: Sequence[WordCounts], min_uses: int) -> pd.DataFrame:
-    """A sense is gained where it first stops being absent, and lost where it last does so, if chance is unlikely.
+@dataclass(frozen=True)
+class _Trend:
+    """The hypothesis that one sense became commoner (direction 1) or rarer (direction -1) at some cut."""
 
-    A small period easily misses a sense, so the periods before and after the point are each pooled for the test.
-    """
+    word: Word
+    sense: int
+    direction: int
+    #: The one-sided p-value of each cut, by the number of the period that follows it.
+    by_cut: dict[int, float]
+
+    @property
+    def best_cut(self) -> int:
+        return min(self.by_cut, key=self.by_cut.__getitem__)
+
+    def p_value(self, cut: int) -> float:
+        """Return a cut's p-value, with Bonferroni's correction for the other cuts that were tried."""
+        return min(self.by_cut[cut] * len(self.by_cut), 1.0)
+
+    def test(self, cut: int, start: int = 0, stop: int | None = None) -> Cut:
+        """Test a cut among the periods from `start` up to `stop`."""
+        return Cut.test(self.word.sides(start, cut, stop or len(self.word.periods)))
+
+
+def events_of(words: Sequence[Word], min_uses: int, labelled_years: LabelledYears) -> pd.DataFrame:
+    """Return the events of all words that hold at a false discovery rate of 5%, by Benjamini and Hochberg's rule."""
+    trends = [trend for word in words for trend in _trends(word, min_uses)]
+    p_values = np.sort([trend.p_value(trend.best_cut) for trend in trends])
+    q_values = scipy.stats.false_discovery_control(p_values) if trends else p_values
+
+    def q_value(p: float) -> float:
+        """Return the q-value of any cut's p-value: that of the next larger one that was counted, or its own."""
+        rank = p_values.searchsorted(p, "right")
+        return min(p * len(p_values) / rank, *q_values[rank : rank + 1], 1.0)
+
     rows = []
-    for word in (word.with_at_least(min_uses) for word in words):
-        periods, p_absent = len(word.periods), word.p_absent()
-        without = {order: _periods_without(word.labelled[::order], p_absent[::order]) for order in (1, -1)}
-        for sense, (event, order) in itertools.product(range(len(word.senses)), (("gained", 1), ("lost", -1))):
-            if not 0 < (empty := without[order][sense]) < periods:
-                continue
-            sides = word.sides(empty, order)
-            if (p := _p_value(sides, sense, periods)) < _SIGNIFICANT:
-                before, after = list(zip(sides.raw[:, sense], sides.uses, strict=True))[::order]
-                period = word.periods[empty if event == "gained" else -empty]
-                high = sides.shares()[2][0, sense]
-                rows.append((word.lemma, word.senses[sense], event, period, *before, *after, p, high))
-    return pd.DataFrame(rows, columns=["lemma", "sense", "event", "period", *_COUNTS, "p_value", "absent_high"])
+    for trend in trends:
+        cuts = [cut for cut in trend.by_cut if q_value(trend.p_value(cut)) < FALSE_DISCOVERY_RATE]
+        if not cuts:
+            continue
+        years = labelled_years.get((trend.word.lemma, trend.word.senses[trend.sense]), (np.inf, -np.inf))
+        for event, cut, span in _events(trend, cuts, years):
+            p = trend.p_value(cut)
+            rows.append(_described(trend, event, cut, span, years) | {"p_value": p, "q_value": q_value(p)})
+    whole = dict.fromkeys(("year", "year_low", "year_high", "documents_before", "documents_after"), "Int64")
+    return pd.DataFrame(rows, columns=_COLUMNS).astype(whole)
 
 
-def _periods_without(labelled: np.ndarray, p_absent: np.ndarray) -> list[int]:
-    """For each sense, how many periods pass before it shows, in labels or in more guesses than errors explain."""
-    is_confirmed = p_absent < _PRESENT
-    is_confirmed[:-1] &= p_absent[1:] < _PRESENT
-    shows = is_confirmed | (p_absent < _SURELY_PRESENT) | (labelled.cumsum(axis=0) > _SLIPS)
-    return (shows.cumsum(axis=0) == 0).sum(axis=0).tolist()
+def _trends(word: Word, min_uses: int) -> Iterator[_Trend]:
+    """Test every cut that has two documents and `min_uses` uses on each side."""
+    tests = {}
+    for cut in np.flatnonzero(word.totals)[1:].tolist():
+        sides = word.sides(0, cut, len(word.periods))
+        if sides.totals.min() >= min_uses and sides.by_document.documents().min() > 1:
+            tests[cut] = Cut.test(sides)
+    # A sense of one document can make no event, so it would only dilute the correction.
+    is_testable = (word.by_document.counts > 0).sum(axis=0) > 1
+    if tests and len(word.senses) > 1:
+        for sense in np.flatnonzero(is_testable).tolist():
+            for direction in (1, -1):
+                by_cut = {cut: test.p_value(sense, direction) for cut, test in tests.items()}
+                yield _Trend(word, sense, direction, by_cut)
 
 
-def _p_value(sides: WordCounts, sense: int, periods: int) -> float:
-    """For a sense that seems absent from the first of two sides, and present in the second."""
-    counts = sides.raw[:, sense]
-    p = scipy.stats.fisher_exact(np.column_stack([counts, sides.uses - counts]), alternative="less").pvalue
-    if not sides.guessed:
-        return p
-    without, within = sides.p_absent()[:, sense]
-    is_hidden = any(one.counts[0].any() and not one.correction.recognised[sense] for one in sides.guessed)
-    if is_hidden or without < _PRESENT or sides.corrected[0, sense] > _MOST_IF_ABSENT * sides.uses[0]:
-        return 1
-    # Errors could have put the cut between any two periods.
-    return max(p * (periods - 1), 0 if sides.labelled[1, sense] > _SLIPS else within)
+def _events(
+    trend: _Trend, cuts: list[int], labelled_years: tuple[float, float]
+) -> Iterator[tuple[str, int, tuple[int, int]]]:
+    """Name what a significant trend was. Yields each event with its cut, and with the range of periods that dates it.
+
+    The best cut is a gain if the sense is absent before it. A sense that appears earlier rose, and is gained as well
+    only if its appearance is clear without the rise. Losses mirror that.
+    """
+    sense, end = trend.sense, len(trend.word.periods)
+    appears, moves = ("gained", "rose") if trend.direction == 1 else ("lost", "fell")
+    holding = (cut for cut in sorted(cuts, key=trend.by_cut.__getitem__) if trend.test(cut).holds(sense))
+    if (best := next(holding, None)) is None:
+        return
+    edge = _edge_of_absence(trend, best, labelled_years)
+    if edge == best:
+        yield appears, best, (0, end)
+        return
+    if edge in cuts:
+        with_absence, without_absence = ((0, best), (edge, end)) if trend.direction == 1 else ((best, end), (0, edge))
+        if _is_clear(trend, trend.test(edge, *with_absence)):
+            yield appears, edge, with_absence
+            if _is_clear(trend, trend.test(best, *without_absence)):
+                yield moves, best, without_absence
+            return
+    yield moves, best, (0, end)
+
+
+def _is_clear(trend: _Trend, cut: Cut) -> bool:
+    return cut.p_value(trend.sense, trend.direction) < ONE_SIDED and cut.holds(trend.sense)
+
+
+def _edge_of_absence(trend: _Trend, best: int, labelled_years: tuple[float, float]) -> int | None:
+    """Return the cut nearest to the best one, beyond which the sense is absent from every period, if there is one."""
+    word, sense = trend.word, trend.sense
+    first_label, last_label = labelled_years
+    shows = (word.labelled[:, sense] > 0) | (word.intervals[0][:, sense] > 0) | word.is_withheld[:, sense]
+    outwards = sorted(
+        (cut for cut in trend.by_cut if trend.direction * (best - cut) >= 0), reverse=trend.direction == 1
+    )
+    for cut in outwards:
+        earlier_years, later_years = word.uses.year[word.uses.period < cut], word.uses.year[word.uses.period >= cut]
+        # A person's label counts even where it is not plotted, as in a year between two periods.
+        if trend.direction == 1:
+            absent, is_contradicted = slice(cut), first_label < later_years.min()
+        else:
+            absent, is_contradicted = slice(cut, None), last_label > earlier_years.max()
+        share = word.corrected[absent, sense].sum() / word.totals[absent].sum()
+        if not (is_contradicted or shows[absent].any() or share > _MOST_IF_ABSENT):
+            return cut
+    return None
+
+
+def _described(
+    trend: _Trend, event: str, cut: int, span: tuple[int, int], labelled_years: tuple[float, float]
+) -> dict[str, object]:
+    """Return an event's row, without its p-value. Counts and shares are of all periods before the cut, and after it."""
+    word, sense = trend.word, trend.sense
+    sides = word.sides(0, cut, len(word.periods))
+    row: dict[str, object] = {"lemma": word.lemma, "sense": word.senses[sense], "event": event}
+    row["period"] = word.periods[cut]
+    for number, side in enumerate(sides.periods):
+        row[f"count_{side}"] = sides.raw[number, sense]
+        row[f"uses_{side}"] = sides.totals[number]
+        row[f"share_{side}"] = sides.shares[number, sense]
+        row[f"documents_{side}"] = sides.by_document.documents()[number] if word.has_documents else None
+    is_at_edge = event in ("gained", "lost")
+    if is_at_edge:
+        row["absent_high"] = sides.intervals[1][int(event == "lost"), sense]
+    near = _possible_years(word, sense, event, cut, labelled_years)
+    if dating := date_change(word.sides(span[0], cut, span[1]), sense, trend.direction, near, is_at_edge):
+        row |= {"year": dating.year, "year_low": dating.low, "year_high": dating.high}
+    return row
+
+
+def _possible_years(
+    word: Word, sense: int, event: str, cut: int, labelled_years: tuple[float, float]
+) -> tuple[float, float]:
+    """Return the range in which an event's year may lie: the periods beside its cut, and no label's wrong side."""
+    previous = np.flatnonzero(word.totals[:cut])[-1]
+    earlier, later = (word.uses.year[word.uses.period == period] for period in (previous, cut))
+    if event in ("rose", "fell"):
+        return earlier.min(), later.max()
+    # Without a model, every use of the sense is taken as right, an induced one too.
+    own = np.empty(0) if word.guesses else word.uses.year[word.uses.sense == sense]
+    first, last = own.min(initial=labelled_years[0]), own.max(initial=labelled_years[1])
+    if event == "gained":
+        return (later.min(), min(first, later.max())) if word.guesses else (first, first)
+    if word.guesses:
+        return max(last + 1, earlier.min()), later.min()
+    return last + 1, word.uses.year.min(initial=later.min(), where=word.uses.year > last)

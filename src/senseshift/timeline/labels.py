@@ -28,13 +28,13 @@ class Labeller(Protocol):
     run: str | None
 
     def check(self, dataset: DatedUses) -> None:
-        """Refuse uses of which that run can label none."""
+        """Refuse the uses if that run can label none of them."""
 
     def senses(self, dataset: DatedUses) -> tuple[pd.Series, str]:
-        """By the row of each use that it can label; and which part of the run gave them, for the reader."""
+        """Return that run's sense for each row that it can label, and words for the part of the run that gave them."""
 
     def tested(self, run: str) -> TestedModel:
-        """Of any run, by its id."""
+        """Return what the run with this id knows of its model's errors."""
 
     def answers(self, run: str, dataset: DatedUses) -> pd.Series:
-        """By row: the annotated sense of each use that was an example of the run, or "" if it was never tested."""
+        """Return the annotated sense of each row that was an example of the run, or "" if it was never tested."""

@@ -14,36 +14,19 @@ from senseshift.data.types import WsdDataset
 from senseshift.data.years import parse_periods, round_periods
 from senseshift.errors import InputError, first_few
 from senseshift.stats.change_metrics import rank_correlation
-from senseshift.task import Checks, Job, Result
+from senseshift.task import Checks, Job
 from senseshift.terminal import say
 from senseshift.timeline.counts import count_words
-from senseshift.timeline.events import events_of
-from senseshift.timeline.labels import Labeller
+from senseshift.timeline.events import EVENTS, LabelledYears, events_of
+from senseshift.timeline.evidence import gather_evidence
+from senseshift.timeline.labels import Labeller, TestedModel
+from senseshift.timeline.result import TimelineResult
 from senseshift.timeline.shares import agreement_of, distances_of, shares_of
 from senseshift.timeline.sources import cautions_of, source_of
 from senseshift.workspace import Workspace
 
 #: The columns that follow from who gave a use its sense.
 _GIVEN = ["sense", "label", "run"]
-
-
-@dataclass(frozen=True)
-class TimelineResult(Result):
-    """Each sense's share in each period, and how far each word moved."""
-
-    dataset: str
-    #: Who gave the senses, and what to bear in mind about them.
-    source: str
-    cautions: Sequence[str]
-    min_uses: int
-    #: How many words to draw.
-    figures: int
-    #: By file stem: `shares`, `scores`, `steps` and `events`.
-    tables: Mapping[str, pd.DataFrame]
-    #: Whether some senses are a model's guesses, and the shares allow for its errors.
-    is_corrected: bool
-    #: Whether a model labelled uses that the data labels too. There are then also `annotated_shares` and `agreement`.
-    is_compared: bool
 
 
 @dataclass(frozen=True)
@@ -60,6 +43,7 @@ class TimelineJob(Job):
     figures: NonNegativeInt
 
     def check(self, workspace: Workspace) -> Checks:
+        """Count the uses in each period, and make sure that the runs which gave their senses can be found."""
         uses, notes = self._uses, list(self.dataset.notes)
         if undated := int(uses["period"].isna().sum()):
             notes.append(f"{undated} of {len(uses)} uses have no year or are in no period, and are left out.")
@@ -86,66 +70,107 @@ class TimelineJob(Job):
         return Checks({"Uses": counts.rename_axis(columns=None).reset_index()}, tuple(notes), fault)
 
     def execute(self, workspace: Workspace) -> TimelineResult:
+        """Give each use its sense, and find the shares, the distances, the events and their evidence."""
         given = self._uses.dropna(subset="period")
         annotated = given[given["run"].isna()].dropna(subset="sense")
-        uses, by_model, parts = given, given[:0], {}
-        if self.run.run:
-            senses, parts[self.run.run] = self.run.senses(self._dated)
-            by_model = given.assign(sense=senses, label=None, run=self.run.run).astype(
-                dict.fromkeys(_GIVEN, "category")
-            )
-            uses = by_model
+        by_model, parts = self._labelled_by_run(given)
+        uses = by_model if self.run.run else given
         # With every use annotated, the model has nothing to add, and is shown alone so that it can be judged.
         if len(annotated) < len(given):
             uses = self._with_answers(_overwritten(uses, annotated[_GIVEN]))
-        metrics = {"coverage": uses["sense"].notna().mean()}
-        if self.run.run and (left_out := int(uses["sense"].isna().sum())):
-            say(
-                f"Note: {left_out} of {len(uses)} uses are left out. The run trained on them without testing them, "
-                "or does not know their word, or needed save_model=true."
-            )
-        if (uses := uses.dropna(subset="sense")).empty:
-            raise InputError("The run labels none of these uses. Check that it knows their words.")
+        coverage = uses["sense"].notna().mean()
+        uses = self._with_a_sense(uses)
         models = {run: self.run.tested(run) for run in sorted({*_runs_of(uses), *_runs_of(by_model)})}
-        confusions = {run: model.confusion for run, model in models.items()}
-        words = list(count_words(uses, confusions))
+        uses = self._marked_unseen(uses, models)
+        words = count_words(uses, models)
         check_senses(self.dataset.name, ((word.lemma, sense) for word in words for sense in word.senses))
+
+        known = self._all_known(uses, annotated)
         scores, steps = distances_of(words, self.min_uses)
-        tables = {
-            "shares": shares_of(words, uses, self.min_uses),
-            "scores": scores,
-            "steps": steps,
-            "events": events_of(words, self.min_uses),
-        }
-        metrics |= {"uses": len(uses), "words": len(scores), "score_mean": scores["score"].mean()}
-        metrics |= {f"senses_{event}": (tables["events"]["event"] == event).sum() for event in ("gained", "lost")}
+        events = events_of(words, self.min_uses, _labelled_years(known))
+        tables = {"shares": shares_of(words, self.min_uses), "scores": scores, "steps": steps, "events": events}
+        metrics = {"coverage": coverage, "uses": len(uses), "words": len(scores), "score_mean": scores["score"].mean()}
+        metrics |= {f"senses_{event}": (events["event"] == event).sum() for event in EVENTS}
         if (graded := self._dated.gold.graded) and not self.periods:
             scores["gold"] = scores["word"].map(graded)
             metrics |= _against_gold(scores.dropna(subset=["score", "gold"]))
+
+        plotted = {"shares": uses}
         both = by_model[by_model.index.isin(annotated.index)].dropna(subset="sense")
-        if is_compared := not both.empty:
-            theirs = list(count_words(annotated.loc[both.index], {}))
-            tables["annotated_shares"] = shares_of(theirs, both, self.min_uses)
-            tables["agreement"] = agreement_of(list(count_words(both, confusions)), theirs, self.min_uses)
+        if not both.empty:
+            plotted["annotated_shares"] = annotated.loc[both.index]
+            theirs = count_words(plotted["annotated_shares"], {})
+            ours = count_words(self._marked_unseen(both, models), models)
+            tables["annotated_shares"] = shares_of(theirs, self.min_uses)
+            tables["agreement"] = agreement_of(ours, theirs, self.min_uses)
             metrics["distance_to_annotated"] = tables["agreement"]["distance"].mean()
             metrics["raw_distance_to_annotated"] = tables["agreement"]["raw_distance"].mean()
-        source, cautions = source_of(uses, models, parts), cautions_of(uses, words, models)
-        is_corrected = any(word.guessed for word in words)
-        say(f"The senses are from {source}.{' Shares and events allow for its errors.' if is_corrected else ''}")
-        for caution in cautions:
-            say(f"Note: {caution}")
-        metrics = {name: float(value) for name, value in metrics.items()}
-        return TimelineResult(
-            self.dataset.name,
-            source,
-            cautions,
-            self.min_uses,
-            self.figures,
-            tables,
-            is_corrected,
-            is_compared,
-            metrics=metrics,
+
+        # A word that has an event comes before one whose distance may be chance.
+        ranked = scores["word"].sort_values(key=lambda lemmas: ~lemmas.isin(events["lemma"]), kind="stable").tolist()
+        evidence = gather_evidence(known, plotted, ranked[: self.figures], self._dated)
+        result = TimelineResult(
+            dataset=self.dataset.name,
+            source=source_of(uses, models, parts),
+            cautions=cautions_of(uses, words),
+            min_uses=self.min_uses,
+            ranked=ranked,
+            figures=self.figures,
+            tables=tables | {"attestations": evidence.attestations},
+            evidence=evidence,
+            is_corrected=any(word.guesses for word in words),
+            metrics={name: float(value) for name, value in metrics.items()},
         )
+        allowance = " Shares and events allow for its errors." if result.is_corrected else ""
+        say(f"The senses are from {result.source}.{allowance}")
+        for caution in result.cautions:
+            say(f"Note: {caution}")
+        return result
+
+    def _labelled_by_run(self, uses: pd.DataFrame) -> tuple[pd.DataFrame, dict[str, str]]:
+        """Return the uses with the senses of the typed run, and which part of it gave them. Without one, no uses."""
+        if not self.run.run:
+            return uses[:0], {}
+        senses, part = self.run.senses(self._dated)
+        labelled = uses.assign(sense=senses, label=None, run=self.run.run)
+        return labelled.astype(dict.fromkeys(_GIVEN, "category")), {self.run.run: part}
+
+    def _with_a_sense(self, uses: pd.DataFrame) -> pd.DataFrame:
+        kept = uses.dropna(subset="sense")
+        if self.run.run and len(kept) < len(uses):
+            say(
+                f"Note: {len(uses) - len(kept)} of {len(uses)} uses are left out. The run trained on them without "
+                "testing them, or does not know their word, or needed save_model=true."
+            )
+        if kept.empty:
+            raise InputError("The run labels none of these uses. Check that it knows their words.")
+        return kept
+
+    def _marked_unseen(self, uses: pd.DataFrame, models: Mapping[str, TestedModel]) -> pd.DataFrame:
+        """Mark the guesses from works that a model never saw, if it was tested only on works that it knew."""
+        is_unseen = uses["is_unseen"]
+        for run, model in models.items():
+            if not model.was_tested_on_new_documents:
+                # The table may name a work otherwise than the run did, but the run's examples show which it is.
+                with_examples = self._uses["document"][self._answers[run].index]
+                seen = [*model.confusion["document"].unique(), *with_examples.dropna().unique()]
+                is_unseen = is_unseen | (uses["run"] == run) & uses["document"].notna() & ~uses["document"].isin(seen)
+        return uses.assign(is_unseen=is_unseen)
+
+    def _all_known(self, plotted: pd.DataFrame, annotated: pd.DataFrame) -> pd.DataFrame:
+        """Return all dated uses with a sense, those outside the periods too. A person's label comes before a guess."""
+        outside = self._uses[self._uses["period"].isna()].dropna(subset=["year", "sense"])
+        if outside.empty and not self.run.run:
+            return plotted
+        known = pd.concat([plotted.drop(annotated.index, errors="ignore"), annotated, outside]).sort_index()
+        known = known[known["lemma"].isin(plotted["lemma"].unique())]
+        return known.astype(dict.fromkeys(_GIVEN, "category"))
+
+    @cached_property
+    def _answers(self) -> dict[str, pd.Series]:
+        """By run, the annotated sense of each row that was one of its examples."""
+        runs = {*_runs_of(self._uses), *filter(None, [self.run.run])}
+        return {run: self.run.answers(run, self._dated) for run in runs}
 
     @cached_property
     def _dated(self) -> DatedUses:
@@ -154,15 +179,16 @@ class TimelineJob(Job):
 
     @cached_property
     def _uses(self) -> pd.DataFrame:
-        """`label` is the sense where that is taken as right: all but the guesses of a named run."""
+        """The data's uses with their periods. `label` has every sense but the guesses of a named run."""
         uses = self._dated.uses
         labels = uses["sense"].mask(uses["run"].isin(_runs_of(uses)))
-        return uses.drop(columns="year").assign(label=labels, period=_periods_of(self._dated, self.periods))
+        periods = _periods_of(self._dated, self.periods)
+        return uses.assign(year=uses["year"].astype(float), label=labels, period=periods, is_unseen=False)
 
     def _with_answers(self, uses: pd.DataFrame) -> pd.DataFrame:
-        """A run's own examples need no correction: it has their annotation, and its saved model has seen that."""
+        """Label the runs' own examples as they were annotated, since a saved model has seen their answers."""
         for run in _runs_of(uses):
-            answers = self.run.answers(run, self._dated)
+            answers = self._answers[run]
             own = uses[uses.index.isin(answers.index) & (uses["run"] == run)].dropna(subset="sense")
             answers = answers[own.index]
             uses = _overwritten(uses, answers.mask(answers == "", own["sense"].astype(object)).to_frame("label"))
@@ -170,12 +196,18 @@ class TimelineJob(Job):
 
 
 def _overwritten(uses: pd.DataFrame, some: pd.DataFrame) -> pd.DataFrame:
-    """With the cells of `some`, which need not be among the columns' categories."""
+    """Return the uses with the cells of `some`, which need not be among the columns' categories."""
     uses = uses.copy()
     for name, cells in some.items():
         uses[name] = uses[name].cat.add_categories(list(set(cells.dropna().unique()) - set(uses[name].cat.categories)))
         uses.loc[some.index, name] = cells.astype(object)
     return uses
+
+
+def _labelled_years(uses: pd.DataFrame) -> LabelledYears:
+    """Return the first and the last year in which each sense is taken as right."""
+    years = uses.groupby(["lemma", "label"], observed=True)["year"].agg(["min", "max"]).dropna()
+    return dict(zip(years.index, zip(years["min"], years["max"], strict=True), strict=True))
 
 
 def _runs_of(uses: pd.DataFrame) -> list[str]:
@@ -189,7 +221,7 @@ def _against_gold(scores: pd.DataFrame) -> dict[str, float]:
 
 
 def _periods_of(dataset: DatedUses, spans: Sequence[str] | None) -> pd.Series:
-    """Missing for a use that is in none."""
+    """Return each use's period, which is missing for a use that is in none."""
     if len(dataset.uses["period"].cat.categories) and not spans:
         return dataset.uses["period"]
     years = dataset.uses["year"].dropna().unique().tolist()

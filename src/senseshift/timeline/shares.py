@@ -1,4 +1,4 @@
-"""From counted uses to shares and distances."""
+"""The tables of shares and of distances between periods."""
 
 import itertools
 from collections.abc import Sequence
@@ -7,55 +7,73 @@ import numpy as np
 import pandas as pd
 
 from senseshift.stats.distances import jensen_shannon
-from senseshift.timeline.counts import WordCounts
+from senseshift.timeline.word import Word
 
-_SHARES = ["lemma", "period", "sense", "count", "uses", "documents", "share", "low", "high"]
-
-
-def shares_of(words: Sequence[WordCounts], uses: pd.DataFrame, min_uses: int) -> pd.DataFrame:
-    """One row for each word, period and sense. A period without uses has no share."""
-    documents = uses.groupby(["lemma", "period"], observed=False)["document"].nunique().unstack()
-    documents = documents.reindex([word.lemma for word in words]).to_numpy()
-    parts = []
-    for word, own in zip(words, documents, strict=True):
-        shown = np.flatnonzero((word.raw + word.corrected).any(axis=0))
-        period, sense = np.indices(word.raw.shape)[:, :, shown].reshape(2, -1)
-        names = np.array(word.periods, object)[period], np.array(word.senses, object)[sense]
-        counted = word.raw[period, sense], word.uses[period], own[period]
-        estimates = (estimate[period, sense] for estimate in word.shares())
-        parts.append((np.full(len(period), word.lemma, object), *names, *counted, *estimates))
-    table = pd.DataFrame(dict(zip(_SHARES, map(np.concatenate, zip(*parts, strict=True)), strict=True)))
-    return table.assign(too_few=(table["uses"] < min_uses).astype(int), raw_share=table["count"] / table["uses"])
+#: A distance is withheld where senses without a share hold more than this part of a period's uses.
+_MOST_WITHHELD = 0.2
 
 
-def distances_of(words: Sequence[WordCounts], min_uses: int) -> tuple[pd.DataFrame, pd.DataFrame]:
-    """Each word's score, from its first to its last period with enough uses; and the steps between those periods."""
-    scores: list[tuple[str, float, str | None, str | None]] = []
+def shares_of(words: Sequence[Word], min_uses: int) -> pd.DataFrame:
+    """Return a row for each word, period and sense. A period without uses has no share, nor has a withheld sense."""
+    parts = [_share_columns(word, min_uses) for word in words]
+    return pd.DataFrame({name: np.concatenate([part[name] for part in parts]) for name in parts[0]})
+
+
+def _share_columns(word: Word, min_uses: int) -> dict[str, np.ndarray]:
+    period, sense = np.indices(word.raw.shape).reshape(2, -1)
+    documents = word.by_document
+    low, high = word.intervals
+    return {
+        "lemma": np.full(len(period), word.lemma, object),
+        "period": np.array(word.periods, object)[period],
+        "sense": np.array(word.senses, object)[sense],
+        "count": word.raw.ravel(),
+        "uses": word.totals[period],
+        "documents": documents.documents()[period] * word.has_documents,
+        "share": np.where(word.is_withheld, np.nan, word.shares).ravel(),
+        "low": low.ravel(),
+        "high": high.ravel(),
+        "too_few": (word.totals < min_uses)[period].astype(int),
+        "raw_share": word.raw.ravel() / np.where(word.totals > 0, word.totals, np.nan)[period],
+        "sense_documents": documents.by_period(documents.counts > 0).ravel() * word.has_documents,
+        "withheld": word.is_withheld.ravel().astype(int),
+    }
+
+
+def distances_of(words: Sequence[Word], min_uses: int) -> tuple[pd.DataFrame, pd.DataFrame]:
+    """Return each word's score, from its first to its last period with enough uses, and the steps between periods."""
+    scores: list[dict[str, object]] = []
     steps = []
-    for word in (word.with_at_least(min_uses) for word in words):
-        periods, counts = word.periods, word.corrected
-        steps += [
-            (word.lemma, periods[old], periods[new], jensen_shannon(counts[old], counts[new]))
-            for old, new in itertools.pairwise(range(len(periods)))
-        ]
+    for word in words:
+        periods = np.flatnonzero(word.totals >= min_uses).tolist()
+        is_unknown = word.withheld_share() > _MOST_WITHHELD
+        steps += [_distance(word, old, new, is_unknown) for old, new in itertools.pairwise(periods)]
         if len(periods) < 2:
-            scores.append((word.lemma, np.nan, None, None))
+            scores.append({"lemma": word.lemma})
         else:
-            scores.append((word.lemma, jensen_shannon(counts[0], counts[-1]), periods[0], periods[-1]))
-    table = pd.DataFrame(scores, columns=["word", "score", "old", "new"]).sort_values(
-        "score", ascending=False, kind="stable"
-    )
-    return table, pd.DataFrame(steps, columns=["lemma", "old", "new", "distance"])
+            scores.append(_distance(word, periods[0], periods[-1], is_unknown))
+    table = pd.DataFrame(scores, columns=["lemma", "distance", "old", "new"])
+    table = table.rename(columns={"lemma": "word", "distance": "score"}).astype({"old": object, "new": object})
+    ranked = table.sort_values("score", ascending=False, kind="stable")
+    return ranked, pd.DataFrame(steps, columns=["lemma", "old", "new", "distance"])
 
 
-def agreement_of(by_model: Sequence[WordCounts], annotated: Sequence[WordCounts], min_uses: int) -> pd.DataFrame:
-    """The distance between two labellings of the same uses, in each period with enough."""
+def _distance(word: Word, old: int, new: int, is_unknown: np.ndarray) -> dict[str, object]:
+    distance = np.nan if is_unknown[[old, new]].any() else jensen_shannon(word.corrected[old], word.corrected[new])
+    return {"lemma": word.lemma, "old": word.periods[old], "new": word.periods[new], "distance": distance}
+
+
+def agreement_of(by_model: Sequence[Word], annotated: Sequence[Word], min_uses: int) -> pd.DataFrame:
+    """Return the distance between two labellings of the same uses, in each period with enough of them.
+
+    A withheld share counts as its raw one.
+    """
     rows = []
     for ours, theirs in zip(by_model, annotated, strict=True):
-        for place in np.flatnonzero(ours.uses >= min_uses):
-            right = pd.Series(theirs.raw[place], theirs.senses)
-            pairs = (
-                pd.Series(one[place], ours.senses).align(right, fill_value=0) for one in (ours.corrected, ours.raw)
-            )
-            rows.append((ours.lemma, ours.periods[place], ours.uses[place], *(jensen_shannon(*pair) for pair in pairs)))
+        shown = np.where(ours.is_withheld, ours.raw, ours.corrected)
+        for period in np.flatnonzero(ours.totals >= min_uses):
+            right = pd.Series(theirs.raw[period], theirs.senses)
+            pairs = (pd.Series(counts[period], ours.senses).align(right, fill_value=0) for counts in (shown, ours.raw))
+            distances = (jensen_shannon(*pair) for pair in pairs)
+            rows.append((ours.lemma, ours.periods[period], ours.totals[period], *distances))
     return pd.DataFrame(rows, columns=["lemma", "period", "uses", "distance", "raw_distance"])

@@ -3,18 +3,24 @@
 from collections import Counter
 from collections.abc import Mapping, Sequence
 
+import numpy as np
 import pandas as pd
 
 from senseshift.data.labels.origin import INDUCED, UNNAMED
 from senseshift.errors import first_few
-from senseshift.timeline.counts import WordCounts
 from senseshift.timeline.labels import TestedModel
+from senseshift.timeline.word import Word
 
 _OTHERS = {
     "": "the data's own labels",
     INDUCED: "clusters that were induced without labels",
     UNNAMED: "a model that the table does not name",
 }
+WITHOUT_DOCUMENTS = (
+    "The data names no documents, so intervals and tests assume that every use is from another one. If several are "
+    "from one book, the intervals are too narrow, and an event may be one author's habit."
+)
+_MOST_ADVICE = 5
 _CAUTIONS = {
     INDUCED: "Induced senses are a clustering, which nobody has checked. Their errors are unknown and not corrected.",
     UNNAMED: "The table has probabilities and no column run, so its senses are taken for a model's guesses, whose "
@@ -23,7 +29,7 @@ _CAUTIONS = {
 
 
 def source_of(uses: pd.DataFrame, models: Mapping[str, TestedModel], parts: Mapping[str, str]) -> str:
-    """`parts` may say which part of a run gave its senses."""
+    """Say who gave the senses, as the end of a sentence. `parts` may say which part of a run gave its senses."""
     counts, sources = Counter({"": uses["run"].isna().sum(), **uses["run"].value_counts().to_dict()}), []
     for run, count in (counts := +counts).most_common():
         source = _OTHERS.get(run) or _described(run, models[run], uses["lemma"][uses["run"] == run], parts.get(run))
@@ -31,32 +37,39 @@ def source_of(uses: pd.DataFrame, models: Mapping[str, TestedModel], parts: Mapp
     return "; and from ".join(sources)
 
 
-def cautions_of(uses: pd.DataFrame, words: Sequence[WordCounts], models: Mapping[str, TestedModel]) -> list[str]:
+def cautions_of(uses: pd.DataFrame, words: Sequence[Word]) -> list[str]:
+    """Return what a reader must bear in mind about these senses, in whole sentences."""
     cautions = [caution for origin, caution in _CAUTIONS.items() if (uses["run"] == origin).any()]
-    hidden = {
-        f"{sense} of {word.lemma}": None
-        for word in words
-        for one in word.guessed
-        for sense, is_recognised in zip(word.senses, one.correction.recognised, strict=True)
-        if not is_recognised
-    }
-    if hidden:
+    if not any(word.has_documents for word in words):
+        cautions.append(WITHOUT_DOCUMENTS)
+    advice = [_advice(word) for word in words if word.is_withheld.any()]
+    cautions += advice[:_MOST_ADVICE]
+    if more := advice[_MOST_ADVICE:]:
+        cautions.append(f"{len(more):,} more words have such senses. The column withheld of shares.tsv marks them.")
+    if unseen := (uses["is_unseen"] & uses["label"].isna()).sum():
         cautions.append(
-            f"The model's tests do not show that it recognises {first_few(list(hidden), 10)}. Such a sense cannot be "
-            "traced: its guesses give it no lower bound and no event. Annotate more of it."
-        )
-    elsewhere = sum(
-        ((uses["run"] == run) & uses["label"].isna() & ~uses["document"].isin(tested.confusion["document"])).sum()
-        for run, tested in models.items()
-        if not tested.was_tested_on_new_documents
-    )
-    if elsewhere:
-        cautions.append(
-            f"{elsewhere:,} guesses are not known to be from the works that the model was trained and tested on. It "
-            "errs more on other works, where the correction is too small and the intervals too narrow. Annotate a "
-            "sample of these works, or train with protocol=unseen_documents."
+            f"{unseen:,} guesses are from works that the model was not tested on. It may err more there, so their "
+            "intervals are wider. To narrow them, label a sample of these works, or train with "
+            "protocol=unseen_documents."
         )
     return cautions
+
+
+def _advice(word: Word) -> str:
+    """Say which senses of a word the model cannot tell apart, and which of them most needs more labels."""
+    assert word.guesses
+    confused, examples = word.guesses.confused, word.guesses.examples
+    withheld = sorted(np.flatnonzero(confused.any(axis=1)).tolist(), key=examples.__getitem__)
+    # The sense with fewer examples comes first in each pair, and each pair is named once.
+    pairs: list[tuple[int, int]] = []
+    for sense in withheld:
+        pairs += [(sense, other) for other in np.flatnonzero(confused[sense]).tolist() if (other, sense) not in pairs]
+    blurred = first_few([f"{word.senses[sense]} from {word.senses[other]}" for sense, other in pairs], 4)
+    needs = first_few([f"{word.senses[sense]} ({examples[sense]} tested)" for sense in withheld])
+    return (
+        f"In its tests on {word.lemma}, the model could not tell {blurred}. "
+        f"These senses get no corrected share, and need more labels: {needs}."
+    )
 
 
 def _described(run: str, tested: TestedModel, lemmas: pd.Series, part: str | None) -> str:

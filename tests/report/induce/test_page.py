@@ -15,3 +15,7 @@ def test_the_page_shows_each_sense_and_keeps_text_as_text(project, tiny_bert):
     assert page.count("&lt;b&gt;&amp;") == page.count("<mark>") > 0
     assert f"{run.metrics['one_cluster_bcubed_f1']:.3f}" in page
     assert "1975-1995" in page
+    shares = run.table("shares").query("uses > 0")
+    assert (shares["documents"] <= 6).all()
+    assert ((shares["low"] <= shares["share"]) & (shares["share"] <= shares["high"])).all()
+    assert all(f"({100 * row.low:.0f}–{row.high:.0%}" in page for row in shares.itertuples())

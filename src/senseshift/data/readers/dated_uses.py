@@ -1,12 +1,13 @@
 """Dated uses of words with their senses, for a timeline. Only a model needs their text."""
 
-from collections.abc import Callable, Iterable, Iterator, Sequence
+from collections.abc import Callable, Collection, Iterable, Iterator, Sequence
 from dataclasses import dataclass, field, replace
 from functools import cached_property, partial
 from itertools import islice
 from pathlib import Path
 from typing import Literal
 
+import numpy as np
 import pandas as pd
 from pydantic import PositiveInt
 
@@ -17,10 +18,12 @@ from senseshift.data.labels.origin import origin_of
 from senseshift.data.labels.selection import requested, require_words, wsd_dataset
 from senseshift.data.labels.senses import checked_names
 from senseshift.data.labels.spans import Fit
-from senseshift.data.readers.table import read_usages, table_columns, verdict_on_spans, year_of
+from senseshift.data.readers.pseudowords import read_sotu_pseudowords, speech_of
+from senseshift.data.readers.table import span_of, table_columns, usages_and_rows, verdict_on_spans, year_of
 from senseshift.data.readers.wug import ADDRESSES, read_wug
 from senseshift.data.tabular.categories import read_categories
-from senseshift.data.tabular.rows import Columns, Row, read_body, read_rows
+from senseshift.data.tabular.odd_rows import OddRows
+from senseshift.data.tabular.rows import Body, Columns, Row, read_body, read_rows
 from senseshift.data.types import Gold, Usage, UsageSample, WsdDataset
 from senseshift.errors import InputError
 from senseshift.fingerprint import fingerprint
@@ -40,17 +43,23 @@ class DatedUses:
     #: A row for each use. `lemma`, `sense`, `document`, `year`, `period` and `run` are categoricals. `period` is for
     #: data that has periods of its own, oldest first, and `run` for a sense that no person gave: see `origin_of`.
     uses: pd.DataFrame
-    #: The same uses in the same order, with their text.
-    with_text: Callable[[], Iterable[Usage]]
+    #: Streams the uses whose target can be found in their text, each with the number of its row.
+    with_text: Callable[[], Iterable[tuple[int, Usage]]]
+    #: Gives the text of some rows, by their number. It leaves out those that have none, and refuses nothing.
+    quote: Callable[[Collection[int]], dict[int, Usage]]
     files: tuple[Path, ...] = ()
     notes: tuple[str, ...] = ()
     gold: Gold = field(default_factory=Gold)
 
     @classmethod
     def of(cls, name: str, usages: Sequence[Usage], files: tuple[Path, ...], notes: tuple[str, ...]) -> "DatedUses":
+        """Build it from uses that are in memory."""
         rows = [(use.lemma, use.senses[0] if use.senses else None, use.document, use.year) for use in usages]
         uses = pd.DataFrame(rows, columns=["lemma", "sense", "document", "year"], dtype=object)
-        return cls(name, uses.assign(period=None, run=None).astype("category"), lambda: usages, files, notes)
+        uses = uses.assign(period=None, run=None).astype("category")
+        return cls(
+            name, uses, lambda: enumerate(usages), lambda wanted: {row: usages[row] for row in wanted}, files, notes
+        )
 
     @cached_property
     def digest(self) -> str:
@@ -59,8 +68,8 @@ class DatedUses:
 
     @cached_property
     def use_digests(self) -> pd.Series:
-        """Of each use's text, by which a run knows its own examples."""
-        return pd.Series([use.digest for use in self.with_text()], dtype=object)
+        """The digest of each use's text by its row, by which a run knows its own examples."""
+        return pd.Series({row: use.digest for row, use in self.with_text()}, dtype=object)
 
     def fingerprint(self) -> object:
         return self.name, self.digest, self.files, self.notes, self.gold
@@ -73,10 +82,14 @@ def read_dated_uses(
     sheet: str | None = None,
     encoding: str = "utf-8",
 ) -> DatedUses:
-    positions, body = read_body(path, table_columns(columns, ["lemma", "year"], "period"), encoding, sheet)
+    """Read a table with one use a row, for a timeline. Its text is read only when it is asked for."""
+    open_table = partial(read_body, path, table_columns(columns, ["lemma", "year"], "period"), encoding, sheet)
+    odd = OddRows(path)
+    positions, body = open_table(odd)
     origin = "run" if "run" in positions else "probability"
-    table = read_categories(path, body, {name: positions[name] for name in (*_COUNTED, origin) if name in positions})
-    if not len(table.lines):
+    counted = {name: positions[name] for name in (*_COUNTED, origin) if name in positions}
+    table = read_categories(path, body, counted, odd)
+    if not odd.rows:
         raise InputError(f"{path} has no rows under its header. Check the file.")
     uses = pd.DataFrame({name: table.column(name) for name in ("sense", "document")})
     uses["lemma"], uses["year"] = table.each(_lemma_of, "lemma"), table.each(year_of, "year")
@@ -85,12 +98,41 @@ def read_dated_uses(
     periods = table.column("period")
     is_grouped = uses["year"].nunique() < 2 and len(periods.categories) > 1
     uses["period"] = periods if is_grouped else periods.set_categories([])
+    odd.check()
+    uses = uses[~np.isin(table.lines, odd.left_out)]
     if wanted := requested(words):
         require_words(path.name, wanted, uses["lemma"].unique())
-        uses = uses[uses["lemma"].isin(wanted)].reset_index(drop=True)
+        uses = uses[uses["lemma"].isin(wanted)]
+    lines = table.lines[uses.index]
+    uses = uses.reset_index(drop=True)
     senses = uses[["lemma", "sense"]].drop_duplicates().dropna().itertuples(index=False, name=None)
-    notes = tuple(checked_names(path.name, set(uses["lemma"].unique()), set(senses)))
-    return DatedUses(path.name, uses, partial(_with_text, path, set(wanted), columns, sheet, encoding), (path,), notes)
+    notes = (*odd.notes(), *checked_names(path.name, set(uses["lemma"].unique()), set(senses)))
+    with_text = partial(_with_text, path, lines, table_columns(columns, ["lemma"]), sheet, encoding)
+    quote = partial(_quoted, path, open_table, lines)
+    return DatedUses(path.name, uses, with_text, quote, (path,), notes)
+
+
+def _quoted(
+    path: Path, open_table: Callable[[OddRows], Body], lines: np.ndarray, rows: Collection[int]
+) -> dict[int, Usage]:
+    """Read the text of some uses. `lines` has the line of each use in the file."""
+    odd = OddRows(path)
+    positions, body = open_table(odd)
+    if positions.keys().isdisjoint({"text", "target"}):
+        return {}
+    wanted = {int(lines[row]): row for row in rows}
+    quoted = {}
+    for line, cells in body:
+        if line in wanted:
+            row = Row(path, line, {column: cells[place] for column, place in positions.items()})
+            try:
+                text, start, end = span_of(row, odd)
+            except InputError:
+                # Counting senses needs no marked target, so such a text is quoted without one.
+                text, start, end = row["text"], 0, 0
+            if text:
+                quoted[wanted[line]] = Usage(row["id"], row["lemma"], text, start, end)
+    return quoted
 
 
 def _lemma_of(row: Row) -> str:
@@ -100,14 +142,32 @@ def _lemma_of(row: Row) -> str:
 
 
 def _with_text(
-    path: Path, wanted: set[str], columns: dict[str, str | None] | None, sheet: str | None, encoding: str
-) -> Iterator[Usage]:
-    """Offsets that follow another convention are refused at the end."""
-    usages, fit = read_usages(path, columns, sheet, encoding), Fit()
-    while part := list(islice(usages, _USES_AT_ONCE)):
-        fit.add(part)
-        yield from (use for use in part if use.lemma in wanted) if wanted else part
+    path: Path, lines: np.ndarray, headers: Columns, sheet: str | None, encoding: str
+) -> Iterator[tuple[int, Usage]]:
+    """Stream the uses on these lines, each with its place among them. Miscounted offsets are refused at the end."""
+    rows = {line: row for row, line in enumerate(lines.tolist())}
+    found = usages_and_rows(path, headers, sheet, encoding, OddRows(path))
+    fit = Fit()
+    while part := list(islice(found, _USES_AT_ONCE)):
+        fit.add([use for use, _ in part])
+        yield from ((rows[row.line], use) for use, row in part if row.line in rows)
     verdict_on_spans(path, fit)
+
+
+def read_dated_pseudowords(
+    pairs: list[str] | None = None,
+    examples: PositiveInt = 300,
+    words: list[str] | None = None,
+    min_examples: PositiveInt = 1,
+) -> DatedUses:
+    """Read the built-in merged words for a timeline, whose documents are the speeches.
+
+    For `wsd` the documents are four eras, which a model learns to tell, and a model still gets those here.
+    """
+    dataset = read_sotu_pseudowords(pairs, examples, words, min_examples)
+    dated = DatedUses.of(dataset.name, dataset.usages, dataset.files, dataset.notes)
+    speeches = pd.Categorical([speech_of(usage) for usage in dataset.usages])
+    return replace(dated, uses=dated.uses.assign(document=speeches))
 
 
 def read_wug_clusters(
@@ -152,4 +212,6 @@ def read_wug_senses(
 ) -> WsdDataset:
     """For `wsd`, with the clusters as senses."""
     uses = read_wug_clusters(path, name, words, encoding, cache)
-    return wsd_dataset(uses.name, list(uses.with_text()), words, min_examples, uses.files, notes=uses.notes)
+    return wsd_dataset(
+        uses.name, [use for _, use in uses.with_text()], words, min_examples, uses.files, notes=uses.notes
+    )

@@ -50,6 +50,11 @@ def read_sotu_pseudowords(
     )
 
 
+def speech_of(usage: Usage) -> str:
+    """Return the name of the speech that a use is from, such as 1790-Washington-1."""
+    return usage.id.partition(":")[0]
+
+
 def _partners(pairs: list[str]) -> list[list[str]]:
     partners = [pair.lower().split("-") for pair in pairs]
     words = [word for pair in partners for word in pair]

@@ -39,7 +39,7 @@ def read_graph_uses(
     if any(folder.glob("clusters/**/[!.]*.[ct]sv")):
         clusters = read_wug_clusters(folder, encoding=encoding)
         files = tuple(dict.fromkeys([*files, *clusters.files]))
-        senses = {use.id: use.senses for use in clusters.with_text()}
+        senses = {use.id: use.senses for _, use in clusters.with_text()}
     samples = tuple(
         UsageSample(period.name, tuple(replace(use, senses=senses.get(use.id, ())) for use in period.usages))
         for period in whole.periods

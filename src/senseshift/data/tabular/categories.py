@@ -12,6 +12,7 @@ import numpy as np
 import pandas as pd
 
 from senseshift.data.tabular.cells import Cells
+from senseshift.data.tabular.odd_rows import OddRows, RowError
 from senseshift.data.tabular.rows import Row
 
 _ROWS_AT_ONCE = 256
@@ -25,26 +26,39 @@ class Categories:
     lines: np.ndarray
     #: For the columns that the table has: the distinct cells as written, and the place among them of each row's.
     cells: Mapping[str, tuple[list[str], np.ndarray]]
+    #: Counts the rows whose cells cannot be read.
+    odd: OddRows
 
     def column(self, name: str) -> pd.Categorical:
         """Missing where the cell is empty, or the table lacks the column."""
         return self.each(lambda row: row[name] or None, name)
 
     def each(self, read: Callable[[Row], object], *columns: str) -> pd.Categorical:
-        """What `read` gives for every row, of which it sees these columns. Categories stand as they first occur."""
+        """Return what `read` gives for every row, of which it sees these columns. Categories stand as they first occur.
+
+        A row that `read` refuses gets a missing value, and is counted as odd.
+        """
         found = {column: self.cells[column] for column in columns if column in self.cells}
         kinds = np.zeros(len(self.lines), int)
         for cells, codes in found.values():
             kinds = pd.factorize(kinds * len(cells) + codes)[0]
-        values = [
-            read(Row(self.path, self.lines[row], {name: cells[codes[row]] for name, (cells, codes) in found.items()}))
-            for row in np.flatnonzero(~pd.Index(kinds).duplicated())
-        ]
+        values: list[object] = []
+        faults = {}
+        for kind, row in enumerate(np.flatnonzero(~pd.Index(kinds).duplicated())):
+            own = {name: cells[codes[row]] for name, (cells, codes) in found.items()}
+            try:
+                values.append(read(Row(self.path, self.lines[row], own)))
+            except RowError as fault:
+                values.append(None)
+                faults[kind] = fault
+        for row in np.flatnonzero(np.isin(kinds, list(faults)) & ~np.isin(self.lines, self.odd.left_out)):
+            first = faults[kinds[row]]
+            self.odd.leave_out(RowError(str(first), int(self.lines[row]), first.cause))
         places, distinct = pd.factorize(np.array(values, object))
         return pd.Categorical.from_codes(places[kinds], pd.Index(distinct, object))
 
 
-def read_categories(path: Path, body: Iterator[Cells], positions: Mapping[str, int]) -> Categories:
+def read_categories(path: Path, body: Iterator[Cells], positions: Mapping[str, int], odd: OddRows) -> Categories:
     """The columns at these positions, of the rows that `read_body` gave."""
     numbered = {column: defaultdict[str, int](count().__next__) for column in positions}
     lines, codes = array("q"), {column: array("i") for column in numbered}
@@ -54,4 +68,4 @@ def read_categories(path: Path, body: Iterator[Cells], positions: Mapping[str, i
         for column, known in numbered.items():
             codes[column].fromlist(list(map(known.__getitem__, map(itemgetter(positions[column]), rows))))
     cells = {column: (list(known), np.asarray(codes[column])) for column, known in numbered.items()}
-    return Categories(path, np.asarray(lines), cells)
+    return Categories(path, np.asarray(lines), cells, odd)

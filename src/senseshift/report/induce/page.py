@@ -37,6 +37,7 @@ def write_induce_report(
         result=result,
         words=[(word, _dots(word)) for word in result.words[:_MOST_WORDS]],
         periods=readable_periods(result.words[0].periods),
+        shares={key: list(rows.itertuples()) for key, rows in tables["shares"].groupby(["lemma", "sense"])},
         least=LEAST_IN_PERIOD,
         has_workbook=has_workbook,
         checks=checks,

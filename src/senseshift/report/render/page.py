@@ -8,7 +8,7 @@ from pathlib import Path
 from jinja2 import Environment, PackageLoader, StrictUndefined
 
 from senseshift.data.types import Usage
-from senseshift.report.render.tables import number, p_value, percent, readable
+from senseshift.report.render.tables import counted, number, p_value, percent, readable
 
 _CONTEXT = 110
 # Text without spaces, such as Japanese, is cut anywhere.
@@ -43,7 +43,13 @@ _TEMPLATES = Environment(
     undefined=StrictUndefined,
 )
 _TEMPLATES.filters.update(
-    embedded=_embedded, excerpt=excerpt, number=number, p_value=p_value, percent=percent, readable=readable
+    counted=counted,
+    embedded=_embedded,
+    excerpt=excerpt,
+    number=number,
+    p_value=p_value,
+    percent=percent,
+    readable=readable,
 )
 
 

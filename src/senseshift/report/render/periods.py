@@ -16,6 +16,13 @@ def readable_periods(names: Iterable[str]) -> dict[str, str]:
     }
 
 
+def readable_years(first: int, last: int, with_eras: bool) -> str:
+    """Write a year or a span of years, as in 1850, 1850–1860 or, `with_eras`, 44 BCE."""
+    if with_eras or first < 0:
+        return _with_eras(first, last)
+    return str(first) if first == last else f"{first}–{last}"
+
+
 def _with_eras(first: int, last: int) -> str:
     era = "BCE" if last < 0 else "CE"
     if first == last:

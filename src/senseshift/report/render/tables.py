@@ -41,6 +41,11 @@ def number(value: float) -> str:
     return f"{value:.3f}" if abs(value) >= 0.01 else f"{value:.3g}"
 
 
+def counted(count: float, noun: str) -> str:
+    """Return a number with its noun, as in "1 use" or "1,200 uses"."""
+    return f"{count:,.0f} {noun}{'' if count == 1 else 's'}"
+
+
 def percent(share: float) -> str:
     return f"{share:.2%}"
 

@@ -2,6 +2,7 @@
 
 import textwrap
 from collections.abc import Mapping
+from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
@@ -14,33 +15,52 @@ from rich.cells import cell_len
 
 from senseshift.report.render.figures import BLUE, GREY, INK, drawable, saved_figure
 from senseshift.report.render.periods import readable_periods
+from senseshift.report.render.tables import counted
 
+MOST_SENSES = 30
 # Okabe and Ito's, which stay apart for colour-blind readers.
 _COLOURS = ("#0072b2", "#d55e00", "#009e73", "#cc79a7", "#e69f00", "#56b4e9")
 _MARKERS = "osD^vP"
-MOST_SENSES = 30
-# Of a band's height, the part that stands for 0 to 100%.
+#: Of a band's height, the part that stands for 0 to 100%.
 _BAND = 0.72
 _IN_BAND: dict[str, Any] = {"color": BLUE, "marker": "o", "markersize": 3.5}
 _LABEL_CELLS = 30
+#: The senses of one period stand so far apart, in periods, that their intervals do not cover each other.
+_APART = 0.1
+_LINE_WIDTH = 1.4
+
+
+@dataclass(frozen=True)
+class Place:
+    """Where a point lies in a figure, as shares of its width from the left and of its height from the top."""
+
+    #: The number of its panel, from 0.
+    panel: int
+    period: str
+    sense: str
+    x: float
+    y: float
 
 
 def draw_timeline(
     word: str, panels: Mapping[str, pd.DataFrame], stem: Path, events: Mapping[str, str] | None = None
-) -> None:
-    """One panel for each labelling of the word's uses, by its title. `events` has a remark on some senses."""
-    events, shares = events or {}, pd.concat(panels.values())
+) -> list[Place]:
+    """Save a word's figure as PNG and PDF, and return where its points lie.
+
+    `panels` has rows of `shares.tsv` for each labelling of the word's uses, by title. `events` has a remark on some
+    senses. Periods without uses take no room.
+    """
+    events = events or {}
+    shares = pd.concat(panels.values())
+    has_uses = shares.groupby("period", sort=False)["uses"].max() > 0
     senses = _chosen(shares, events)
     labels = ["\n".join([*_wrapped(sense), *events.get(sense, "").splitlines()]) for sense in senses]
-    lines = [line for label in labels for line in label.splitlines()]
-    in_bands, periods = len(senses) > len(_COLOURS), shares["period"].nunique()
-    width = 1.5 + 0.085 * max(map(cell_len, lines), default=0) + len(panels) * min(max(4.2, 0.5 * periods), 9)
-    band = max(0.42, 0.15 * max((label.count("\n") + 1 for label in labels), default=1))
-    height = 1.6 + band * len(senses) if in_bands else max(3.9, 1 + 0.19 * len(lines))
-    with saved_figure(stem, width, height) as figure:
+    in_bands = len(senses) > len(_COLOURS)
+    with saved_figure(stem, *_size(labels, len(panels), has_uses.sum(), in_bands)) as figure:
         row = figure.subplots(1, len(panels), sharey=True, squeeze=False)[0]
+        points = []
         for axes, (title, own) in zip(row, panels.items(), strict=True):
-            _panel(axes, own, senses, in_bands)
+            points.append(_draw_panel(axes, own, has_uses, senses, in_bands))
             axes.set_title(f"{drawable(word)}: {title}" if title else drawable(word), loc="left")
         if in_bands:
             row[0].set_yticks(_BAND / 2 - np.arange(len(senses)), labels, size=8)
@@ -50,63 +70,94 @@ def draw_timeline(
             row[0].set_ylabel("share of uses")
             keys = [Line2D([], [], **_style(number)) for number in range(len(senses))]
             figure.legend(keys, labels, loc="outside right upper")
-        if any(map(_is_corrected, panels.values())):
-            raw = Line2D([], [], color=INK, marker="x", markersize=4, linestyle="none", alpha=0.6)
-            figure.legend([raw], ["before correcting for the model's errors"], loc="outside lower center", fontsize=8)
+        figure.supxlabel(_explanation(shares[shares["uses"] > 0]), size=7.5, x=0.01, ha="left")
+    # Only now is the layout settled.
+    places = []
+    for panel, (axes, own_points) in enumerate(zip(row, points, strict=True)):
+        to_figure = axes.transData + figure.transFigure.inverted()
+        for (period, sense), point in own_points.items():
+            x, y = to_figure.transform(point)
+            places.append(Place(panel, period, sense, x, 1 - y))
+    return places
+
+
+def _size(labels: list[str], panels: int, periods: int, in_bands: bool) -> tuple[float, float]:
+    """Return the figure's width and height in inches."""
+    lines = [line for label in labels for line in label.splitlines()]
+    width = 1.5 + 0.085 * max(map(cell_len, lines), default=0) + panels * min(max(4.2, 0.75 * periods), 9)
+    if not in_bands:
+        return width, max(4.3, 1.4 + 0.19 * len(lines))
+    band = max(0.42, 0.15 * max(label.count("\n") + 1 for label in labels))
+    return width, 2.1 + band * len(labels)
+
+
+def _explanation(shares: pd.DataFrame) -> str:
+    """Say what the marks mean, so that the figure can stand in an article by itself."""
+    if shares["documents"].any():
+        lines = ["Bars are 95% intervals, with documents as the unit."]
+    else:
+        lines = ["Bars are 95% intervals. No documents are named, so they assume that all uses are independent."]
+    if _is_thin(shares).any():
+        lines.append("Hollow marks rest on one document, or on too few uses.")
+    if _is_corrected(shares):
+        lines.append("Crosses are the shares before correcting for the model's errors.")
+    if shares["withheld"].any():
+        lines.append("A dashed bar has no mark, since the model cannot tell that sense from another.")
+    return "\n".join(lines)
 
 
 def _chosen(shares: pd.DataFrame, events: Mapping[str, str]) -> list[str]:
-    """Commonest first. If they are too many, those with an event stay, and then those that reach the highest share."""
-    by_sense = shares.groupby("sense").agg({"count": "sum", "share": "max"})
-    by_sense["share"] += by_sense.index.isin(list(events))
-    kept = by_sense.nlargest(max(MOST_SENSES, len(events)), "share").sort_index()
+    """Return the senses to draw, commonest first. Of too many, those with an event or a high share stay."""
+    by_sense = shares.groupby("sense").agg({"count": "sum", "raw_share": "max"})
+    by_sense["claim"] = by_sense["raw_share"] + by_sense.index.isin(list(events))
+    kept = by_sense.nlargest(max(MOST_SENSES, len(events)), "claim").sort_index()
     return kept.sort_values("count", ascending=False, kind="stable").index.tolist()
 
 
 def _wrapped(sense: str) -> list[str]:
-    """In up to three lines. Japanese letters are twice as wide."""
+    """Break a sense's name into up to three lines. Japanese letters are twice as wide."""
     letters = _LABEL_CELLS * len(sense) // max(cell_len(sense), 1)
     return textwrap.wrap(drawable(sense, 3 * letters - 8), letters)
 
 
 def _is_corrected(shares: pd.DataFrame) -> bool:
-    return "raw_share" in shares and bool(((shares["share"] - shares["raw_share"]).abs() > 1e-4).any())
+    return bool(((shares["share"] - shares["raw_share"]).abs() > 1e-4).any() or shares["withheld"].any())
+
+
+def _is_thin(shares: pd.DataFrame) -> np.ndarray:
+    return ((shares["too_few"] == 1) | (shares["documents"] == 1)).to_numpy()
 
 
 def _style(number: int) -> dict[str, Any]:
     return {"color": _COLOURS[number], "marker": _MARKERS[number], "markersize": 5}
 
 
-def _panel(axes: Axes, shares: pd.DataFrame, senses: list[str], in_bands: bool) -> None:
-    periods = shares.drop_duplicates("period").set_index("period")
-    few, places = periods["too_few"].to_numpy(bool), np.arange(len(periods))
+def _draw_panel(
+    axes: Axes, shares: pd.DataFrame, has_uses: pd.Series, senses: list[str], in_bands: bool
+) -> dict[tuple[str, str], tuple[float, float]]:
+    """Draw one labelling, and return the coordinates of its points by period and sense."""
+    periods = shares.drop_duplicates("period").set_index("period").reindex(has_uses.index[has_uses])
+    places = np.arange(len(periods))
+    is_corrected = _is_corrected(shares)
+    points = {}
     for number, sense in enumerate(senses):
         own = shares[shares["sense"] == sense].set_index("period").reindex(periods.index)
         # A sense that this labelling never gave has a share of 0 wherever there are uses.
         own["share"] = own["share"].where(own["count"].notna() | (periods["uses"] == 0), 0)
-        y = own.filter(["share", "low", "high", "raw_share"]).astype(float)
+        y = own[["share", "low", "high", "raw_share"]].astype(float)
         if in_bands:
-            x, y, style = places * 1.0, y * _BAND - number, _IN_BAND
+            x = places * 1.0
+            y = y * _BAND - number
             for place, share, top in zip(places, own["share"], y["share"], strict=True):
                 if share >= 0.005:
-                    axes.text(place + 0.04, top + 0.04, f"{share:.0%}", size=6.5, in_layout=False)
+                    axes.text(place + 0.07, top + 0.04, f"{share:.0%}", size=6.5, in_layout=False)
         else:
-            x, style = places + (number - (len(senses) - 1) / 2) * 0.05, _style(number)
-        share = y["share"].to_numpy()
-        axes.plot(x, np.where(few, np.nan, share), linewidth=1.5, **style)
-        axes.plot(x[few], share[few], linestyle="none", markerfacecolor="white", **style)
-        axes.plot(x[~few], share[~few], linestyle=":", linewidth=0.8, color=style["color"])
-        axes.vlines(x, y["low"], y["high"], colors=style["color"], linewidth=1, alpha=0.4)
-        if _is_corrected(shares):
-            axes.plot(x, y["raw_share"], "x", color=INK if in_bands else style["color"], markersize=4, alpha=0.6)
-    names = readable_periods(periods.index)
-    labels = [
-        f"{drawable(names[period])}\n{row.uses:,} uses{', too few' if row.too_few else ''}"
-        for period, row in periods.iterrows()
-    ]
-    slant: Any = {"rotation": 40, "ha": "right", "rotation_mode": "anchor"} if len(periods) > 4 else {}
-    axes.set_xticks(places, labels, size=7.5, **slant)
-    axes.set_xlim(-0.5, len(periods) - 0.5)
+            x = places + (number - (len(senses) - 1) / 2) * _APART
+        _draw_sense(axes, x, y, _is_thin(periods), _IN_BAND if in_bands else _style(number), is_corrected)
+        for period, place, height in zip(periods.index, x, y["share"].fillna(y["raw_share"]), strict=True):
+            if not np.isnan(height):
+                points[period, sense] = place, height
+    _label_periods(axes, periods, has_uses)
     if in_bands:
         floors = -np.arange(len(senses))
         axes.barh(floors, len(periods), _BAND, -0.5, align="edge", color=GREY, alpha=0.16, zorder=0)
@@ -117,3 +168,34 @@ def _panel(axes: Axes, shares: pd.DataFrame, senses: list[str], in_bands: bool) 
         axes.set_ylim(-0.03, 1.03)
         axes.yaxis.set_major_formatter(PercentFormatter(1))
         axes.grid(axis="y")
+    return points
+
+
+def _draw_sense(
+    axes: Axes, x: np.ndarray, y: pd.DataFrame, is_thin: np.ndarray, style: dict[str, Any], is_corrected: bool
+) -> None:
+    """Draw one sense's shares. The line passes over the periods that rest on too little."""
+    share, colour = y["share"].to_numpy(), style["color"]
+    dashes = np.where(np.isnan(share), "dashed", "solid").tolist()
+    axes.vlines(x, y["low"], y["high"], colors=colour, linewidth=_LINE_WIDTH, linestyles=dashes)
+    axes.plot(np.tile(x, 2), y[["low", "high"]].to_numpy().T.ravel(), "_", color=colour, markeredgewidth=_LINE_WIDTH)
+    axes.plot(x[~is_thin], share[~is_thin], linestyle=":", linewidth=0.8, color=colour)
+    axes.plot(x, np.where(is_thin, np.nan, share), linewidth=_LINE_WIDTH, **style)
+    axes.plot(x[is_thin], share[is_thin], linestyle="none", markerfacecolor="white", **style)
+    if is_corrected:
+        axes.plot(x, y["raw_share"], "x", color=INK, markersize=4, alpha=0.6)
+
+
+def _label_periods(axes: Axes, periods: pd.DataFrame, has_uses: pd.Series) -> None:
+    """Write each period's name and size under it, and mark where empty periods were left out."""
+    names = readable_periods(has_uses.index)
+    is_crowded = len(periods) > 12 or max(cell_len(names[name]) for name in periods.index) * len(periods) > 80
+    labels = []
+    for row in periods.itertuples():
+        sizes = [counted(row.uses, "use"), *([counted(row.documents, "document")] if row.documents else [])]
+        labels.append(drawable(names[row.Index]) + "\n" + (", " if is_crowded else "\n").join(sizes))
+    slant: Any = {"rotation": 40, "ha": "right", "rotation_mode": "anchor"} if is_crowded else {}
+    axes.set_xticks(np.arange(len(periods)), labels, size=7, **slant)
+    axes.set_xlim(-0.5, len(periods) - 0.5)
+    for before_gap in np.flatnonzero(np.diff(np.flatnonzero(has_uses)) > 1):
+        axes.text(before_gap + 0.5, 0, "//", transform=axes.get_xaxis_transform(), ha="center", va="center")

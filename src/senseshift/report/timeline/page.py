@@ -1,62 +1,91 @@
 """The files of one timeline run."""
 
 import re
+from collections import defaultdict
 from collections.abc import Mapping
-from dataclasses import replace
+from dataclasses import dataclass, replace
 from pathlib import Path
+from typing import TYPE_CHECKING, Any
 
 import pandas as pd
 from anyascii import anyascii
 
 from senseshift.report.render.page import write_page
-from senseshift.report.render.periods import readable_periods
+from senseshift.report.render.periods import readable_periods, readable_years
 from senseshift.report.render.tables import Table, readable
+from senseshift.report.timeline.findings import sentence_of, summary_of, year_of
 from senseshift.report.tsv import write_tsv
-from senseshift.task import Checks
-from senseshift.timeline.pipeline import TimelineResult
+from senseshift.task import SHOWN_ROWS, Checks
+from senseshift.timeline.evidence import Point, Quotation
+from senseshift.timeline.result import TimelineResult
 
-#: Bytes that the words' figures and tables may add to the page.
-_ROOM, _BYTES_OF_A_ROW = 2_000_000, 350
+if TYPE_CHECKING:
+    from senseshift.report.timeline.figure import Place
+
+#: Bytes that the words' figures, tables and quotations may add to the page.
+_ROOM = 3_000_000
+_BYTES_OF_A_POINT = 2500
+_SHARES = ("share", "low", "high", "raw_share")
+
+
+@dataclass(frozen=True)
+class _Mark:
+    """A point of a figure that a reader can click."""
+
+    place: "Place"
+    #: Its row of the shares.
+    share: Any
+    point: Point
+
+
+@dataclass(frozen=True)
+class _Card:
+    """One word's part of the page."""
+
+    word: str
+    figure: Path
+    marks: list[_Mark]
+    shares: Table
+    #: Rows of `attestations.tsv`, each with its quotation.
+    attestations: list[tuple[Any, Quotation]]
 
 
 def write_timeline_report(
     result: TimelineResult, checks: Checks, settings: Mapping[str, str], command: str, folder: Path
 ) -> None:
-    """Write each table as `<stem>.tsv`, figures for the words that moved most, and `report.html`."""
-    from senseshift.report.timeline.figure import MOST_SENSES, draw_timeline
+    """Write each table as `<stem>.tsv`, figures for the words that changed most, and `report.html`."""
+    from senseshift.report.timeline.figure import MOST_SENSES
 
     for stem, table in result.tables.items():
         write_tsv(table, folder / f"{stem}.tsv")
     periods = readable_periods(result.tables["shares"]["period"].unique())
-    tables = {stem: _with_eras(table, periods) for stem, table in result.tables.items()}
-    rank = {word: place for place, word in enumerate(tables["scores"]["word"])}
-    tables["events"] = tables["events"].sort_values("lemma", key=lambda lemmas: lemmas.map(rank), kind="stable")
-    shares, annotated = result.tables["shares"], result.tables["annotated_shares"] if result.is_compared else None
-    events = tables["events"].assign(remark=lambda rows: "(" + rows["event"] + " " + rows["period"] + ")")
-    words: list[tuple[str, Path, Table]] = []
+    rank = {word: place for place, word in enumerate(result.ranked)}
+    events = result.tables["events"].sort_values("lemma", key=lambda lemmas: lemmas.map(rank), kind="stable")
+    findings = defaultdict(list)
+    for event in events.head(SHOWN_ROWS).itertuples():
+        findings[event.lemma].append(sentence_of(event, periods, result.is_corrected))
+
+    cards: list[_Card] = []
     size = 0
-    for number, word in enumerate(result.tables["scores"]["word"][: result.figures], 1):
-        own = shares[shares["lemma"] == word]
-        panels = {"": own}
-        if annotated is not None and (annotated["lemma"] == word).any():
-            theirs = annotated[annotated["lemma"] == word]
-            is_same = theirs["count"].sum() == own["count"].sum() and result.is_corrected
-            panels = {"annotated": theirs, "model-labelled" if is_same else "all uses": own}
+    for number, word in enumerate(result.ranked[: result.figures], 1):
         figure = folder / f"timeline_{number}_{re.sub(r'[^a-z0-9]+', '-', anyascii(word).lower())[:30]}.png"
-        remarks = events[events["lemma"] == word].groupby("sense")["remark"].agg("\n".join).to_dict()
-        draw_timeline(word, panels, figure, remarks)
-        shown = _with_eras(own, periods).drop(columns=["lemma"] if result.is_corrected else ["lemma", "raw_share"])
-        table = readable(shown, shares=("share", "low", "high", "raw_share"))
-        size += figure.stat().st_size * 4 // 3 + _BYTES_OF_A_ROW * len(table.rows)
-        if size < _ROOM or not words:
-            words.append((word, figure, table))
+        card = _draw_card(result, word, figure, periods)
+        size += figure.stat().st_size * 4 // 3 + _BYTES_OF_A_POINT * len(card.marks)
+        if size < _ROOM or not cards:
+            cards.append(card)
+
+    has_eras = any(name.startswith("-") for name in periods)
     checks = replace(checks, tables={title: table.rename(columns=periods) for title, table in checks.tables.items()})
     write_page(
         "timeline.html",
         folder / "report.html",
         result=result,
-        tables=tables,
-        words=words,
+        summary=summary_of(result),
+        findings=findings,
+        tables={stem: _with_eras(table, periods) for stem, table in {**result.tables, "events": events}.items()},
+        cards=cards,
+        periods=periods,
+        written_year=lambda year: readable_years(year, year, has_eras),
         most_senses=MOST_SENSES,
         checks=checks,
         settings=settings,
@@ -64,7 +93,36 @@ def write_timeline_report(
     )
 
 
+def _draw_card(result: TimelineResult, word: str, figure: Path, periods: Mapping[str, str]) -> _Card:
+    """Save a word's figure, and gather what the page shows with it."""
+    from senseshift.report.timeline.figure import draw_timeline
+
+    tables = {name: result.tables[name] for name in ("annotated_shares", "shares") if name in result.tables}
+    tables = {name: own for name, table in tables.items() if len(own := table[table["lemma"] == word])}
+    shares, titles = tables["shares"], [""]
+    if "annotated_shares" in tables:
+        is_same = tables["annotated_shares"]["count"].sum() == shares["count"].sum() and result.is_corrected
+        titles = ["annotated", "model-labelled" if is_same else "all uses"]
+    remarks: dict[str, str] = defaultdict(str)
+    for event in result.tables["events"].query("lemma == @word").itertuples():
+        when = f"around {year_of(event, periods)}" if event.event in ("rose", "fell") else periods[event.period]
+        remarks[event.sense] += f"({event.event} {when})\n"
+    places = draw_timeline(word, dict(zip(titles, tables.values(), strict=True)), figure, remarks)
+
+    marks = []
+    for panel, (name, table) in enumerate(tables.items()):
+        rows = {(row.period, row.sense): row for row in table.itertuples()}
+        for place in (place for place in places if place.panel == panel and (place.period, place.sense) in rows):
+            point = result.evidence.points[name].get((word, place.period, place.sense), Point({}, []))
+            marks.append(_Mark(place, rows[place.period, place.sense], point))
+    unused = ["lemma"] if result.is_corrected else ["lemma", "raw_share", "withheld"]
+    shown = _with_eras(shares[shares["uses"] > 0], periods).drop(columns=unused)
+    attestations = result.tables["attestations"].query("lemma == @word").head(SHOWN_ROWS)
+    quoted = [(row, result.evidence.attested[row.Index]) for row in attestations.itertuples()]
+    return _Card(word, figure, marks, readable(shown, shares=_SHARES), quoted)
+
+
 def _with_eras(table: pd.DataFrame, periods: Mapping[str, str]) -> pd.DataFrame:
-    return table.assign(
-        **{name: table[name].map(periods).astype(object) for name in table.filter(["period", "old", "new"])}
-    )
+    """Return a table whose periods have their readable names."""
+    columns = table.columns.intersection(["period", "old", "new"])
+    return table.assign(**{name: table[name].map(periods).astype(object) for name in columns})

@@ -1,0 +1,125 @@
+"""The uses that a timeline quotes: each sense's first and last, and some behind every point of a figure."""
+
+from collections.abc import Collection, Mapping
+from dataclasses import dataclass
+
+import pandas as pd
+
+from senseshift.data.readers.dated_uses import DatedUses
+from senseshift.data.types import Usage
+
+#: How many uses are quoted for one point.
+QUOTED = 5
+_POINT = ["lemma", "period", "sense"]
+
+
+@dataclass(frozen=True)
+class Quotation:
+    """A use as a page shows it."""
+
+    #: None if the data has no text.
+    use: Usage | None
+    document: str | None
+    year: int | None
+    #: Whether a person gave its sense.
+    is_checked: bool
+
+
+@dataclass(frozen=True)
+class Point:
+    """What lies behind one sense's share in one period."""
+
+    #: The uses of the sense in each document that has any, most first.
+    documents: dict[str, int]
+    quotations: list[Quotation]
+
+
+@dataclass(frozen=True)
+class Evidence:
+    """All that a timeline quotes."""
+
+    #: The rows of `attestations.tsv`.
+    attestations: pd.DataFrame
+    #: For each of those rows, its quotation.
+    attested: list[Quotation]
+    #: By the name of a table of shares, and then by lemma, period and sense.
+    points: Mapping[str, Mapping[tuple[str, ...], Point]]
+
+
+def gather_evidence(
+    known: pd.DataFrame, plotted: Mapping[str, pd.DataFrame], drawn: Collection[str], dataset: DatedUses
+) -> Evidence:
+    """Find the attestations of all senses, and the documents and uses behind the points of the words that are drawn.
+
+    Each table has rows of `dataset`, with the columns of `count_words`. `known` has all uses with a sense and a date,
+    and `plotted` those behind each table of shares, by that table's name.
+    """
+    attested = _first_and_last(_with_best_senses(known))
+    shown = {name: _with_best_senses(uses[uses["lemma"].isin(list(drawn))]) for name, uses in plotted.items()}
+    samples = {name: _sample(uses) for name, uses in shown.items()}
+    texts = dataset.quote({row for uses in (attested, *samples.values()) for row in uses.index})
+    quotations = _quoted(attested, texts)
+    points = {name: _points(uses, samples[name], texts) for name, uses in shown.items()}
+    return Evidence(_attestation_table(attested, quotations), quotations, points)
+
+
+def _with_best_senses(uses: pd.DataFrame) -> pd.DataFrame:
+    """Put the label in place of a guess wherever there is one, and mark the senses that a person gave."""
+    senses = uses["sense"].cat.set_categories(uses["sense"].cat.categories.union(uses["label"].cat.categories))
+    labels = uses["label"].cat.set_categories(senses.cat.categories)
+    return uses.assign(sense=labels.fillna(senses), is_checked=uses["run"].isna())
+
+
+def _points(uses: pd.DataFrame, sample: pd.DataFrame, texts: Mapping[int, Usage]) -> dict[tuple[str, ...], Point]:
+    points: dict[tuple[str, ...], Point] = {}
+    for key, quotation in zip(sample[_POINT].values, _quoted(sample, texts), strict=True):
+        points.setdefault(tuple(key), Point({}, [])).quotations.append(quotation)
+    counts = uses.groupby([*_POINT, "document"], observed=True).size().sort_values(ascending=False, kind="stable")
+    for (*key, document), count in counts.items():
+        points[tuple(key)].documents[document] = count
+    return points
+
+
+def _first_and_last(uses: pd.DataFrame) -> pd.DataFrame:
+    """Return each sense's first and last use. Where nobody checked that one, the nearest checked one is added."""
+    found = []
+    for end, is_ascending in (("first", True), ("last", False)):
+        ordered = uses.sort_values(["year", "period", "is_checked"], ascending=[is_ascending, is_ascending, False])
+        outermost = ordered.drop_duplicates(["lemma", "sense"])
+        checked = ordered[ordered["is_checked"]].drop_duplicates(["lemma", "sense"])
+        found.append(outermost.assign(attestation=end))
+        found.append(checked.drop(outermost.index, errors="ignore").assign(attestation=f"{end} checked"))
+    first, first_checked, last, last_checked = found
+    table = pd.concat([first, first_checked, last_checked, last]).astype({"lemma": object, "sense": object})
+    return table.sort_values(["lemma", "sense"], kind="stable")
+
+
+def _sample(uses: pd.DataFrame) -> pd.DataFrame:
+    """Draw some uses for each point: one from each document before a second from any, and in the order of years."""
+    shuffled = uses.sample(frac=1, random_state=0)
+    turn = shuffled.groupby([*_POINT, "document"], observed=True, dropna=False).cumcount()
+    spread = shuffled.assign(turn=turn).sort_values("turn", kind="stable")
+    return spread.groupby(_POINT, observed=True).head(QUOTED).sort_values("year", kind="stable")
+
+
+def _quoted(uses: pd.DataFrame, texts: Mapping[int, Usage]) -> list[Quotation]:
+    return [
+        Quotation(
+            texts.get(row.Index),
+            None if pd.isna(row.document) else row.document,
+            None if pd.isna(row.year) else int(row.year),
+            row.is_checked,
+        )
+        for row in uses.itertuples()
+    ]
+
+
+def _attestation_table(uses: pd.DataFrame, quotations: list[Quotation]) -> pd.DataFrame:
+    table = uses[["lemma", "sense", "attestation", "year", "period", "document", "is_checked", "run"]]
+    table = table.astype({"year": "Int64", "period": object, "document": object, "is_checked": int, "run": object})
+    texts = [
+        (use.id, use.text[use.start : use.end], use.text) if (use := quotation.use) else (None, None, None)
+        for quotation in quotations
+    ]
+    table = table.rename(columns={"is_checked": "checked"}).reset_index(drop=True)
+    return table.join(pd.DataFrame(texts, columns=["id", "target", "text"]))
