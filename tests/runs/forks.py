@@ -13,9 +13,9 @@ from tests.conftest import Ended
 
 _HEAVY = [
     "senseshift.runs.launch.sweep",
-    "senseshift.report.change.task",
-    "senseshift.report.change.figure",
-    "senseshift.report.wsd.task",
+    "senseshift.change.report.task",
+    "senseshift.change.report.figure",
+    "senseshift.wsd.report.task",
     "senseshift.wsd.training.fitting",
     "transformers.models.bert.modeling_bert",
     "pytest",

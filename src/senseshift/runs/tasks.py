@@ -8,10 +8,10 @@ if TYPE_CHECKING:
 
 #: Each has a root under conf/, and here a summary and the place of its record.
 TASKS = {
-    "change": ("find the words whose meaning changed between periods", "senseshift.report.change.task:TASK"),
-    "wsd": ("train and test word sense disambiguation", "senseshift.report.wsd.task:TASK"),
-    "induce": ("find the senses of words without labels, by clustering", "senseshift.report.induce.task:TASK"),
-    "timeline": ("trace each sense's share of a word's uses through time", "senseshift.report.timeline.task:TASK"),
+    "change": ("find the words whose meaning changed between periods", "senseshift.change.report.task:TASK"),
+    "wsd": ("train and test word sense disambiguation", "senseshift.wsd.report.task:TASK"),
+    "induce": ("find the senses of words without labels, by clustering", "senseshift.induce.report.task:TASK"),
+    "timeline": ("trace each sense's share of a word's uses through time", "senseshift.timeline.report.task:TASK"),
 }
 
 

@@ -11,12 +11,12 @@ from typing import Any
 from senseshift.cache import Cache
 from senseshift.encoder.pretrained import RUN, TUNED, Encoder, TunedName
 from senseshift.errors import InputError
-from senseshift.report.model_card import model_card
 from senseshift.runs.tracking.models import require_model, saved_model
 from senseshift.runs.tracking.records import final_metrics, find_run
 from senseshift.runs.tracking.store import Store
 from senseshift.wsd.models.encoded import TUNED_WEIGHTS
 from senseshift.wsd.pipeline import WsdJob
+from senseshift.wsd.report.model_card import model_card
 from senseshift.wsd.saved import SavedModel, require_encoder
 
 _BASE = "base.json"

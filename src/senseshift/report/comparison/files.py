@@ -38,8 +38,9 @@ def write_comparison(comparison: Comparison, folder: Path) -> None:
     draw_ablation(comparison, folder / "ablation")
     title = comparison.task.title
     shared, implied = _other_settings(comparison)
-    write_page("tests.html", folder / "tests.html", title=title, tests=tests)
+    write_page("senseshift.report", "tests.html", folder / "tests.html", title=title, tests=tests)
     write_page(
+        "senseshift.report",
         "comparison.html",
         folder / "table.html",
         title=title,

@@ -3,9 +3,10 @@
 import re
 from base64 import b64encode
 from dataclasses import dataclass
+from functools import cache
 from pathlib import Path
 
-from jinja2 import Environment, PackageLoader, StrictUndefined
+from jinja2 import ChoiceLoader, Environment, PackageLoader, StrictUndefined
 
 from senseshift.data.types import Usage
 from senseshift.report.render.tables import counted, number, p_value, percent, readable
@@ -37,21 +38,16 @@ def _embedded(png: Path) -> str:
     return "data:image/png;base64," + b64encode(png.read_bytes()).decode()
 
 
-_TEMPLATES = Environment(
-    loader=PackageLoader("senseshift.report"),
-    autoescape=True,
-    undefined=StrictUndefined,
-)
-_TEMPLATES.filters.update(
-    counted=counted,
-    embedded=_embedded,
-    excerpt=excerpt,
-    number=number,
-    p_value=p_value,
-    percent=percent,
-    readable=readable,
-)
+@cache
+def _templates(package: str) -> Environment:
+    """Return the templates of a package, beside those that all pages share."""
+    loader = ChoiceLoader([PackageLoader(package), PackageLoader("senseshift.report")])
+    templates = Environment(loader=loader, autoescape=True, undefined=StrictUndefined)
+    templates.filters.update(embedded=_embedded, excerpt=excerpt, readable=readable)
+    templates.filters.update(counted=counted, number=number, p_value=p_value, percent=percent)
+    return templates
 
 
-def write_page(template: str, path: Path, **values: object) -> None:
-    path.write_text(_TEMPLATES.get_template(template).render(values), encoding="utf-8")
+def write_page(package: str, template: str, path: Path, **values: object) -> None:
+    """Fill in a template from a package's folder `templates`, and save the page."""
+    path.write_text(_templates(package).get_template(template).render(values), encoding="utf-8")

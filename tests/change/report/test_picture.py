@@ -3,8 +3,8 @@ from itertools import combinations
 import numpy as np
 import pytest
 
+from senseshift.change.report.picture import FONT_SIZE, HEIGHT, WIDTH, lay_out
 from senseshift.change.result import Point
-from senseshift.report.change.picture import FONT_SIZE, HEIGHT, WIDTH, lay_out
 
 pytestmark = pytest.mark.filterwarnings("error")
 WORDS = ["word", "commonwealth", "心", "物語文学", "ἁρμονία", "a", "MMMM", "civil-service", "x" * 80]

@@ -6,11 +6,11 @@ from pathlib import Path
 import pandas as pd
 
 from senseshift.change.pipeline import ChangeJob
+from senseshift.change.report.page import write_change_report
+from senseshift.change.report.words import has_own_size
 from senseshift.change.result import ranked
 from senseshift.change.turnover import BEYOND_CHANCE
 from senseshift.errors import first_few
-from senseshift.report.change.page import write_change_report
-from senseshift.report.change.words import has_own_size
 from senseshift.report.tsv import read_tsv
 from senseshift.task import Baseline, Metric, Outcomes, Task
 from senseshift.terminal import print_table

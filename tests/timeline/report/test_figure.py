@@ -4,7 +4,7 @@ from matplotlib.figure import Figure
 from matplotlib.text import Text
 
 from senseshift.report.render.periods import readable_periods
-from senseshift.report.timeline.figure import draw_timeline
+from senseshift.timeline.report.figure import draw_timeline
 
 
 def test_periods_name_their_era_once_one_is_before_the_common_one():

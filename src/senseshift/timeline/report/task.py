@@ -5,12 +5,12 @@ from pathlib import Path
 from typing import Any
 
 from senseshift.report.render.periods import readable_periods
-from senseshift.report.timeline.page import write_timeline_report
 from senseshift.report.tsv import read_tsv
 from senseshift.task import Metric, Task
 from senseshift.terminal import print_table
 from senseshift.timeline.events import EVENTS
 from senseshift.timeline.pipeline import TimelineJob
+from senseshift.timeline.report.page import write_timeline_report
 
 _METRICS = ("uses", "coverage", "score_mean", *(f"senses_{one}" for one in EVENTS), "distance_to_annotated", "spearman")
 

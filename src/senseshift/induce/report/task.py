@@ -6,7 +6,7 @@ from pathlib import Path
 import pandas as pd
 
 from senseshift.induce.pipeline import InduceJob
-from senseshift.report.induce.page import write_induce_report
+from senseshift.induce.report.page import write_induce_report
 from senseshift.report.tsv import read_tsv
 from senseshift.task import Baseline, Metric, Task
 from senseshift.terminal import print_table

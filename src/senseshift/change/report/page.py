@@ -6,10 +6,10 @@ from pathlib import Path
 
 import pandas as pd
 
+from senseshift.change.report.evidence import cards
+from senseshift.change.report.verdict import caveats, verdict
+from senseshift.change.report.words import against_gold, turnover_table, word_table
 from senseshift.change.result import LISTED, LISTED_TARGETS, ChangeResult, ranked
-from senseshift.report.change.evidence import cards
-from senseshift.report.change.verdict import caveats, verdict
-from senseshift.report.change.words import against_gold, turnover_table, word_table
 from senseshift.report.render.page import write_page
 from senseshift.report.render.periods import readable_periods
 from senseshift.report.render.tables import Table
@@ -30,7 +30,7 @@ def write_change_report(
     result: ChangeResult, checks: Checks, settings: Mapping[str, str], command: str, folder: Path
 ) -> None:
     """The tables of scores, gold and turnover, `verdict.txt`, Figure 1 and `report.html`."""
-    from senseshift.report.change.figure import MOST_LABELS, draw_scores
+    from senseshift.change.report.figure import MOST_LABELS, draw_scores
 
     write_tsv(result.scores.astype({"changed": "Int64"}), folder / "scores.tsv")
     result = _with_readable_periods(result)
@@ -49,6 +49,7 @@ def write_change_report(
     anchors = {card.evidence.word: card.anchor for card in evidence}
     events = [] if turnover is None else turnover.groupby("event")
     write_page(
+        "senseshift.change.report",
         "change.html",
         folder / "report.html",
         result=result,

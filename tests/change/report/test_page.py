@@ -8,11 +8,11 @@ import pytest
 from matplotlib.figure import Figure
 
 from senseshift.change.controls import NoControl, Planted, Shuffled
+from senseshift.change.report.figure import draw_scores, marked_words
+from senseshift.change.report.page import write_change_report
 from senseshift.change.result import ChangeResult, Evidence, Point, Side
 from senseshift.change.thresholds import Calibrated, Threshold
 from senseshift.data.types import Gold, Usage
-from senseshift.report.change.figure import draw_scores, marked_words
-from senseshift.report.change.page import write_change_report
 from senseshift.report.tsv import read_tsv
 from senseshift.task import Checks
 

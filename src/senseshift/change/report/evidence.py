@@ -5,9 +5,9 @@ from typing import Any
 
 import pandas as pd
 
+from senseshift.change.report.picture import Picture, lay_out
+from senseshift.change.report.words import steps_of
 from senseshift.change.result import ChangeResult, Evidence
-from senseshift.report.change.picture import Picture, lay_out
-from senseshift.report.change.words import steps_of
 
 
 @dataclass(frozen=True)

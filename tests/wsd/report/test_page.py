@@ -6,10 +6,10 @@ import pytest
 
 from senseshift.data.types import Usage
 from senseshift.report.tsv import read_tsv
-from senseshift.report.wsd.errors import confident_mistakes, confusions
-from senseshift.report.wsd.page import write_wsd_report
 from senseshift.task import Checks
 from senseshift.wsd.evaluation import confusion_of, sense_scores
+from senseshift.wsd.report.errors import confident_mistakes, confusions
+from senseshift.wsd.report.page import write_wsd_report
 from senseshift.wsd.result import WsdResult
 
 pytestmark = pytest.mark.filterwarnings("error")

@@ -32,6 +32,7 @@ def write_induce_report(
         with (folder / "senses.xlsx").open("wb") as file:
             write_spreadsheet(tables["senses"], ".xlsx", file)
     write_page(
+        "senseshift.induce.report",
         "induce.html",
         folder / "report.html",
         result=result,

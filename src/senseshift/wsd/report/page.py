@@ -8,9 +8,9 @@ import pandas as pd
 from senseshift.report.render.page import write_page
 from senseshift.report.render.tables import Table, number, percent, readable
 from senseshift.report.tsv import write_tsv
-from senseshift.report.wsd.errors import confident_mistakes, confusions
-from senseshift.report.wsd.verdict import TOLD_DOCUMENT, verdict_of
 from senseshift.task import SHOWN_ROWS, Checks
+from senseshift.wsd.report.errors import confident_mistakes, confusions
+from senseshift.wsd.report.verdict import TOLD_DOCUMENT, verdict_of
 from senseshift.wsd.result import WsdResult
 
 #: Metrics that come as a `_micro` and `_macro` pair.
@@ -45,7 +45,7 @@ def write_wsd_report(
     result: WsdResult, checks: Checks, settings: Mapping[str, str], command: str, folder: Path
 ) -> None:
     """Write `predictions.tsv`, each table as `<stem>.tsv`, `accuracy_by_word.png` and `.pdf`, and `report.html`."""
-    from senseshift.report.wsd.figure import MOST_WORDS, draw_accuracy_by_word
+    from senseshift.wsd.report.figure import MOST_WORDS, draw_accuracy_by_word
 
     write_tsv(result.predictions, folder / "predictions.tsv")
     examples = [(usage.id, usage.digest) for usage in result.usages.values()]
@@ -55,6 +55,7 @@ def write_wsd_report(
     tests = result.predictions["lemma"].value_counts()
     draw_accuracy_by_word(result.tables["words"], tests, folder / "accuracy_by_word")
     write_page(
+        "senseshift.wsd.report",
         "wsd.html",
         folder / "report.html",
         dataset=result.dataset,

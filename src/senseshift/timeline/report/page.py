@@ -13,14 +13,14 @@ from anyascii import anyascii
 from senseshift.report.render.page import write_page
 from senseshift.report.render.periods import readable_periods, readable_years
 from senseshift.report.render.tables import Table, readable
-from senseshift.report.timeline.findings import sentence_of, summary_of, year_of
 from senseshift.report.tsv import write_tsv
 from senseshift.task import SHOWN_ROWS, Checks
 from senseshift.timeline.evidence import Point, Quotation
+from senseshift.timeline.report.findings import sentence_of, summary_of, year_of
 from senseshift.timeline.result import TimelineResult
 
 if TYPE_CHECKING:
-    from senseshift.report.timeline.figure import Place
+    from senseshift.timeline.report.figure import Place
 
 #: Bytes that the words' figures, tables and quotations may add to the page.
 _ROOM = 3_000_000
@@ -54,7 +54,7 @@ def write_timeline_report(
     result: TimelineResult, checks: Checks, settings: Mapping[str, str], command: str, folder: Path
 ) -> None:
     """Write each table as `<stem>.tsv`, figures for the words that changed most, and `report.html`."""
-    from senseshift.report.timeline.figure import MOST_SENSES
+    from senseshift.timeline.report.figure import MOST_SENSES
 
     for stem, table in result.tables.items():
         write_tsv(table, folder / f"{stem}.tsv")
@@ -77,6 +77,7 @@ def write_timeline_report(
     has_eras = any(name.startswith("-") for name in periods)
     checks = replace(checks, tables={title: table.rename(columns=periods) for title, table in checks.tables.items()})
     write_page(
+        "senseshift.timeline.report",
         "timeline.html",
         folder / "report.html",
         result=result,
@@ -95,7 +96,7 @@ def write_timeline_report(
 
 def _draw_card(result: TimelineResult, word: str, figure: Path, periods: Mapping[str, str]) -> _Card:
     """Save a word's figure, and gather what the page shows with it."""
-    from senseshift.report.timeline.figure import draw_timeline
+    from senseshift.timeline.report.figure import draw_timeline
 
     tables = {name: result.tables[name] for name in ("annotated_shares", "shares") if name in result.tables}
     tables = {name: own for name, table in tables.items() if len(own := table[table["lemma"] == word])}

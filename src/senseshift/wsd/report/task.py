@@ -7,11 +7,11 @@ from pathlib import Path
 import pandas as pd
 
 from senseshift.report.tsv import read_tsv
-from senseshift.report.wsd.page import f1_table, write_wsd_report
-from senseshift.report.wsd.verdict import TOLD_DOCUMENT, verdict_of
 from senseshift.task import Baseline, Metric, Outcomes, Task
 from senseshift.terminal import print_table
 from senseshift.wsd.pipeline import WsdJob
+from senseshift.wsd.report.page import f1_table, write_wsd_report
+from senseshift.wsd.report.verdict import TOLD_DOCUMENT, verdict_of
 
 
 def _baselines(metrics: Mapping[str, float], outcomes: pd.DataFrame | None) -> dict[str, Baseline]:

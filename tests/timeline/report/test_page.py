@@ -3,7 +3,7 @@ from pathlib import Path
 import pandas as pd
 
 from senseshift import api
-from senseshift.report.timeline import page
+from senseshift.timeline.report import page
 
 
 def test_a_page_has_the_words_that_moved_most_and_says_where_the_rest_are(project, monkeypatch):
