@@ -84,8 +84,9 @@ def correction() -> Rows:
     """Judge the shares from a model's guesses, in 200 words for each kind of model."""
     rng = np.random.default_rng(0)
     for model in _MODELS:
-        uses, tests, truth = simulation.guessed_words(rng, 200, *model)
-        yield {"model": model} | vars(accuracy(counted(uses, tests), truth))
+        for shares, steadiness in (("shifting", 2), ("steady", 6)):
+            uses, tests, truth = simulation.guessed_words(rng, 200, *model, steadiness)
+            yield {"model": f"{model}, {shares} shares"} | vars(accuracy(counted(uses, tests), truth))
     for name, concentration in _LEANINGS.items():
         for authors in ("seen", "unseen"):
             uses, tests, truth = simulation.guesses_of_authors(rng, 200, concentration, authors == "unseen")
@@ -118,14 +119,11 @@ def _greek_points(uses: pd.DataFrame, is_unseen: bool, seed: int) -> pd.DataFram
     rest = uses.drop(labelled.index)
     if is_unseen:
         rest = rest[~rest.set_index(["lemma", "document"]).index.isin(labelled.set_index(["lemma", "document"]).index)]
-    points = []
-    for lemma, own in rest.groupby("lemma"):
-        run = api.run("wsd", labelled[labelled["lemma"] == lemma], "model=ngram", "save_model=true")
-        guesses = api.predict(run, own.drop(columns="sense"))
-        found, right = (api.run("timeline", table, "figures=0").table("shares") for table in (guesses, own))
-        truth = right[["period", "sense", "share"]].rename(columns={"share": "truth"})
-        points.append(found.query("too_few == 0").merge(truth, how="left").fillna({"truth": 0}))
-    return pd.concat(points)
+    run = api.run("wsd", labelled, "model=ngram", "save_model=true")
+    guesses = api.predict(run, rest.drop(columns="sense"))
+    found, right = (api.run("timeline", table, "figures=0").table("shares") for table in (guesses, rest))
+    truth = right[["lemma", "period", "sense", "share"]].rename(columns={"share": "truth"})
+    return found.query("too_few == 0").merge(truth, how="left").fillna({"truth": 0})
 
 
 def main() -> None:

@@ -36,15 +36,14 @@ def events(uses, tests=None):
 def leaning_uses(rng, shares, documents, concentration, words=1):
     """Return uses in so many documents a period, whose lengths differ widely. `shares` is periods × senses."""
     shares = np.array(shares, float)
-    rows = []
-    for word in range(words):
-        for number in range(len(shares) * documents):
-            period = number // documents
-            own = rng.gamma(concentration * shares[period]) + 1e-300 * shares[period]
-            senses = rng.choice(shares.shape[1], int(rng.lognormal(1.8, 1)) + 1, p=own / own.sum())
-            year = 1800 + 50 * number // documents
-            rows += [(f"w{word:04}", period, str(sense), f"d{number}", year) for sense in senses]
-    return pd.DataFrame(rows, columns=["lemma", "period", "sense", "document", "year"])
+    own = np.tile(shares.repeat(documents, axis=0), (words, 1, 1))
+    own = rng.gamma(concentration * own) + 1e-300 * own
+    sizes = rng.lognormal(1.8, 1, own.shape[:2]).astype(int) + 1
+    counts = rng.multinomial(sizes, own / own.sum(axis=2, keepdims=True))
+    word, document, sense = np.indices(counts.shape).reshape(3, -1).repeat(counts.ravel(), axis=1)
+    names = np.array([f"w{number:04}" for number in range(words)], object)
+    columns = {"lemma": names[word], "period": document // documents, "sense": sense.astype(str)}
+    return pd.DataFrame(columns | {"document": document.astype(str), "year": 1800 + 50 * document // documents})
 
 
 def error_rates(rng, recalls):
@@ -65,13 +64,16 @@ def model_tests(rng, lemma, shares, rates, size):
     return pd.DataFrame({"lemma": lemma, "document": "", "gold": gold, "predicted": guessed(rng, gold, rates)})
 
 
-def guessed_words(rng, words, senses, labels, recalls, uses):
-    """Return guesses for words of six periods, the tests, and the true shares. Rarer senses have the lower recall."""
+def guessed_words(rng, words, senses, labels, recalls, uses, steadiness=6):
+    """Return guesses for words of six periods, the tests, and the true shares. Rarer senses have the lower recall.
+
+    `steadiness` is the concentration of the periods' shares around the word's usual ones.
+    """
     tables, tests, truth = [], [], []
     for word in range(words):
         usual = np.sort(rng.dirichlet([2] * senses))[::-1]
         rates = error_rates(rng, np.linspace(*recalls[::-1], senses))
-        truth.append(rng.dirichlet(6 * usual + 0.05, 6))
+        truth.append(rng.dirichlet(steadiness * usual + 0.05, 6))
         right = np.concatenate([rng.choice(senses, uses, p=shares) for shares in truth[-1]])
         table = {"lemma": f"w{word:04}", "period": np.arange(6).repeat(uses), "sense": guessed(rng, right, rates)}
         tables.append(pd.DataFrame(table))

@@ -15,7 +15,7 @@ EVENTS = ("gained", "lost", "rose", "fell")
 #: The share of the listed events that may be chance.
 FALSE_DISCOVERY_RATE = 0.05
 #: A larger corrected share is not absence, however wide its interval.
-_MOST_IF_ABSENT = 0.05
+_MOST_IF_ABSENT = 0.1
 _COLUMNS = [
     *("lemma", "sense", "event", "period", "count_before", "uses_before", "count_after", "uses_after"),
     *("p_value", "absent_high", "q_value", "year", "year_low", "year_high"),
