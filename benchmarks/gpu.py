@@ -21,11 +21,11 @@ import transformers
 
 from senseshift.cache import Cache
 from senseshift.change.models.contextual import Contextual
+from senseshift.corpus.period import SampledPeriod
 from senseshift.data.inventory import Inventory, Sense
 from senseshift.data.types import Usage, WsdDataset
 from senseshift.encoder.device import CPU, Hardware
 from senseshift.encoder.pretrained import Encoder
-from senseshift.index.period import SampledPeriod
 from senseshift.terminal import print_table
 from senseshift.workspace import Workspace
 from senseshift.wsd.model import Study, WsdModel

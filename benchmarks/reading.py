@@ -19,7 +19,7 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import TypeVar
 
-from senseshift.index.reading import index_corpora
+from senseshift.corpus.reading import index_corpora
 
 TARGET_WORDS_A_SECOND = 1_000_000
 _SENTENCE = 20

@@ -10,10 +10,10 @@ from timing import seconds, write_sentences
 
 from senseshift.cache import Cache
 from senseshift.change.models.sgns.model import Sgns
+from senseshift.corpus.index import Index
+from senseshift.corpus.reading import index_corpora
 from senseshift.data.readers.semeval import read_semeval
 from senseshift.data.readers.sotu import read_sotu
-from senseshift.index.index import Index
-from senseshift.index.reading import index_corpora
 from senseshift.terminal import print_table
 from senseshift.workspace import Workspace
 

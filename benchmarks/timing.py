@@ -13,7 +13,7 @@ from collections.abc import Callable
 from pathlib import Path
 from typing import NamedTuple
 
-from senseshift.index.index import Index
+from senseshift.corpus.index import Index
 
 RELEASED = "2aff21c"
 

@@ -10,8 +10,8 @@ from threadpoolctl import threadpool_limits
 from timing import seconds, time_command, write_sentences
 
 from senseshift.cache import Cache
+from senseshift.corpus.reading import index_corpora
 from senseshift.data.readers.sotu import read_sotu
-from senseshift.index.reading import index_corpora
 from senseshift.terminal import print_table
 
 

@@ -2,9 +2,9 @@ import numpy as np
 import pytest
 
 from senseshift.change.controls import Material, Planted
+from senseshift.corpus.reading import index_corpora
+from senseshift.corpus.shuffling import shuffled
 from senseshift.data.types import Gold
-from senseshift.index.reading import index_corpora
-from senseshift.index.shuffling import shuffled
 from tests.jobs import job, result
 
 CORPUS = ("dataset=corpora", "dataset.old=old", "dataset.new=new", "dataset.format=tokenised")

@@ -6,8 +6,8 @@ from collections import Counter
 import numpy as np
 import pytest
 
+from senseshift.corpus.period import SampledPeriod
 from senseshift.data.types import Usage
-from senseshift.index.period import SampledPeriod
 from senseshift.induce import capacity, clustering, sampling, senses
 
 TABLE = ("induce", "dataset=table", "dataset.path=uses.tsv")

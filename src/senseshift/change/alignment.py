@@ -9,8 +9,8 @@ import scipy
 from pydantic import PositiveInt
 
 from senseshift.change.space import Space
+from senseshift.corpus.index import Index
 from senseshift.errors import InputError
-from senseshift.index.index import Index
 from senseshift.threads import in_threads
 from senseshift.workspace import Workspace
 

@@ -7,8 +7,9 @@ from collections.abc import Sequence
 
 import pandas as pd
 
+from senseshift.corpus.period import Period
 from senseshift.data.types import ChangeDataset
-from senseshift.index.period import Period, counts_side_by_side
+from senseshift.index.period import counts_side_by_side
 from senseshift.task import Checks
 
 # A part-of-speech tag or a homograph number: attack_nn, dico#2.

@@ -8,13 +8,13 @@ import numpy as np
 import pandas as pd
 from pydantic import Field, PositiveInt
 
+from senseshift.corpus.index import Index
+from senseshift.corpus.period import Period
+from senseshift.corpus.rewriting import rewritten
+from senseshift.corpus.shuffling import shuffled
+from senseshift.corpus.source import Source, Written
 from senseshift.data.types import Gold
 from senseshift.errors import InputError
-from senseshift.index.index import Index
-from senseshift.index.period import Period
-from senseshift.index.rewriting import rewritten
-from senseshift.index.shuffling import shuffled
-from senseshift.index.source import Source, Written
 from senseshift.workspace import Workspace
 
 # Calibration takes the shuffles from 1 on, so a control's is fresh to it.

@@ -11,9 +11,9 @@ from scipy import sparse
 
 from senseshift.change.result import Evidence, Point, Side
 from senseshift.change.space import Space
+from senseshift.corpus.period import Period, once_a_period
+from senseshift.corpus.units import documents_by_word
 from senseshift.data.types import Usage
-from senseshift.index.period import Period, once_a_period
-from senseshift.index.units import documents_by_word
 
 _NEIGHBOURS = 8
 _COLLOCATES = 8

@@ -7,8 +7,9 @@ import numpy as np
 import pandas as pd
 
 from senseshift.change.space import Space
-from senseshift.index.index import Index
-from senseshift.index.period import Period, shared_words
+from senseshift.corpus.index import Index
+from senseshift.corpus.period import Period
+from senseshift.index.period import shared_words
 from senseshift.task import Model
 from senseshift.workspace import Workspace
 

@@ -21,15 +21,15 @@ from senseshift.change.scoring import Scored, Scorer, with_counts, with_trajecto
 from senseshift.change.space import Space
 from senseshift.change.thresholds import Rule, Scores, Threshold
 from senseshift.change.turnover import turnover
+from senseshift.corpus.period import Period
+from senseshift.corpus.reading import open_periods
+from senseshift.corpus.rewriting import with_phrases
+from senseshift.corpus.shuffling import shuffled
+from senseshift.corpus.units import documents_by_word, has_documents
 from senseshift.data.types import ChangeDataset, Gold
 from senseshift.encoder.device import Hardware
 from senseshift.errors import InputError
 from senseshift.fingerprint import fingerprint
-from senseshift.index.period import Period
-from senseshift.index.reading import open_periods
-from senseshift.index.rewriting import with_phrases
-from senseshift.index.shuffling import shuffled
-from senseshift.index.units import documents_by_word, has_documents
 from senseshift.stats.change_metrics import change_intervals, change_metrics, rank_correlation
 from senseshift.task import Checks, ModelJob
 from senseshift.workspace import Workspace

@@ -13,10 +13,10 @@ from senseshift.change.frequency_effect import MIN_WORDS, FrequencyEffect, effec
 from senseshift.change.measures import Measure, UseMeasure
 from senseshift.change.model import ChangeModel
 from senseshift.change.space import Space
+from senseshift.corpus.period import Period
 from senseshift.encoder.device import Hardware
 from senseshift.errors import InputError
 from senseshift.fingerprint import fingerprint
-from senseshift.index.period import Period
 from senseshift.workspace import Workspace
 
 

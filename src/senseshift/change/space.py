@@ -10,7 +10,7 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from senseshift.index.index import Index
+from senseshift.corpus.index import Index
 from senseshift.index.period import counts_side_by_side
 
 

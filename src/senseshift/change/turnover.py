@@ -7,8 +7,8 @@ import numpy as np
 import pandas as pd
 import scipy
 
+from senseshift.corpus.units import documents_by_word, in_units
 from senseshift.index.period import counts_side_by_side
-from senseshift.index.units import documents_by_word, in_units
 
 _COLUMNS = ["word", "event", "count_old", "count_new", "documents_old", "documents_new", "q_value"]
 #: The highest `q_value` of a word whose coming or going is more than chance.

@@ -1,1 +1,1 @@
-"""A corpus as arrays on disk."""
+"""What models count in indexed periods: words, and words in each other's company."""

@@ -5,7 +5,7 @@ from pathlib import Path
 import numpy as np
 from scipy import sparse
 
-from senseshift.index.index import Index
+from senseshift.corpus.index import Index
 from senseshift.terminal import progress
 from senseshift.threads import stop_if_cancelled
 from senseshift.workspace import Workspace

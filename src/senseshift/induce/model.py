@@ -9,12 +9,12 @@ import numpy as np
 import pandas as pd
 from pydantic import NonNegativeFloat, PositiveInt
 
+from senseshift.corpus.reference import Reference
 from senseshift.data.types import Usage
 from senseshift.encoder.device import Hardware
 from senseshift.encoder.inputs import Tokenising
 from senseshift.encoder.pretrained import Encoder
 from senseshift.encoder.uses import Scale, UseEncoder, UseVectors
-from senseshift.index.reference import Reference
 from senseshift.induce.clustering import Points
 from senseshift.induce.senses import sources_of
 from senseshift.task import Model

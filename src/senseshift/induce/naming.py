@@ -6,8 +6,8 @@ from collections.abc import Sequence
 
 import numpy as np
 
+from senseshift.corpus.reference import words_in
 from senseshift.data.types import Usage
-from senseshift.index.reference import words_in
 
 _NEAR, _CHARACTERS = 6, 120
 _NAMING = 3

@@ -9,12 +9,13 @@ import numpy as np
 import pandas as pd
 from pydantic import Field
 
+from senseshift.corpus.period import Period
+from senseshift.corpus.reading import open_periods
+from senseshift.corpus.reference import Reference
 from senseshift.data.types import ChangeDataset, Gold
 from senseshift.encoder.device import Hardware
 from senseshift.errors import InputError, did_you_mean, first_few
-from senseshift.index.period import Period, counts_side_by_side
-from senseshift.index.reading import open_periods
-from senseshift.index.reference import Reference
+from senseshift.index.period import counts_side_by_side
 from senseshift.induce.capacity import require_memory
 from senseshift.induce.clustering import Clustering
 from senseshift.induce.model import UseModel

@@ -6,10 +6,11 @@ from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from typing import Literal
 
+from senseshift.corpus.index import Index
+from senseshift.corpus.period import Period, SampledPeriod
 from senseshift.data.types import Usage
 from senseshift.data.years import round_periods
-from senseshift.index.index import Index
-from senseshift.index.period import Period, SampledPeriod, counts_side_by_side
+from senseshift.index.period import counts_side_by_side
 
 #: With two periods, these are the uses that `change` takes.
 _OF_A_CORPUS = 400

@@ -10,9 +10,9 @@ from pydantic import PositiveInt
 
 from senseshift.cache import Cache
 from senseshift.change.checks import near_misses
+from senseshift.corpus.concordance import concordance_of
+from senseshift.corpus.reading import open_periods
 from senseshift.errors import InputError, first_few
-from senseshift.index.concordance import concordance_of
-from senseshift.index.reading import open_periods
 from senseshift.report.spreadsheet import require_spreadsheet, write_spreadsheet
 from senseshift.runs.building import read_dataset, read_inputs
 from senseshift.runs.config.composer import Composer

@@ -8,9 +8,9 @@ from senseshift.change.models.sgns import fast_kernel
 from senseshift.change.models.sgns.fast_engine import FastEngine
 from senseshift.change.models.sgns.model import Sgns
 from senseshift.change.models.sgns.objective import Objective
+from senseshift.corpus.reading import MAX_SENTENCE, index_corpora
 from senseshift.data.corpus.documents import FileCorpus
 from senseshift.data.corpus.sentences import Layout
-from senseshift.index.reading import MAX_SENTENCE, index_corpora
 from tests import samples
 
 SMALL = Sgns(20, 5, 8, 5, 5, 0.75, 0, 0.025, 1, "gensim", 1)

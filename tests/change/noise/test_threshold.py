@@ -8,9 +8,9 @@ import pytest
 from senseshift.change.noise.contexts import DIM, WINDOW
 from senseshift.change.report.task import TASK
 from senseshift.change.thresholds import Scores
-from senseshift.index import index as indexing
-from senseshift.index.reading import index_corpora
-from senseshift.index.units import documents_by_word
+from senseshift.corpus import index as indexing
+from senseshift.corpus.reading import index_corpora
+from senseshift.corpus.units import documents_by_word
 from senseshift.task import Checks
 from tests import samples
 from tests.jobs import job, result

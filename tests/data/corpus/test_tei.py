@@ -2,11 +2,11 @@
 
 import pytest
 
+from senseshift.corpus.reading import index_corpora
 from senseshift.data.corpus.tei import read_tei
 from senseshift.data.readers.corpora import read_corpora
 from senseshift.data.readers.dated import read_dated
 from senseshift.fingerprint import fingerprint
-from senseshift.index.reading import index_corpora
 from tests.data.saving import marked, names, refused, sentences, write
 
 XINCLUDE = '<xi:include xmlns:xi="http://www.w3.org/2001/XInclude" href="{}"/>'

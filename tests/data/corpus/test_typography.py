@@ -2,9 +2,9 @@
 
 import pytest
 
+from senseshift.corpus.reading import index_corpora
 from senseshift.data.readers.dated import read_dated
 from senseshift.data.readers.table import read_usages
-from senseshift.index.reading import index_corpora
 from senseshift.wsd.tagging.finder import Finder
 from senseshift.wsd.tagging.new_text import NewText
 from tests.data.saving import marked, write, write_table

@@ -3,9 +3,9 @@ from importlib.metadata import PackageNotFoundError
 
 import pytest
 
+from senseshift.corpus.reading import index_corpora
 from senseshift.data.corpus import languages
 from senseshift.data.readers.corpora import read_corpora
-from senseshift.index.reading import index_corpora
 from tests.data.saving import every_form, names, nfd, refused, sentences, write
 
 VERTICAL = """<doc id="a" year="1850">

@@ -11,7 +11,7 @@ from pydantic import Field, PositiveInt
 from senseshift.change.model import ChangeModel
 from senseshift.change.noise.contexts import LEAST_UNITS, compare, units_by_word
 from senseshift.change.space import Space
-from senseshift.index.units import in_units
+from senseshift.corpus.units import in_units
 from senseshift.workspace import Workspace
 
 

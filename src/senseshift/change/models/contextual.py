@@ -10,12 +10,12 @@ from pydantic import PositiveInt
 
 from senseshift.change.model import ChangeModel
 from senseshift.change.space import Space
+from senseshift.corpus.period import Period
+from senseshift.corpus.reference import Reference
 from senseshift.data.types import Usage
 from senseshift.encoder.inputs import Tokenising
 from senseshift.encoder.pretrained import Encoder
 from senseshift.encoder.uses import Scale, UseEncoder
-from senseshift.index.period import Period
-from senseshift.index.reference import Reference
 from senseshift.workspace import Workspace
 
 #: With fewer, the targets' own uses are no fair sample to standardise by. Centred on their own mean, one word's two

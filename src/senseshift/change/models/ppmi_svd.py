@@ -12,9 +12,9 @@ from scipy import sparse
 from senseshift.change.alignment import TrainsJointly
 from senseshift.change.model import Embedding
 from senseshift.change.space import Space, frequent_words, own_words
+from senseshift.corpus.index import Index
 from senseshift.errors import InputError
 from senseshift.index.cooccurrence import cooccurrences, positive_pmi
-from senseshift.index.index import Index
 from senseshift.workspace import Workspace
 
 

@@ -9,8 +9,8 @@ import scipy
 from scipy import sparse
 
 from senseshift.change.noise.permutation import unit_weights, weighted_mean
+from senseshift.corpus.index import Index
 from senseshift.index.cooccurrence import cooccurrences, positive_pmi
-from senseshift.index.index import Index
 from senseshift.threads import in_threads, stop_if_cancelled
 from senseshift.workspace import Workspace
 

@@ -11,8 +11,8 @@ import pandas as pd
 from senseshift.change.noise.context_vectors import MIN_CONTEXT_COUNT, context_vectors, pooled_counts
 from senseshift.change.noise.permutation import Dealings, mean_and_error, p_values, standardised_distances
 from senseshift.change.space import Space
-from senseshift.index.index import Index
-from senseshift.index.units import documents_by_word
+from senseshift.corpus.index import Index
+from senseshift.corpus.units import documents_by_word
 from senseshift.terminal import progress
 from senseshift.threads import in_threads
 from senseshift.workspace import Workspace

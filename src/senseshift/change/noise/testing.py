@@ -11,9 +11,9 @@ from senseshift.change.frequency_effect import MIN_WORDS
 from senseshift.change.noise.contexts import compare, units_by_word
 from senseshift.change.noise.permutation import MIN_UNITS, Dealings, p_values, standardised_distances, unit_weights
 from senseshift.change.space import Space
+from senseshift.corpus.period import Period
+from senseshift.corpus.units import MIN_DOCUMENTS, MOST_UNITS, PASSAGES, has_documents, in_units
 from senseshift.fingerprint import fingerprint
-from senseshift.index.period import Period
-from senseshift.index.units import MIN_DOCUMENTS, MOST_UNITS, PASSAGES, has_documents, in_units
 from senseshift.workspace import Workspace
 
 # More than for a whole vocabulary, since few words share their random distances.

@@ -13,8 +13,8 @@ from pydantic import Field, PositiveFloat, PositiveInt
 from senseshift.change.model import Embedding
 from senseshift.change.models.sgns.objective import Engine, LossProbe, Objective
 from senseshift.change.space import Space, frequent_words, own_words
+from senseshift.corpus.index import Index
 from senseshift.errors import InputError
-from senseshift.index.index import Index
 from senseshift.terminal import progress
 from senseshift.threads import stop_if_cancelled
 from senseshift.workspace import Workspace

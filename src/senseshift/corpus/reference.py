@@ -8,11 +8,11 @@ from typing import ClassVar
 import numpy as np
 import regex
 
+from senseshift.corpus.index import Index
+from senseshift.corpus.period import Period, SampledPeriod
 from senseshift.data.corpus.tokenise import UNSPACED, mended, on_one_line
 from senseshift.data.types import Usage
 from senseshift.errors import InputError
-from senseshift.index.index import Index
-from senseshift.index.period import Period, SampledPeriod
 
 _SENTENCES, _CHARACTERS = 4000, 1000
 _WORDS, _USES = 150, 4

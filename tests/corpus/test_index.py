@@ -6,12 +6,12 @@ import numpy as np
 import pytest
 
 from senseshift.change.controls import Material, Planted
+from senseshift.corpus import reading
+from senseshift.corpus.reading import index_corpora
+from senseshift.corpus.rewriting import with_phrases
+from senseshift.corpus.shuffling import shuffled
 from senseshift.data.readers.corpora import read_corpora
 from senseshift.data.types import Gold
-from senseshift.index import reading
-from senseshift.index.reading import index_corpora
-from senseshift.index.rewriting import with_phrases
-from senseshift.index.shuffling import shuffled
 from tests.data.saving import write
 
 

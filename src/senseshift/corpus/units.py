@@ -8,9 +8,9 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
+from senseshift.corpus.index import Index
+from senseshift.corpus.period import once_a_period
 from senseshift.fingerprint import fingerprint
-from senseshift.index.index import Index
-from senseshift.index.period import once_a_period
 
 #: A period with fewer is cut into passages.
 MIN_DOCUMENTS = 5

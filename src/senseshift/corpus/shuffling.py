@@ -10,13 +10,13 @@ from typing import Any
 
 import numpy as np
 
+from senseshift.corpus.index import Index
+from senseshift.corpus.period import Period, SampledPeriod
+from senseshift.corpus.source import Source, Written
+from senseshift.corpus.units import has_documents
+from senseshift.corpus.writer import index_writer
 from senseshift.data.types import Usage
 from senseshift.errors import InputError
-from senseshift.index.index import Index
-from senseshift.index.period import Period, SampledPeriod
-from senseshift.index.source import Source, Written
-from senseshift.index.units import has_documents
-from senseshift.index.writer import index_writer
 from senseshift.workspace import Workspace
 
 _PASSAGES_IN_SMALLEST_PERIOD = 100

@@ -8,9 +8,9 @@ import numpy as np
 import pandas as pd
 
 from senseshift.cache import Cache
-from senseshift.index.index import Index
-from senseshift.index.period import Period
-from senseshift.index.writer import index_writer
+from senseshift.corpus.index import Index
+from senseshift.corpus.period import Period
+from senseshift.corpus.writer import index_writer
 
 
 def rewritten(index: Index, dropped: np.ndarray, at: np.ndarray, added: Sequence[str], cache: Cache) -> Index:

@@ -9,10 +9,10 @@ from typing import NamedTuple
 
 import numpy as np
 
+from senseshift.corpus.writer import growing_npy
 from senseshift.data.corpus.tokenise import has_break, mended, on_one_line
 from senseshift.data.corpus.typography import typed_marks
 from senseshift.data.types import Sentence, Usage
-from senseshift.index.writer import growing_npy
 
 _PLACE = struct.Struct("3q")
 _NO_YEAR = -(2**15)

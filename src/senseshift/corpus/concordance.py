@@ -4,8 +4,8 @@ from collections.abc import Sequence
 
 import pandas as pd
 
+from senseshift.corpus.period import Period
 from senseshift.data.types import Usage
-from senseshift.index.period import Period
 
 COLUMNS = ["id", "lemma", "sense", "target", "start", "end", "text", "left", "right", "document", "line", "year"]
 COLUMNS += ["period"]

@@ -13,15 +13,15 @@ import numpy as np
 import pandas as pd
 
 from senseshift.cache import Cache
+from senseshift.corpus.index import Index
+from senseshift.corpus.period import Period, SampledPeriod
+from senseshift.corpus.rewriting import rewritten
+from senseshift.corpus.source import source_writer, stored_source
+from senseshift.corpus.writer import index_writer
 from senseshift.data.corpus.detection import markup_in
 from senseshift.data.corpus.tokenise import keeps_hyphen
 from senseshift.data.types import Corpus, Sentence, UsageSample
 from senseshift.errors import InputError
-from senseshift.index.index import Index
-from senseshift.index.period import Period, SampledPeriod
-from senseshift.index.rewriting import rewritten
-from senseshift.index.source import source_writer, stored_source
-from senseshift.index.writer import index_writer
 from senseshift.terminal import progress
 
 # gensim silently ignores a sentence's tokens past this number, so longer sentences are cut into several.

@@ -11,11 +11,11 @@ import numpy as np
 import pandas as pd
 import regex
 
+from senseshift.corpus.period import Period, draw
+from senseshift.corpus.source import Quotation, Source
 from senseshift.data.corpus.tokenise import UNSPACED
 from senseshift.data.corpus.typography import typed_marks
 from senseshift.data.types import Usage
-from senseshift.index.period import Period, draw
-from senseshift.index.source import Quotation, Source
 
 _BLOCK = 1 << 18
 _NEAR = 10
