@@ -9,18 +9,18 @@ from typing import Any, TypeAlias
 import pandas as pd
 
 from senseshift import host
+from senseshift.commands.concordance import make_concordance
+from senseshift.commands.predict import hardware_of, tag
 from senseshift.data.tabular.frames import frame_file
 from senseshift.errors import InputError
+from senseshift.output_files import write_output
 from senseshift.report.tsv import read_tsv
-from senseshift.runs.concordance import make_concordance
 from senseshift.runs.config.composer import Composer
 from senseshift.runs.config.instantiate import as_text
 from senseshift.runs.config.overrides import quoted
 from senseshift.runs.interrupts import Interrupted, interruptible
 from senseshift.runs.launch.sweep import launch_plan
-from senseshift.runs.output_files import write_output
 from senseshift.runs.plan import make_plan
-from senseshift.runs.prediction import hardware_of, tag
 from senseshift.runs.preflight import check_jobs
 from senseshift.runs.tasks import TASKS, load_task
 from senseshift.runs.tracking.records import (

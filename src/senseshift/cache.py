@@ -1,4 +1,4 @@
-"""Results on disk, keyed by the content of their inputs."""
+"""The cache of slow results on disk, which are keyed by the content of their inputs."""
 
 import functools
 import json
@@ -9,14 +9,11 @@ from contextlib import contextmanager, nullcontext, suppress
 from dataclasses import dataclass
 from importlib.metadata import PackageNotFoundError, version
 from pathlib import Path
-from typing import Any, TypeVar
 
 from filelock import FileLock, Timeout
 
 from senseshift.fingerprint import fingerprint, path_digest
 from senseshift.terminal import say
-
-Value = TypeVar("Value")
 
 _MANIFEST = "manifest.json"
 _ENTRY_NAME = re.compile(r"[0-9a-f]{32}(\.partial)?")
@@ -26,7 +23,7 @@ _NUMERIC_LIBRARIES = ("numpy", "scipy", "scikit-learn", "gensim", "torch", "pyto
 
 @functools.cache
 def library_versions() -> dict[str, str]:
-    """Versions of the libraries whose upgrade may move a number."""
+    """Return the version of each installed library whose upgrade may move a number."""
     versions = {}
     for name in _NUMERIC_LIBRARIES:
         with suppress(PackageNotFoundError):
@@ -36,16 +33,27 @@ def library_versions() -> dict[str, str]:
 
 @dataclass(frozen=True)
 class Cache:
-    """Entries are folders `root/stage/key`. Each appears whole or not at all, and is checked when read."""
+    """A folder of slow results, such as indexes and trained vectors, that jobs and processes share.
+
+    Each entry is a folder `root/stage/key`. It appears whole or not at all, and is checked whenever it is read.
+    """
 
     root: Path
 
     def entry(self, stage: str, inputs: object, build: Callable[[Path], None], resumes: bool = False) -> Path:
-        """The folder that `build` fills from `inputs`, built first if it is missing or damaged.
+        """Return the folder that holds a result, and call `build` first if the folder is missing or damaged.
 
-        `inputs` must hold all that affects the result, including a class or function that stands for the
-        stage's source: see `fingerprint`. A second process that asks meanwhile waits for the first.
-        With `resumes`, `build` finds what an earlier call left in the folder when it failed or was killed.
+        A second process that asks meanwhile waits for the first.
+
+        Args:
+            stage: The kind of result, such as "embeddings". `senseshift cache` lists and clears entries by it.
+            inputs: All that affects the result, including a class or function that stands for the code that
+                computes it. It is digested by `fingerprint`.
+            build: A function that writes the result's files into the folder that it is given.
+            resumes: Whether `build` finds what an earlier call left in the folder when it failed or was killed.
+
+        Example:
+            folder = cache.entry("counts", (count_words, path), lambda folder: count_words(path, folder))
         """
         folder = self.root / stage / fingerprint(inputs, library_versions())
         with self.lock(folder.name):
@@ -56,28 +64,17 @@ class Cache:
                 _build(folder, build, resumes)
         return folder
 
-    def kept(self, name: str, key: object, make: Callable[[], Value]) -> Value:
-        """In memory, for a command's next job: what `make` gave last under this name, if its key was the same."""
-        if name not in self._memory or self._memory[name][0] != key:
-            self._memory.pop(name, None)
-            self._memory[name] = key, make()
-        return self._memory[name][1]
-
-    @functools.cached_property
-    def _memory(self) -> dict[str, tuple[object, Any]]:
-        return {}
-
-    def __reduce__(self) -> tuple[object, ...]:
-        return Cache, (self.root,)
-
     def lock(self, name: str) -> FileLock:
-        """A lock among all processes that share this cache. It ends with its holder, even a killed one."""
+        """Return a named lock among all processes that share this cache. It ends with its holder, even a killed one."""
         (self.root / "locks").mkdir(parents=True, exist_ok=True)
         return FileLock(self.root / "locks" / f"{name}.lock")
 
     @contextmanager
     def scratch(self, key: str) -> Iterator[Path]:
-        """An empty folder, under the key's lock. What a killed process left there goes with the next use."""
+        """Take the key's lock, and yield an empty folder that is removed afterwards.
+
+        What a killed process left there is removed at the key's next use.
+        """
         folder = self.root / "scratch" / f"{key}.partial"
         with self.lock(key), _emptied(folder):
             yield folder
@@ -90,7 +87,7 @@ class Cache:
                 yield folder
 
     def remove(self, folder: Path) -> bool:
-        """Delete an entry, unless a running job is building it."""
+        """Delete an entry unless a running job is building it, and tell whether it was deleted."""
         try:
             with self.lock(folder.stem).acquire(timeout=0):
                 shutil.rmtree(folder)
@@ -100,6 +97,7 @@ class Cache:
 
 
 def _build(folder: Path, build: Callable[[Path], None], resumes: bool) -> None:
+    """Fill a folder under a temporary name, list its files' digests in a manifest, and then give it its name."""
     partial = folder.with_suffix(".partial")
     with nullcontext() if resumes else _emptied(partial):
         partial.mkdir(parents=True, exist_ok=True)
@@ -110,6 +108,7 @@ def _build(folder: Path, build: Callable[[Path], None], resumes: bool) -> None:
 
 @contextmanager
 def _emptied(folder: Path) -> Iterator[Path]:
+    """Yield a folder that is emptied before use and removed afterwards."""
     shutil.rmtree(folder, ignore_errors=True)
     folder.mkdir(parents=True, exist_ok=True)
     try:
@@ -119,6 +118,7 @@ def _emptied(folder: Path) -> Iterator[Path]:
 
 
 def _digests(folder: Path) -> dict[str, str]:
+    """Return the digest of each file in an entry, by its relative path."""
     files = (file for file in folder.rglob("*") if file.is_file() and file != folder / _MANIFEST)
     return {file.relative_to(folder).as_posix(): path_digest(file) for file in files}
 
@@ -132,6 +132,7 @@ def _has_manifest(folder: Path) -> bool:
 
 
 def _is_whole(folder: Path) -> bool:
+    """Tell whether an entry's files are exactly those that its manifest lists."""
     try:
         return json.loads((folder / _MANIFEST).read_text()) == _digests(folder)
     except (OSError, ValueError):

@@ -1,15 +1,16 @@
-"""The `senseshift` command: subcommands and exit codes."""
+"""The `senseshift` command, which picks a subcommand and turns errors into exit codes."""
 
 import gc
 import io
 import os
+import pkgutil
 import re
 import sys
 from collections.abc import Sequence
-from contextlib import nullcontext
+from importlib.metadata import version
 from typing import Any
 
-from senseshift.commands import TOOLS, load_tool, settings_of
+from senseshift.commands import TOOLS, load_tool
 from senseshift.errors import InputError, did_you_mean
 from senseshift.runs.interrupts import INTERRUPTS, Interrupted
 from senseshift.runs.tasks import TASKS
@@ -33,6 +34,7 @@ _LONG_TOOLS = ("concordance", "predict", "export", "report")
 
 
 def main(arguments: Sequence[str] | None = None) -> int:
+    """Run a command line, by default the process's own, and return its exit code."""
     command, *rest = (sys.argv[1:] if arguments is None else arguments) or ["--help"]
     gc.set_threshold(50_000)  # the libraries hold millions of objects, and each full collection walks them all
     if isinstance(sys.stdout, io.TextIOWrapper):
@@ -52,18 +54,16 @@ def main(arguments: Sequence[str] | None = None) -> int:
 
 
 def _dispatch(command: str, arguments: list[str]) -> int:
+    """Run one subcommand, and return its exit code."""
     if command in TASKS:
-        from senseshift.commands.task import run_task
-
-        return run_task(command, arguments)
+        # Loaded by name, as the tools are, so that one command does not wait for another's imports.
+        return pkgutil.resolve_name("senseshift.commands.task:run_task")(command, arguments)
     if command in TOOLS:
         _run_tool(command, arguments)
     elif command in ("--help", "-h", "help"):
-        summaries = {name: TASKS[name][0] for name in TASKS} | {name: load_tool(name).__doc__ for name in TOOLS}
+        summaries = {name: command.summary for name, command in [*TASKS.items(), *TOOLS.items()]}
         print(_HELP.format("\n".join(f"  {name:<13}{summary}" for name, summary in summaries.items())))
     elif command == "--version":
-        from importlib.metadata import version
-
         print(f"senseshift {version('senseshift')}")
     else:
         hint = did_you_mean(command, [*TASKS, *TOOLS]) or " `senseshift --help` lists them."
@@ -72,24 +72,34 @@ def _dispatch(command: str, arguments: list[str]) -> int:
 
 
 def _run_tool(name: str, arguments: Sequence[str]) -> None:
-    keys = settings_of(name)
+    """Call a tool with its `key=value` arguments, or print its help."""
+    summary, settings = TOOLS[name]
     if "--help" in arguments or "-h" in arguments:
-        print(f"senseshift {name}: {load_tool(name).__doc__}\n")
-        for key, (_, use) in keys.items():
-            print(f"  {key + ('NAME=' if key.endswith('.') else '='):<22}{use}")
+        print(f"senseshift {name}: {summary}\n")
+        for key, setting in settings.items():
+            typed = f"{key}NAME=" if key.endswith(".") else f"{key}="
+            print(f"  {typed:<22}{setting.help}")
         return
     values: dict[str, Any] = {}
-    joined = re.sub(r"(?<![^\0])(--[\w-]+)\0", r"\1=", "\0".join(arguments))  # --flag value
-    for key, equals, value in (argument.partition("=") for argument in joined.split("\0") if arguments):
-        family, dot, member = key.partition(".")
-        if equals and member and family + dot in keys:
-            values.setdefault(keys[family + dot][0], {})[member] = value
-        elif equals and key in keys:
-            values[keys[key][0]] = value
+    for argument in _with_flags_joined(arguments):
+        key, equals, value = argument.partition("=")
+        family, _, member = key.partition(".")
+        if equals and member and f"{family}." in settings:
+            values.setdefault(settings[f"{family}."].parameter, {})[member] = value
+        elif equals and key in settings:
+            values[settings[key].parameter] = value
         else:
-            hint = did_you_mean(key, keys.keys() - {key}) or f" See `senseshift {name} --help`."
+            hint = did_you_mean(key, settings.keys() - {key}) or f" See `senseshift {name} --help`."
             raise InputError(f"`senseshift {name}` takes key=value, and has no setting {key}.{hint}")
-    from senseshift.terminal import signs_of_life
+    load_tool(name)(**values)
 
-    with signs_of_life(f"senseshift {name}") if name in _LONG_TOOLS else nullcontext():
-        load_tool(name)(**values)
+
+def _with_flags_joined(arguments: Sequence[str]) -> list[str]:
+    """Return the arguments with each `--flag value` joined into `--flag=value`."""
+    joined: list[str] = []
+    for argument in arguments:
+        if joined and re.fullmatch(r"--[\w-]+", joined[-1]):
+            joined[-1] += f"={argument}"
+        else:
+            joined.append(argument)
+    return joined

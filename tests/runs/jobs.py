@@ -24,20 +24,13 @@ def store(uri=None):
     return Store(uri or f"sqlite:///{Path('mlflow.db').resolve()}")
 
 
-def through_mlflow(uri=None):
-    """The store as a server is used, so that MLflow vouches for what senseshift wrote to the file."""
-    opened = store(uri)
-    opened._database = None
-    return opened
-
-
 def jobs(uri=None):
     """Oldest first."""
-    return [run for run in reversed(through_mlflow(uri).search(None)) if TASK in run.data.tags]
+    return [run for run in reversed(store(uri).search(None)) if TASK in run.data.tags]
 
 
 def sweeps(uri=None):
-    return [run for run in reversed(through_mlflow(uri).search(None)) if TASK not in run.data.tags]
+    return [run for run in reversed(store(uri).search(None)) if TASK not in run.data.tags]
 
 
 def statuses(runs):

@@ -10,7 +10,7 @@ import pandas as pd
 import pytest
 
 from senseshift import api
-from senseshift.runs.inputs import Inputs
+from senseshift.output_files import Inputs
 from senseshift.runs.job_folder import JobFolder
 from senseshift.wsd.pipeline import WsdJob
 from tests import documented_files

@@ -9,7 +9,7 @@ from pathlib import Path
 import pytest
 
 from senseshift import api
-from senseshift.runs import settings
+from senseshift.runs.config import settings
 from senseshift.runs.tracking.tags import DATA
 from senseshift.wsd.models.counting import MostFrequentSense
 from senseshift.wsd.pipeline import WsdJob
@@ -146,7 +146,7 @@ def test_the_cache_command_shows_and_clears_stages(senseshift):
     assert "Reused" in senseshift(*MFS, "model=ngram").err
 
 
-def test_a_reused_job_loads_no_library_that_only_computes_or_logs(senseshift, tiny_bert):
+def test_a_reused_job_loads_no_library_that_only_computes(senseshift, tiny_bert):
     encoder = f"model.encoder={tiny_bert}"
     commands = [
         SGNS,
@@ -164,7 +164,7 @@ for command in {commands}:
 print(*sys.modules, file=sys.stderr)
 """
     said = subprocess.run([sys.executable, "-c", script], capture_output=True, text=True, check=True).stderr
-    heavy = {"mlflow", "sqlalchemy", "matplotlib", "sklearn", "scipy.stats", "scipy.linalg", "gensim", "transformers"}
+    heavy = {"matplotlib", "sklearn", "scipy.stats", "scipy.linalg", "gensim", "transformers"}
     assert said.count("Reused") == 8
     assert heavy.isdisjoint(said.split())
     assert "torch" not in said.split() or sys.platform != "linux" or ctypes.util.find_library("cuda")
@@ -172,7 +172,9 @@ print(*sys.modules, file=sys.stderr)
 
 def test_the_jobs_of_a_sweep_share_their_reading_and_write_what_each_would_alone(senseshift):
     command = (*SGNS, "min_uses=5", "threshold=mean_std")
-    senseshift(*command, "-m", "seed=1,2", "threshold.k=2,0", "hydra.sweep.dir=swept")
+    swept = senseshift(*command, "-m", "seed=1,2", "threshold.k=2,0", "hydra.sweep.dir=swept")
+    readings = [line for line in swept.err.splitlines() if line.startswith("Reading")]
+    assert len(readings) == len(set(readings)) > 0
     senseshift(*command, "seed=2", "threshold.k=0", "force=true", "hydra.run.dir=alone")
     for name in ("scores.tsv", "report.html", "checks.txt"):
         assert Path("swept/3", name).read_text() == Path("alone", name).read_text()

@@ -1,24 +1,108 @@
-"""One file for each subcommand. They import late, so that --help and completion answer at once.
+"""The subcommands of `senseshift`.
 
-A tool is the function of its file's name. Its docstring is its summary, and its parameters are its settings, each
-annotated with what it is for and, if that is not its name, with its key.
+The tasks, such as `change` and `wsd`, share task.py. Every other subcommand is a tool, which is the function of that
+name in the file of that name. Tools are described here, so that --help and completion need not import them.
 """
 
 import pkgutil
-import typing
 from collections.abc import Callable
-from typing import Annotated
+from typing import NamedTuple
 
-TOOLS = ("concordance", "predict", "export", "report", "ui", "cache", "completion")
-Uri = Annotated[str | None, "the MLflow store; by default MLFLOW_TRACKING_URI, or mlflow.db here", "tracking.uri"]
+
+class ToolSetting(NamedTuple):
+    """One setting of a tool."""
+
+    #: The parameter of the tool's function that receives the value, as text.
+    parameter: str
+    #: What --help says of the setting.
+    help: str
+
+
+class Tool(NamedTuple):
+    """A subcommand that Hydra does not compose, and that takes plain `key=value` settings."""
+
+    #: What --help says of the tool.
+    summary: str
+    #: The settings by their keys. A key that ends in a dot takes any name after it, and its parameter gets a dict.
+    settings: dict[str, ToolSetting]
+
+
+_STORE = {"tracking.uri": ToolSetting("uri", "the MLflow store; by default MLFLOW_TRACKING_URI, or mlflow.db here")}
+
+TOOLS = {
+    "concordance": Tool(
+        "list the uses of words in a corpus, to read or to annotate",
+        {
+            "dataset": ToolSetting("dataset", "any dataset of `senseshift change`; by default sotu"),
+            "dataset.": ToolSetting(
+                "settings", "its settings: dataset.targets=[a,b c], dataset.path=… Periods are optional"
+            ),
+            "sample": ToolSetting("sample", "at most so many uses of each word in each period, spread over documents"),
+            "seed": ToolSetting("seed", "of the sample; by default 1"),
+            "output": ToolSetting("output", "the .tsv, .csv or .xlsx file to write; by default lines are printed"),
+            "cache_dir": ToolSetting("cache_dir", "where the corpus's index is kept, as for `senseshift change`"),
+            "--config-dir": ToolSetting("config_dir", "a folder of your own config files"),
+        },
+    ),
+    "predict": Tool(
+        "tag new text with the model of a run that had save_model=true",
+        {
+            "run": ToolSetting("run", "the run's id or name"),
+            "input": ToolSetting("input", "a table, or a corpus: a file, a folder, a zip or a glob"),
+            "text": ToolSetting("text", "a sentence, in place of input"),
+            "output": ToolSetting("output", "the TSV file to write; by default the terminal"),
+            "columns.": ToolSetting("columns", "a table's other headers, as in columns.text=Sentence"),
+            "metadata": ToolSetting("metadata", "a table with each file's name and date"),
+            "sheet": ToolSetting("sheet", "of an xlsx workbook"),
+            "encoding": ToolSetting("encoding", "of the input; by default utf-8"),
+            "encoder": ToolSetting("encoder", "where a local encoder lies now, if it has moved"),
+            "force": ToolSetting("force", "true replaces an output that holds something else"),
+            "trainer.accelerator": ToolSetting("accelerator", "cpu, gpu, cuda or mps; by default a GPU if any"),
+            "trainer.devices": ToolSetting("devices", "the GPU to use, as in [2]; by default the first"),
+            **_STORE,
+        },
+    ),
+    "export": Tool(
+        "write the encoder that a run tuned as a Hugging Face folder, with a model card",
+        {
+            "run": ToolSetting("run", "the id or name of a run of model=gloss that had save_model=true"),
+            "output": ToolSetting("output", "the new folder to write"),
+            "encoder": ToolSetting("encoder", "where the local encoder that it started from lies now, if it has moved"),
+            **_STORE,
+        },
+    ),
+    "report": Tool(
+        "turn the latest sweep, or the runs named, into a table for a paper",
+        {
+            "sweep": ToolSetting("sweep", "a sweep's name, id or folder"),
+            "experiment": ToolSetting("experiment", "an MLflow experiment, or a preset such as diacr_ita"),
+            "runs": ToolSetting("runs", "ids or names, as in [ID,ID]"),
+            "metrics": ToolSetting("metrics", "the table's columns, as in [accuracy_micro,f1_macro]"),
+            "output": ToolSetting("output", "the folder to write; by default one under reports/"),
+            **_STORE,
+        },
+    ),
+    "ui": Tool(
+        "browse and compare runs in MLflow, on this machine only",
+        {
+            "port": ToolSetting("port", "by default 5000, or the next free one"),
+            **_STORE,
+        },
+    ),
+    "cache": Tool(
+        "show or clear cached embeddings, vectors and fits",
+        {
+            "clear": ToolSetting("clear", "all, or stages such as embeddings,fits"),
+            "cache_dir": ToolSetting("cache_dir", "by default .senseshift_cache"),
+        },
+    ),
+    "completion": Tool(
+        'print the shell completion script: eval "$(senseshift completion)"',
+        {},
+    ),
+}
 
 
 def load_tool(name: str) -> Callable[..., None]:
+    """Import a tool, and return its function."""
     return pkgutil.resolve_name(f"{__name__}.{name}:{name}")
-
-
-def settings_of(tool: str) -> dict[str, tuple[str, str]]:
-    """By key: the parameter, and what it is for. A key that ends in a dot takes names after it."""
-    hints = typing.get_type_hints(load_tool(tool), include_extras=True)
-    described = {name: typing.get_args(hint)[1:] for name, hint in hints.items() if name != "return"}
-    return {key[0] if key else name: (name, use) for name, (use, *key) in described.items()}

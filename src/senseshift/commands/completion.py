@@ -3,7 +3,7 @@
 import shlex
 from collections.abc import Iterator
 
-from senseshift.commands import TOOLS, settings_of
+from senseshift.commands import TOOLS
 from senseshift.runs.config.catalogue import catalogue
 from senseshift.runs.tasks import TASKS
 
@@ -29,14 +29,15 @@ complete -o default -o nospace -F _senseshift senseshift"""
 
 
 def completion() -> None:
-    '''print the shell completion script: eval "$(senseshift completion)"'''
+    """Print the script that completes commands, options and settings in bash and zsh."""
     words = {task: {"-m", "--cfg", "--config-dir", "--help", *_task_words(task)} for task in TASKS}
-    words |= {name: {f"{key}=" for key in settings_of(name)} for name in TOOLS}
+    words |= {name: {f"{key}=" for key in tool.settings} for name, tool in TOOLS.items()}
     cases = "\n".join(f"    *:{name}) words={shlex.quote(' '.join(sorted(own)))} ;;" for name, own in words.items())
     print(_SCRIPT % (shlex.quote(" ".join(words)), cases))
 
 
 def _task_words(task: str) -> Iterator[str]:
+    """Yield each `key=` and `group=option` that a task's command takes."""
     for group, options in catalogue(task).items():
         for option, keys in options.items():
             yield from (f"{key}=" for key in keys)

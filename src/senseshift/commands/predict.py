@@ -1,41 +1,53 @@
-"""`senseshift predict`."""
+"""`senseshift predict`, which applies the saved model of a `wsd` run to new text."""
 
 import re
 import sys
 import tempfile
+from collections import Counter
+from collections.abc import Collection, Iterable, Iterator, Mapping
+from contextlib import contextmanager
 from pathlib import Path
-from typing import Annotated
+from typing import IO
 
-from senseshift.commands import Uri
-from senseshift.errors import InputError
+import pandas as pd
+
+from senseshift.cache import Cache
+from senseshift.data.io.archives import unzipped
+from senseshift.data.labels.origin import FIRST_COLUMNS
+from senseshift.data.labels.senses import check_senses
+from senseshift.encoder.device import Hardware
+from senseshift.errors import InputError, first_few
+from senseshift.memory import keep_freed_memory
+from senseshift.output_files import Inputs, require_replaceable, write_output
+from senseshift.report.tsv import as_tsv
+from senseshift.runs.config.instantiate import checked
+from senseshift.runs.config.overrides import read_value
 from senseshift.runs.interrupts import interruptible
+from senseshift.runs.tracking.models import saved_model
+from senseshift.runs.tracking.records import find_run
+from senseshift.runs.tracking.store import Store, tracking_uri
+from senseshift.terminal import print_table, say
+from senseshift.wsd.pipeline import WsdJob
+from senseshift.wsd.tagging.new_text import NewText
+from senseshift.wsd.tagging.tagger import tagged
 
 
 def predict(
-    run: Annotated[str | None, "the run's id or name"] = None,
-    input: Annotated[str | None, "a table, or a corpus: a file, a folder, a zip or a glob"] = None,
-    text: Annotated[str | None, "a sentence, in place of input"] = None,
-    output: Annotated[str | None, "the TSV file to write; by default the terminal"] = None,
-    columns: Annotated[
-        dict[str, str] | None, "a table's other headers, as in columns.text=Sentence", "columns."
-    ] = None,
-    metadata: Annotated[str | None, "a table with each file's name and date"] = None,
-    sheet: Annotated[str | None, "of an xlsx workbook"] = None,
-    encoding: Annotated[str, "of the input; by default utf-8"] = "utf-8",
-    encoder: Annotated[str | None, "where a local encoder lies now, if it has moved"] = None,
-    force: Annotated[str, "true replaces an output that holds something else"] = "false",
-    accelerator: Annotated[str, "cpu, gpu, cuda or mps; by default a GPU if any", "trainer.accelerator"] = "auto",
-    devices: Annotated[str, "the GPU to use, as in [2]; by default the first", "trainer.devices"] = "auto",
-    uri: Uri = None,
+    run: str | None = None,
+    input: str | None = None,
+    text: str | None = None,
+    output: str | None = None,
+    columns: dict[str, str] | None = None,
+    metadata: str | None = None,
+    sheet: str | None = None,
+    encoding: str = "utf-8",
+    encoder: str | None = None,
+    force: str = "false",
+    accelerator: str = "auto",
+    devices: str = "auto",
+    uri: str | None = None,
 ) -> None:
-    """tag new text with the model of a run that had save_model=true"""
-    from senseshift.memory import keep_freed_memory
-    from senseshift.runs.config.overrides import read_value
-    from senseshift.runs.inputs import Inputs
-    from senseshift.runs.output_files import write_output
-    from senseshift.runs.prediction import check_output, hardware_of, tag, write_tagged
-    from senseshift.terminal import print_table, say
-
+    """Tag a sentence, a table or a corpus with a run's saved model, and print the uses or write them to `output`."""
     if run is None or (input is None) == (text is None):
         raise InputError("Give run=ID, and either input=FILE or text='a sentence'.")
     if input and " " in input and not re.search(r"[*/]|\.\w+$", input) and not Path(input).exists():
@@ -43,13 +55,13 @@ def predict(
     target = Path(output).expanduser() if output else None
     inputs = Inputs([input, metadata, encoder])
     if target:
-        check_output(target, inputs, force == "true")
+        _check_output(target, inputs, force == "true")
     keep_freed_memory()
     hardware = hardware_of(accelerator, read_value(devices))
     with interruptible(), tag(run, input, text, columns, sheet, encoding, encoder, hardware, uri, metadata) as chunks:
         if target:
             with tempfile.TemporaryFile() as file:
-                count = write_tagged(chunks, file)
+                count = _write_tagged(chunks, file)
                 file.seek(0)
                 write_output(file, target, inputs)
             say(f"Wrote {count:,} uses to {target}.")
@@ -58,4 +70,100 @@ def predict(
             shown = [name for name in ("lemma", "sense", "probability", "target", "start", "gloss") if name in found[0]]
             print_table(text, shown, (row for chunk in found for row in chunk[shown].itertuples(index=False)))
         else:
-            write_tagged(chunks, sys.stdout.buffer)
+            _write_tagged(chunks, sys.stdout.buffer)
+
+
+def hardware_of(accelerator: str, devices: object) -> Hardware:
+    """Check the settings `trainer.accelerator` and `trainer.devices`, and return the hardware that they ask for."""
+    return Hardware(**checked(Hardware, {"accelerator": accelerator, "devices": devices}, "trainer."))
+
+
+@contextmanager
+def tag(
+    run: str,
+    input: str | Path | None,
+    text: str | Iterable[str] | None,
+    columns: Mapping[str, str] | None = None,
+    sheet: str | None = None,
+    encoding: str = "utf-8",
+    encoder: str | None = None,
+    hardware: Hardware | None = None,
+    uri: str | None = None,
+    metadata: str | Path | None = None,
+) -> Iterator[Iterator[pd.DataFrame]]:
+    """Load a run's saved model, and yield the tagged uses in `text` or in the files at `input`, as lazy data frames.
+
+    The data frames must be read inside the block. The other arguments are the settings of `senseshift predict`.
+    """
+    store = Store(tracking_uri(uri), create=False)
+    found = find_run(store, run, WsdJob)
+    with saved_model(store, found, encoder, hardware) as model, tempfile.TemporaryDirectory() as scratch:
+        say(f"Tagging with the model of run {found.info.run_id[:8]}")
+        reader = NewText(model.finder)
+        headers = {column: None if header == "null" else header for column, header in (columns or {}).items()}
+        if text is None:
+            path = unzipped(Path(str(input)).expanduser(), Cache(Path(scratch)))
+            usages = reader.in_files(path, headers, sheet, encoding, Path(metadata).expanduser() if metadata else None)
+        else:
+            usages = reader.in_texts([text] if isinstance(text, str) else text)
+        try:
+            yield _with_remarks(tagged(model, usages, found.info.run_id), reader, model.forms.keys())
+        except InputError as error:
+            # The readers' advice names their keys as a job has them.
+            raise InputError(re.sub(r"\bdataset\.(?=columns|sheet|encoding|metadata)", "", str(error))) from error
+
+
+def _with_remarks(chunks: Iterable[pd.DataFrame], reader: NewText, known: Collection[str]) -> Iterator[pd.DataFrame]:
+    """Pass the tagged uses on, and say at the end which words and rows were left without a sense."""
+    words = sorted(known)
+    found: Counter[str] = Counter()
+    senses: set[tuple[str, str]] = set()
+    kept = guessed = 0
+    for chunk in chunks:
+        found.update(chunk["lemma"])
+        answered = chunk.dropna(subset="sense")
+        kept += answered["run"].isna().sum()
+        guessed += answered["run"].notna().sum()
+        senses.update(zip(answered["lemma"], answered["sense"], strict=True))
+        if kept:
+            check_senses("The input", senses)
+        yield chunk
+    if not found:
+        raise InputError(f"The input has none of the model's words, which are {first_few(words)}.")
+    if kept:
+        say(
+            f"Kept the table's own sense for {kept:,} uses, and predicted {guessed:,}. columns.sense=null predicts all."
+        )
+    if unknown := [f"{word} ×{count}" for word, count in found.most_common() if word not in known]:
+        say(f"The model does not know {first_few(unknown)}. Their rows get no sense. It knows {first_few(words)}.")
+    if reasons := [f"{count:,} with {reason}" for reason, count in reader.passed_over.most_common()]:
+        say(f"Rows left out: {first_few(reasons)}.")
+    if skipped := [form for form, _ in (+reader.finder.skipped).most_common()]:
+        say(f"Not tagged, as the training text seldom labels them: {first_few(skipped)}.")
+    for note in reader.notes:
+        say(note)
+
+
+def _check_output(target: Path, inputs: Inputs, force: bool) -> None:
+    """Refuse an unsuitable output before the work, which may be long."""
+    if target.suffix.lower() not in (".tsv", ".txt", ""):
+        raise InputError(f"The output is tab-separated. Call it {target.with_suffix('.tsv').name}.")
+    require_replaceable(target, inputs)
+    if not target.exists():
+        return
+    with target.open("rb") as stored:
+        header = stored.readline(200).rstrip()
+        if header and not force and not header.startswith("\t".join(FIRST_COLUMNS).encode()):
+            raise InputError(f"{target} exists, and holds something else. Choose another output, or add force=true.")
+
+
+def _write_tagged(chunks: Iterable[pd.DataFrame], file: IO[bytes]) -> int:
+    """Write tagged uses as one TSV table, and return their number.
+
+    It is in UTF-8 whatever the locale, since this is data, and its offsets count its characters.
+    """
+    count = 0
+    for chunk in chunks:
+        file.write(as_tsv(chunk, header=count == 0).encode())
+        count += len(chunk)
+    return count

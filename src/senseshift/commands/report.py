@@ -1,59 +1,58 @@
-"""`senseshift report`."""
+"""`senseshift report`, which turns a sweep, or the runs named, into a table for a paper."""
 
 import re
 import tempfile
 from pathlib import Path
-from typing import Annotated
 
-from senseshift.commands import Uri
+from mlflow.entities import Run
+
 from senseshift.errors import InputError
+from senseshift.output_files import OutputFolder
+from senseshift.report.comparison.files import print_comparison, write_comparison
+from senseshift.report.comparison.rows import compare
+from senseshift.runs.config.overrides import read_list
+from senseshift.runs.tracking.records import (
+    find_run,
+    find_sweep,
+    in_experiment,
+    members,
+    read_record,
+    runs_by_id,
+    without_result,
+)
 from senseshift.runs.tracking.store import Store, tracking_uri
+from senseshift.runs.tracking.tags import SETTINGS
+from senseshift.terminal import say
 
 
 def report(
-    sweep: Annotated[str | None, "a sweep's name, id or folder"] = None,
-    experiment: Annotated[str | None, "an MLflow experiment, or a preset such as diacr_ita"] = None,
-    runs: Annotated[str | None, "ids or names, as in [ID,ID]"] = None,
-    metrics: Annotated[str | None, "the table's columns, as in [accuracy_micro,f1_macro]"] = None,
-    output: Annotated[str | None, "the folder to write; by default one under reports/"] = None,
-    uri: Uri = None,
+    sweep: str | None = None,
+    experiment: str | None = None,
+    runs: str | None = None,
+    metrics: str | None = None,
+    output: str | None = None,
+    uri: str | None = None,
 ) -> None:
-    """turn the latest sweep, or the runs named, into a table for a paper"""
-    from senseshift.report.comparison.files import print_comparison, write_comparison
-    from senseshift.report.comparison.rows import compare
-    from senseshift.runs.config.overrides import read_list
-    from senseshift.runs.output_files import OutputFolder
-    from senseshift.runs.tracking.records import (
-        find_run,
-        find_sweep,
-        in_experiment,
-        members,
-        read_record,
-        runs_by_id,
-        without_result,
-    )
-    from senseshift.runs.tracking.tags import SETTINGS
-    from senseshift.terminal import say
+    """Compare the runs of a sweep, an experiment or a list, print the table, and write it with its tests and plot.
 
+    With none of the three it takes the latest sweep. A sweep's parent run also gets a copy of the files.
+    """
     if sum(choice is not None for choice in (sweep, experiment, runs)) > 1:
         raise InputError("Give only one of sweep, experiment and runs.")
     store = Store(tracking_uri(uri), create=False)
-    parent, absent = None, 0
+    parent = None
     if runs is not None:
-        chosen, name = [find_run(store, one) for one in read_list(runs)], "runs"
+        chosen = [find_run(store, one) for one in read_list(runs)]
+        name = "runs"
     elif experiment is not None:
-        chosen, name = in_experiment(store, experiment), experiment
+        chosen = in_experiment(store, experiment)
+        name = experiment
     else:
         parent = find_sweep(store, sweep)
-        ids, name = members(parent), f"{parent.info.run_name} {parent.info.run_id[:6]}"
-        chosen = runs_by_id(store, ids)
-        absent = len(ids) - len(chosen)
-    results = [run for run in chosen if not without_result(run)]
-    # A failed job that was run again is not missing.
-    jobs = {run.data.tags.get(SETTINGS): run for run in [*reversed(chosen), *results]}
-    missing = [f"{run.info.run_name}: {reason}" for run in jobs.values() if (reason := without_result(run))]
-    missing += ["A job never started, or its run was deleted."] * absent
-    comparison = compare([read_record(store, run) for run in results], read_list(metrics or ""), missing)
+        chosen = runs_by_id(store, members(parent))
+        name = f"{parent.info.run_name} {parent.info.run_id[:6]}"
+    records = [read_record(store, run) for run in chosen if not without_result(run)]
+    comparison = compare(records, read_list(metrics or ""), _missing_jobs(chosen, parent))
     folder = Path(output).expanduser() if output else Path("reports", re.sub(r"\W+", "-", name).strip("-"))
     # Written aside, so that other files in the output folder are not uploaded.
     with tempfile.TemporaryDirectory() as staging:
@@ -63,3 +62,13 @@ def report(
         if parent and store.is_writable:
             store.upload(parent, Path(staging))
     say(f"\nWrote {folder}/table.md, .tex, .csv and .html, with the tests and the ablation plot.")
+
+
+def _missing_jobs(runs: list[Run], sweep: Run | None) -> list[str]:
+    """Return a sentence for each job that has no result among these runs. One that failed and ran again has one."""
+    with_result = [run for run in runs if not without_result(run)]
+    by_job = {run.data.tags.get(SETTINGS): run for run in [*reversed(runs), *with_result]}
+    missing = [f"{run.info.run_name}: {reason}" for run in by_job.values() if (reason := without_result(run))]
+    if sweep:
+        missing += ["A job never started, or its run was deleted."] * (len(members(sweep)) - len(runs))
+    return missing

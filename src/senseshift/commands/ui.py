@@ -1,4 +1,4 @@
-"""`senseshift ui`: MLflow's own interface, on loopback."""
+"""`senseshift ui`, which serves MLflow's own interface to this machine only."""
 
 import http.client
 import os
@@ -8,23 +8,24 @@ import tempfile
 import time
 from collections.abc import Mapping
 from contextlib import closing, suppress
-from typing import Annotated
 
-from senseshift.commands import Uri
 from senseshift.errors import InputError
 from senseshift.runs.interrupts import Interrupted, interruptible
 from senseshift.runs.launch.reaper import reaped_workers
 from senseshift.runs.tracking.links import HOST, PORTS, is_free, serving, ui_address
 from senseshift.runs.tracking.password import without_password
+from senseshift.runs.tracking.records import experiment_pages
 from senseshift.runs.tracking.store import Store, tracking_uri
+from senseshift.terminal import say
 
 
-def ui(port: Annotated[str | None, "by default 5000, or the next free one"] = None, uri: Uri = None) -> None:
-    """browse and compare runs in MLflow, on this machine only"""
-    from senseshift.runs.tracking.records import experiment_pages
-    from senseshift.terminal import say
+def ui(port: str | None = None, uri: str | None = None) -> None:
+    """Run MLflow's server on loopback until Ctrl-C, and print a link to each experiment's runs.
 
+    For a store that is a tracking server already, it only prints the links.
+    """
     served = tracking_uri(uri)
+    # Opening an older store upgrades it safely. MLflow's server would migrate it in place.
     store = Store(served, create=False)
     if store.uri.startswith("http"):
         _print_links(str(ui_address(served)), experiment_pages(store))
@@ -45,7 +46,7 @@ def ui(port: Annotated[str | None, "by default 5000, or the next free one"] = No
     ):
         server = subprocess.Popen(command, env=os.environ | settings, stdout=log, stderr=log, start_new_session=True)
         say("Starting MLflow")
-        pages = experiment_pages(store)  # meanwhile, since this too waits for MLflow's import
+        pages = experiment_pages(store)
         while server.poll() is None and not _answers(number):
             time.sleep(0.2)
         if server.poll() is None:
@@ -53,7 +54,8 @@ def ui(port: Annotated[str | None, "by default 5000, or the next free one"] = No
             say("Open a link. Ctrl-C stops the server.")
         server.wait()
         log.seek(0)
-        raise InputError(f"MLflow's server stopped: {without_password(log.read().strip().rpartition(chr(10))[2])}")
+        last_line = log.read().strip().rpartition("\n")[2]
+        raise InputError(f"MLflow's server stopped: {without_password(last_line)}")
 
 
 def _print_links(address: str, pages: Mapping[str, str]) -> None:
@@ -61,6 +63,7 @@ def _print_links(address: str, pages: Mapping[str, str]) -> None:
 
 
 def _free_port(wanted: str | None) -> int:
+    """Return the wanted port, or with none the first free one, and refuse a port that is taken."""
     if wanted is not None and not (wanted.isdecimal() and 0 < int(wanted) < 65536):
         raise InputError(f"port={wanted} is not valid. Give a number from 1 to 65535.")
     if port := next(filter(is_free, [int(wanted)] if wanted else PORTS), None):
@@ -69,6 +72,7 @@ def _free_port(wanted: str | None) -> int:
 
 
 def _answers(port: int) -> bool:
+    """Tell whether the server that was started on this port is ready."""
     with suppress(OSError), closing(http.client.HTTPConnection(HOST, port, timeout=5)) as connection:
         connection.request("GET", "/health")
         return connection.getresponse().status == 200

@@ -36,8 +36,7 @@ def open_periods(periods: Sequence[Corpus] | Sequence[UsageSample], cache: Cache
 def index_corpora(corpora: Sequence[Corpus], cache: Cache) -> list[Index]:
     """A word that a line's end broke keeps its hyphen if, elsewhere in any period, that is its usual spelling."""
     folders = [cache.entry("index", (index_corpora, one), partial(_read, one)) for one in corpora]
-    key = [(corpus.name, folder, folder.stat().st_ctime_ns) for corpus, folder in zip(corpora, folders, strict=True)]
-    return list(cache.kept("indexes", key, partial(_opened, corpora, folders, cache)))
+    return _opened(corpora, folders, cache)
 
 
 def _opened(corpora: Sequence[Corpus], folders: Sequence[Path], cache: Cache) -> list[Index]:

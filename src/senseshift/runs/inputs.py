@@ -1,44 +1,61 @@
-"""The files that a command reads, which no output may replace."""
+"""What a job reads: its dataset, and the other files that its settings name."""
 
-import glob
-from collections.abc import Iterable, Iterator
-from functools import cached_property
+import functools
+import inspect
+from collections.abc import Iterable, Iterator, Sequence
+from contextlib import suppress
 from pathlib import Path
+from typing import Any
+
+from senseshift.cache import Cache
+from senseshift.runs.config.instantiate import checked
+from senseshift.runs.config.settings import MISSING, Settings, arguments_of
+from senseshift.task import Dataset
 
 
-class Inputs:
-    """Files, folders and globs that are read. `file in inputs` tells whether a file is among them, by any path."""
+def read_dataset(settings: Settings, cache: Cache, optional: Sequence[str] = ()) -> Any:
+    """Call the reader that a job's settings name, and return its dataset.
 
-    def __init__(self, paths: Iterable[str | Path | None] = ()) -> None:
-        self.paths = [Path(path).expanduser() for path in paths if path]
-
-    def __contains__(self, file: Path) -> bool:
-        identity = _identity(file)
-        return identity is not None and identity in self._identities
-
-    @cached_property
-    def _identities(self) -> set[tuple[int, int] | None]:
-        # Listed only when an output is in the way, since a corpus may have very many files.
-        return {_identity(file) for path in set(self.paths) for file in _named_by(path)}
+    The dataset's keys in `optional` count as null where the config demands a value and none was given.
+    """
+    values = dict(settings.values["dataset"])
+    values |= {key: None for key in optional if values.get(key) == MISSING}
+    settings.require_given({f"dataset.{key}": value for key, value in values.items()})
+    reader = settings.build("dataset", values)
+    if not isinstance(reader, functools.partial):
+        return reader  # a class, whose instance is the dataset
+    return reader(cache=cache) if "cache" in inspect.signature(reader).parameters else reader()
 
 
-def _named_by(path: Path) -> Iterator[Path]:
-    """Yield all that a reader might take for a path. Unlike `find_files`, this refuses nothing."""
-    matches = [path] if _identity(path) else _matches(str(path))
-    for match in matches:
-        yield match
-        yield from _matches(f"{glob.escape(str(match))}/**")
+def named_inputs(jobs: Iterable[Settings]) -> list[Path]:
+    """Return the files, folders and globs that jobs' settings name, even where the settings are faulty."""
+    distinct = {repr(part): (settings, part) for settings in jobs for part in settings.parts().values()}
+    paths: list[Path] = []
+    for settings, part in distinct.values():
+        for key, value in arguments_of(part).items():
+            # Only its annotation tells a folder from a word, as in `dataset.layer=lemma hydra.run.dir=lemma`.
+            with suppress(Exception):  # building the job reports it
+                if not isinstance(value, dict):
+                    value = checked(settings.target(part), {key: value})[key]
+            paths += _paths_in(value)
+    return paths
 
 
-def _matches(pattern: str) -> list[Path]:
-    # As the readers do, this follows linked folders and passes over names that start with a dot.
-    return [Path(match) for match in glob.glob(pattern, recursive=True)]  # noqa: PTH207
+def read_inputs(settings: Settings, dataset: Dataset) -> list[Path]:
+    """Return a job's inputs once its data is read. Of a folder, only the files that the reader took then count."""
+    named = [path for path in named_inputs([settings]) if not (dataset.files and path.is_dir())]
+    return [*dataset.files, *named]
 
 
-def _identity(file: Path) -> tuple[int, int] | None:
-    """Return what all paths and links to one file share, or None if there is no such file."""
-    try:
-        status = file.stat()
-    except (OSError, ValueError):
-        return None
-    return status.st_dev, status.st_ino
+def _paths_in(value: object) -> Iterator[Path]:
+    """Yield the paths in a setting's value, which may be a list or a dict."""
+    if isinstance(value, Path):
+        yield value
+    elif isinstance(value, str):
+        # A user's own class may take a file's name as plain text.
+        with suppress(OSError, RuntimeError):
+            if Path(value).expanduser().is_file():
+                yield Path(value)
+    elif isinstance(value, list | dict):
+        for item in value.values() if isinstance(value, dict) else value:
+            yield from _paths_in(item)

@@ -14,22 +14,22 @@ from typing import Literal
 from hydra.core.utils import JobReturn
 
 from senseshift.errors import InputError
+from senseshift.output_files import Inputs, OutputFolder
 from senseshift.report.render.verdict import verdict_of
-from senseshift.runs.building import build_job, job_identity, named_inputs, read_inputs
-from senseshift.runs.inputs import Inputs
+from senseshift.runs.building import build_job, job_identity
+from senseshift.runs.config.settings import Settings
+from senseshift.runs.inputs import named_inputs, read_inputs
 from senseshift.runs.interrupts import INTERRUPTS, is_requeue
 from senseshift.runs.job_folder import JobFolder
-from senseshift.runs.output_files import OutputFolder
 from senseshift.runs.plan import Options, PlannedJob
 from senseshift.runs.run_files import ERROR, fetch_files, write_json, write_manifest, write_provenance
-from senseshift.runs.settings import Settings
 from senseshift.runs.tasks import load_task
 from senseshift.runs.tracking import descriptions as markdown
 from senseshift.runs.tracking.models import NAME, write_mlflow_model
 from senseshift.runs.tracking.password import without_password
 from senseshift.runs.tracking.tags import DATA, DESCRIPTION, FOLDS, IDENTITY, SOURCE
 from senseshift.runs.tracking.tracker import Tracker
-from senseshift.task import Checks, Job
+from senseshift.task import Job
 from senseshift.terminal import say, signs_of_life
 from senseshift.threads import limited_threads
 from senseshift.workspace import Workspace
@@ -159,11 +159,6 @@ def objective_of(pipeline: Job, workspace: Workspace, options: Options) -> str |
     return name
 
 
-def checks_of(job: PlannedJob, pipeline: Job, identity: str | None, workspace: Workspace) -> Checks:
-    """Those from before the sweep began, if nothing has changed since."""
-    return workspace.cache.kept(f"checks {job.settings.key}", identity, lambda: pipeline.check(workspace))
-
-
 def _reuse_or_run(
     job: PlannedJob,
     pipeline: Job,
@@ -184,10 +179,8 @@ def _reuse_or_run(
         say(f"Reused the finished run {run_id[:8]}, with the same settings, data and code. force=true runs it again.")
         tracker.reuse(run_id, bool(options.name and not tracker.parent_id) and earlier.info.run_name != job.name)
         return "reused"
-    if not tracker.lost:
-        tracker.store.connect()
     with limited_threads(workspace.threads):
-        checks = replace(checks_of(job, pipeline, identity, workspace), trial=settings.trial)
+        checks = replace(pipeline.check(workspace), trial=settings.trial)
     for note in checks.notes:
         say(f"Note: {note}")
     if checks.fault:
@@ -196,7 +189,7 @@ def _reuse_or_run(
     digest = pipeline.dataset.digest
     hardware = {"device": pipeline.device(workspace.slot), "precision": pipeline.precision()}
     hardware_tags = {name: value for name, value in hardware.items() if value}
-    tracker.tag({IDENTITY: identity, DATA: digest, SOURCE: settings.source(), **hardware_tags})
+    tracker.tag({IDENTITY: identity, DATA: digest, SOURCE: settings.source_digest(), **hardware_tags})
     tracker.log_dataset(pipeline.dataset.name, digest, pipeline.dataset.files)
     write_provenance(staging, job, pipeline.dataset, digest, checks)
     with limited_threads(workspace.threads):

@@ -6,8 +6,7 @@ from functools import cached_property
 from pathlib import Path
 
 from senseshift.errors import InputError
-from senseshift.runs.inputs import Inputs
-from senseshift.runs.output_files import OutputFolder, require_replaceable
+from senseshift.output_files import Inputs, OutputFolder, require_replaceable
 from senseshift.runs.run_files import ERROR, MANIFEST, read_manifest
 
 _RECORD = ".hydra/written.json"

@@ -5,7 +5,6 @@ import shlex
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
 from difflib import get_close_matches
-from functools import cached_property
 from pathlib import Path
 from typing import Any
 
@@ -20,12 +19,12 @@ from senseshift.errors import InputError, did_you_mean
 from senseshift.fingerprint import fingerprint
 from senseshift.runs.config.catalogue import catalogue
 from senseshift.runs.config.composer import Composer
-from senseshift.runs.config.instantiate import checked, refuse_unknown_source
+from senseshift.runs.config.instantiate import checked
 from senseshift.runs.config.names import label_of, name_of
 from senseshift.runs.config.overrides import Override
 from senseshift.runs.config.search_space import aim_sweeper, corners, is_search, refuse_bad_search
+from senseshift.runs.config.settings import PLUMBING, Settings, refuse_unknown_source
 from senseshift.runs.config.used import refuse_unsupported, used_settings
-from senseshift.runs.settings import PLUMBING, Settings
 
 #: What other projects call these settings.
 _SYNONYMS = {"lr": "learning_rate", "max_epochs": "epochs", "num_epochs": "epochs", "bs": "batch_size"}
@@ -58,9 +57,9 @@ class Options:
     objective: str | None
     is_search: bool = False
 
-    @cached_property
+    @property
     def cache(self) -> Cache:
-        """One for all the jobs, which share what it keeps in memory."""
+        """The cache in `cache_dir`."""
         return Cache(self.cache_dir.resolve())
 
 

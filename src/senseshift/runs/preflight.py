@@ -5,9 +5,9 @@ from dataclasses import replace
 
 from senseshift.errors import InputError
 from senseshift.runs.building import build_job, job_identity
-from senseshift.runs.job import checks_of, describe, objective_of
+from senseshift.runs.config.settings import Settings
+from senseshift.runs.job import describe, objective_of
 from senseshift.runs.plan import Plan, PlannedJob
-from senseshift.runs.settings import Settings
 from senseshift.runs.tracking.store import Store, sqlite_file, tracking_uri
 from senseshift.runs.tracking.tracker import finished_run
 from senseshift.task import Checks
@@ -31,7 +31,7 @@ def check_jobs(plan: Plan, skip_finished: bool = False) -> Iterator[tuple[Planne
                 objective_of(pipeline, Workspace(cache, job.settings.seed), plan.options)
                 if skip_finished and store and experiment and identity and finished_run(store, experiment, identity):
                     continue
-                checks = checks_of(job, pipeline, identity, Workspace(cache, job.settings.seed))
+                checks = pipeline.check(Workspace(cache, job.settings.seed))
         except Exception as error:
             checks = Checks({}, (), describe(error))
         yield job, checks

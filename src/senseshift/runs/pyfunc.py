@@ -15,12 +15,17 @@ from senseshift.wsd.tagging.tagger import tagged
 
 
 class SenseTagger:
-    """One row out for each row in, as MLflow expects."""
+    """A saved WSD model behind the interface that `mlflow.pyfunc.load_model` expects."""
 
     def __init__(self, model: SavedModel) -> None:
-        self._model, self._finder = model, model.finder
+        self._model = model
+        self._finder = model.finder
 
     def predict(self, model_input: pd.DataFrame, params: Any = None) -> pd.DataFrame:
+        """Return the `lemma`, `sense` and `probability` of one use for each row of the input.
+
+        A row has a `text`, and may have `lemma`, `document`, and `start` and `end` to mark the word in the text.
+        """
         rows = ({key: value for key, value in row.items() if pd.notna(value)} for row in model_input.to_dict("records"))
         usages = [self._usage(number, row) for number, row in enumerate(rows)]
         columns = ["lemma", "sense", "probability"]
@@ -28,9 +33,12 @@ class SenseTagger:
         return found.set_axis(model_input.index)
 
     def _usage(self, number: int, row: dict[str, Any]) -> Usage:
-        text, lemma = row.get("text", ""), nfc(row.get("lemma", "")) or None
+        """Return the one use that a row of the input stands for."""
+        text = row.get("text", "")
+        lemma = nfc(row.get("lemma", "")) or None
         if "start" in row or "end" in row:
-            start, end = int(row.get("start", -1)), int(row.get("end", -1))
+            start = int(row.get("start", -1))
+            end = int(row.get("end", -1))
             if not 0 <= start < end <= len(text):
                 raise InputError(f"Row {number}: start and end mark nothing in a text of {len(text)} characters.")
             span = Span.between(text[:start], text[start:end], text[end:])
@@ -47,4 +55,5 @@ class SenseTagger:
 
 
 def _load_pyfunc(path: str) -> SenseTagger:
+    """Load a saved model. MLflow calls the function of this name."""
     return SenseTagger(SavedModel(Path(path), threads=cpu_count()))

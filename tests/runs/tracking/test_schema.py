@@ -1,12 +1,14 @@
 """A newer MLflow's upgrade of a store happens whole or not at all."""
 
 import sqlite3
+import subprocess
 from contextlib import closing
 from pathlib import Path
 
+import pytest
 from alembic import command
 from alembic.script import ScriptDirectory
-from mlflow.store.db.utils import _get_alembic_config
+from mlflow.store.db.utils import _all_tables_exist, _get_alembic_config
 from mlflow.store.tracking.dbmodels.initial_models import Base
 from sqlalchemy import Engine, NullPool, create_engine, event
 
@@ -44,3 +46,15 @@ def test_an_interrupted_upgrade_leaves_the_store_as_it_was(senseshift, project):
     assert (ended.code, ended.err.count("Upgrading")) == (0, 1), ended.err
     assert statuses(jobs(f"sqlite:///{file}")) == ["FINISHED"]
     assert store(f"sqlite:///{file}").experiments()["old"] == "7"
+
+
+def test_the_ui_upgrades_a_store_before_mlflows_server_sees_it(senseshift, project, monkeypatch):
+    def start_server(*arguments, **options):
+        assert _all_tables_exist(create_engine(f"sqlite:///{file}", poolclass=NullPool))
+        raise SystemExit("started")
+
+    file = project / "older.db"
+    write_older_store(file)
+    monkeypatch.setattr(subprocess, "Popen", start_server)
+    with pytest.raises(SystemExit, match="started"):
+        senseshift("ui", "tracking.uri=older.db")

@@ -12,17 +12,14 @@ from pathlib import Path
 
 import pytest
 import yaml
-from mlflow.artifacts import list_artifacts
 
 from senseshift import api
-from senseshift.fingerprint import fingerprint
 from senseshift.runs.config.composer import Composer
 from senseshift.runs.plan import make_plan
-from senseshift.runs.tracking.models import model_digest
 from senseshift.runs.tracking.records import final_metrics, find_run, in_experiment, job_runs, runs_by_id
 from senseshift.runs.tracking.tags import DESCRIPTION
 from senseshift.runs.tracking.tracker import Tracker, close_abandoned, safe_key
-from tests.runs.jobs import FREQUENCY, MFS, SGNS, TRAPPED, arm, jobs, metrics_in, statuses, store, through_mlflow
+from tests.runs.jobs import FREQUENCY, MFS, SGNS, TRAPPED, arm, jobs, metrics_in, statuses, store
 
 PROVENANCE = {"metrics.json", "report.html", "config.yaml", "command.txt", "data.json", "versions.json"}
 
@@ -172,29 +169,17 @@ def test_runs_are_found_among_over_a_thousand_experiments(senseshift):
     assert len(api.load_runs()) == len(api.load_runs("wsd")) == 1
 
 
-def test_a_file_that_is_read_directly_gives_what_mlflow_gives(senseshift):
+def test_runs_are_found_by_awkward_names_and_ids(senseshift):
     senseshift(*MFS, "-m", "seed=1,2,3", "save_model=true")
     first, second, third = (run.info.run_id for run in jobs())
     name, client = 'l\'unità "心" 5%_\\', store().client
     client.set_tag(first, "mlflow.runName", name)
     client.set_tag(second, "mlflow.runName", name.replace("%", "x"))
-    client.log_metric(second, "added", float("nan"))
     client.delete_run(third)
-
-    def seen(opened):
-        assert find_run(opened, name).info.run_id == find_run(opened, first[:6]).info.run_id == first
-        assert [run.info.run_id for run in runs_by_id(opened, [first, "", "'", third, second])] == [second, first]
-        assert len(in_experiment(opened, "wsd")) == 2
-        fields = ("run_id", "run_name", "experiment_id", "status", "start_time", "artifact_uri")
-        return [
-            ([getattr(run.info, field) for field in fields], run.data.tags, repr([run.data.params, run.data.metrics]))
-            for run in job_runs(opened)
-        ], opened.model_location(first)
-
-    assert seen(store()) == seen(through_mlflow())
-    location = store().model_location(first)
-    files = [file for folder in (location, f"{location}/data/wsd") for file in list_artifacts(folder)]
-    assert model_digest(store(), first) == fingerprint(sorted((file.path, file.file_size) for file in files))
+    opened = store()
+    assert find_run(opened, name).info.run_id == find_run(opened, first[:6]).info.run_id == first
+    assert [run.info.run_id for run in runs_by_id(opened, [first, "", "'", third, second])] == [second, first]
+    assert len(in_experiment(opened, "wsd")) == len(job_runs(opened)) == 2
 
 
 def test_the_setting_beats_the_environment_which_beats_the_default(senseshift, empty_store, monkeypatch):

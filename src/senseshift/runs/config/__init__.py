@@ -1,1 +1,1 @@
-"""Composing and checking settings. Only this package uses Hydra's private modules."""
+"""Composing a task's config from what was typed, and checking it."""

@@ -2,7 +2,6 @@
 
 import functools
 import inspect
-import sys
 import typing
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from contextlib import suppress
@@ -15,7 +14,6 @@ from pydantic import ConfigDict, PydanticUserError, TypeAdapter, ValidationError
 
 from senseshift import host
 from senseshift.errors import InputError
-from senseshift.fingerprint import source_digest
 
 _LENIENCE = ConfigDict(arbitrary_types_allowed=True, allow_inf_nan=False)
 
@@ -33,14 +31,6 @@ def locate(name: str, folders: Sequence[Path] = ()) -> Callable[..., Any]:
             f"Cannot import the _target_ {name}: {error.__cause__ or error!r}\n"
             "Install its package, or put its module in the working folder or in --config-dir."
         ) from error
-
-
-def refuse_unknown_source(module: str) -> None:
-    """Results are keyed by a module's file as first read, which in a notebook need not be the code that runs."""
-    if getattr(sys.modules.get(module), "__file__", None) is None:
-        raise InputError(f"A _target_ in {module} has no source file to key its results by. Move it to a .py file.")
-    if source_digest(module) != inspect.unwrap(source_digest)(module):
-        raise InputError(f"The code of {module} was edited after Python loaded it. Restart Python.")
 
 
 def accepts(target: Callable[..., Any], key: str) -> bool:

@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from pathlib import PurePath
 
 from senseshift.runs.config.overrides import Override
-from senseshift.runs.settings import Settings
+from senseshift.runs.config.settings import Settings
 
 # About what MLflow's runs table shows of a name.
 _LONGEST = 40

@@ -10,12 +10,10 @@ from omegaconf.errors import OmegaConfBaseException
 
 from senseshift.encoder.training import ARGUMENTS, REFUSED
 from senseshift.errors import InputError, did_you_mean
-from senseshift.runs.config.callbacks import GROUP as CALLBACKS
-from senseshift.runs.config.callbacks import listed_callbacks
 from senseshift.runs.config.catalogue import built_in_keys
 from senseshift.runs.config.composer import Composer
 from senseshift.runs.config.instantiate import accepts, as_text, locate
-from senseshift.runs.settings import PLUMBING, Settings
+from senseshift.runs.config.settings import CALLBACKS, PLUMBING, Settings, listed_callbacks
 from senseshift.runs.tasks import load_task
 
 

@@ -7,7 +7,7 @@ from hydra.core.hydra_config import HydraConfig
 from hydra.experimental.callback import Callback
 from omegaconf import DictConfig, OmegaConf
 
-from senseshift.runs.output_files import OutputFolder
+from senseshift.output_files import OutputFolder
 
 
 def job_records(config: DictConfig) -> dict[str, str]:

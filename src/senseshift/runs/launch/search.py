@@ -8,11 +8,11 @@ from omegaconf import OmegaConf, open_dict
 
 from senseshift import host
 from senseshift.errors import InputError
+from senseshift.output_files import OutputFolder
 from senseshift.runs.config.search_space import sweeper_arguments
 from senseshift.runs.job import JobFailed, describe
 from senseshift.runs.launch.launchers import supervised
 from senseshift.runs.launch.worker import Worker
-from senseshift.runs.output_files import OutputFolder
 from senseshift.runs.plan import Plan
 
 _BEST = "optimization_results.yaml"

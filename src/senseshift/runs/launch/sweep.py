@@ -24,9 +24,8 @@ from senseshift.runs.plan import Plan
 from senseshift.runs.preflight import refuse_faulty_jobs
 from senseshift.runs.standings import Standings
 from senseshift.runs.tracking import descriptions as markdown
-from senseshift.runs.tracking.database import Condition
 from senseshift.runs.tracking.links import run_page
-from senseshift.runs.tracking.store import Store, TrackingError, tracking_uri
+from senseshift.runs.tracking.store import Condition, Store, TrackingError, tracking_uri
 from senseshift.runs.tracking.tags import DESCRIPTION, FOLDER, MEMBER, STARTED, SWEEP
 from senseshift.runs.tracking.tracker import close_abandoned
 from senseshift.terminal import say, signs_of_life

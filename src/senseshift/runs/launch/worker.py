@@ -14,13 +14,13 @@ from omegaconf import DictConfig
 from senseshift.memory import keep_freed_memory
 from senseshift.runs.config.composer import Composer
 from senseshift.runs.config.overrides import Override
+from senseshift.runs.config.settings import Settings
 from senseshift.runs.config.used import used_settings
 from senseshift.runs.job import Ending, JobFailed, carry_out
 from senseshift.runs.job_folder import JobFolder
 from senseshift.runs.launch.hydra_files import job_records
 from senseshift.runs.launch.resources import Sharing
 from senseshift.runs.plan import Options, PlannedJob, planned_job
-from senseshift.runs.settings import Settings
 from senseshift.runs.tracking.store import tracking_uri
 from senseshift.runs.tracking.tracker import Tracker
 from senseshift.terminal import say

@@ -1,1 +1,1 @@
-"""Runs and models in MLflow."""
+"""Logging runs and models to MLflow, and reading them back."""

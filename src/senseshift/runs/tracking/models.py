@@ -1,4 +1,4 @@
-"""Saved WSD models in MLflow."""
+"""Logging a saved WSD model to MLflow, and loading it back."""
 
 import tempfile
 import warnings
@@ -6,9 +6,13 @@ from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from importlib.metadata import version
 from pathlib import Path
-from typing import Any
 
 from joblib import cpu_count
+from mlflow import pyfunc
+from mlflow.artifacts import download_artifacts, list_artifacts
+from mlflow.entities import LoggedModelOutput, Run
+from mlflow.models import ModelSignature
+from mlflow.types import ColSpec, Schema
 from pydantic import TypeAdapter
 
 from senseshift.encoder.device import Hardware
@@ -19,15 +23,13 @@ from senseshift.runs.tracking.store import Store, require_finished
 from senseshift.runs.tracking.tags import MODEL
 from senseshift.wsd.saved import SavedModel
 
+#: The name under which a run logs its model.
 NAME = "model"
 _DATA = Path("data", "wsd")
 
 
 def write_mlflow_model(save: Callable[[Path], None], folder: Path) -> None:
-    from mlflow import pyfunc
-    from mlflow.models import ModelSignature
-    from mlflow.types import ColSpec, Schema
-
+    """Write a folder in MLflow's `pyfunc` format. `save` writes the model's own files into the folder it is given."""
     optional = {"lemma": "string", "start": "long", "end": "long", "document": "string"}
     inputs = [ColSpec("string", "text"), *(ColSpec(kind, name, required=False) for name, kind in optional.items())]
     outputs = [ColSpec("string", "lemma"), ColSpec("string", "sense"), ColSpec("double", "probability")]
@@ -47,8 +49,7 @@ def write_mlflow_model(save: Callable[[Path], None], folder: Path) -> None:
 
 
 def log_model(store: Store, experiment_id: str, run_id: str, folder: Path) -> None:
-    from mlflow.entities import LoggedModelOutput
-
+    """Upload a folder from `write_mlflow_model` as a run's logged model, and tag the run with the model's digest."""
     client = store.client
     model_id = client.create_logged_model(experiment_id, NAME, run_id).model_id
     client.log_model_artifacts(model_id, str(folder))
@@ -58,30 +59,21 @@ def log_model(store: Store, experiment_id: str, run_id: str, folder: Path) -> No
 
 
 def model_digest(store: Store, run_id: str) -> str | None:
-    """Of the names and sizes of the files of a run's model. None if it has none, or it was deleted."""
+    """Return a digest of the names and sizes of the files of a run's model, or None if the model is not there."""
     location = store.model_location(run_id)
     folders = [location, f"{location}/{_DATA.as_posix()}"] if location else []
-    files = [file for folder in folders for file in _listed(store, folder)]
-    return fingerprint(sorted(files)) if files else None
+    files = [file for folder in folders for file in list_artifacts(folder, tracking_uri=store.uri)]
+    return fingerprint(sorted((file.path, file.file_size) for file in files)) if files else None
 
 
-def _listed(store: Store, location: str) -> list[tuple[str, int | None]]:
-    """Paths and sizes, as MLflow gives them."""
-    if folder := local_path(location):
-        files = folder.glob("*")
-        return [(f"{folder.name}/{file.name}", None if file.is_dir() else file.stat().st_size) for file in files]
-    from mlflow.artifacts import list_artifacts
-
-    return [(file.path, file.file_size) for file in list_artifacts(location, tracking_uri=store.uri)]
-
-
-def has_model(run: Any) -> bool:
-    # As typed, which may be "yes" or 1.
+def has_model(run: Run) -> bool:
+    """Tell whether a run was asked to save its model."""
+    # The param is stored as it was typed, which may be "yes" or 1.
     return TypeAdapter(bool).validate_python(run.data.params.get("save_model", False))
 
 
-def require_model(store: Store, run: Any) -> str:
-    """Where a run's model lies."""
+def require_model(store: Store, run: Run) -> str:
+    """Return the URI of a run's model. Refuse a run that saved none, did not finish, or has lost part of it."""
     name = f"The run {run.info.run_id[:8]} ({run.info.run_name})"
     if not has_model(run):
         raise InputError(
@@ -98,14 +90,15 @@ def require_model(store: Store, run: Any) -> str:
 
 @contextmanager
 def saved_model(
-    store: Store, run: Any, encoder: str | None = None, hardware: Hardware | None = None
+    store: Store, run: Run, encoder: str | None = None, hardware: Hardware | None = None
 ) -> Iterator[SavedModel]:
-    """A local store's model is read where it lies."""
+    """Load a run's saved model, and yield it. A server's is downloaded to a folder that lasts as long as the block.
+
+    `encoder` says where the model's local encoder lies now, if it has moved.
+    """
     location = require_model(store, run)
     with tempfile.TemporaryDirectory() as scratch:
         if not (folder := local_path(location)):
-            from mlflow.artifacts import download_artifacts
-
             with store.guarded():
                 folder = download_artifacts(location, dst_path=scratch, tracking_uri=store.uri)
         yield SavedModel(Path(folder) / _DATA, encoder, hardware, cpu_count())

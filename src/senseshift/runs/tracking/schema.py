@@ -31,6 +31,7 @@ def prepare_tables(file: Path, artifacts: Path) -> None:
 
 
 def _upgrade(file: Path, copy: Path, artifacts: Path) -> None:
+    """Migrate a copy of an older store, and then write the copy back over it in one step."""
     say(f"Upgrading {file} for this version of MLflow. Older versions will no longer open it.")
     with closing(sqlite3.connect(file, timeout=60)) as original, closing(sqlite3.connect(copy)) as upgraded:
         # The lock is held to the end, since what another program wrote in the meantime would be lost.
@@ -42,6 +43,7 @@ def _upgrade(file: Path, copy: Path, artifacts: Path) -> None:
 
 
 def _migrate(file: Path, artifacts: Path) -> None:
+    """Let MLflow create or migrate the tables in a file."""
     SqlAlchemyStore(str(_url(file)), artifacts.as_uri()).engine.dispose()
 
 

@@ -17,9 +17,8 @@ from senseshift.fingerprint import fingerprint
 from senseshift.runs.plan import PlannedJob
 from senseshift.runs.run_files import write_settings
 from senseshift.runs.tracking import descriptions as markdown
-from senseshift.runs.tracking.database import Condition
 from senseshift.runs.tracking.models import log_model, model_digest
-from senseshift.runs.tracking.store import Store, TrackingError
+from senseshift.runs.tracking.store import Condition, Store, TrackingError
 from senseshift.runs.tracking.tags import DESCRIPTION, ERROR, IDENTITY, MEMBER, MODEL, SETTINGS, TASK, TRIAL, name_tag
 
 _PARENT = "mlflow.parentRunId"

@@ -5,6 +5,7 @@ kept under a new name, and an input is never touched.
 """
 
 import filecmp
+import glob
 import io
 import itertools
 import json
@@ -12,15 +13,35 @@ import os
 import shutil
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager, suppress
+from functools import cached_property
 from pathlib import Path
 from typing import IO
 
 from senseshift.errors import InputError
 from senseshift.fingerprint import file_digest
-from senseshift.runs.inputs import Inputs
 from senseshift.terminal import say
 
+#: The file in which a folder lists what senseshift wrote there.
 RECORD = ".senseshift_written.json"
+
+
+class Inputs:
+    """The files, folders and globs that a command reads, and that no output may replace.
+
+    `file in inputs` tells whether a file is among them, by whatever path or link it is named.
+    """
+
+    def __init__(self, paths: Iterable[str | Path | None] = ()) -> None:
+        self.paths = [Path(path).expanduser() for path in paths if path]
+
+    def __contains__(self, file: Path) -> bool:
+        identity = _identity(file)
+        return identity is not None and identity in self._identities
+
+    @cached_property
+    def _identities(self) -> set[tuple[int, int] | None]:
+        # Listed only when an output is in the way, since a corpus may have very many files.
+        return {_identity(file) for path in set(self.paths) for file in _named_by(path)}
 
 
 class OutputFolder:
@@ -80,6 +101,7 @@ class OutputFolder:
             self._save_record()
 
     def _is_unchanged(self, name: str) -> bool:
+        """Tell whether a file is still exactly as senseshift wrote it."""
         file = self.path / name
         # senseshift makes no links, so somebody else put this one here.
         if name not in self.written or file.is_symlink() or not file.is_file():
@@ -138,3 +160,26 @@ def _replacing(target: Path) -> Iterator[Path]:
         partial.replace(target)
     finally:
         partial.unlink(missing_ok=True)
+
+
+def _named_by(path: Path) -> Iterator[Path]:
+    """Yield all that a reader might take for a path. Unlike `find_files`, this refuses nothing."""
+    matches = [path] if _identity(path) else _matches(str(path))
+    for match in matches:
+        yield match
+        yield from _matches(f"{glob.escape(str(match))}/**")
+
+
+def _matches(pattern: str) -> list[Path]:
+    """Return the paths that match a glob."""
+    # As the readers do, this follows linked folders and passes over names that start with a dot.
+    return [Path(match) for match in glob.glob(pattern, recursive=True)]  # noqa: PTH207
+
+
+def _identity(file: Path) -> tuple[int, int] | None:
+    """Return what all paths and links to one file share, or None if there is no such file."""
+    try:
+        status = file.stat()
+    except (OSError, ValueError):
+        return None
+    return status.st_dev, status.st_ino
