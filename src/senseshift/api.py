@@ -165,9 +165,9 @@ def _execute(task: str, overrides: tuple[Overrides, ...], config_dir: str | Path
                 raise launched.stop
     except Interrupted:
         raise KeyboardInterrupt from None
-    if failures := [f"{one.label}: {one.error}" for one in launched.endings if not one.succeeded]:
+    if failures := [f"{one.label}: {one.error}" for one in launched.jobs if not one.succeeded]:
         raise InputError("\n".join(failures))
-    return [Run(str(one.run_id), one.name, one.params, one.metrics, Path(one.folder), task) for one in launched.endings]
+    return [Run(str(one.run_id), one.name, one.params, one.metrics, Path(one.folder), task) for one in launched.jobs]
 
 
 def _composer(task: str, config_dir: str | Path | None) -> Composer:

@@ -9,11 +9,11 @@ from senseshift.memory import keep_freed_memory
 from senseshift.runs.building import check_settings
 from senseshift.runs.config.composer import Composer
 from senseshift.runs.config.settings import MISSING
-from senseshift.runs.job import Ending
+from senseshift.runs.launch.standings import Standings
 from senseshift.runs.launch.sweep import launch_plan
+from senseshift.runs.ledger import EndedJob
 from senseshift.runs.plan import Plan, PlannedJob, make_plan
 from senseshift.runs.preflight import check_jobs
-from senseshift.runs.standings import Standings
 from senseshift.runs.tasks import load_task
 from senseshift.runs.tracking.links import ui_address
 from senseshift.runs.tracking.store import tracking_uri
@@ -28,9 +28,9 @@ def run_jobs(composer: Composer, flags: Namespace) -> int:
     if plan.options.dry_run:
         return _dry_run(plan)
     launched = launch_plan(composer, plan)
-    first = launched.endings[0]
+    first = launched.jobs[0]
     if plan.is_sweep:
-        _print_sweep(plan, launched.endings)
+        _print_sweep(plan, launched.jobs)
     elif first.succeeded:
         _print_job(plan.jobs[0], first)
     _print_links(plan, launched.pages)
@@ -38,7 +38,7 @@ def run_jobs(composer: Composer, flags: Namespace) -> int:
         say(f"Error: {first.error}")
     if launched.stop:
         raise launched.stop
-    return 0 if all(job.succeeded for job in launched.endings) else 1
+    return 0 if all(job.succeeded for job in launched.jobs) else 1
 
 
 def check_config(composer: Composer, flags: Namespace) -> None:
@@ -73,11 +73,11 @@ def _print_checks(checks: Checks) -> None:
         print(f"Note: {note}")
 
 
-def _print_job(job: PlannedJob, ending: Ending) -> None:
+def _print_job(job: PlannedJob, ended: EndedJob) -> None:
     """Print a lone job's summary and its metrics."""
     task = load_task(job.settings.task)
-    folder = Path(ending.folder)
-    metrics = ending.metrics
+    folder = Path(ended.folder)
+    metrics = ended.metrics
     task.show(folder, job.settings.params)
     rows = []
     for name in task.shown(["plot", "table", "sweep", "job"], [metrics]):
@@ -88,20 +88,20 @@ def _print_job(job: PlannedJob, ending: Ending) -> None:
     print_table(job.name, header, [row[: len(header)] for row in rows])
     if job.settings.trial:
         print(f"\n{job.settings.trial}")
-    say(f"\nRun {ending.run_id}. Read {_short_path(folder / 'report.html')}")
+    say(f"\nRun {ended.run_id}. Read {_short_path(folder / 'report.html')}")
 
 
-def _print_sweep(plan: Plan, endings: Sequence[Ending]) -> None:
+def _print_sweep(plan: Plan, jobs: Sequence[EndedJob]) -> None:
     """Print a table of a sweep's jobs, their errors, and which was best."""
-    standings = Standings(plan, endings)
+    standings = Standings(plan, jobs)
     names = standings.metrics
-    rows = [[number, one.label, one.shown_status, *map(one.metrics.get, names)] for number, one in enumerate(endings)]
+    rows = [[number, one.label, one.shown_status, *map(one.metrics.get, names)] for number, one in enumerate(jobs)]
     print_table(f"Jobs in {_short_path(Path(plan.config.hydra.sweep.dir))}", ["#", "job", "status", *names], rows)
     for line in standings.failures():
         say(f"Error in {line}")
     if best := standings.best():
         say("\n".join(["", *best]))
-    if not all(ending.succeeded for ending in endings):
+    if not all(ended.succeeded for ended in jobs):
         say("\nRepeat the command to continue: finished jobs are reused.")
     elif not plan.options.is_search:
         say("\n`senseshift report` makes the table for a paper.")

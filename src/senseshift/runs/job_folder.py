@@ -7,13 +7,17 @@ from pathlib import Path
 
 from senseshift.errors import InputError
 from senseshift.output_files import Inputs, OutputFolder, require_replaceable
-from senseshift.runs.run_files import ERROR, MANIFEST, read_manifest
+from senseshift.runs.run_files import ERROR, MANIFEST, METRICS, read_manifest
 
 _RECORD = ".hydra/written.json"
 
 
 class JobFolder:
-    """A job's `hydra.run.dir`, or its part of `hydra.sweep.dir`. `hydra_files` are Hydra's records, by name."""
+    """The folder of one job's results, which is its `hydra.run.dir` or its part of `hydra.sweep.dir`.
+
+    `hydra_files` holds the text of Hydra's records of the job, by file name. They are written when the folder is
+    claimed.
+    """
 
     def __init__(self, path: Path, hydra_files: Mapping[str, str]) -> None:
         self.path = path
@@ -23,20 +27,20 @@ class JobFolder:
     @property
     def was_used(self) -> bool:
         """Whether an earlier job left files here."""
-        return bool(self._earlier)
+        return bool(self._earlier_files)
 
     def claim(self, inputs: Inputs) -> None:
         """Clear an earlier job's files away, so that its numbers cannot pass for those of a job that fails.
 
         If one of them is an input, the job is refused, and the folder stays exactly as it was.
         """
-        if read := [name for name in self._earlier if self.path / name in inputs]:
+        if read := [name for name in self._earlier_files if self.path / name in inputs]:
             raise InputError(
                 f"The command reads {self.path / read[0]}, which is among an earlier job's results, and this job's "
                 "would take their place. Nothing was changed. Choose another hydra.run.dir or hydra.sweep.dir."
             )
         self._output.inputs = inputs
-        self._output.clear([*self._earlier, *self._hydra_files])
+        self._output.clear([*self._earlier_files, *self._hydra_files])
         self._is_claimed = True
         for name, text in self._hydra_files.items():
             self._output.write_text(name, text)
@@ -47,9 +51,9 @@ class JobFolder:
         for target in (self.path / file.name for file in files):
             require_replaceable(target, self._output.inputs)
             # A file with an earlier result's name was saved from an editor while the job ran, and is kept as an edit.
-            if target.exists() and target.name not in self._earlier:
+            if target.exists() and target.name not in self._earlier_files:
                 raise InputError(f"The run would overwrite {target}. Move that, or choose another hydra.run.dir.")
-        for file in sorted(files, key=lambda file: file.name == "metrics.json"):
+        for file in sorted(files, key=lambda file: file.name == METRICS):
             self._output.copy(file, file.name)
 
     def write_error(self, file: Path) -> bool:
@@ -65,8 +69,8 @@ class JobFolder:
         return OutputFolder(self.path, record=_RECORD)
 
     @cached_property
-    def _earlier(self) -> list[str]:
-        """The recorded files, and those of a job that left no record, which cannot be told from edited ones."""
+    def _earlier_files(self) -> list[str]:
+        """The names of the files that earlier jobs left here, whether or not those jobs kept a record of them."""
         names = list(self._output.written)
         with suppress(OSError, ValueError, KeyError, TypeError, InputError):
             names += [*(Path(name).name for name in read_manifest(self.path)["files"]), MANIFEST]

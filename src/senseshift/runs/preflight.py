@@ -1,4 +1,4 @@
-"""What can be known of a command's jobs before any of them trains."""
+"""Checking all of a command's jobs before any of them trains."""
 
 from collections.abc import Iterator
 from dataclasses import replace
@@ -16,8 +16,12 @@ from senseshift.workspace import Workspace
 
 
 def check_jobs(plan: Plan, skip_finished: bool = False) -> Iterator[tuple[PlannedJob, Checks]]:
-    """Yield each job's checks, with any error as their fault. It leaves no run, store or folder but the cache."""
-    cache, uri = plan.options.cache, tracking_uri(plan.config.tracking.uri)
+    """Yield each job with its checks, in which any error stands as the fault. Nothing but the cache is written.
+
+    With `skip_finished`, a job whose finished run would be reused is left out.
+    """
+    cache = plan.options.cache
+    uri = tracking_uri(plan.config.tracking.uri)
     file = sqlite_file(uri)
     store = None if file and not file.exists() else Store(uri)
     experiment = store.find_experiment(plan.options.experiment) if store else None
@@ -26,12 +30,13 @@ def check_jobs(plan: Plan, skip_finished: bool = False) -> Iterator[tuple[Planne
     for job in plan.jobs:
         try:
             with signs_of_life(f"Checking {job.name}"):
-                pipeline = build_job(job.settings if runs_here else _without_auto_precision(job.settings), cache, uri)
-                identity = job_identity(job.settings, pipeline) if runs_here else None
-                objective_of(pipeline, Workspace(cache, job.settings.seed), plan.options)
+                settings = job.settings if runs_here else _without_auto_precision(job.settings)
+                built = build_job(settings, cache, uri)
+                identity = job_identity(job.settings, built) if runs_here else None
+                objective_of(built, Workspace(cache, job.settings.seed), plan.options)
                 if skip_finished and store and experiment and identity and finished_run(store, experiment, identity):
                     continue
-                checks = pipeline.check(Workspace(cache, job.settings.seed))
+                checks = built.check(Workspace(cache, job.settings.seed))
         except Exception as error:
             checks = Checks({}, (), describe(error))
         yield job, checks

@@ -1,4 +1,4 @@
-"""The files that say what a run was."""
+"""The files that every run has, whatever its task: its settings, its provenance and its manifest."""
 
 import functools
 import json
@@ -10,6 +10,7 @@ from pathlib import Path
 from typing import Any
 
 import yaml
+from mlflow.entities import Run
 from packaging.requirements import Requirement
 
 from senseshift.errors import InputError
@@ -18,9 +19,13 @@ from senseshift.runs.plan import PlannedJob
 from senseshift.runs.tracking.store import Store, TrackingError
 from senseshift.task import Checks, Dataset
 
-#: Of a run's files. Raise it, and migrate in `read_manifest`, when a reader of the old ones would go wrong.
+#: The version of a run's files. Raise it, and migrate in `read_manifest`, when old ones would be misread.
 FORMAT = 1
-MANIFEST, ERROR = "run.json", "error.txt"
+#: The file that lists a finished run's other files.
+MANIFEST = "run.json"
+METRICS = "metrics.json"
+#: The file that holds a failed job's traceback.
+ERROR = "error.txt"
 
 
 def write_settings(folder: Path, job: PlannedJob) -> None:
@@ -41,19 +46,21 @@ def write_provenance(folder: Path, job: PlannedJob, dataset: Dataset, digest: st
 
 
 def write_manifest(folder: Path, task: str) -> None:
+    """Write `run.json`, which names the run's format, its task, and each file that the folder now holds."""
     names = sorted(file.name for file in folder.iterdir() if file.is_file())
     write_json(folder / MANIFEST, {"format": FORMAT, "task": task, "files": names})
 
 
 def read_manifest(folder: Path) -> dict[str, Any]:
+    """Read a folder's `run.json`, and refuse one that a newer senseshift wrote."""
     manifest = json.loads((folder / MANIFEST).read_text(encoding="utf-8"))
     if manifest["format"] > FORMAT:
         raise InputError(f"This run has format {manifest['format']}, from a newer senseshift. Upgrade to read it.")
     return manifest
 
 
-def fetch_files(store: Store, run: Any, folder: Path) -> bool:
-    """Copy a finished run's files. False if some are gone, and the job must then run again."""
+def fetch_files(store: Store, run: Run, folder: Path) -> bool:
+    """Copy a finished run's files into an empty folder, and tell whether all were there. If not, it is left empty."""
     try:
         store.download(run, MANIFEST, folder)
         for name in read_manifest(folder)["files"]:
@@ -66,11 +73,13 @@ def fetch_files(store: Store, run: Any, folder: Path) -> bool:
 
 
 def write_json(path: Path, value: Mapping[str, Any]) -> None:
+    """Write a value as indented JSON in UTF-8."""
     path.write_text(json.dumps(value, indent=2, ensure_ascii=False, allow_nan=False) + "\n", encoding="utf-8")
 
 
 @functools.cache
 def _versions() -> dict[str, str]:
+    """Return the versions of Python, senseshift, and each installed library that it depends on."""
     found = {"python": platform.python_version(), "senseshift": version("senseshift")}
     for name in sorted({Requirement(line).name for line in requires("senseshift") or ()}):
         with suppress(PackageNotFoundError):

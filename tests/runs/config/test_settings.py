@@ -56,6 +56,9 @@ def planned(task, *arguments, multirun=False):
         (["wsd", "trainer.num_nodes=2"], "runs on one device"),
         (["wsd", "trainer.logger=true"], "its own MLflow run"),
         (["wsd", "model.lr=0.1"], "Did you mean model.learning_rates?"),
+        (["wsd", "model.learning_rate=0.1"], "Did you mean model.learning_rates?"),
+        (["wsd", "model=gloss", "model.learning_rates=[0.1]"], "Did you mean model.learning_rate?"),
+        ([*SGNS, "learning_rates=[0.2]"], "Did you mean model.learning_rate?"),
         (["wsd", "trainer.batch_size=4"], "Did you mean model.batch_size?"),
         (["wsd", "trainer.gradient_clip=1"], "Did you mean trainer.gradient_clip_val?"),
         (["wsd", "trainer.accumulate_grad_batches=0"], "accumulate_grad_batches=0 is not valid"),
@@ -240,6 +243,12 @@ def test_a_mistyped_key_in_a_users_file_is_refused(senseshift):
     ended = senseshift(*SGNS, "--config-dir", "conf", "model=mine")
     assert ended.code == 1
     assert "Did you mean model.window?" in ended.err
+
+
+def test_another_models_name_for_the_learning_rate_is_refused_in_a_users_file(senseshift):
+    Path("conf/model").mkdir(parents=True)
+    Path("conf/model/mine.yaml").write_text("defaults: [bert_frozen, _self_]\nlearning_rate: 0.1\n")
+    assert "Did you mean model.learning_rates?" in senseshift("wsd", "--config-dir", "conf", "model=mine").err
 
 
 def test_a_users_edited_code_is_run_anew(forked):

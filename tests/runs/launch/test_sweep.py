@@ -1,5 +1,6 @@
 """Sweeps under the basic launcher, and their reports."""
 
+import errno
 import json
 import re
 from pathlib import Path
@@ -8,9 +9,9 @@ import pandas as pd
 import pytest
 
 from senseshift.runs.config.composer import Composer
-from senseshift.runs.job import Ending
+from senseshift.runs.launch.standings import Standings
+from senseshift.runs.ledger import EndedJob, Ledger
 from senseshift.runs.plan import make_plan
-from senseshift.runs.standings import Standings
 from senseshift.runs.tracking.descriptions import LONGEST
 from senseshift.runs.tracking.records import final_metrics, find_sweep
 from senseshift.runs.tracking.tags import DESCRIPTION
@@ -110,7 +111,7 @@ def test_a_sweeps_table_finds_its_jobs_without_their_parent(senseshift):
 def standings_of(*overrides, metrics):
     plan = make_plan(Composer("change"), [*CHANGE, *overrides], True)
     endings = [
-        Ending("finished", run_id=f"{number:032}", metrics=own).of(job)
+        EndedJob.of(job, "finished", run_id=f"{number:032}", metrics=own)
         for number, (job, own) in enumerate(zip(plan.jobs, metrics, strict=True))
     ]
     return Standings(plan, endings)
@@ -198,3 +199,13 @@ def test_a_report_of_nothing_says_why(senseshift, arguments, message):
     ended = senseshift("report", *arguments)
     assert ended.code == 1
     assert message in ended.err
+
+
+def test_a_job_whose_end_cannot_be_noted_is_not_called_finished(senseshift, monkeypatch):
+    def full_disk(*arguments):
+        raise OSError(errno.ENOSPC, "No space left on device")
+
+    monkeypatch.setattr(Ledger, "write", full_disk)
+    ended = senseshift(*MFS)
+    assert ended.code == 1
+    assert "No space left on device" in ended.err

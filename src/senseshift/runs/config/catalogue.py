@@ -12,7 +12,10 @@ import yaml
 
 @functools.cache
 def catalogue(task: str) -> Mapping[str, Mapping[str, frozenset[str]]]:
-    """By group and option, the keys as they are typed. The task's own keys are under the group ""."""
+    """Return the dotted keys of each of a task's built-in options, by group and then by option.
+
+    The task's top-level keys are under a group with an empty name.
+    """
     root, common = (Path(str(files(f"senseshift.conf.{name}"))) for name in (task, "common"))
     groups: dict[str, dict[str, frozenset[str]]] = defaultdict(dict)
     for file in (root / f"{task}.yaml", common / "job.yaml", *root.glob("*/*.yaml"), *common.glob("*/*.yaml")):
@@ -22,14 +25,17 @@ def catalogue(task: str) -> Mapping[str, Mapping[str, frozenset[str]]]:
 
 
 def built_in_keys(task: str, group: str) -> set[str]:
-    """Those that any option of a group has, without the group's name."""
+    """Return the keys that any built-in option of a group has, without the group's name before them."""
     keys = (key.split(".") for option in catalogue(task).get(group, {}).values() for key in option)
     return {key[1] for key in keys if key[0] == group}
 
 
 def _keys_in(file: Path, prefix: str, common: Path) -> Iterator[str]:
+    """Yield the dotted keys of a config file, and of the shared files that it includes."""
     text = file.read_text(encoding="utf-8")
-    settings, prefix = yaml.safe_load(text), "" if "@package _global_" in text else prefix
+    settings = yaml.safe_load(text)
+    if "@package _global_" in text:
+        prefix = ""
     yield from _keys(settings, prefix)
     for shared in (entry for entry in settings.get("defaults", ()) if str(entry).startswith("/")):
         name, _, place = shared[1:].partition("@")

@@ -2,6 +2,7 @@
 
 import functools
 import inspect
+import types
 import typing
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from contextlib import suppress
@@ -19,7 +20,7 @@ _LENIENCE = ConfigDict(arbitrary_types_allowed=True, allow_inf_nan=False)
 
 
 def locate(name: str, folders: Sequence[Path] = ()) -> Callable[..., Any]:
-    """A module that is not installed may lie in one of `folders`."""
+    """Import the class or function with this dotted name. A module that is not installed may lie in `folders`."""
     package = name.partition(".")[0]
     for folder in map(str, folders if package != "senseshift" else ()):
         if package and PathFinder.find_spec(package, [folder]):
@@ -34,12 +35,25 @@ def locate(name: str, folders: Sequence[Path] = ()) -> Callable[..., Any]:
 
 
 def accepts(target: Callable[..., Any], key: str) -> bool:
+    """Tell whether a class or function takes an argument of this name."""
     parameters = inspect.signature(target).parameters
     return key in parameters or any(one.kind is one.VAR_KEYWORD for one in parameters.values())
 
 
+def takes_list(target: Callable[..., Any], key: str) -> bool:
+    """Tell whether a class or function is annotated to take a list for this argument."""
+    return _admits_list(_hints(target).get(key))
+
+
+def _admits_list(hint: Any) -> bool:
+    origin = typing.get_origin(hint) or hint
+    if origin in (typing.Annotated, typing.Union, types.UnionType):
+        return any(map(_admits_list, typing.get_args(hint)))
+    return origin in (list, tuple, Sequence)
+
+
 def build(target: Callable[..., Any], settings: Mapping[str, Any], group: str) -> Any:
-    """An instance of a class, or a function with its settings bound."""
+    """Check a group's settings, and return an instance of its class, or its function with the settings bound."""
     arguments = checked(target, settings, f"{group}.")
     if not inspect.isclass(target):
         return functools.partial(target, **arguments)
@@ -51,11 +65,16 @@ def build(target: Callable[..., Any], settings: Mapping[str, Any], group: str) -
 
 
 def checked(target: Callable[..., Any], settings: Mapping[str, Any], prefix: str = "") -> dict[str, Any]:
+    """Return settings converted to the types that a class or function annotates, and refuse one that does not fit.
+
+    `prefix` stands before the key in the error's message.
+    """
     hints = _hints(target)
     return {key: _coerced(value, hints.get(key, Any), prefix + key) for key, value in settings.items()}
 
 
 def _hints(target: Callable[..., Any]) -> dict[str, Any]:
+    """Return the annotation of each argument of a class or function, by name."""
     # A user's annotations may name what is imported only for the type checker.
     with suppress(NameError, TypeError):
         return typing.get_type_hints(target.__init__ if inspect.isclass(target) else target, include_extras=True)
@@ -63,6 +82,7 @@ def _hints(target: Callable[..., Any]) -> dict[str, Any]:
 
 
 def _coerced(value: Any, kind: Any, key: str) -> Any:
+    """Convert one value to a type, or raise an `InputError` that names its key and what was expected."""
     if isinstance(value, dict) and "_target_" in value:
         return instantiate(value)
     try:
@@ -83,7 +103,7 @@ def _coerced(value: Any, kind: Any, key: str) -> Any:
 
 
 def _readings(value: Any) -> Iterator[Any]:
-    """The value; then as text, as for a folder called 2020; then as a list of one."""
+    """Yield the ways to take a value: as it is; as text, as for a folder called 2020; and as a list of one."""
     yield value
     if isinstance(value, list):
         yield [as_text(item) for item in value]
@@ -94,20 +114,23 @@ def _readings(value: Any) -> Iterator[Any]:
 
 
 def _mistakes_a_flag(reading: Any, result: Any) -> bool:
-    """pydantic would read `true` as the number 1."""
+    """Tell whether a conversion turned `true` or `false` into something else, as pydantic does for numbers."""
     if isinstance(reading, list) and isinstance(result, list):
         return any(map(_mistakes_a_flag, reading, result))
     return isinstance(reading, bool) and not isinstance(result, bool)
 
 
 def _with_home(value: Any) -> Any:
+    """Expand `~` in a path, or in each path of a list."""
     if isinstance(value, list):
         return [_with_home(item) for item in value]
     return value.expanduser() if isinstance(value, Path) else value
 
 
 def as_text(value: Any) -> str:
-    """A setting as it would be typed."""
+    """Return a setting's value as a user would type it."""
     if isinstance(value, list | tuple):
         return f"[{','.join(map(as_text, value))}]"
-    return "null" if value is None else str(value).lower() if isinstance(value, bool) else str(value)
+    if isinstance(value, bool):
+        return str(value).lower()
+    return "null" if value is None else str(value)

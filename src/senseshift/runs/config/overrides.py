@@ -29,8 +29,9 @@ class Override:
     """One key with one value."""
 
     key: str
-    #: For the command that repeats a job.
+    #: The override as a user would type it, for the command that repeats a job.
     typed: str
+    #: The override in Hydra's grammar, with its prefix and any quotes.
     for_hydra: str
     #: The range or interval that the value is from, which a search takes whole. Of an interval only the ends are given.
     span: str = ""
@@ -42,11 +43,17 @@ def read_override(
     overlays: Collection[str] = (),
     options: Callable[[str], list[str]] = lambda group: [],
 ) -> list[Override]:
-    """One for each value that the argument sweeps over. `options` lists a group's, for `glob`."""
+    """Parse one typed `key=value`, and return an override for each value that it sweeps over.
+
+    `groups` are the names of the config groups, and `overlays` those of a user's own. `options` lists a group's
+    options, for `glob()`.
+    """
     match = _OVERRIDE.fullmatch(argument)
     if not match or (match[3] is None and match[1] != "~"):
         raise InputError(f"Cannot read {argument!r}. Write key=value, and quote a value that has spaces.")
-    prefix, key, value = match[1] or "", match[2], match[3]
+    prefix = match[1] or ""
+    key = match[2]
+    value = match[3]
     if prefix == "~":
         return [Override(key, argument, argument)]
     # As a path, the empty text of an unset shell variable would mean the whole working folder.
@@ -72,23 +79,25 @@ def read_override(
 
 
 def read_list(value: str) -> list[str]:
-    """The items of `[a,b]` or `a,b`, as text."""
+    """Return the items of `[a,b]` or `a,b`, as text."""
     return [_unquoted(item) for item in _split(value[1:-1] if _is_list(value) else value) if item]
 
 
 def read_value(value: str) -> Any:
-    """A number, a list or a word, as Hydra reads it."""
+    """Return a typed value as Hydra reads it, such as a number, a list or a word."""
     parsed = _parsed(value)
     return value if parsed is None or parsed.is_sweep_override() else parsed.value()
 
 
 def _alternatives(value: str) -> list[str]:
+    """Split a value into those that it sweeps over. The name of an existing file stays whole, commas and all."""
     return [value] if _exists(value) else _split(value)
 
 
 def _split(value: str) -> list[str]:
-    """At the commas outside brackets and quotes."""
-    items, start, depth, at = [], 0, 0, 0
+    """Split a value at the commas that stand outside brackets and quotes."""
+    items = []
+    start = depth = at = 0
     while at < len(value):
         if (at == 0 or value[at - 1] in ",[") and (item := _QUOTED.match(value, at)):
             at = item.end()
@@ -102,6 +111,7 @@ def _split(value: str) -> list[str]:
 
 
 def _expanded(value: str, key: str, options: Callable[[str], list[str]]) -> list[str]:
+    """Return the values that a function such as `range(1,4)` or `glob(*)` stands for, or else the value alone."""
     if not _SWEEP_FUNCTION.fullmatch(value) or _exists(value):
         return [value]
     if (parsed := _parsed(value)) is None:
@@ -111,25 +121,27 @@ def _expanded(value: str, key: str, options: Callable[[str], list[str]]) -> list
     if isinstance(sweep := parsed.value(), Glob):
         if not (known := options(key)):
             raise InputError(f"glob() matches a group's options, and {key} is no group. List its values.")
-        values, advice = sweep.filter(known), f"Choose from {', '.join(known)}."
+        values = sweep.filter(known)
+        advice = f"Choose from {', '.join(known)}."
     elif parsed.is_interval_sweep():
-        values, advice = (
-            [str(sweep.start), str(sweep.end)] if sweep.start < sweep.end else [],
-            "Put the lower end first.",
-        )
+        values = [str(sweep.start), str(sweep.end)] if sweep.start < sweep.end else []
+        advice = "Put the lower end first."
     else:
-        values, advice = list(parsed.sweep_string_iterator()), "Check its ends."
+        values = list(parsed.sweep_string_iterator())
+        advice = "Check its ends."
     if not values:
         raise InputError(f"{key}={value} gives no value. {advice}")
     return values
 
 
 def _is_span(value: str) -> bool:
+    """Tell whether a value is a `range()` or an `interval()`."""
     parsed = _parsed(value) if _SWEEP_FUNCTION.fullmatch(value) and not _exists(value) else None
     return parsed is not None and (parsed.is_interval_sweep() or parsed.is_range_sweep())
 
 
 def _spelled(value: str, key: str, in_list: bool = False) -> str:
+    """Return a value in Hydra's grammar, quoted where Hydra would refuse it or would change a word into a number."""
     if _QUOTED.fullmatch(value) and _parsed(value):
         return value
     if _is_list(value) and (in_list or not _exists(value)):
@@ -147,6 +159,7 @@ def _is_list(value: str) -> bool:
 
 
 def _exists(value: str) -> bool:
+    """Tell whether a value names an existing file or folder."""
     try:
         return bool(value) and Path(value).expanduser().exists()
     except (OSError, RuntimeError):
@@ -154,14 +167,17 @@ def _exists(value: str) -> bool:
 
 
 def quoted(value: str) -> str:
+    """Return a text in quotes, so that Hydra takes it as it is."""
     return QuotedString(value, Quote.single).with_quotes()
 
 
 def _unquoted(value: str) -> str:
+    """Return a text without the quotes that the user may have put around it."""
     return str(parsed.value()) if _QUOTED.fullmatch(value) and (parsed := _parsed(value)) else value
 
 
 def _parsed(value: str) -> Any:
+    """Return Hydra's parse of a value, or None if it is not in Hydra's grammar."""
     try:
         return _parser().parse_overrides([f"key={value}"])[0]
     except HydraException:

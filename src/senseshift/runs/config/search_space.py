@@ -12,16 +12,18 @@ from senseshift.runs.config.overrides import Override
 
 #: How Optuna's, Nevergrad's and Ax's sweepers are told to go up. Left alone, each would find the worst settings.
 _UPWARD = {"direction": "maximize", "optim.maximize": True, "ax_config.experiment.minimize": False}
-#: These decide what the objective is measured on.
+#: The settings that decide what the objective is measured on, which a search must therefore not vary.
 _FIXED = ("seed", "control", "protocol")
 _MOST_CORNERS = 16
 
 
 def is_search(config: DictConfig) -> bool:
+    """Tell whether the config's sweeper chooses its jobs itself, as Optuna's does."""
     return not config.hydra.sweeper._target_.endswith(".BasicSweeper")
 
 
 def refuse_bad_search(typed: Sequence[Sequence[Override]]) -> None:
+    """Refuse a search that would vary the test itself, or that would look for the lowest objective."""
     for one, *others in typed:
         if others and one.key.partition(".")[0] in _FIXED:
             raise InputError(
@@ -33,7 +35,10 @@ def refuse_bad_search(typed: Sequence[Sequence[Override]]) -> None:
 
 
 def corners(typed: Sequence[Sequence[Override]]) -> Iterator[Sequence[Override]]:
-    """The combinations of the choices and the ranges' ends or, if those are many, each of them once."""
+    """Yield the combinations of values that stand for a search in the checks.
+
+    They are all combinations of the choices and the ranges' ends or, if those are many, enough to have each once.
+    """
     ends = [[values[0], values[-1]] if values[0].span else values for values in typed]
     if math.prod(map(len, ends)) <= _MOST_CORNERS:
         yield from itertools.product(*ends)
@@ -45,6 +50,7 @@ def corners(typed: Sequence[Sequence[Override]]) -> Iterator[Sequence[Override]]
 
 
 def sweeper_arguments(typed: Sequence[Sequence[Override]]) -> list[str]:
+    """Return the arguments for a searching sweeper, one for each key, with all its values or its whole range."""
     arguments = []
     for values in (values for values in typed if not values[0].key.startswith(("hydra.", "hydra/"))):
         key, equals, _ = values[0].for_hydra.partition("=")
@@ -53,7 +59,7 @@ def sweeper_arguments(typed: Sequence[Sequence[Override]]) -> list[str]:
 
 
 def aim_sweeper(config: DictConfig, seed: int) -> None:
-    """Upward, and seeded, so that a repeated command asks for the same trials and reuses them."""
+    """Set the config's sweeper to raise the objective, and seed it, so that a repeated command reuses its trials."""
     sweeper = config.hydra.sweeper
     if sweeper.get("storage") and version("optuna").startswith("2."):
         raise InputError("hydra.sweeper.storage fails in Optuna 2. Leave it out: a repeated command reuses its trials.")

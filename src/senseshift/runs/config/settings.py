@@ -14,7 +14,8 @@ import senseshift
 from senseshift.encoder.training import cut_short_by
 from senseshift.errors import InputError
 from senseshift.fingerprint import fingerprint, path_digest, source_digest
-from senseshift.runs.config.instantiate import as_text, build, checked, locate
+from senseshift.runs.config.instantiate import as_text, build, checked, locate, takes_list
+from senseshift.runs.tasks import load_task
 
 #: The settings that say where and whether a job runs. They never change its result.
 PLUMBING = ("dry_run", "force", "cache_dir", "tracking.uri", "tracking.experiment", "tracking.name", "objective")
@@ -98,6 +99,13 @@ class Settings:
     def build(self, group: str, values: Mapping[str, Any]) -> Any:
         """Make a group's object from its values: an instance of a class, or a function with its arguments bound."""
         return build(self.target(values), arguments_of(values), group)
+
+    def takes_list(self, key: str) -> bool:
+        """Tell whether the setting with this dotted key can have a list as its one value."""
+        part, _, name = key.rpartition(".")
+        if not part:
+            return takes_list(load_task(self.task).job, name)
+        return part in self.parts() and takes_list(self.target(self.parts()[part]), name)
 
     def require_given(self, values: Mapping[str, object]) -> None:
         """Refuse the job if any of these values, which are keyed as they are typed, has yet to be given."""

@@ -13,14 +13,18 @@ from senseshift.errors import InputError, did_you_mean
 from senseshift.runs.config.catalogue import built_in_keys
 from senseshift.runs.config.composer import Composer
 from senseshift.runs.config.instantiate import accepts, as_text, locate
-from senseshift.runs.config.settings import CALLBACKS, PLUMBING, Settings, listed_callbacks
+from senseshift.runs.config.settings import CALLBACKS, MISSING, PLUMBING, Settings, listed_callbacks
 from senseshift.runs.tasks import load_task
 
 
 def used_settings(
     composer: Composer, config: DictConfig, chosen: Mapping[str, str], typed: Collection[str]
 ) -> Settings:
-    """Drop what the job does not use. Whether some other job uses a typed key is for the plan to judge."""
+    """Return the part of a composed config that its job uses, and refuse a key in a config file that nothing reads.
+
+    `chosen` has the option of each group, and `typed` the keys that the user typed. A typed key that this job does not
+    use is only dropped, since whether another job uses it is for the plan to judge.
+    """
     try:
         whole = OmegaConf.to_container(
             OmegaConf.masked_copy(config, list(map(str, config.keys() - {"hydra"}))), resolve=True
@@ -35,18 +39,24 @@ def used_settings(
     _refuse_strays({f"tracking.{key}" for key in whole["tracking"]} - set(PLUMBING), "", PLUMBING, typed)
 
     def target(group: str) -> Callable[..., Any]:
+        """Import the class or function that a group's `_target_` names."""
         if not isinstance(whole.get(group), dict) or "_target_" not in whole[group]:
             raise InputError(f"The config's {group} has no _target_. Choose an option with {group}=NAME.")
         return locate(whole[group]["_target_"], folders)
 
     def accepted(key: str, settings: Mapping[str, Any], own: Callable[..., Any]) -> dict[str, Any]:
+        """Return those of a group's settings that its target `own` takes as arguments."""
         kept = {name: value for name, value in settings.items() if name == "_target_" or accepts(own, name)}
         # An experiment's settings for one model lapse under another.
-        strays = settings.keys() - kept.keys() - built_in_keys(composer.task, key)
+        dropped = settings.keys() - kept.keys()
+        strays = dropped - built_in_keys(composer.task, key)
+        if not (key in typed and any(chosen.get(name) for name in ("experiment", *composer.overlays))):
+            strays |= {name for name in dropped if singular_or_plural(name) in kept}
         _refuse_strays(strays, f"{key}.", inspect.signature(own).parameters, typed)
         return kept
 
     def callbacks() -> dict[str, Any]:
+        """Return the accepted settings of the group `callbacks`."""
         kept = {}
         for key, settings in listed_callbacks(whole.get(CALLBACKS) or {}).items():
             if isinstance(settings, dict) and "_target_" in settings:
@@ -58,11 +68,13 @@ def used_settings(
         return kept.get(CALLBACKS) or {key.partition(".")[2]: settings for key, settings in kept.items()}
 
     model = target("model") if "model" in known else None
-    wanted, unheeded = getattr(model, "uses", ()), ARGUMENTS - getattr(model, "trainer_arguments", frozenset())
-    values, choices = {"seed": whole.get("seed", "???")}, {}
+    wanted = getattr(model, "uses", ())
+    unheeded = ARGUMENTS - getattr(model, "trainer_arguments", frozenset())
+    values = {"seed": whole.get("seed", MISSING)}
+    choices = {}
     for name in (field.name for field in fields if field.default is not None or field.name in wanted):
         if name not in composer.groups:
-            values[name] = whole.get(name, "???")
+            values[name] = whole.get(name, MISSING)
             continue
         values[name] = callbacks() if name == CALLBACKS else accepted(name, whole.get(name, {}), target(name))
         choices[name] = as_text(chosen.get(name) or "own")
@@ -74,13 +86,20 @@ def used_settings(
     return Settings(composer.task, values, choices, folders)
 
 
+def singular_or_plural(key: str) -> str:
+    """Return a key with its final s added or removed, as some models have `learning_rate` and some `learning_rates`."""
+    return key.removesuffix("s") if key.endswith("s") else f"{key}s"
+
+
 def refuse_unsupported(key: str) -> None:
+    """Refuse a key of Lightning's trainer that cannot work here, and say why."""
     group, _, name = key.partition(".")
     if group == "trainer" and (reason := REFUSED.get(name.partition(".")[0])):
         raise InputError(f"{key} is not supported. {reason}")
 
 
 def _refuse_strays(strays: Collection[str], prefix: str, known: Collection[str], typed: Collection[str]) -> None:
+    """Refuse the first of these unread keys that came from a config file and was not typed."""
     for key in sorted(prefix + stray for stray in strays):
         if not any(one == key or one.startswith(f"{key}.") for one in typed):
             refuse_unsupported(key)

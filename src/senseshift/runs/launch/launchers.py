@@ -1,91 +1,69 @@
 """Hydra's launchers, with what each needs in order to leave nothing running."""
 
-import re
-import shutil
 import signal
-import subprocess
 import threading
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager, nullcontext
-from pathlib import Path
 from typing import Any
 
-import psutil
 from hydra.core.plugins import Plugins
 from hydra.types import HydraContext
 from omegaconf import DictConfig, OmegaConf
 
 from senseshift.runs.interrupts import INTERRUPTS, Interrupted
-from senseshift.runs.job import Ending, ending_of
 from senseshift.runs.launch.reaper import reaped_workers
+from senseshift.runs.launch.submitit_jobs import SubmittedJobs
 from senseshift.runs.launch.worker import Worker
 
-#: Takes each job's overrides, and the number of the first job.
-Launcher = Callable[[list[list[str]], int], list[Ending]]
+#: A function that runs jobs, given each job's overrides and the number of the first job.
+Launcher = Callable[[list[list[str]], int], None]
 
-_SUBMITIT_DEFAULT_MINUTES, _A_YEAR_IN_MINUTES = 60, 525_600
-_SUBMITTED = "_submitted.pkl"
+_SUBMITIT_DEFAULT_MINUTES = 60
+_A_YEAR_IN_MINUTES = 525_600
 
 
 @contextmanager
 def open_launcher(config: DictConfig, context: HydraContext, worker: Worker) -> Iterator[Launcher]:
-    with supervised(config) as wait:
+    """Yield a function that runs jobs with the config's launcher, and returns or raises only when all have ended."""
+    with supervised(config) as submitted:
         plugin = Plugins.instance().instantiate_launcher(hydra_context=context, task_function=worker, config=config)
 
-        def launch(overrides: list[list[str]], first: int) -> list[Ending]:
+        def launch(overrides: list[list[str]], first: int) -> None:
             try:
-                return list(map(ending_of, plugin.launch(overrides, initial_job_idx=first)))
+                plugin.launch(overrides, initial_job_idx=first)
             except Exception:
-                wait()
+                submitted.wait()
                 raise
 
         yield launch
 
 
 @contextmanager
-def supervised(config: DictConfig) -> Iterator[Callable[[], None]]:
-    """Around any use of the launcher. Yields a wait for its jobs: submitit gives up at the first that dies."""
+def supervised(config: DictConfig) -> Iterator[SubmittedJobs]:
+    """See to it that no worker or cluster job that the config's launcher starts inside the block outlives it."""
     settings = config.hydra.launcher
     kind = settings._target_.rpartition(".")[2]
     if kind == "LocalLauncher" and settings.timeout_min == _SUBMITIT_DEFAULT_MINUTES:
         settings.timeout_min = _A_YEAR_IN_MINUTES  # there is no queue to be fair to
-    folder = settings.get("submitit_folder")
-    earlier = _submitted(folder)
+    submitted = SubmittedJobs(settings.get("submitit_folder"), on_slurm=kind == "SlurmLauncher")
     try:
         with (
             nullcontext() if kind == "BasicLauncher" else reaped_workers(),
             ray_session(settings.ray.init) if kind == "RayLauncher" else nullcontext(),
         ):
-            yield lambda: _wait_for(_submitted(folder) - earlier, kind, folder)
+            yield submitted
     except INTERRUPTS:
-        arrays = sorted({job_id.partition("_")[0] for job_id in _submitted(folder) - earlier})
-        if kind == "SlurmLauncher" and arrays and shutil.which("scancel"):
-            subprocess.run(["scancel", *arrays], check=False)
+        submitted.cancel()
         raise
-
-
-def _wait_for(job_ids: set[str], kind: str, folder: str) -> None:
-    if kind == "SlurmLauncher":
-        from submitit import SlurmJob
-
-        for job_id in job_ids:
-            SlurmJob(folder, job_id).wait()
-    else:  # a local job's id is that of its process
-        psutil.wait_procs([child for child in psutil.Process().children() if str(child.pid) in job_ids])
-
-
-def _submitted(folder: str | None) -> set[str]:
-    """The ids of the jobs in submitit's folder, whose path has slots such as %j."""
-    if folder is None:
-        return set()
-    files = Path(re.sub(r"[^/]*%.*", "", folder)).expanduser().rglob(f"*{_SUBMITTED}")
-    return {file.name.removesuffix(_SUBMITTED) for file in files}
 
 
 @contextmanager
 def ray_session(settings: DictConfig) -> Iterator[None]:
-    """Else Ray takes over SIGTERM, and the sweep's runs would stay RUNNING. Call inside `interruptible`."""
-    import ray
+    """Start Ray if need be, and keep Ctrl-C and SIGTERM from it. Call this inside `interruptible`.
+
+    Ray would take over SIGTERM, and the sweep's runs would stay RUNNING.
+    """
+    import ray  # an extra
 
     received: list[int] = []
 

@@ -1,4 +1,4 @@
-"""Ends a sweep's workers with its command, even one that was killed outright and could not tidy up."""
+"""Ending a sweep's workers with its command, even one that was killed outright and could not tidy up."""
 
 import os
 import subprocess
@@ -14,7 +14,10 @@ _MARK = "SENSESHIFT_WORKER_OF"
 
 @contextmanager
 def reaped_workers() -> Iterator[None]:
-    """Processes started inside inherit a mark. A watcher kills them when its pipe from this process closes."""
+    """Kill every process that was started inside the block when the block ends, or when this process dies.
+
+    They inherit a mark in their environment. A watcher kills the marked ones when its pipe from this process closes.
+    """
     mark = uuid.uuid4().hex
     silent = subprocess.DEVNULL
     command = [sys.executable, "-P", "-m", __name__, mark]
@@ -29,6 +32,7 @@ def reaped_workers() -> Iterator[None]:
 
 
 def _marked(mark: str) -> list[psutil.Process]:
+    """Return the processes that carry a mark, with all their children."""
     found = set()
     for process in psutil.process_iter():
         with suppress(psutil.Error):
@@ -39,6 +43,7 @@ def _marked(mark: str) -> list[psutil.Process]:
 
 
 def _reap(mark: str) -> None:
+    """Wait for the end of the standard input, and then kill the marked processes. The watcher runs this."""
     sys.stdin.read()
     # Again, in case one was starting another just then.
     for _ in range(5):

@@ -4,19 +4,22 @@ import html
 import re
 from collections.abc import Iterable, Sequence
 
-# Some servers keep no longer a tag.
+#: The most characters in a description, since some servers keep no longer a tag.
 LONGEST = 5000
 # MLflow gives a table's cells no padding. These spaces are not stripped, and no line breaks at them.
 _PADDING = "&nbsp;&nbsp;"
 
 
 def text(plain: str) -> str:
-    """MLflow's Markdown knows no backslash before < and &."""
+    """Return plain text as Markdown that shows it unchanged, on one line.
+
+    MLflow's Markdown knows no backslash before < and &, so those become HTML entities.
+    """
     return re.sub(r"[\\`*\[\]|~]|(?<![^\W_])_|_(?![^\W_])", r"\\\g<0>", html.escape(" ".join(plain.split()), False))
 
 
 def code(plain: str) -> str:
-    """Inline, because a block does not wrap, and would push the rest of the page aside."""
+    """Return plain text as inline code. A code block would not wrap, and would push the rest of the page aside."""
     fence = "`" * (1 + max(map(len, re.findall("`+", plain)), default=0))
     return f"{fence} {' '.join(plain.splitlines())} {fence}"
 

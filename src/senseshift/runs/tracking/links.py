@@ -42,6 +42,7 @@ _DEFAULT_VIEW: dict[str, Any] = {
 
 
 def run_page(experiment_id: str, run_id: str) -> str:
+    """Return the link to a run's page, without the server's address."""
     return f"#/experiments/{experiment_id}/runs/{run_id}?{_WORKFLOW}"
 
 
@@ -54,7 +55,11 @@ def table_page(
     ascending: bool = False,
     condition: str = "",
 ) -> str:
-    """Link to the runs table with these columns, ordered by the first metric, if the store can keep such a view."""
+    """Save a view of an experiment's runs under the name `view`, and return its link without the server's address.
+
+    The view has these metrics and settings as columns, is ordered by the first metric, and shows the runs that meet
+    `condition`. If the store cannot keep it, the link leads to the plain table.
+    """
     page = f"#/experiments/{experiment_id}/runs?{_WORKFLOW}"
     columns = [
         *(f"metrics.`{name}`" for name in metrics[:1]),
@@ -76,7 +81,10 @@ def table_page(
 
 
 def ui_address(uri: str) -> str | None:
-    """A server's own; or where `senseshift ui` serves this store, or would if it were started now."""
+    """Return the address of the UI that shows a store, or None if it is not known.
+
+    That is a server's own, or where `senseshift ui` serves this store, or would if it were started now.
+    """
     if uri.startswith("databricks"):
         return None
     if uri.startswith("http"):
@@ -90,7 +98,7 @@ def ui_address(uri: str) -> str | None:
 
 @contextmanager
 def serving(uri: str, port: int) -> Iterator[None]:
-    """Lets the jobs of this store print links with the right port."""
+    """Note for the time of the block on which port a store is served, so that its jobs print the right links."""
     with suppress(OSError):
         _port_file(uri).write_text(str(port))
     try:
@@ -101,12 +109,14 @@ def serving(uri: str, port: int) -> Iterator[None]:
 
 
 def is_free(port: int) -> bool:
+    """Tell whether a server could listen on this port of the loopback address."""
     with suppress(OSError), socket.create_server((HOST, port)):
         return True
     return False
 
 
 def _port_file(uri: str) -> Path:
+    """Return the file in which `serving` notes a store's port."""
     if file := sqlite_file(uri):
         return file.with_name(f"{file.name}.port")
     server = hashlib.sha256(uri.rpartition("@")[2].encode()).hexdigest()
