@@ -133,7 +133,7 @@ def through_wsd(model: WsdModel, hardware: Hardware, workspace: Workspace) -> np
 def through_contextual(encoder: str, hardware: Hardware, workspace: Workspace) -> np.ndarray:
     data = usages(2, 20, 16)
     periods = SampledPeriod("old", data[::2]), SampledPeriod("new", data[1::2])
-    model = Contextual(encoder, "auto", False, 200, 128, False, None)
+    model = Contextual(encoder=encoder, standardise=False, max_length=128, fold_unknown=False)
     spaces = model.represent(periods, WORDS[:2], workspace, trainer=hardware)
     return np.concatenate([uses for space in spaces for uses in space.vectors])
 

@@ -27,7 +27,7 @@ def gensim_speed(file: str, tokens: int, dim: int) -> float:
 
 def fast_speed(index: Index, cache: Cache, dim: int, workers: int, epochs: int = 5) -> float:
     """Words a second, with its set-up, its loss curve and its writing to the cache."""
-    model = Sgns(dim, 10, epochs, 5, 5, 0.75, 0.001, 0.025, workers, "fast", 1)
+    model = Sgns(dim=dim, epochs=epochs, workers=workers, engine="fast")
     return epochs * len(index.tokens) / seconds(lambda: model.embed(index, Workspace(cache, 1)))
 
 

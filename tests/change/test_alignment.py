@@ -24,7 +24,7 @@ def test_agrees_with_scipy_on_vocabularies_that_differ(centre):
     a = normalised(old.vectors, centre)[30:]
     b = normalised(new.vectors, centre)[[new.words.index(word) for word in shared]]
     expected = [cosine(*pair) for pair in zip(a, b @ orthogonal_procrustes(b, a)[0], strict=True)]
-    aligned = Procrustes(centre, None).align(old, new)
+    aligned = Procrustes(centre=centre).align(old, new)
     assert measures.cosine(*(space.select(shared) for space in aligned)) == pytest.approx(expected)
 
 
@@ -34,7 +34,7 @@ def test_anchors_are_the_frequent_words():
     moved = np.vstack([vectors[:20], rng.normal(size=(80, 8))]) @ ortho_group.rvs(8, random_state=0)
 
     def drift(anchors):
-        old, new = Procrustes(False, anchors).align(Space(words, vectors), Space(words, moved))
+        old, new = Procrustes(centre=False, anchors=anchors).align(Space(words, vectors), Space(words, moved))
         return measures.cosine(old.vectors, new.vectors)[:20].max()
 
     assert drift(20) < 1e-9 < 0.05 < drift(None)
@@ -49,7 +49,7 @@ def test_neighbourhood_compares_similarities_to_the_neighbours_of_both_periods(t
     for similar in zip(*(1 - cdist(vectors, vectors, "cosine") for vectors in (old, new)), strict=True):
         near = sorted({word for row in similar for word in np.argsort(-row)[1 : k + 1]})
         expected.append(cosine(similar[0][near], similar[1][near]))
-    assert measures.neighbourhood(form(old), form(new), k=k) == pytest.approx(expected, abs=1e-5)
+    assert measures.Neighbourhood(k=k)(form(old), form(new)) == pytest.approx(expected, abs=1e-5)
 
 
 def test_euclidean_apd_and_prt():

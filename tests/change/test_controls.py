@@ -47,7 +47,9 @@ def test_a_shuffle_deals_whole_documents_and_keeps_the_sizes(periods, workspace)
 
 
 def test_planting_keeps_every_count_and_moves_the_stated_share(periods, workspace):
-    planted, _, gold = Planted(20, [0.2, 0.6], 20).prepare(Material(periods, (), Gold()), workspace)
+    planted, _, gold = Planted(words=20, rates=[0.2, 0.6], min_uses=20).prepare(
+        Material(periods, (), Gold()), workspace
+    )
     plain = shuffled(periods, 0, workspace)[1]
     assert planted[1].frequencies.equals(plain.frequencies)
     assert (sum(gold.binary.values()), len(gold.binary)) == (20, 40)

@@ -68,7 +68,7 @@ def noise(seed):
 
 def decided(values):
     real = scores(values, counts=COUNTS, shuffled=lambda number: scores(noise(number), counts=COUNTS).table)
-    return Calibration(0.05, 3)(real).decide(real)
+    return Calibration(value=0.05, shuffles=3)(real).decide(real)
 
 
 def test_calibrated_p_values_are_even_at_every_frequency():

@@ -143,7 +143,7 @@ def test_controls_carry_the_text_with_planted_words_in_it(indexed, workspace):
     periods = indexed("\n".join(lines[:200]), "\n".join(lines[200:]))
     for period in shuffled(periods, 1, workspace):
         assert all(use.text in lines for use in period.uses(words, None, 1))
-    planted = Planted(2, [0.5], 5).prepare(Material(periods, (), Gold()), workspace).periods[-1]
+    planted = Planted(words=2, rates=[0.5], min_uses=5).prepare(Material(periods, (), Gold()), workspace).periods[-1]
     uses = planted.uses(words, None, 1)
     assert all(use.text[use.start : use.end].lower() == use.lemma and use.text[0] == "W" for use in uses)
     assert 0 < np.mean([use.text not in lines for use in uses]) < 1

@@ -51,11 +51,11 @@ def test_a_sample_that_cannot_fit_is_refused_with_a_size_that_can(senseshift, ti
 @pytest.mark.parametrize(
     "method",
     [
-        clustering.Consensus("auto"),
-        clustering.AverageLinkage(0.5),
-        clustering.Ward(3),
-        clustering.KMeans(3),
-        clustering.AffinityPropagation(0.5),
+        clustering.Consensus(),
+        clustering.AverageLinkage(quantile=0.5),
+        clustering.Ward(max_senses=3),
+        clustering.KMeans(max_senses=3),
+        clustering.AffinityPropagation(damping=0.5),
     ],
     ids=lambda method: type(method).__name__,
 )

@@ -22,7 +22,7 @@ from senseshift.induce.naming import name_senses
 from senseshift.induce.senses import find_senses, sources_of
 from senseshift.stats.clusters import cluster_metrics
 
-METHODS = [Consensus(0.37), AverageLinkage(0.6), Ward(3), KMeans(3), AffinityPropagation(0.7)]
+METHODS = [Consensus(), AverageLinkage(), Ward(max_senses=3), KMeans(max_senses=3), AffinityPropagation()]
 CENTRES = np.random.default_rng(0).normal(size=(4, 200))
 
 
@@ -50,11 +50,11 @@ def test_one_sense_is_one_cluster_however_varied_or_rare(size, noise):
 
 
 def test_a_forced_split_of_one_sense_is_not_stable():
-    assert found(uses_of([0] * 60), Ward(2)).stability.max() < 0.75
+    assert found(uses_of([0] * 60), Ward(max_senses=2)).stability.max() < 0.75
 
 
 def test_a_tiny_cluster_is_unassigned():
-    assert found(uses_of([0] * 57 + [1] * 2), AverageLinkage(0.6)).labels[-3:].tolist() == [0, UNASSIGNED, UNASSIGNED]
+    assert found(uses_of([0] * 57 + [1] * 2), AverageLinkage()).labels[-3:].tolist() == [0, UNASSIGNED, UNASSIGNED]
 
 
 @pytest.mark.parametrize("clustering", METHODS[:2], ids=lambda one: type(one).__name__)

@@ -1,3 +1,3 @@
 # senseshift change measure=neighbourhood
-_target_: senseshift.change.measures.neighbourhood
+_target_: senseshift.change.measures.Neighbourhood
 k: 25  # neighbours from each period

@@ -10,6 +10,7 @@ from pydantic import PositiveInt
 
 from senseshift.change.space import Space
 from senseshift.corpus.index import Index
+from senseshift.defaults import FROM_YAML, defaults_from
 from senseshift.errors import InputError
 from senseshift.threads import in_threads
 from senseshift.workspace import Workspace
@@ -47,13 +48,14 @@ class Alignment:
         return old, new
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, kw_only=True)
+@defaults_from("change/alignment/procrustes")
 class Procrustes(Alignment):
     """Rotates the new period onto the old (Kaiser et al. 2020)."""
 
-    centre: bool
+    centre: bool = FROM_YAML
     #: Fit the rotation on this many of the most frequent shared words; None for all of them.
-    anchors: PositiveInt | None
+    anchors: PositiveInt | None = FROM_YAML
 
     def check(self, dim: int) -> None:
         if self.anchors and self.anchors < dim:

@@ -14,6 +14,7 @@ from senseshift.corpus.rewriting import rewritten
 from senseshift.corpus.shuffling import shuffled
 from senseshift.corpus.source import Source, Written
 from senseshift.data.types import Gold
+from senseshift.defaults import FROM_YAML, defaults_from
 from senseshift.errors import InputError
 from senseshift.workspace import Workspace
 
@@ -84,15 +85,16 @@ class Shuffled(Control):
         )
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, kw_only=True)
+@defaults_from("change/control/planted")
 class Planted(Control):
     """Shuffles the periods; then, in the last, lets pairs of words swap some of their uses."""
 
     #: How many words get a second meaning. As many again are targets that keep theirs.
-    words: Annotated[int, Field(ge=2, multiple_of=2)]
+    words: Annotated[int, Field(ge=2, multiple_of=2)] = FROM_YAML
     #: The shares of a word's uses that go to its second meaning.
-    rates: Annotated[list[Annotated[float, Field(gt=0, le=1)]], Field(min_length=1)]
-    min_uses: PositiveInt
+    rates: Annotated[list[Annotated[float, Field(gt=0, le=1)]], Field(min_length=1)] = FROM_YAML
+    min_uses: PositiveInt = FROM_YAML
 
     kind = "synthetic change"
     caution = (

@@ -13,6 +13,7 @@ from senseshift.change.frequency_effect import FrequencyEffect, effective_counts
 from senseshift.change.noise.testing import Tested
 from senseshift.data.corpus.typography import plain_marks
 from senseshift.data.labels.word_lists import read_word_list
+from senseshift.defaults import FROM_YAML, defaults_from
 from senseshift.errors import InputError
 
 Population = Literal["auto", "vocabulary", "targets", "frequent"]
@@ -90,42 +91,46 @@ class Rule:
         self(outline)
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, kw_only=True)
+@defaults_from("change/threshold/mean_std")
 class MeanStd(Rule):
     """So many standard deviations above the mean."""
 
-    k: float
-    population: Population
+    k: float = FROM_YAML
+    population: Population = FROM_YAML
 
     def __call__(self, scores: Scores) -> Threshold:
         values, name = scores.of(self.population, "vocabulary")
         return Threshold(values.mean() + self.k * values.std(), name)
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, kw_only=True)
+@defaults_from("change/threshold/mean")
 class Mean(MeanStd):
     """The mean (Pražák et al. 2020)."""
 
     k: float = field(default=0, init=False)
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, kw_only=True)
+@defaults_from("change/threshold/median")
 class Median(Rule):
     """Two groups of equal size."""
 
-    population: Population
+    population: Population = FROM_YAML
 
     def __call__(self, scores: Scores) -> Threshold:
         values, name = scores.of(self.population, "targets")
         return Threshold(float(np.median(values)), name)
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, kw_only=True)
+@defaults_from("change/threshold/gamma")
 class Gamma(Rule):
     """A quantile of a gamma distribution that is fitted to the scores (Zhou and Li 2020)."""
 
-    quantile: Share
-    population: Population
+    quantile: Share = FROM_YAML
+    population: Population = FROM_YAML
 
     def __call__(self, scores: Scores) -> Threshold:
         from scipy import stats
@@ -137,12 +142,13 @@ class Gamma(Rule):
         return Threshold(stats.gamma.ppf(self.quantile, *stats.gamma.fit(values[values > 0], floc=0)), name)
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, kw_only=True)
+@defaults_from("change/threshold/random_words")
 class RandomWords(Rule):
     """A quantile of the scores of words drawn at random (Amar and Liebeskind 2020)."""
 
-    words: PositiveInt
-    quantile: Share
+    words: PositiveInt = FROM_YAML
+    quantile: Share = FROM_YAML
 
     def __call__(self, scores: Scores) -> Threshold:
         values = scores.vocabulary()["score"].sort_index().to_numpy()
@@ -150,13 +156,14 @@ class RandomWords(Rule):
         return Threshold(float(np.quantile(drawn, self.quantile)), "random words")
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, kw_only=True)
+@defaults_from("change/threshold/stopword_bins")
 class StopwordBins(Rule):
     """Where the scores of words that should be stable thin out (Martinc et al. 2020)."""
 
-    stop_list: Path | None
-    words: PositiveInt
-    bins: Annotated[int, Field(ge=2)]
+    stop_list: Path | None = FROM_YAML
+    words: PositiveInt = FROM_YAML
+    bins: Annotated[int, Field(ge=2)] = FROM_YAML
 
     def __call__(self, scores: Scores) -> Threshold:
         table = scores.vocabulary()
@@ -207,12 +214,13 @@ class Calibrated(Threshold):
         return (len(null) - np.searchsorted(null, standardised) + 1) / (len(null) + 1) * np.exp(-beyond)
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, kw_only=True)
+@defaults_from("change/threshold/calibrated")
 class Calibration(Rule):
     """Tests each word against shuffles. Standardising by frequency lets all share one null, fine enough for small p."""
 
-    value: Share
-    shuffles: PositiveInt
+    value: Share = FROM_YAML
+    shuffles: PositiveInt = FROM_YAML
 
     def __call__(self, scores: Scores) -> Calibrated:
         if scores.targets_only:

@@ -8,6 +8,8 @@ from typing import Annotated, Literal
 import numpy as np
 from pydantic import Field, PositiveFloat
 
+from senseshift.defaults import FROM_YAML, defaults_from
+
 UNASSIGNED = -1
 #: An encoder that was tuned on a dictionary's senses draws finer distinctions, and so needs the higher cut.
 _CUT, _TUNED_CUT = 0.37, 0.55
@@ -66,12 +68,13 @@ class Clustering:
         return self.cluster(points, np.arange(len(points)), seed)
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, kw_only=True)
+@defaults_from("induce/clustering/consensus")
 class Consensus(Clustering):
     """Merges small groups while they resemble each other nearly as much as themselves, and lets the draws vote."""
 
     #: As a share of the mean distance between two uses of an ordinary word.
-    cut: PositiveFloat | Literal["auto"]
+    cut: PositiveFloat | Literal["auto"] = FROM_YAML
 
     def cluster(self, points: Points, rows: np.ndarray, seed: int) -> np.ndarray:
         from scipy.cluster.hierarchy import fcluster
@@ -130,11 +133,12 @@ def _tightness(sums: np.ndarray, counts: np.ndarray) -> np.ndarray:
     return np.sqrt(np.maximum((sums.diagonal() + typical) / (counts.diagonal() + 1), 0.01))
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, kw_only=True)
+@defaults_from("induce/clustering/average_linkage")
 class AverageLinkage(Clustering):
     """Merges uses while their mean distance is under a quantile of the reference sample's."""
 
-    quantile: Annotated[float, Field(gt=0, lt=1)]
+    quantile: Annotated[float, Field(gt=0, lt=1)] = FROM_YAML
 
     def cluster(self, points: Points, rows: np.ndarray, seed: int) -> np.ndarray:
         from scipy.cluster.hierarchy import fcluster, linkage
@@ -144,11 +148,12 @@ class AverageLinkage(Clustering):
         return fcluster(tree, np.quantile(points.usual, self.quantile), "distance") - 1
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, kw_only=True)
+@defaults_from("induce/clustering/ward")
 class Ward(Clustering):
     """Ward's method, with the number of clusters that has the best silhouette."""
 
-    max_senses: AtLeastTwo
+    max_senses: AtLeastTwo = FROM_YAML
 
     def cluster(self, points: Points, rows: np.ndarray, seed: int) -> np.ndarray:
         from scipy.cluster.hierarchy import fcluster
@@ -157,11 +162,12 @@ class Ward(Clustering):
         return _by_silhouette(points, rows, self.max_senses, lambda count: fcluster(tree, count, "maxclust") - 1)
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, kw_only=True)
+@defaults_from("induce/clustering/kmeans")
 class KMeans(Clustering):
     """k-means, with the k that has the best silhouette."""
 
-    max_senses: AtLeastTwo
+    max_senses: AtLeastTwo = FROM_YAML
 
     def cluster(self, points: Points, rows: np.ndarray, seed: int) -> np.ndarray:
         from sklearn.cluster import k_means
@@ -171,11 +177,12 @@ class KMeans(Clustering):
         return _by_silhouette(points, rows, most, lambda count: k_means(vectors, count, random_state=seed)[1])
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, kw_only=True)
+@defaults_from("induce/clustering/affinity_propagation")
 class AffinityPropagation(Clustering):
     """Affinity propagation on cosine similarities, with their median as each use's preference."""
 
-    damping: Annotated[float, Field(ge=0.5, lt=1)]
+    damping: Annotated[float, Field(ge=0.5, lt=1)] = FROM_YAML
 
     def cluster(self, points: Points, rows: np.ndarray, seed: int) -> np.ndarray:
         from sklearn.cluster import affinity_propagation

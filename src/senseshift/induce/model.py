@@ -11,6 +11,7 @@ from pydantic import NonNegativeFloat, PositiveInt
 
 from senseshift.corpus.reference import Reference
 from senseshift.data.types import Usage
+from senseshift.defaults import FROM_YAML, defaults_from
 from senseshift.encoder.device import Hardware
 from senseshift.encoder.inputs import Tokenising
 from senseshift.encoder.pretrained import Encoder
@@ -23,20 +24,21 @@ from senseshift.workspace import Workspace
 Words = Mapping[str, Sequence[Usage]]
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, kw_only=True)
+@defaults_from("induce/model/contextual")
 class UseModel(Model):
     """A transformer's vector for the target, plus that of its context, on the scale of the reference sample."""
 
-    encoder: str
+    encoder: str = FROM_YAML
     #: The layers to average, or "auto" for the top sixth.
-    layer: list[int] | Literal["auto"]
+    layer: list[int] | Literal["auto"] = FROM_YAML
     #: The weight of the context's vector, where the target's is 1.
-    context: NonNegativeFloat
+    context: NonNegativeFloat = FROM_YAML
     #: Whether each written form's own mean is taken out of the target's vector.
-    ignore_form: bool
-    max_length: PositiveInt
-    fold_unknown: bool
-    markers: tuple[str, str] | None
+    ignore_form: bool = FROM_YAML
+    max_length: PositiveInt = FROM_YAML
+    fold_unknown: bool = FROM_YAML
+    markers: tuple[str, str] | None = FROM_YAML
 
     uses = ("trainer",)
 

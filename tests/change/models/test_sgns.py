@@ -13,7 +13,7 @@ from senseshift.data.corpus.documents import FileCorpus
 from senseshift.data.corpus.sentences import Layout
 from tests import samples
 
-SMALL = Sgns(20, 5, 8, 5, 5, 0.75, 0, 0.025, 1, "gensim", 1)
+SMALL = Sgns(dim=20, window=5, epochs=8, sample=0)
 
 
 def indexed(lines, workspace, tmp_path):

@@ -219,9 +219,7 @@ def test_shuffled_text_cannot_pass_for_a_finding(page, figures):
 
 def test_planted_change_cannot_pass_for_a_finding(page):
     gold = Gold({"null": True, "-que": True, "rarus": True, "$x$": False})
-    text = page(
-        {"recall": 1 / 3, "false_discovery_rate": 2 / 3}, replace(RESULT, gold=gold, control=Planted(2, [1], 1))
-    )
+    text = page({"recall": 1 / 3, "false_discovery_rate": 2 / 3}, replace(RESULT, gold=gold, control=Planted()))
     assert "The change is synthetic." in text
     assert "Recall is 33.33%: 1 of the 3 planted words" in text
     assert "false discovery rate is 66.67%" in text

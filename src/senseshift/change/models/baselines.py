@@ -10,16 +10,18 @@ from pydantic import PositiveInt
 
 from senseshift.change.model import ChangeModel
 from senseshift.change.space import Space, frequent_words, own_words
+from senseshift.defaults import FROM_YAML, defaults_from
 from senseshift.index.cooccurrence import cooccurrences
 from senseshift.index.period import shared_words
 from senseshift.workspace import Workspace
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, kw_only=True)
+@defaults_from("change/model/frequency")
 class Frequency(ChangeModel):
     """The absolute difference in relative frequency, since periods differ in size."""
 
-    min_count: PositiveInt
+    min_count: PositiveInt = FROM_YAML
 
     uses = ()
 
@@ -44,12 +46,13 @@ class Frequency(ChangeModel):
         return np.abs(new - old)
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, kw_only=True)
+@defaults_from("change/model/collocation")
 class Collocation(ChangeModel):
     """Bag-of-words vectors over the context words that all periods share."""
 
-    window: PositiveInt
-    min_count: PositiveInt
+    window: PositiveInt = FROM_YAML
+    min_count: PositiveInt = FROM_YAML
 
     def least_uses(self) -> int:
         return self.min_count

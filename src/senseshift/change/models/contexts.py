@@ -12,16 +12,18 @@ from senseshift.change.model import ChangeModel
 from senseshift.change.noise.contexts import LEAST_UNITS, compare, units_by_word
 from senseshift.change.space import Space
 from senseshift.corpus.units import in_units
+from senseshift.defaults import FROM_YAML, defaults_from
 from senseshift.workspace import Workspace
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, kw_only=True)
+@defaults_from("change/model/contexts")
 class Contexts(ChangeModel):
     """Ranks by the distance of the test of contexts. It is about 0 without change, and 1 between unrelated words."""
 
-    dim: Annotated[int, Field(ge=1, le=200)]
-    window: Annotated[int, Field(ge=1, le=50)]
-    min_count: PositiveInt
+    dim: Annotated[int, Field(ge=1, le=200)] = FROM_YAML
+    window: Annotated[int, Field(ge=1, le=50)] = FROM_YAML
+    min_count: PositiveInt = FROM_YAML
 
     uses = ()
 

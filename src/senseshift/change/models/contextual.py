@@ -13,6 +13,7 @@ from senseshift.change.space import Space
 from senseshift.corpus.period import Period
 from senseshift.corpus.reference import Reference
 from senseshift.data.types import Usage
+from senseshift.defaults import FROM_YAML, defaults_from
 from senseshift.encoder.inputs import Tokenising
 from senseshift.encoder.pretrained import Encoder
 from senseshift.encoder.uses import Scale, UseEncoder
@@ -23,18 +24,19 @@ from senseshift.workspace import Workspace
 _ENOUGH_TARGETS = 20
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, kw_only=True)
+@defaults_from("change/model/contextual")
 class Contextual(ChangeModel):
     """A transformer's vector for each use of the targets."""
 
-    encoder: str
+    encoder: str = FROM_YAML
     #: The layers to average, or "auto" for the top sixth.
-    layer: list[int] | Literal["auto"]
-    standardise: bool
-    max_uses: PositiveInt
-    max_length: PositiveInt
-    fold_unknown: bool
-    markers: tuple[str, str] | None
+    layer: list[int] | Literal["auto"] = FROM_YAML
+    standardise: bool = FROM_YAML
+    max_uses: PositiveInt = FROM_YAML
+    max_length: PositiveInt = FROM_YAML
+    fold_unknown: bool = FROM_YAML
+    markers: tuple[str, str] | None = FROM_YAML
 
     uses = ("measure", "trainer")
     by_use = True

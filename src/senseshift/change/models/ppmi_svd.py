@@ -13,20 +13,22 @@ from senseshift.change.alignment import TrainsJointly
 from senseshift.change.model import Embedding
 from senseshift.change.space import Space, frequent_words, own_words
 from senseshift.corpus.index import Index
+from senseshift.defaults import FROM_YAML, defaults_from
 from senseshift.errors import InputError
 from senseshift.index.cooccurrence import cooccurrences, positive_pmi
 from senseshift.workspace import Workspace
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, kw_only=True)
+@defaults_from("change/model/ppmi_svd")
 class PpmiSvd(Embedding):
     """Positive PMI with smoothed context counts, reduced by SVD (Levy et al. 2015)."""
 
-    dim: PositiveInt
-    window: PositiveInt
-    min_count: PositiveInt
-    context_exponent: PositiveFloat
-    singular_exponent: float
+    dim: PositiveInt = FROM_YAML
+    window: PositiveInt = FROM_YAML
+    min_count: PositiveInt = FROM_YAML
+    context_exponent: PositiveFloat = FROM_YAML
+    singular_exponent: float = FROM_YAML
 
     def least_uses(self) -> int:
         return self.min_count

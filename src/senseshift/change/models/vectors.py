@@ -12,17 +12,19 @@ from senseshift.change.checks import near_misses
 from senseshift.change.model import ChangeModel
 from senseshift.change.space import Space
 from senseshift.data.readers.vectors import read_vectors
+from senseshift.defaults import FROM_YAML, defaults_from
 from senseshift.errors import InputError
 from senseshift.workspace import Workspace
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, kw_only=True)
+@defaults_from("change/model/vectors")
 class Vectors(ChangeModel):
     """Two files of word vectors that were trained elsewhere."""
 
     old: Path
     new: Path
-    encoding: str
+    encoding: str = FROM_YAML
 
     uses = ("alignment", "measure")
     reads_periods = False

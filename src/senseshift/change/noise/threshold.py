@@ -8,6 +8,7 @@ import pandas as pd
 from senseshift.change.frequency_effect import MIN_WORDS, FrequencyEffect, effective_counts
 from senseshift.change.noise.permutation import MIN_UNITS
 from senseshift.change.thresholds import MeanStd, Population, Rule, Scores, Share, Threshold
+from senseshift.defaults import FROM_YAML, defaults_from
 
 #: The values of the column `reason`: why a word is not changed.
 TOO_FEW, CONCENTRATED = "too few documents", "too concentrated"
@@ -41,18 +42,19 @@ class NoiseCut(Threshold):
         return table.assign(changed=reason == "", size=size, p_value=p, q_value=q, reason=reason)
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, kw_only=True)
+@defaults_from("change/threshold/above_noise")
 class AboveNoise(Rule):
     """Where the data allows no test, it is `mean_std`."""
 
-    k: float
-    false_discovery_rate: Share
-    population: Population
+    k: float = FROM_YAML
+    false_discovery_rate: Share = FROM_YAML
+    population: Population = FROM_YAML
 
     def __call__(self, scores: Scores) -> Threshold:
         tested = scores.tested()
         if tested is None:
-            return replace(MeanStd(self.k, self.population)(scores), stands_in=True)
+            return replace(MeanStd(k=self.k, population=self.population)(scores), stands_in=True)
         peers, name = scores.rows(self.population, "vocabulary")
         if len(peers) < MIN_WORDS:
             peers, name = scores.rows("auto", "vocabulary")
@@ -64,4 +66,4 @@ class AboveNoise(Rule):
         return NoiseCut(self.k, name, self.false_discovery_rate, effect, units=tested.units)
 
     def check(self, outline: Scores) -> None:
-        MeanStd(self.k, self.population).check(outline)
+        MeanStd(k=self.k, population=self.population).check(outline)

@@ -14,6 +14,7 @@ from hydra.utils import get_object, instantiate
 from pydantic import ConfigDict, PydanticUserError, TypeAdapter, ValidationError
 
 from senseshift import host
+from senseshift.defaults import fields_from_yaml
 from senseshift.errors import InputError
 
 _LENIENCE = ConfigDict(arbitrary_types_allowed=True, allow_inf_nan=False)
@@ -61,6 +62,10 @@ def build(target: Callable[..., Any], settings: Mapping[str, Any], group: str) -
         inspect.signature(target).bind(**arguments)
     except TypeError as error:
         raise InputError(f"The config's {group} is {error}. Set it.") from error
+    # Those defaults are for Python. A run must record every setting, so its config states each one.
+    for name in fields_from_yaml(target):
+        if name not in arguments:
+            raise InputError(f"The config's {group} is missing a required argument: {name!r}. Set it.")
     return target(**arguments)
 
 

@@ -14,6 +14,7 @@ from senseshift.change.model import Embedding
 from senseshift.change.models.sgns.objective import Engine, LossProbe, Objective
 from senseshift.change.space import Space, frequent_words, own_words
 from senseshift.corpus.index import Index
+from senseshift.defaults import FROM_YAML, defaults_from
 from senseshift.errors import InputError
 from senseshift.terminal import progress
 from senseshift.threads import stop_if_cancelled
@@ -26,21 +27,43 @@ _MIN_TURNS = 20
 _LAST_RATE_SHARE = 0.004
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, kw_only=True)
+@defaults_from("change/model/sgns")
 class Sgns(Embedding):
-    """Word vectors from skip-gram with negative sampling."""
+    """Trains word vectors for each period by skip-gram with negative sampling (Mikolov et al. 2013).
 
-    dim: PositiveInt
-    window: PositiveInt
-    epochs: PositiveInt
-    min_count: PositiveInt
-    negative: PositiveInt
-    negative_exponent: float
-    sample: Annotated[float, Field(ge=0, lt=1)]
-    learning_rate: PositiveFloat
-    workers: PositiveInt
-    engine: Literal["gensim", "fast"]
-    repeats: PositiveInt
+    Args:
+        dim: The number of dimensions of a vector.
+        window: The most words on each side of a word that count as its context.
+        epochs: How often training passes through a period's text.
+        min_count: A word with fewer uses in a period gets no vector there.
+        negative: How many random words are drawn as negative samples for each real context word.
+        negative_exponent: Negative samples are drawn in proportion to their counts raised to this power.
+        sample: Words that make up more than about this share of the text are skipped at random. 0 skips none.
+        learning_rate: The rate at the start. It falls linearly to nearly 0.
+        workers: The threads that train each period. With more than one, a seed no longer repeats exactly.
+        engine: "gensim" trains with gensim, and "fast" with senseshift's own kernel for the same objective.
+        repeats: The scores of this many seeds are averaged.
+
+    Example:
+        >>> model = Sgns(dim=100)
+        >>> model.dim
+        100
+        >>> model.window == Sgns().window
+        True
+    """
+
+    dim: PositiveInt = FROM_YAML
+    window: PositiveInt = FROM_YAML
+    epochs: PositiveInt = FROM_YAML
+    min_count: PositiveInt = FROM_YAML
+    negative: PositiveInt = FROM_YAML
+    negative_exponent: float = FROM_YAML
+    sample: Annotated[float, Field(ge=0, lt=1)] = FROM_YAML
+    learning_rate: PositiveFloat = FROM_YAML
+    workers: PositiveInt = FROM_YAML
+    engine: Literal["gensim", "fast"] = FROM_YAML
+    repeats: PositiveInt = FROM_YAML
 
     def least_uses(self) -> int:
         return self.min_count
