@@ -7,7 +7,7 @@ import pandas as pd
 from senseshift.wsd.model import Study
 from senseshift.wsd.splits import sentence_of
 
-#: Each column of the table: the predictions' column of answers, and that of whether they are right.
+#: For each column of the F1 table, the predictions' column of answers and the one that says whether they are right.
 _ANSWERS = {
     "f1": ("predicted", "correct"),
     "first_sense_f1": ("first_sense", "first_sense_correct"),
@@ -16,24 +16,36 @@ _ANSWERS = {
 
 
 def f1_scores(predictions: pd.DataFrame, study: Study) -> tuple[pd.DataFrame, dict[str, float]]:
-    """A table, and the metrics in it. Where every example is answered, F1 is the accuracy."""
-    rows, metrics = [], dict[str, float]()
-    for name, title, chosen in _groups(predictions, study):
-        if (own := predictions[chosen]).empty:
+    """Return a table of F1, overall and for each kind of example, and the same figures as metrics.
+
+    Where every example is answered, F1 is the accuracy.
+    """
+    rows = []
+    metrics: dict[str, float] = {}
+    for name, title, is_member in _groups(predictions, study):
+        group = predictions[is_member]
+        if group.empty:
             continue
         scores = {
-            stem: 2 * own[right].sum() / (len(own) + (own[answer] != "").sum())
+            stem: 2 * group[right].sum() / (len(group) + (group[answer] != "").sum())
             for stem, (answer, right) in _ANSWERS.items()
-            if answer in own
+            if answer in group
         }
-        rows.append({"examples": title, "tests": len(own), **scores})
-        metrics |= {f"f1_{name}": scores["f1"]} if name else scores
+        rows.append({"examples": title, "tests": len(group), **scores})
+        if name:
+            metrics[f"f1_{name}"] = scores["f1"]
+        else:
+            metrics |= scores
     return pd.DataFrame(rows), {name: float(value) for name, value in metrics.items()}
 
 
 def _groups(predictions: pd.DataFrame, study: Study) -> Iterator[tuple[str, str, pd.Series]]:
-    """Each one's name among the metrics, its title, and which predictions it has."""
+    """Yield each kind of example's name among the metrics, its title, and a mask of its predictions.
+
+    The first kind is all examples, and its name is empty.
+    """
     by_id = {usage.id: usage for usage in study.usages}
+    # These lists have an entry for each fold.
     trained = [study.at(split.train) for split in study.splits]
     words = [{key for use in uses for key in ((use.lemma, use.pos), (use.lemma, None))} for uses in trained]
     has_pos = any(use.pos for uses in trained for use in uses)

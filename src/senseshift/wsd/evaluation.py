@@ -1,4 +1,4 @@
-"""From guesses to a WSD job's predictions, metrics and tables."""
+"""Turns a model's guesses into a WSD job's predictions, metrics and tables."""
 
 from collections.abc import Mapping, Sequence
 
@@ -14,7 +14,7 @@ from senseshift.wsd.models.counting import MostFrequentSense, first_senses, most
 from senseshift.wsd.splits import SplitProtocol, UnseenDocuments
 from senseshift.wsd.testing import Tested
 
-#: The stems of their metrics, and their columns among the predictions.
+#: The baselines' names. Each is the stem of that baseline's metrics, and its column among the predictions.
 BASELINES = ("mfs", "mfs_document", "first_sense")
 _NO_GUESS = Guess("")
 # A sense with fewer examples than this is absent from the training part of some folds, or nearly so.
@@ -22,19 +22,27 @@ _RARE = 5
 
 
 def predictions_of(tested: Tested, study: Study, protocol: SplitProtocol) -> tuple[pd.DataFrame, dict[str, str]]:
-    """A row for each test, and its columns of 0 and 1, by the name of their mean."""
+    """Return a table with a row for each test, which holds the answers of the model and the baselines.
+
+    The second result names the table's columns of 0 and 1 by the metric that is their mean, as in `{"accuracy":
+    "correct"}`.
+    """
     outcome = tested.outcome
-    mfs, mfs_by_document = (MostFrequentSense(per_document).predict(study).guesses for per_document in (False, True))
-    commonest = {(part.fold, part.word): most_frequent_document(study.at(part.train)) for part in study.parts()}
-    first = first_senses(study).guesses
-    by_document = isinstance(protocol, UnseenDocuments)
-    has_documents = not by_document and any(usage.document for usage in study.usages)
+    mfs = MostFrequentSense(per_document=False).predict(study).guesses
+    mfs_by_document = MostFrequentSense(per_document=True).predict(study).guesses
+    commonest_documents = {
+        (part.fold, part.word): most_frequent_document(study.at(part.train)) for part in study.parts()
+    }
+    dictionary_senses = first_senses(study).guesses
+    holds_out_documents = isinstance(protocol, UnseenDocuments)
+    has_documents = not holds_out_documents and any(usage.document for usage in study.usages)
     guesses_documents = has_documents and any(guess.document for guess in outcome.guesses.values())
     rows = []
     for fold, split in enumerate(study.splits):
         for row in split.test.tolist():
             usage = study.usages[row]
-            guess, baseline = outcome.guesses.get((fold, row), _NO_GUESS), mfs.get((fold, row), _NO_GUESS)
+            guess = outcome.guesses.get((fold, row), _NO_GUESS)
+            baseline = mfs.get((fold, row), _NO_GUESS)
             cells = {
                 "id": usage.id,
                 "lemma": usage.lemma,
@@ -46,22 +54,27 @@ def predictions_of(tested: Tested, study: Study, protocol: SplitProtocol) -> tup
                 "correct": int(guess.sense in usage.senses),
                 "mfs_correct": int(baseline.sense in usage.senses),
                 "probability": guess.probability,
-                "unit": protocol.unit(usage) if by_document else fingerprint(protocol.unit(usage))[:12],
+                "unit": protocol.unit(usage) if holds_out_documents else fingerprint(protocol.unit(usage))[:12],
             }
-            if first:
-                listed = first.get((fold, row), _NO_GUESS).sense
+            if dictionary_senses:
+                listed = dictionary_senses.get((fold, row), _NO_GUESS).sense
                 cells |= {"first_sense": listed, "first_sense_correct": int(listed in usage.senses)}
-            cells |= {name: value for name, value in (("pos", usage.pos), ("subset", usage.subset)) if value}
+            if usage.pos:
+                cells["pos"] = usage.pos
+            if usage.subset:
+                cells["subset"] = usage.subset
             if has_documents:
                 in_document = mfs_by_document.get((fold, row), _NO_GUESS).sense
                 cells |= {"mfs_document_correct": int(in_document in usage.senses), "mfs_document": in_document}
             if guesses_documents:
                 cells["predicted_document"] = guess.document
                 cells["document_correct"] = int(guess.document == usage.document)
-                cells["most_frequent_document_correct"] = int(commonest.get((fold, usage.lemma)) == usage.document)
+                cells["most_frequent_document_correct"] = int(
+                    commonest_documents.get((fold, usage.lemma)) == usage.document
+                )
             rows.append(cells)
     columns = {"accuracy": "correct", "mfs": "mfs_correct"}
-    if first:
+    if dictionary_senses:
         columns["first_sense"] = "first_sense_correct"
     if has_documents:
         columns["mfs_document"] = "mfs_document_correct"
@@ -70,57 +83,77 @@ def predictions_of(tested: Tested, study: Study, protocol: SplitProtocol) -> tup
     table = pd.DataFrame(rows).astype({"probability": float})
     table["raw_probability"] = table["probability"]
     for fold, calibration in enumerate(tested.calibrations):
-        own = table["fold"] == fold
-        table.loc[own, "probability"] = calibration(table["raw_probability"][own])
+        in_fold = table["fold"] == fold
+        table.loc[in_fold, "probability"] = calibration(table["raw_probability"][in_fold])
     return table, columns
 
 
 def metrics_of(
     predictions: pd.DataFrame, columns: dict[str, str], usages: Mapping[str, Usage], trials: int
 ) -> dict[str, float]:
+    """Return a job's metrics: accuracy and its interval, macro-F1, tests against the baselines, and coverage.
+
+    `predictions` and `columns` come from `predictions_of`, and `usages` has the examples by their ids.
+    """
     metrics = {}
     for name, column in columns.items():
         metrics[f"{name}_micro"] = predictions[column].mean()
         metrics[f"{name}_macro"] = predictions.groupby("lemma")[column].mean().mean()
-    correct, baseline, units = predictions["correct"], predictions["mfs_correct"], predictions["unit"]
-    # More trials bring no more examples.
-    metrics |= accuracy_interval(correct, units, repeats=len(predictions) / predictions["id"].nunique())
+    correct = predictions["correct"]
+    baseline = predictions["mfs_correct"]
+    units = predictions["unit"]
+    # More trials bring no more examples, so they must not narrow the interval.
+    tests_per_example = len(predictions) / predictions["id"].nunique()
+    metrics |= accuracy_interval(correct, units, repeats=tests_per_example)
     for stem, column in [("", "predicted"), *((f"{name}_", name) for name in BASELINES)]:
         if column in predictions:
             scores = sense_scores(confusion_of(predictions, usages, column))
             metrics[f"{stem}f1_macro"] = scores.groupby("lemma")["f1"].mean().mean()
     metrics["p_vs_baseline"] = paired_p(correct, predictions[columns[stronger_baseline(metrics)]], units)
     metrics["p_vs_mfs"] = paired_p(correct, baseline, units)
-    if len(sure := predictions.dropna(subset="probability")):
-        metrics["calibration_error"] = calibration_error(sure["probability"], sure["correct"])
+    with_probability = predictions.dropna(subset="probability")
+    if len(with_probability):
+        metrics["calibration_error"] = calibration_error(with_probability["probability"], with_probability["correct"])
     # Trials test the same examples again, so the table has the size of one of them.
-    metrics["chi2_p_vs_mfs"] = chi_square_p(*(round(n / trials) for n in (correct.sum(), baseline.sum(), len(correct))))
+    counts_per_trial = [round(count / trials) for count in (correct.sum(), baseline.sum(), len(correct))]
+    metrics["chi2_p_vs_mfs"] = chi_square_p(*counts_per_trial)
     metrics["coverage"] = (predictions["predicted"] != "").mean()
     return {name: float(value) for name, value in metrics.items()}
 
 
 def stronger_baseline(metrics: Mapping[str, float]) -> str:
-    """The stem of its metrics."""
+    """Return the name of the most accurate baseline among a job's metrics, such as "mfs"."""
     return max(BASELINES, key=lambda stem: metrics.get(f"{stem}_micro", -1))
 
 
 def confusion_of(predictions: pd.DataFrame, usages: Mapping[str, Usage], column: str = "predicted") -> pd.DataFrame:
-    """How often each sense was taken for each. Of several right answers, the predicted one counts, else the first."""
-    answers = zip(map(usages.__getitem__, predictions["id"]), predictions[column], strict=True)
-    pairs = [(usage.lemma, guess if guess in usage.senses else usage.senses[0], guess) for usage, guess in answers]
-    return pd.DataFrame(pairs, columns=["lemma", "gold", "predicted"]).value_counts().sort_index().reset_index()
+    """Count how often each gold sense of each word got each answer in `column` of the predictions.
+
+    Of an example's several right senses, the answered one counts as gold, and otherwise the first.
+    """
+    rows = []
+    for usage_id, guess in zip(predictions["id"], predictions[column], strict=True):
+        usage = usages[usage_id]
+        gold = guess if guess in usage.senses else usage.senses[0]
+        rows.append((usage.lemma, gold, guess))
+    return pd.DataFrame(rows, columns=["lemma", "gold", "predicted"]).value_counts().sort_index().reset_index()
 
 
 def sense_scores(confusion: pd.DataFrame) -> pd.DataFrame:
-    """For each sense that was tested or predicted. A precision or recall of no examples is missing."""
-    answered, hits = confusion[confusion["predicted"] != ""], confusion[confusion["predicted"] == confusion["gold"]]
+    """Return the precision, recall and F1 of each sense that was tested or predicted.
+
+    `confusion` comes from `confusion_of`. A precision or recall that rests on no examples is missing.
+    """
+    answered = confusion[confusion["predicted"] != ""]
+    hits = confusion[confusion["predicted"] == confusion["gold"]]
+
+    def count_by_sense(rows: pd.DataFrame, column: str) -> pd.Series:
+        return rows.groupby(["lemma", column])["count"].sum().rename_axis(["lemma", "sense"])
+
     sums = {
-        name: rows.groupby(["lemma", column])["count"].sum().rename_axis(["lemma", "sense"])
-        for name, rows, column in (
-            ("tests", confusion, "gold"),
-            ("guesses", answered, "predicted"),
-            ("right", hits, "gold"),
-        )
+        "tests": count_by_sense(confusion, "gold"),
+        "guesses": count_by_sense(answered, "predicted"),
+        "right": count_by_sense(hits, "gold"),
     }
     table = pd.concat(sums, axis=1).fillna(0).astype(int).sort_index()
     return table.assign(
@@ -131,7 +164,10 @@ def sense_scores(confusion: pd.DataFrame) -> pd.DataFrame:
 
 
 def tables_of(predictions: pd.DataFrame, columns: dict[str, str], study: Study) -> dict[str, pd.DataFrame]:
-    """Results per word, sense and document, and the counts of Komiya et al.'s Tables 3, 4, 9 and 10."""
+    """Return a job's tables by file stem: its results for each word, sense and document, and the data's sizes.
+
+    They include the counts of Komiya et al.'s Tables 3, 4, 9 and 10.
+    """
 
     def accuracies(by: str) -> pd.DataFrame:
         return predictions.groupby(by)[list(columns.values())].mean().set_axis(list(columns), axis=1)
@@ -140,12 +176,7 @@ def tables_of(predictions: pd.DataFrame, columns: dict[str, str], study: Study) 
     confusion = confusion_of(predictions, {usage.id: usage for usage in study.usages})
     senses = sense_scores(confusion)
     words = words.join(senses.groupby("lemma")["f1"].mean().rename("f1_macro"), on="lemma")
-    sizes = pd.DataFrame(
-        [(len(p.train), len(p.dev), len(p.test)) for p in study.parts()], None, ["train", "dev", "test"]
-    )
-    per_word = {"examples per word": words["examples"]} | {f"{name} examples per fit": sizes[name] for name in sizes}
-    counts = [{"count": name, "max": n.max(), "min": n.min(), "mean": n.mean()} for name, n in per_word.items()]
-    tables = {"words": words, "sense_scores": senses, "confusion": confusion, "sizes": pd.DataFrame(counts)}
+    tables = {"words": words, "sense_scores": senses, "confusion": confusion, "sizes": _sizes(study, words["examples"])}
     if any(usage.document for usage in study.usages):
         documents = pd.Series([usage.document or "" for usage in study.usages]).value_counts().sort_index()
         tested = predictions["document"].value_counts().reindex(documents.index, fill_value=0)
@@ -161,12 +192,29 @@ def tables_of(predictions: pd.DataFrame, columns: dict[str, str], study: Study) 
     return tables
 
 
+def _sizes(study: Study, examples_per_word: pd.Series) -> pd.DataFrame:
+    """Tabulate the most, fewest and mean examples of a word, and of each part of a fit."""
+    rows = [(len(part.train), len(part.dev), len(part.test)) for part in study.parts()]
+    per_fit = pd.DataFrame(rows, columns=["train", "dev", "test"])
+    counts = {"examples per word": examples_per_word} | {f"{name} examples per fit": per_fit[name] for name in per_fit}
+    return pd.DataFrame(
+        [
+            {"count": name, "max": sizes.max(), "min": sizes.min(), "mean": sizes.mean()}
+            for name, sizes in counts.items()
+        ]
+    )
+
+
 def describe_words(usages: Sequence[Usage]) -> pd.DataFrame:
-    """`mfs` here is the commonest sense's share of all examples, not a result on test data."""
+    """Return a table of each word's numbers of examples, senses, rare senses and documents.
+
+    Its column `mfs` is the commonest sense's share of all examples, and not a result on test data.
+    """
     examples = pd.DataFrame(
         [(u.lemma, u.senses[0], u.document) for u in usages], columns=["lemma", "sense", "document"]
     )
-    by_word, by_sense = examples.groupby("lemma"), examples.groupby(["lemma", "sense"]).size()
+    by_word = examples.groupby("lemma")
+    by_sense = examples.groupby(["lemma", "sense"]).size()
     return pd.DataFrame(
         {
             "examples": by_word.size(),

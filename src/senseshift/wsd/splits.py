@@ -1,4 +1,7 @@
-"""Protocols: which examples train, choose and test. They look at sentences, words and documents, never at senses."""
+"""Protocols, which say which examples train a model, which choose its settings, and which test it.
+
+They look at sentences, words and documents, and never at senses.
+"""
 
 import functools
 import math
@@ -20,7 +23,10 @@ _INNER_FOLDS = 5
 
 @dataclass(frozen=True)
 class Split:
-    """Positions among the dataset's usages. `dev` may be empty."""
+    """One division of a dataset into training, dev and test examples, as positions among its usages.
+
+    `dev` may be empty.
+    """
 
     train: np.ndarray
     dev: np.ndarray
@@ -28,34 +34,42 @@ class Split:
 
 
 def sentence_of(usage: Usage) -> str:
-    """Repeats of a sentence count as one, whichever word they are about."""
-    return _squeezed(usage.text)
+    """Return a key that all repeats of a use's sentence share, whatever their case, spacing and target word."""
+    return _without_case_and_spaces(usage.text)
 
 
 @functools.lru_cache(maxsize=1)  # in running text, the uses of a sentence follow each other
-def _squeezed(text: str) -> str:
+def _without_case_and_spaces(text: str) -> str:
     return "".join(text.casefold().split())
 
 
 class SplitProtocol:
     """Divides examples into training, dev and test parts."""
 
-    #: How often each example could be tested.
+    #: How many times the data is divided anew, and so how often an example can be tested.
     trials: int
-    #: At most so many training examples a word, and no dev part.
+    #: If set, each word keeps at most so many training examples, and there is no dev part.
     train_size: int | None = None
 
     def unit(self, usage: Usage) -> str:
-        """What is held out whole."""
+        """Return the key of the group that is held out whole with this example: by default, its sentence."""
         return sentence_of(usage)
 
     def splits(self, usages: Sequence[Usage], seed: int) -> list[Split]:
+        """Return one split of the examples for each fold of each trial."""
         raise NotImplementedError
 
 
 @dataclass(frozen=True)
 class CrossValidation(SplitProtocol):
-    """Each example is tested once in a trial."""
+    """Divides the sentences into folds and tests each fold in turn, so a trial tests each example once.
+
+    Args:
+        folds: How many parts the examples are divided into.
+        trials: How often they are divided anew.
+        dev: Whether examples are also held out to choose the model's settings.
+        train_size: The most training examples that a word keeps.
+    """
 
     folds: Annotated[int, Field(ge=2)]
     trials: PositiveInt
@@ -63,6 +77,7 @@ class CrossValidation(SplitProtocol):
     train_size: PositiveInt | None = None
 
     def splits(self, usages: Sequence[Usage], seed: int) -> list[Split]:
+        """Return a split for each fold of each trial. The fold after the tested one is the dev part."""
         units = [self.unit(usage) for usage in usages]
         if len(set(units)) < self.folds:
             raise InputError(
@@ -70,19 +85,22 @@ class CrossValidation(SplitProtocol):
             )
         splits = []
         for trial in range(self.trials):
-            fold = _assign(usages, units, [1] * self.folds, [seed, trial])
+            fold = _assign_parts(usages, units, [1] * self.folds, [seed, trial])
             for test in range(self.folds):
-                dev = (fold == (test + 1) % self.folds) & (self.dev and self.folds > 2)
-                split = Split(*map(np.flatnonzero, ((fold != test) & ~dev, dev, fold == test)))
+                is_test = fold == test
+                # Of two folds, none can be spared, so `with_dev` takes the dev part out of the training part.
+                is_dev = (fold == (test + 1) % self.folds) & (self.dev and self.folds > 2)
+                split = Split(np.flatnonzero(~is_test & ~is_dev), np.flatnonzero(is_dev), np.flatnonzero(is_test))
                 splits.append(with_dev(split, usages, seed) if self.dev else split)
         return splits
 
 
 @dataclass(frozen=True)
 class UnseenDocuments(CrossValidation):
-    """Cross-validation over whole documents."""
+    """Cross-validates over whole documents, so that no tested document was trained on."""
 
     def unit(self, usage: Usage) -> str:
+        """Return the example's document, and refuse an example that has none."""
         if usage.document is None:
             raise InputError(
                 f"protocol=unseen_documents needs each example's document, and {usage.id} has none. "
@@ -93,26 +111,29 @@ class UnseenDocuments(CrossValidation):
 
 @dataclass(frozen=True)
 class RandomSplit(SplitProtocol):
-    """Each trial draws a test part anew."""
+    """Tests on a random `test_share` of the sentences, which each trial draws anew."""
 
     test_share: Annotated[float, Field(gt=0, lt=1)]
     trials: PositiveInt
     train_size: PositiveInt | None = None
 
     def splits(self, usages: Sequence[Usage], seed: int) -> list[Split]:
-        units, shares = [self.unit(usage) for usage in usages], [1 - self.test_share, self.test_share]
-        sides = (_assign(usages, units, shares, [seed, trial]) for trial in range(self.trials))
-        return [Split(*map(np.flatnonzero, (side == 0, [], side == 1))) for side in sides]
+        """Return a split for each trial, with no dev part."""
+        units = [self.unit(usage) for usage in usages]
+        shares = [1 - self.test_share, self.test_share]
+        sides = (_assign_parts(usages, units, shares, [seed, trial]) for trial in range(self.trials))
+        return [Split(np.flatnonzero(side == 0), np.arange(0), np.flatnonzero(side == 1)) for side in sides]
 
 
 @dataclass(frozen=True)
 class GivenSplit(SplitProtocol):
-    """The split that the data brings."""
+    """Uses the division into train, dev and test that the data brings."""
 
     train_size: PositiveInt | None = None
     trials = 1
 
     def splits(self, usages: Sequence[Usage], seed: int) -> list[Split]:
+        """Return the data's own split, and refuse data in which an example belongs to no part."""
         if unplaced := next((usage for usage in usages if usage.split is None), None):
             raise InputError(
                 f"protocol=given_split needs train, dev or test for each example, and {unplaced.id} has none. "
@@ -123,7 +144,7 @@ class GivenSplit(SplitProtocol):
 
 
 def with_dev(split: Split, usages: Sequence[Usage], seed: int) -> Split:
-    """The split itself if it has a dev part; otherwise a fifth of its training sentences become one."""
+    """Return the split with a dev part: its own if it has one, and otherwise a fifth of its training sentences."""
     if len(split.dev):
         return split
     side = _divide_training(split, usages, [1 - _DEV_SHARE, _DEV_SHARE], seed)
@@ -131,37 +152,57 @@ def with_dev(split: Split, usages: Sequence[Usage], seed: int) -> Split:
 
 
 def inner_splits(split: Split, usages: Sequence[Usage], seed: int, tests: int) -> list[Split]:
-    """Splits that each test a fifth of the training part: as many as give so many tests, and at most all five."""
+    """Return splits that each test another fifth of the training part, and train on the rest of it.
+
+    There are as many as it takes to test `tests` examples, and at most five.
+    """
     fold = _divide_training(split, usages, [1] * _INNER_FOLDS, seed)
     needed = min(math.ceil(tests * _INNER_FOLDS / len(split.train)), _INNER_FOLDS)
     return [Split(split.train[fold != test], split.dev, split.train[fold == test]) for test in range(needed)]
 
 
 def sampled(splits: Sequence[Split], usages: Sequence[Usage], size: int, seed: int) -> list[Split]:
-    """Each word keeps its first training examples in one random order, so a larger sample holds a smaller one.
+    """Return the splits with at most `size` training examples of each word, for a learning curve.
 
-    A dev part would be more labels than `size` admits to, so there is none.
+    Each word keeps its first examples in one random order, so a larger sample holds a smaller one. There is no dev
+    part, since it would be more labels than `size` admits to.
     """
-    order = np.random.default_rng(seed).permutation(np.argsort([usage.digest for usage in usages], kind="stable"))
-    words = pd.Series([usages[row].lemma for row in order], order)
-    firsts = (words[words.index.isin(split.train)].groupby(words).head(size).index for split in splits)
-    return [Split(np.sort(rows), np.arange(0), split.test) for rows, split in zip(firsts, splits, strict=True)]
+    by_content = np.argsort([usage.digest for usage in usages], kind="stable")
+    order = np.random.default_rng(seed).permutation(by_content)
+    words = pd.Series([usages[row].lemma for row in order], index=order)
+    smaller = []
+    for split in splits:
+        training_words = words[words.index.isin(split.train)]
+        kept = training_words.groupby(words).head(size).index
+        smaller.append(Split(np.sort(kept), np.arange(0), split.test))
+    return smaller
 
 
 def _divide_training(split: Split, usages: Sequence[Usage], shares: Sequence[float], seed: int) -> np.ndarray:
+    """Divide the training sentences in the given shares, and return each training example's part."""
     train = [usages[row] for row in split.train]
-    return _assign(train, [sentence_of(usage) for usage in train], shares, [seed])
+    return _assign_parts(train, [sentence_of(usage) for usage in train], shares, [seed])
 
 
 def without_leaks(split: Split, sentences: np.ndarray, keeps_dev: bool = False) -> Split:
-    """Leave out of training what is also tested: a given split, or two documents, may share a sentence."""
+    """Return the split without the training examples whose sentence is also among the dev or test ones.
+
+    A given split, or two documents, may share a sentence. `sentences` identifies each usage's sentence. Dev examples
+    whose sentence is tested go too, unless `keeps_dev` is set.
+    """
     dev = split.dev if keeps_dev else split.dev[~np.isin(sentences[split.dev], sentences[split.test])]
     held_out = sentences[np.concatenate([dev, split.test])]
     return Split(split.train[~np.isin(sentences[split.train], held_out)], dev, split.test)
 
 
-def _assign(usages: Sequence[Usage], units: Sequence[str], shares: Sequence[float], seed: list[int]) -> np.ndarray:
-    """Each example's part. Units go in random order to the part that most lacks their words."""
+def _assign_parts(
+    usages: Sequence[Usage], units: Sequence[str], shares: Sequence[float], seed: list[int]
+) -> np.ndarray:
+    """Divide the examples into parts of the given shares, and return the number of each example's part.
+
+    Examples with the same entry in `units` stay together. Units go in random order to the part that most lacks their
+    words, so each word is divided in about those shares too.
+    """
     rng = np.random.default_rng(seed)
     totals = Counter(usage.lemma for usage in usages)
     contents: dict[str, Counter[str]] = defaultdict(Counter)
@@ -170,11 +211,14 @@ def _assign(usages: Sequence[Usage], units: Sequence[str], shares: Sequence[floa
     # Sorted first, so that the order of a file's rows does not matter. Large units tend to go first.
     urgency = {unit: contents[unit].total() * rng.uniform(0.5, 1.5) for unit in sorted(contents)}
     loads = {lemma: np.zeros(len(shares)) for lemma in totals}
-    sizes, part = np.zeros(len(shares)), {}
+    sizes = np.zeros(len(shares))
+    part = {}
     for unit in sorted(urgency, key=urgency.__getitem__, reverse=True):
         words = sorted(contents[unit].items())
         fullness = sum(count * (loads[lemma] + count / 2) / totals[lemma] for lemma, count in words) / np.array(shares)
-        part[unit] = chosen = np.lexsort((rng.random(len(shares)), sizes / shares, fullness.round(12)))[0]
+        # The last key counts first: the part least full of these words, then the smallest one, then chance.
+        chosen = np.lexsort((rng.random(len(shares)), sizes / shares, fullness.round(12)))[0]
+        part[unit] = chosen
         for lemma, count in words:
             loads[lemma][chosen] += count
             sizes[chosen] += count

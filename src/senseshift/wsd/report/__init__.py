@@ -1,1 +1,1 @@
-"""What a WSD run shows."""
+"""The page, figure, tables and model card that a WSD run writes."""

@@ -1,5 +1,6 @@
 """Where a WSD model went wrong: confusion matrices, and errors in context."""
 
+import math
 from collections import Counter, defaultdict
 from dataclasses import dataclass
 
@@ -16,9 +17,9 @@ class Confusion:
     """One word's confusion matrix."""
 
     lemma: str
-    #: Most frequent first. Rarer ones may be pooled in a last row and column, which `senses` does not name.
+    #: The senses, most frequent first. Rarer ones may be pooled in a last row and column, which has no name here.
     senses: list[str]
-    #: By gold sense, then by predicted sense.
+    #: The number of tests, with a row for each gold sense and a column for each predicted one.
     counts: list[list[int]]
     right: int
     total: int
@@ -38,7 +39,7 @@ class Mistake:
 
 
 def confusions(result: WsdResult) -> list[Confusion]:
-    """The matrices of the most tested words."""
+    """Return the confusion matrices of the most tested words, in alphabetical order."""
     pairs: defaultdict[str, Counter[tuple[str, str]]] = defaultdict(Counter)
     for lemma, gold, predicted, count in result.tables["confusion"].itertuples(index=False):
         pairs[lemma][gold, predicted] = count
@@ -47,12 +48,15 @@ def confusions(result: WsdResult) -> list[Confusion]:
 
 
 def _confusion(lemma: str, pairs: Counter[tuple[str, str]]) -> Confusion:
+    """Build a word's matrix from the counts of its pairs of gold and predicted sense."""
     frequency: Counter[str] = Counter()
     for (gold, predicted), count in pairs.items():
         frequency.update({gold: count})
         frequency.setdefault(predicted, 0)
     size = min(len(frequency), _MOST_SENSES)
-    senses = [sense for sense, _ in frequency.most_common(size if size == len(frequency) else size - 1)]
+    # Where the senses are too many, the last row and column pool the rest.
+    named = size if size == len(frequency) else size - 1
+    senses = [sense for sense, _ in frequency.most_common(named)]
     place = {sense: index for index, sense in enumerate(senses)}
     counts = [[0] * size for _ in range(size)]
     for (gold, predicted), count in pairs.items():
@@ -62,7 +66,10 @@ def _confusion(lemma: str, pairs: Counter[tuple[str, str]]) -> Confusion:
 
 
 def confident_mistakes(result: WsdResult) -> list[Mistake]:
-    """The errors with the highest probability, each example once. Without probabilities, a fixed random sample."""
+    """Return the errors that the model was surest of, each example once.
+
+    For a model without probabilities, they are a fixed random sample.
+    """
     wrong = result.predictions[result.predictions.correct == 0].sample(frac=1, random_state=0)
     wrong = wrong.astype({"probability": "float64"}).sort_values("probability", ascending=False, kind="stable")
     mistakes = []
@@ -76,7 +83,7 @@ def confident_mistakes(result: WsdResult) -> list[Mistake]:
                 context=excerpt(usage),
                 gold=usage.senses,
                 predicted=row.predicted,
-                probability=row.probability if row.probability == row.probability else None,
+                probability=None if math.isnan(row.probability) else row.probability,
             )
         )
     return mistakes

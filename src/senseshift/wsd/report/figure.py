@@ -1,4 +1,4 @@
-"""Each word's accuracy beside its most frequent sense's."""
+"""The figure that shows each word's accuracy beside that of its most frequent sense."""
 
 from math import ceil
 from pathlib import Path
@@ -13,7 +13,10 @@ MOST_WORDS = 80
 
 
 def draw_accuracy_by_word(words: pd.DataFrame, tests: pd.Series, stem: Path) -> None:
-    """Plot the words with most `tests`, best accuracy first, in two columns if they are many."""
+    """Plot the accuracy of the most tested words, best first, and save it at `stem` as PNG and PDF.
+
+    `tests` has each word's number of tests. Many words are shown in two columns.
+    """
     words = words.dropna(subset="accuracy").join(tests.rename("tests"), on="lemma").nlargest(MOST_WORDS, "tests")
     words = words.sort_values("accuracy", ascending=False, kind="stable")
     columns = 1 if len(words) <= 24 else 2
@@ -25,6 +28,7 @@ def draw_accuracy_by_word(words: pd.DataFrame, tests: pd.Series, stem: Path) -> 
 
 
 def _panel(axes: Axes, words: pd.DataFrame, height: int) -> None:
+    """Draw one column of words. A red line marks a word on which a baseline beats the model."""
     rows = range(len(words))
     axes.hlines(rows, 0, 1, colors="#eceef0", linewidth=0.6)
     stronger = words.filter(["mfs", "mfs_document"]).max(axis=1)

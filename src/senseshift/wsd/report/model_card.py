@@ -48,26 +48,36 @@ These are of the whole sense model that the run `{name}` tested. This folder hol
 
 
 def model_card(name: str, base: str, trainings: Sequence[Mapping[str, str]], metrics: Mapping[str, float]) -> str:
-    """`trainings` has the settings of the run, and of those before it. No path may tell of the user's machine."""
+    """Return the README, in Markdown, for the encoder that the run `name` tuned from the encoder `base`.
+
+    `trainings` has the settings of that run, and then those of the runs that tuned the encoder before it. Paths are cut
+    to their last part, so that the card tells nothing of the user's machine.
+    """
     params, *earlier = trainings
-    is_local, base = PurePath(base).is_absolute(), _last_name(base).partition("@")[0]
+    is_local = PurePath(base).is_absolute()
+    base = _without_folders(base).partition("@")[0]
     front = {"library_name": "transformers", "pipeline_tag": "feature-extraction"}
-    settings = {key: _last_name(value) for key, value in sorted(params.items()) if key.startswith(("model.", "seed"))}
+    if not is_local:
+        front["base_model"] = base
+    settings = {
+        key: _without_folders(value) for key, value in sorted(params.items()) if key.startswith(("model.", "seed"))
+    }
     return _CARD.format(
-        front=yaml.safe_dump(front | ({} if is_local else {"base_model": base})),
+        front=yaml.safe_dump(front),
         base=base,
-        name=_last_name(name).replace("`", "'"),
-        data="\n\nBefore that, it was tuned on:\n\n".join(map(_data, [params, *earlier])),
+        name=_without_folders(name).replace("`", "'"),
+        data="\n\nBefore that, it was tuned on:\n\n".join(map(_data_list, [params, *earlier])),
         scores="\n".join(f"| {title} | {100 * metrics[key]:.1f} |" for key, title in _SCORES.items() if key in metrics),
         settings=yaml.safe_dump(settings, allow_unicode=True, width=120),
     )
 
 
-def _data(params: Mapping[str, str]) -> str:
+def _data_list(params: Mapping[str, str]) -> str:
+    """Return a Markdown list of the files that a run read, or else of its dataset's name."""
     files = {title: params.get(f"dataset.{key}", "null") for key, title in _DATA.items()}
     listed = [f"- {title}: `{PurePath(file).name}`" for title, file in files.items() if file != "null"]
     return "\n".join(listed) or f"- {params['dataset']}"
 
 
-def _last_name(value: str) -> str:
+def _without_folders(value: str) -> str:
     return PurePath(value).name if PurePath(value).is_absolute() else value

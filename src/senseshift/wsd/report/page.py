@@ -1,4 +1,4 @@
-"""The files of one WSD run."""
+"""Writes the tables, the figure and the page of one WSD run."""
 
 from collections.abc import Mapping
 from pathlib import Path
@@ -13,7 +13,7 @@ from senseshift.wsd.report.errors import confident_mistakes, confusions
 from senseshift.wsd.report.verdict import TOLD_DOCUMENT, verdict_of
 from senseshift.wsd.result import WsdResult
 
-#: Metrics that come as a `_micro` and `_macro` pair.
+#: The titles of the accuracies that come as a `_micro` and `_macro` pair, by the stem of their names.
 _SENSE_ROWS = {
     "accuracy": "This model",
     "mfs": "Most frequent sense (MFS)",
@@ -45,6 +45,7 @@ def write_wsd_report(
     result: WsdResult, checks: Checks, settings: Mapping[str, str], command: str, folder: Path
 ) -> None:
     """Write `predictions.tsv`, each table as `<stem>.tsv`, `accuracy_by_word.png` and `.pdf`, and `report.html`."""
+
     from senseshift.wsd.report.figure import MOST_WORDS, draw_accuracy_by_word
 
     write_tsv(result.predictions, folder / "predictions.tsv")
@@ -67,10 +68,10 @@ def write_wsd_report(
         predictions=len(result.predictions),
         examples=result.predictions.id.nunique(),
         words=result.predictions.lemma.nunique(),
-        sense_accuracy=_averages(result.metrics, _SENSE_ROWS, "Naming the sense"),
-        document_accuracy=_averages(result.metrics, _DOCUMENT_ROWS, "Naming the work"),
+        sense_accuracy=_accuracy_table(result.metrics, _SENSE_ROWS, "Naming the sense"),
+        document_accuracy=_accuracy_table(result.metrics, _DOCUMENT_ROWS, "Naming the work"),
         f1=f1_table(result.tables["f1"]) if "f1" in result.tables else None,
-        other_metrics=_others(result.metrics),
+        other_metrics=_other_metrics_table(result.metrics),
         figure=folder / "accuracy_by_word.png",
         most_words=MOST_WORDS,
         tables={
@@ -86,7 +87,7 @@ def write_wsd_report(
 
 
 def _most_tested_first(tables: dict[str, pd.DataFrame], tests: pd.Series) -> dict[str, pd.DataFrame]:
-    """Only where the page has no room for all words."""
+    """Sort the most tested words to the top of those tables that the page has no room to show whole."""
     for stem in ("words", "sense_scores"):
         if len(tables[stem]) > SHOWN_ROWS:
             tables[stem] = tables[stem].sort_values("lemma", key=lambda words: -words.map(tests), kind="stable")
@@ -94,16 +95,20 @@ def _most_tested_first(tables: dict[str, pd.DataFrame], tests: pd.Series) -> dic
 
 
 def f1_table(scores: pd.DataFrame) -> Table:
+    """Format the table of `f1_scores` for display, in per cent."""
     titles = {"f1": "This model", "first_sense_f1": "First sense", "mfs_f1": "Most frequent sense"}
     shown = [name for name in titles if name in scores]
     rows = [
         [row["examples"], f"{int(row['tests']):,}", *(f"{100 * float(row[name]):.1f}" for name in shown)]
         for row in scores.to_dict("records")
     ]
-    return Table(["Examples", "Tests", *map(titles.__getitem__, shown)], rows, [False, True, *(True for _ in shown)])
+    header = ["Examples", "Tests", *(titles[name] for name in shown)]
+    is_numeric = [False, True, *(True for _ in shown)]
+    return Table(header, rows, is_numeric)
 
 
-def _averages(metrics: Mapping[str, float], titles: Mapping[str, str], task: str) -> Table:
+def _accuracy_table(metrics: Mapping[str, float], titles: Mapping[str, str], task: str) -> Table:
+    """Tabulate the accuracies in `titles` that the run has, with `task` above the first column."""
     rows = []
     for stem, title in titles.items():
         if f"{stem}_micro" in metrics:
@@ -114,7 +119,8 @@ def _averages(metrics: Mapping[str, float], titles: Mapping[str, str], task: str
     return Table(header[:width], rows, [False, True, True, True][:width])
 
 
-def _others(metrics: Mapping[str, float]) -> Table:
+def _other_metrics_table(metrics: Mapping[str, float]) -> Table:
+    """Tabulate the metrics that the page shows nowhere else."""
     pairs = {f"{stem}_{mean}" for stem in _SENSE_ROWS | _DOCUMENT_ROWS for mean in ("micro", "macro")}
     known = {*pairs, *_IN_PROSE, *_RATES, *_NUMBERS, *_F1.values()}
     rows = [[name, number(metrics[name]), title] for name, title in _NUMBERS.items() if name in metrics]

@@ -1,4 +1,4 @@
-"""The record of the task `wsd`."""
+"""Describes the task `wsd` to the runner: its job, its report, its metrics and its baselines."""
 
 import json
 from collections.abc import Mapping
@@ -15,8 +15,9 @@ from senseshift.wsd.report.verdict import TOLD_DOCUMENT, verdict_of
 
 
 def _baselines(metrics: Mapping[str, float], outcomes: pd.DataFrame | None) -> dict[str, Baseline]:
-    """Those that the run has."""
+    """Return the baselines that a run's metrics hold, by the names that a table shows."""
     baselines = {}
+    # Each has its name in a table, the stem of its metrics, and the stem of the model's metrics that they stand beside.
     for name, stem, beside in (
         ("MFS", "mfs", "accuracy"),
         ("MFS per document", "mfs_document", "accuracy"),
@@ -25,15 +26,19 @@ def _baselines(metrics: Mapping[str, float], outcomes: pd.DataFrame | None) -> d
     ):
         if f"{stem}_micro" in metrics:
             own = None if outcomes is None else outcomes.assign(correct=outcomes[f"{stem}_correct"])
-            names = {f"{beside}_{mean}": f"{stem}_{mean}" for mean in ("micro", "macro")} | {
+            names = {
+                f"{beside}_micro": f"{stem}_micro",
+                f"{beside}_macro": f"{stem}_macro",
                 "f1_macro": f"{stem}_f1_macro",
                 "f1": f"{stem}_f1",
             }
-            baselines[name] = Baseline({ours: metrics[its] for ours, its in names.items() if its in metrics}, own)
+            values = {column: metrics[recorded] for column, recorded in names.items() if recorded in metrics}
+            baselines[name] = Baseline(values, own)
     return baselines
 
 
 def _show(folder: Path, settings: Mapping[str, str]) -> None:
+    """Print a finished run's verdict, and its table of F1 if it has one."""
     metrics = json.loads((folder / "metrics.json").read_text(encoding="utf-8"))
     if "f1" in metrics:
         table = f1_table(read_tsv(folder / "f1.tsv"))
@@ -44,10 +49,10 @@ def _show(folder: Path, settings: Mapping[str, str]) -> None:
 
 
 TASK = Task(
-    "Word sense disambiguation",
-    WsdJob,
-    write_wsd_report,
-    {
+    title="Word sense disambiguation",
+    job=WsdJob,
+    write=write_wsd_report,
+    metrics={
         "accuracy_micro": Metric("Accuracy (%)", scale=100, format=".2f"),
         "accuracy_macro": Metric(
             "Mean word accuracy (%)",
@@ -58,36 +63,36 @@ TASK = Task(
         "f1": Metric("F1 (%)", scale=100, format=".2f"),
         "f1_without_dev": Metric(
             "F1 without dev (%)",
-            "table",
-            100,
-            ".2f",
+            place="table",
+            scale=100,
+            format=".2f",
             note="F1 without dev leaves out the tests that are dev examples too.",
         ),
         "f1_macro": Metric("Macro-F1", note="Macro-F1 is the mean over a word's senses, and then over words."),
         "document_accuracy_micro": Metric("Doc. accuracy (%)", scale=100, format=".2f"),
         "document_accuracy_macro": Metric("Mean word doc. accuracy (%)", scale=100, format=".2f"),
-        "coverage": Metric("Coverage", "table", usual=1),
+        "coverage": Metric("Coverage", place="table", usual=1),
         "examples": Metric(
             "Examples",
-            "table",
+            place="table",
             format=",.0f",
             if_varied=True,
             note="A row's accuracy is on the examples that it kept, and a baseline's on the largest such set.",
         ),
         "told_document": Metric(
             "Told doc.",
-            "table",
+            place="table",
             format=".0f",
             usual=0,
             note="A model that was told each example's document (Told doc.) will do worse on new works.",
         ),
-        "dev_accuracy_micro": Metric("Dev accuracy (%)", "sweep", 100, ".2f"),
+        "dev_accuracy_micro": Metric("Dev accuracy (%)", place="sweep", scale=100, format=".2f"),
         **dict.fromkeys(["mfs_micro", "mfs_document_micro"], Metric(place="sweep")),
         "p_vs_baseline": Metric(place="sweep", higher_is_better=False),
-        "calibration_error": Metric("Calibration error", "job", higher_is_better=False),
-        "dropped": Metric("Dropped", "job", format=",.0f", usual=0),
+        "calibration_error": Metric("Calibration error", place="job", higher_is_better=False),
+        "dropped": Metric("Dropped", place="job", format=",.0f", usual=0),
     },
-    [
+    text_columns=[
         "id",
         "digest",
         "lemma",
@@ -104,17 +109,17 @@ TASK = Task(
         "unit",
         "model",
     ],
-    Outcomes(
-        "predictions.tsv",
-        ["id", "fold"],
-        "unit",
-        "accuracy_micro",
-        "Examples",
-        "held-out sentence or document",
-        "folds",
-        True,
+    outcomes=Outcomes(
+        file="predictions.tsv",
+        item=["id", "fold"],
+        unit="unit",
+        accuracy="accuracy_micro",
+        items_are="Examples",
+        unit_is="held-out sentence or document",
+        folds_are="folds",
+        chi_square=True,
     ),
-    _baselines,
-    _show,
+    baselines=_baselines,
+    show=_show,
     size_setting="protocol.train_size",
 )

@@ -1,4 +1,4 @@
-"""Whether a model beat the stronger of its baselines, in words."""
+"""Says in words whether a model beat the stronger of its baselines."""
 
 from collections.abc import Mapping
 from dataclasses import dataclass
@@ -19,19 +19,22 @@ _BASELINES = {
 
 @dataclass(frozen=True)
 class Verdict:
-    """A model against the stronger of its baselines."""
+    """How a model compares with the stronger of its baselines."""
 
     sentence: str
     is_better: bool
 
 
 def verdict_of(metrics: Mapping[str, float]) -> Verdict:
+    """Return what the paired test in a run's metrics says about the model and its stronger baseline."""
     stem = stronger_baseline(metrics)
-    own, theirs, p = metrics["accuracy_micro"], metrics[f"{stem}_micro"], metrics["p_vs_baseline"]
+    own = metrics["accuracy_micro"]
+    theirs = metrics[f"{stem}_micro"]
+    p = metrics["p_vs_baseline"]
     has_several = sum(f"{name}_micro" in metrics for name in _BASELINES) > 1
     baseline = f"the stronger baseline, {_BASELINES[stem]}" if has_several else _BASELINES[stem]
-    finding = (
-        f"finds the model {'better' if own > theirs else 'worse'} than" if p < 0.05 else "cannot tell the model from"
-    )
+    is_significant = p < 0.05
+    direction = "better" if own > theirs else "worse"
+    finding = f"finds the model {direction} than" if is_significant else "cannot tell the model from"
     figures = f"{percent(own)} against {percent(theirs)}, p {'= ' if p >= 0.001 else ''}{p_value(p)}"
-    return Verdict(f"A paired test at the 5% level {finding} {baseline} ({figures}).", p < 0.05 and own > theirs)
+    return Verdict(f"A paired test at the 5% level {finding} {baseline} ({figures}).", is_significant and own > theirs)

@@ -11,7 +11,9 @@ from senseshift.data.corpus.tokenise import JAPANESE, KANA, UNSPACED, japanese_p
 from senseshift.data.corpus.typography import plain_marks, typed_marks, written_places
 from senseshift.data.labels.spans import Span
 
-_START, _FEW_FORMS = 4, 500
+#: With up to `_FEW_FORMS` forms, the search looks for so many of their first letters, and otherwise for one.
+_START_LETTERS = 4
+_FEW_FORMS = 500
 _LETTER = rf"[^\W_{UNSPACED}]"
 _UNSPACED = regex.compile(f"[{UNSPACED}]")
 _COMPOUND = regex.compile(r"\p{Han}{2}|[\p{Katakana}ー]{2}")
@@ -19,15 +21,23 @@ _INFLECTED = regex.compile(r".*\p{Han}\p{Hiragana}+")
 
 
 class Finder:
-    """By the lemma and the forms that training saw, in any case, as whole words. A longer form beats one inside it."""
+    """Finds a model's words in text, by their lemmas and by the forms that training saw.
+
+    Forms match in any case, but only as whole words. A longer form beats one inside it.
+    """
 
     def __init__(
         self, forms: Mapping[str, Mapping[str, int]], is_japanese: bool = False, passed_over: Iterable[str] = ()
     ) -> None:
-        """`is_japanese` is for a model whose forms do not show it, since kanji alone may be Chinese.
+        """Prepare the search.
 
-        The forms in `passed_over` are found only where their lemma is asked for.
+        Args:
+            forms: For each lemma, how often training saw each of its forms.
+            is_japanese: Says that the text is Japanese where the forms do not show it, since kanji alone may be
+                Chinese.
+            passed_over: Forms that are found only where their lemma is asked for.
         """
+        #: For each folded form, how often it stood for each lemma.
         self._lemmas: dict[str, dict[str, int]] = defaultdict(dict)
         for lemma, counts in forms.items():
             for form, count in {lemma: 0, **counts}.items():
@@ -37,37 +47,40 @@ class Finder:
         # Folded again, since a model may have been saved when fewer marks were folded.
         self._passed_over = frozenset(map(folded, passed_over))
         self._spellings = {plain_marks(lemma): lemma for lemma in forms} | {lemma: lemma for lemma in forms}
-        #: The single words among those that `find` has met.
+        #: How often `find` has passed over each form that is a single word.
         self.skipped: Counter[str] = Counter()
         self._is_japanese = is_japanese or bool(KANA.search("".join(self._forms)))
-        # Only the starts: a pattern of a whole dictionary's forms would be slow.
-        length = _START if len(self._forms) <= _FEW_FORMS else 1
+        # The pattern finds only where a form may start, since one of a whole dictionary's forms would be slow.
+        length = _START_LETTERS if len(self._forms) <= _FEW_FORMS else 1
         starts = "|".join(map(regex.escape, sorted({form.split()[0][:length] for form in self._forms})))
         self._pattern = regex.compile(f"(?:(?<!{_LETTER})|(?!{_LETTER}))(?={starts})")
 
     def find(self, text: str, lemma: str | None = None, has_lost_letters: bool = False) -> list[tuple[str, Span]]:
-        """Return each use in NFC text, with its lemma. A form of several lemmas goes to the one that had it most.
+        """Return the lemma and the span of each use in NFC text, or only of the uses of `lemma`.
 
-        With `has_lost_letters`, a bullet that touches a word is one of its letters.
+        A form of several lemmas goes to the one that had it most. With `has_lost_letters`, a bullet that touches a word
+        is one of its letters.
         """
-        plain, found, done = folded(text), [], 0
+        plain = folded(text)
         starts = (match.start() for match in self._pattern.finditer(plain))
         matches = [(first, stop, form) for first in starts for stop, form in reversed(self._forms_at(plain, first))]
         if not matches:
             return []
-        words = _Words(text, self._is_japanese or bool(KANA.search(text)), has_lost_letters)
+        words = _WordBoundaries(text, self._is_japanese or bool(KANA.search(text)), has_lost_letters)
         # A ligature or a soft hyphen makes a word's length differ from its plain spelling's.
         places = written_places(text)
+        found = []
+        taken_until = 0
         for first, stop, form in matches:
             start = places[first][0]
             end = places[stop - 1][1]
             lemmas = self._lemmas[form]
-            if start < done or not words.is_whole(start, end):
+            if start < taken_until or not words.is_whole(start, end):
                 continue
             if lemma not in lemmas and form in self._passed_over:
                 self.skipped[form] += lemma is None and " " not in form
                 continue
-            done = end
+            taken_until = end
             if lemma is None or lemma in lemmas:
                 found.append((lemma or max(lemmas, key=lemmas.__getitem__), Span(text, start, end)))
         return found
@@ -77,12 +90,14 @@ class Finder:
         return self._spellings.get(lemma) or self._spellings.get(plain_marks(lemma), lemma)
 
     def lemma_of(self, form: str) -> str | None:
+        """Return the lemma that most often had this form in training, or None for an unknown form."""
         lemmas = self._lemmas.get(folded(" ".join(form.split())))
         return max(lemmas, key=lemmas.__getitem__) if lemmas else None
 
     def _forms_at(self, text: str, first: int) -> list[tuple[int, str]]:
-        """Those that start there, each with its end, the shortest first."""
-        found, at = [], 0
+        """Return the end and the spelling of each form that starts at offset `first`, the shortest first."""
+        found = []
+        at = 0
         for stop in range(first + 1, len(text) + 1):
             if text[stop - 1].isspace():
                 continue
@@ -95,22 +110,24 @@ class Finder:
         return found
 
 
-class _Words:
-    """Where a text's words lie. In an unspaced script other than Japanese, that is not known."""
+class _WordBoundaries:
+    """Knows where a text's words start and end, except in unspaced scripts other than Japanese."""
 
     def __init__(self, text: str, is_japanese: bool, has_lost_letters: bool) -> None:
-        self._text, self._is_japanese = text, is_japanese
+        self._text = text
+        self._is_japanese = is_japanese
         self._inside = {at for start, end in word_spans(pieces(text, has_lost_letters)) for at in range(start + 1, end)}
         self._inside -= {at for letter in _UNSPACED.finditer(text) for at in letter.span()}
 
     def is_whole(self, start: int, end: int) -> bool:
+        """Say whether the span starts and ends without cutting through a word."""
         if not self._inside.isdisjoint((start, end)):
             return False
         if not (self._is_japanese and JAPANESE.search(self._text, start, end)):
             return True
         # MeCab's dictionary is modern. In older text it cuts runs of kana wrongly, and joins verbs to their neighbours.
         is_inflected = _INFLECTED.fullmatch(self._text, start, end)
-        for first, last in self._japanese:
+        for first, last in self._japanese_words:
             cuts = [at for at in (start, end) if first < at < last]
             is_part = cuts and first <= start and end <= last and not is_inflected
             if is_part or any(_COMPOUND.match(self._text, at - 1) for at in cuts):
@@ -118,7 +135,7 @@ class _Words:
         return True
 
     @cached_property
-    def _japanese(self) -> list[tuple[int, int]]:
+    def _japanese_words(self) -> list[tuple[int, int]]:
         return word_spans(japanese_pieces(self._text)[0])
 
 

@@ -7,17 +7,19 @@ from senseshift.data.inventory import Inventory
 from senseshift.data.types import Usage
 from senseshift.wsd.tagging.finder import Finder, folded
 
+#: For each lemma, how often each of its written forms was labelled.
 Forms = dict[str, dict[str, int]]
 #: An ending counts as regular once so many words have shown it.
 _REGULAR = 5
-#: Endings make other words out of shorter ones: hi, his.
+#: Shorter words get no endings, which would make other words of them, such as "his" of "hi".
 _SHORTEST_STEM = 4
-#: A form that stands so often in the training text, and is labelled in under this share, is a function word.
-_OFTEN, _SELDOM = 10, 0.15
+#: A form is a function word if the training text has it `_OFTEN` times, and under the share `_SELDOM` is labelled.
+_OFTEN = 10
+_SELDOM = 0.15
 
 
 def seen_forms(usages: Iterable[Usage]) -> Forms:
-    """For each lemma, how often each form was labelled."""
+    """Count, for each lemma, how often each of its written forms occurs among the examples."""
     forms: dict[str, Counter[str]] = defaultdict(Counter)
     for usage in usages:
         forms[usage.lemma][usage.text[usage.start : usage.end]] += 1
@@ -25,12 +27,17 @@ def seen_forms(usages: Iterable[Usage]) -> Forms:
 
 
 def with_unseen_forms(usages: Sequence[Usage], inventory: Inventory) -> Forms:
-    """Those of the examples, and the dictionary's words with the regular endings that the examples show."""
-    forms, endings = seen_forms(usages), _regular_endings(usages)
+    """Return the examples' forms, and with a count of 0 the dictionary's words and their regular forms.
+
+    The regular endings are learnt from the examples.
+    """
+    forms = seen_forms(usages)
+    endings = _regular_endings(usages)
     words = sorted({(sense.lemma, sense.pos) for sense in inventory.senses})
     taken = {lemma.replace("_", " ") for lemma, _ in words} | {form.lower() for own in forms.values() for form in own}
     for lemma, pos in words:
-        own, word = forms.setdefault(lemma, {}), lemma.replace("_", " ")
+        own = forms.setdefault(lemma, {})
+        word = lemma.replace("_", " ")
         if word != lemma:
             own.setdefault(word, 0)
         if len(word.rpartition(" ")[2]) >= _SHORTEST_STEM:
@@ -40,7 +47,10 @@ def with_unseen_forms(usages: Sequence[Usage], inventory: Inventory) -> Forms:
 
 
 def _regular_endings(usages: Sequence[Usage]) -> dict[tuple[str, str], list[str]]:
-    """By part of speech and the end of a lemma, what stands in its place: for a verb in -te, -ted and -ting."""
+    """Return the endings that replace a lemma's last letters, by part of speech and those letters.
+
+    For a verb in "te", they are "ted" and "ting".
+    """
     shown: Counter[tuple[str, str, str]] = Counter()
     for lemma, pos, form in {(use.lemma, use.pos or "", use.text[use.start : use.end].lower()) for use in usages}:
         shared = max(length for length in range(len(lemma) + 1) if form.startswith(lemma[:length]))
@@ -54,16 +64,23 @@ def _regular_endings(usages: Sequence[Usage]) -> dict[tuple[str, str], list[str]
 
 
 def seldom_labelled(usages: Sequence[Usage], forms: Mapping[str, Mapping[str, int]], is_japanese: bool) -> list[str]:
-    """In text that is labelled throughout, the forms that people passed over. WordNet knows `in` only as an inch."""
+    """Return the forms that are frequent in text labelled throughout, but that were seldom labelled.
+
+    They are mostly function words: WordNet knows "in" only as an inch. Text with under two labels a sentence gives
+    none.
+    """
     by_text = defaultdict(list)
     for usage in usages:
         by_text[usage.text].append(folded(usage.text[usage.start : usage.end]))
     if len(usages) < 2 * len(by_text):
         return []
-    finder, found, labelled = Finder(forms, is_japanese), Counter[str](), Counter[str]()
+    finder = Finder(forms, is_japanese)
+    found = Counter[str]()
+    labelled = Counter[str]()
     for text, own in by_text.items():
         # Half of SemCor has only its verbs labelled, which says nothing about its nouns.
-        if 2 * len(own) >= len(spans := finder.find(text)):
+        spans = finder.find(text)
+        if 2 * len(own) >= len(spans):
             found.update(folded(span.word) for _, span in spans)
             labelled.update(own)
     return sorted(form for form, count in found.items() if count >= _OFTEN and labelled[form] < _SELDOM * count)

@@ -1,4 +1,4 @@
-"""The uses to tag in a sentence, a table or a raw corpus, streamed."""
+"""Streams the uses that are to be tagged out of sentences, tables or a raw corpus."""
 
 from collections import Counter
 from collections.abc import Callable, Iterable, Iterator, Mapping
@@ -31,6 +31,7 @@ from senseshift.wsd.tagging.finder import Finder
 
 # A cell longer than this is a document, of which a use gets its own sentence.
 _LONGEST_SENTENCE = 1000
+# So many of a table's first uses are checked for offsets that miss their words.
 _CHECKED_USES = 2000
 
 
@@ -39,11 +40,13 @@ class NewText:
 
     def __init__(self, finder: Finder) -> None:
         self.finder = finder
-        #: Rows that gave no use, by reason.
+        #: How many rows gave no use, by reason.
         self.passed_over: Counter[str] = Counter()
+        #: Sentences for the user about what was decided or left out. They are complete once all uses are read.
         self.notes: list[str] = []
 
     def in_texts(self, texts: Iterable[str]) -> Iterator[Usage]:
+        """Yield the uses of the model's words in strings. Their ids are the strings' numbers, from 1."""
         for number, text in enumerate(texts, 1):
             if not isinstance(text, str):
                 raise InputError(f"Text {number} is {text!r:.40}, and not a string.")
@@ -52,29 +55,38 @@ class NewText:
     def in_files(
         self, path: Path, columns: Mapping[str, str | None], sheet: str | None, encoding: str, metadata: Path | None
     ) -> Iterator[Usage]:
-        """With `metadata`, the columns and the sheet are that table's."""
-        files, listed = each_text_once(find_files(path)), dict[str, int]()
+        """Yield the uses of the model's words in a file or a folder, of tables or of running text.
+
+        `columns` and `sheet` say how to read the tables. With `metadata`, a table that dates the files, they describe
+        that table, and all the files are running text.
+        """
+        files = each_text_once(find_files(path))
+        listed = dict[str, int]()
         if metadata:
             files, listed = read_metadata(metadata, files, columns, sheet, encoding, self.notes)
-        years, undated = date_files(files, listed), list[str]()
+        years = date_files(files, listed)
+        undated = list[str]()
         own_dates: dict[str, Counter[Date | None]] = {}
 
         @cache
         def counts() -> Counter[str]:
-            """Takes a reading of its own, which only a word that a line's end broke asks for."""
+            """Count the texts' words. That reads them once more, so it is done only if a line's end broke a word."""
             texts = (name for name, file in files.items() if metadata or not _table(file, columns, sheet, encoding))
             return _unbroken_words(_corpus(name, files[name], encoding, years[name]) for name in texts)
 
         # A table that is labelled throughout leaves nothing to fill in, so it was given to try the model on.
         tables = (None if metadata else _table(file, columns, sheet, encoding) for file in files.values())
-        if is_trial := all(rows is not None and all(map(_is_labelled, rows)) for rows in tables):
+        is_all_labelled = all(rows is not None and all(map(_is_labelled, rows)) for rows in tables)
+        if is_all_labelled:
             self.notes.append("Every row has a sense already. The output has the model's guesses in their place.")
         for name, file in files.items():
             odd = OddRows(file)
             if not metadata and (rows := _table(file, columns, sheet, encoding, odd)):
-                uses = self._in_table(rows, odd, f"{name}:" if len(files) > 1 else "", keep_labels=not is_trial)
-                check_spans(file, first := list(islice(uses, _CHECKED_USES)))
-                uses = chain(first, uses)
+                id_prefix = f"{name}:" if len(files) > 1 else ""
+                uses = self._in_table(rows, odd, id_prefix, keep_labels=not is_all_labelled)
+                first_uses = list(islice(uses, _CHECKED_USES))
+                check_spans(file, first_uses)
+                uses = chain(first_uses, uses)
             else:
                 uses = self._in_corpus(_corpus(name, file, encoding, years[name]), counts)
                 if name not in listed:
@@ -89,6 +101,7 @@ class NewText:
             self.notes.append(f"Uses in {first_few(undated, 3)} have no year, which a timeline would need.")
 
     def _in_corpus(self, corpus: FileCorpus, counts: Callable[[], Counter[str]]) -> Iterator[Usage]:
+        """Yield the uses in running text, after joining the words that a line's end broke."""
         for number, (document, sentence) in enumerate(_sentences(corpus), 1):
             pieces = Sentence.pieces(sentence.marked)
             for at, compound in sentence.compounds:
@@ -100,6 +113,8 @@ class NewText:
             yield from self._uses(f"{corpus.name}:{number}", found, document.name, document.year)
 
     def _in_table(self, rows: Iterator[Row], odd: OddRows, prefix: str, keep_labels: bool) -> Iterator[Usage]:
+        """Yield the uses in a table's rows, with `prefix` before their ids."""
+
         def read(numbered: tuple[int, Row]) -> tuple[int, Row, int | None, list[tuple[str, Span]]]:
             number, row = numbered
             return number, row, year_of(row) if row["year"] else parse_year(row["date"]), self._in_row(row, odd)
@@ -121,6 +136,7 @@ class NewText:
             yield from uses
 
     def _in_row(self, row: Row, odd: OddRows) -> list[tuple[str, Span]]:
+        """Return the lemma and span of the use that a row marks, or else of those found in its text."""
         lemma = self.finder.as_known(row["lemma"]) or None
         if row["start"] or row["end"] or (row["target"] and (row["left"] or row["right"] or not row["text"])):
             span = span_of(row, odd)
@@ -129,10 +145,13 @@ class NewText:
             lemma = lemma or self.finder.lemma_of(row["target"]) or row["target"]
             return [(lemma, span) for span in occurrences(row["text"], row["target"], ignore_case=True)]
         found = self._found(row["text"], lemma)
+        if found or not lemma:
+            return found
         # A word that the model lacks keeps its row, without a sense.
-        return found if found or not lemma else [(lemma, span) for span in occurrences(row["text"], lemma, True)]
+        return [(lemma, span) for span in occurrences(row["text"], lemma, ignore_case=True)]
 
     def _found(self, text: str, lemma: str | None = None) -> list[tuple[str, Span]]:
+        """Find the model's words in a text. A long one is first split into sentences."""
         sentences = split_sentences(text) if len(text) > _LONGEST_SENTENCE else [text]
         return [use for sentence in sentences for use in self.finder.find(sentence, lemma)]
 
@@ -144,17 +163,19 @@ class NewText:
         year: int | None = None,
         period: str | None = None,
     ) -> Iterator[Usage]:
+        """Make uses of what was found at one place. Their id is `place`, numbered if they are several."""
         for number, (lemma, span) in enumerate(found, 1):
-            yield Usage(
-                place if len(found) == 1 else f"{place}#{number}", lemma, *span, (), document, year, period=period
-            )
+            usage_id = place if len(found) == 1 else f"{place}#{number}"
+            yield Usage(usage_id, lemma, *span, document=document, year=year, period=period)
 
 
 def _is_labelled(row: Row) -> bool:
+    """Say whether a row has a sense that no model gave it."""
     return bool(row["sense"]) and not origin_of(row)
 
 
 def _corpus(name: str, file: Path, encoding: str, years: FileYears) -> FileCorpus:
+    """Return one file as a corpus, in the format that its start shows."""
     sample = next(file_samples([file], "auto", encoding))
     format = format_of(str(file), sample.text) if sample.tei_lemmas is None else "tei"
     return FileCorpus(name, {name: file}, Layout(format, encoding, lowercase=True), {name: years})
@@ -165,6 +186,7 @@ def _sentences(corpus: FileCorpus) -> Iterator[tuple[Document, Sentence]]:
 
 
 def _unbroken_words(corpora: Iterable[FileCorpus]) -> Counter[str]:
+    """Count the corpora's words, leaving out the occurrences that a line's end broke."""
     counts: Counter[str] = Counter()
     for _document, sentence in chain.from_iterable(map(_sentences, corpora)):
         counts.update(sentence)
@@ -176,7 +198,10 @@ def _unbroken_words(corpora: Iterable[FileCorpus]) -> Counter[str]:
 def _table(
     file: Path, columns: Mapping[str, str | None], sheet: str | None, encoding: str, odd: OddRows | None = None
 ) -> Iterator[Row] | None:
-    """None for running text. Excel saves a tab-separated table as .txt, so there a header tells."""
+    """Return a file's rows, or None if it is running text.
+
+    Excel saves a tab-separated table as .txt, so there the header tells which it is.
+    """
     is_named = kind_of(file) in TABLES or bool(columns)
     if not is_named and (
         kind_of(file) not in (".txt", "") or "\t" not in read_sample(file, encoding).partition("\n")[0]
