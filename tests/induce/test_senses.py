@@ -20,7 +20,7 @@ from senseshift.induce.clustering import (
 from senseshift.induce.model import _without_forms
 from senseshift.induce.naming import name_senses
 from senseshift.induce.senses import find_senses, sources_of
-from senseshift.stats.clusters import cluster_metrics
+from senseshift.stats.sense_metrics import cluster_metrics
 
 METHODS = [Consensus(), AverageLinkage(), Ward(max_senses=3), KMeans(max_senses=3), AffinityPropagation()]
 CENTRES = np.random.default_rng(0).normal(size=(4, 200))

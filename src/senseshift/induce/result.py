@@ -13,10 +13,9 @@ from senseshift.data.types import Usage
 from senseshift.induce.clustering import UNASSIGNED, Points
 from senseshift.induce.naming import name_senses
 from senseshift.induce.senses import Senses
-from senseshift.stats.clusters import cluster_metrics
-from senseshift.stats.distances import jensen_shannon
 from senseshift.stats.document_counts import DocumentCounts, number_documents
 from senseshift.stats.leaning import estimate_leanings
+from senseshift.stats.sense_metrics import cluster_metrics, jensen_shannon
 from senseshift.task import Result
 
 #: A period with fewer uses that have a sense is no end of a word's change.

@@ -8,7 +8,7 @@ from numpy.typing import ArrayLike
 
 
 def paired_p(first: ArrayLike, second: ArrayLike, units: ArrayLike | None = None) -> float:
-    """The exact two-sided p-value for equal accuracy, from whether each item is right under each system.
+    """Return the exact two-sided p-value for equal accuracy, from whether each item is right under each system.
 
     Items of one unit (a sentence, a document, an example tested in several trials) are not independent, so a
     unit's differences change sign together. With one item per unit, this is McNemar's exact test.
@@ -18,7 +18,8 @@ def paired_p(first: ArrayLike, second: ArrayLike, units: ArrayLike | None = None
         raise ValueError("The exact paired test needs whole-number scores, such as 0 for wrong and 1 for right.")
     if units is not None:
         differences = np.bincount(np.unique(np.asarray(units), return_inverse=True)[1], weights=differences)
-    gains, losses = differences[differences > 0].sum(), -differences[differences < 0].sum()
+    gains = differences[differences > 0].sum()
+    losses = -differences[differences < 0].sum()
     if gains == losses:
         return 1.0
     sizes, counts = np.unique(np.abs(differences[differences != 0]).astype(int), return_counts=True)
@@ -26,12 +27,16 @@ def paired_p(first: ArrayLike, second: ArrayLike, units: ArrayLike | None = None
 
 
 def _chance_of_at_most(total: int, sizes: np.ndarray, counts: np.ndarray) -> float:
-    """That fair coins, `counts[i]` of them worth `sizes[i]`, give at most `total`, which is below their mean."""
+    """Return the chance that fair coins that show heads are together worth at most `total`.
+
+    `counts[i]` of the coins are worth `sizes[i]` each, and `total` is below the mean.
+    """
     # An FFT loses chances below 1e-16. So bias the coins until `total` is typical, and undo the bias afterwards.
     bias = scipy.optimize.brentq(lambda b: (counts * sizes) @ scipy.special.expit(b * sizes) - max(total, 0.25), -50, 0)
     length = 1 << (2 * total + 1).bit_length()
     chances = np.ones(1)
     for size, count in zip(sizes, counts, strict=True):
+        # Convolve with the distribution of what the coins of this size are worth.
         heads = np.arange(min(count, total // size) + 1)
         of_size = np.zeros(total + 1)
         of_size[heads * size] = np.exp(scipy.stats.binom.logpmf(heads, count, scipy.special.expit(bias * size)))
@@ -41,7 +46,10 @@ def _chance_of_at_most(total: int, sizes: np.ndarray, counts: np.ndarray) -> flo
 
 
 def chi_square_p(right_first: int, right_second: int, total: int) -> float:
-    """Komiya et al.'s test: chi-square on the pooled 2×2 table of right and wrong. It ignores the pairing."""
+    """Return the p-value of a chi-square test on two systems' numbers of right answers, each out of `total`.
+
+    This is Komiya et al.'s test, on the pooled 2×2 table of right and wrong. It ignores the pairing.
+    """
     if right_first == right_second:
         return 1.0
     table = [[right_first, total - right_first], [right_second, total - right_second]]
@@ -49,7 +57,7 @@ def chi_square_p(right_first: int, right_second: int, total: int) -> float:
 
 
 def holm(p_values: Sequence[float]) -> list[float]:
-    """Holm's correction, which bounds the chance of any false finding among the tests."""
+    """Return the p-values after Holm's correction, which bounds the chance of any false finding among the tests."""
     order = np.argsort(p_values)
     adjusted = np.empty(len(order))
     adjusted[order] = np.maximum.accumulate(np.asarray(p_values)[order] * np.arange(len(order), 0, -1))

@@ -6,7 +6,7 @@ from collections.abc import Sequence
 import numpy as np
 import pandas as pd
 
-from senseshift.stats.distances import jensen_shannon
+from senseshift.stats.sense_metrics import jensen_shannon
 from senseshift.timeline.word import Word
 
 #: A distance is withheld where senses without a share hold more than this part of a period's uses.

@@ -1,4 +1,4 @@
-from senseshift.report.comparison.rows import varied_settings
+from senseshift.report.comparison.settings import varied_settings
 
 
 def test_a_setting_that_older_runs_lack_has_a_column_only_where_it_is_used():

@@ -7,7 +7,7 @@ import pytest
 from scipy.stats import binomtest
 
 from senseshift.errors import InputError
-from senseshift.report.comparison import tables as comparison_notes
+from senseshift.report.comparison import notes, tables
 from senseshift.report.comparison.rows import compare
 from senseshift.stats.paired import paired_p
 from tests.report.comparison.runs import change_run, wsd_run
@@ -20,7 +20,7 @@ def sign_flip_p(differences):
 
 
 def first_test(*runs):
-    return compare(runs).accuracy.tests[0, 1]
+    return compare(runs).accuracy_tests.tests[0, 1]
 
 
 @pytest.mark.parametrize("seed", range(5))
@@ -89,10 +89,10 @@ def test_a_model_that_uses_no_seed_meets_every_seed():
 
 def test_holm_corrects_over_all_pairs_with_the_baselines():
     comparison = compare([change_run("1" * 8, "11110000"), change_run("0" * 8, "11110000", model="z")])
-    assert {pair: test.p for pair, test in comparison.accuracy.tests.items()} == pytest.approx(
+    assert {pair: test.p for pair, test in comparison.accuracy_tests.tests.items()} == pytest.approx(
         {(0, 1): 2 / 2**8, (0, 2): 2 / 2**4, (1, 2): 2 / 2**4}
     )
-    assert comparison.accuracy.holm == pytest.approx({(0, 1): 6 / 2**8, (0, 2): 4 / 2**4, (1, 2): 4 / 2**4})
+    assert comparison.accuracy_tests.holm == pytest.approx({(0, 1): 6 / 2**8, (0, 2): 4 / 2**4, (1, 2): 4 / 2**4})
 
 
 def test_the_papers_chi_square():
@@ -115,16 +115,18 @@ def test_the_papers_chi_square():
 def test_a_pair_that_cannot_be_tested_says_why(other, reason):
     comparison = compare([wsd_run("1-"), other])
     place = next(place for place, row in enumerate(comparison.rows) if row.settings["model"] == "z")
-    assert comparison.accuracy.untested[0, place] == reason
-    assert f"Not tested, because {reason}: rows 1" in " ".join(comparison_notes.tests_notes(comparison))
+    assert comparison.accuracy_tests.untested[0, place] == reason
+    assert f"Not tested, because {reason}: rows 1" in " ".join(notes.tests_notes(comparison))
 
 
 def test_gold_that_is_drawn_by_the_seed_has_its_own_baseline():
     runs = [replace(change_run("1111", gold, seed=gold), folds=gold) for gold in ("1000", "1100")]
     comparison = compare(runs)
     assert comparison.rows[1].metrics["accuracy"] == [0.75, 0.5]
-    assert comparison.accuracy.tests[0, 1].difference == (0.25 + 0.5) / 2
-    assert compare([runs[0], change_run(model="z", seed="1000")]).accuracy.untested[0, 2] == "their controls differ"
+    assert comparison.accuracy_tests.tests[0, 1].difference == (0.25 + 0.5) / 2
+    assert (
+        compare([runs[0], change_run(model="z", seed="1000")]).accuracy_tests.untested[0, 2] == "their controls differ"
+    )
 
 
 def test_repeated_items_are_refused():
@@ -148,5 +150,5 @@ def test_rankings_are_tested_on_the_words_that_both_scored_and_never_against_a_b
     assert spearman.difference == pytest.approx(2)
     precision = comparison.families["average_precision"].tests[0, 1]
     assert precision.difference == pytest.approx(1 - (1 / 5 + 2 / 6 + 3 / 7) / 3)
-    assert comparison_notes.tests_frame(comparison)["spearman_p"].fillna(-1).tolist() == [spearman.p, -1, -1]
-    assert comparison_notes.tests_table(comparison).rows[-1][2:5] == ["Spearman", "+2.000", "7 of 8"]
+    assert tables.tests_frame(comparison)["spearman_p"].fillna(-1).tolist() == [spearman.p, -1, -1]
+    assert tables.tests_table(comparison).rows[-1][2:5] == ["Spearman", "+2.000", "7 of 8"]

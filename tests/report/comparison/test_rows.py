@@ -3,8 +3,9 @@ from dataclasses import replace
 import pytest
 
 from senseshift.errors import InputError
+from senseshift.report.comparison.notes import results_notes
 from senseshift.report.comparison.rows import compare
-from senseshift.report.comparison.tables import results_notes, results_table
+from senseshift.report.comparison.tables import results_table
 from tests.report.comparison.runs import change_run, wsd_run
 
 
@@ -94,8 +95,8 @@ def test_wsd_has_the_shape_of_the_papers_tables():
         ["MFS", "2", "37.50 ± 17.68", ""],
         ["most frequent document", "2", "", "30.00 ± 0.00"],
     ]
-    assert list(compare(runs).accuracy.tests) == [(0, 1), (0, 2), (1, 2)]
-    assert not compare(runs).accuracy.untested
+    assert list(compare(runs).accuracy_tests.tests) == [(0, 1), (0, 2), (1, 2)]
+    assert not compare(runs).accuracy_tests.untested
 
 
 def test_each_protocol_has_its_own_baseline():

@@ -1,1 +1,1 @@
-"""Several runs as one table."""
+"""Compares several runs in one table, with their baselines and paired tests."""

@@ -1,4 +1,4 @@
-"""The rows of a comparison as learning curves."""
+"""Draws the rows of a comparison as learning curves."""
 
 from collections import defaultdict
 from math import ceil
@@ -15,18 +15,26 @@ _MARKERS = "osD^vPX"
 
 
 def draw_learning_curve(comparison: Comparison, stem: Path) -> Path | None:
-    """Accuracy by training size, with a line for each other setting. None unless the sizes differ."""
-    task, accuracy = comparison.task, comparison.outcomes.accuracy
+    """Plot accuracy by training size, with a line for each other setting, and return the PNG's path.
+
+    If the rows do not differ in training size, nothing is drawn and the result is None.
+    """
+    task = comparison.task
+    accuracy = comparison.outcomes.accuracy
     rows = [row for row in comparison.rows if accuracy in row.metrics and row.is_shown]
     sizes = {row.runs[0].size for row in rows}
     if len(sizes) < 2:
         return None
     limits = sorted(size for size in sizes if size)
-    places = {size: size for size in limits} | ({None: 3 * limits[-1]} if None in sizes else {})
+    places: dict[int | None, int] = {size: size for size in limits}
+    if None in sizes:
+        # Runs on all the data stand to the right of the largest limit.
+        places[None] = 3 * limits[-1]
     lines: defaultdict[str, dict[int, ComparisonRow]] = defaultdict(dict)
     for row in rows:
         named = (row.settings[key] for key in comparison.columns if key in row.settings and key != task.size_setting)
-        lines[drawable(", ".join(named), 48)][places[row.runs[0].size]] = row
+        label = drawable(", ".join(named), 48)
+        lines[label][places[row.runs[0].size]] = row
     with saved_figure(stem, 6 + 0.075 * max(map(len, lines)), max(3.6, 0.25 * len(lines))) as figure:
         axes = figure.subplots()
         for number, points in enumerate(lines.values()):
@@ -43,6 +51,7 @@ def draw_learning_curve(comparison: Comparison, stem: Path) -> Path | None:
 
 
 def _line(axes: Axes, points: dict[int, ComparisonRow], metric: str, scale: int, number: int) -> None:
+    """Draw one curve through its rows' means, with the standard deviation over seeds as error bars."""
     values = [[scale * value for value in row.metrics[metric]] for row in points.values()]
     spreads = [stdev(own) if len(own) > 1 else 0 for own in values]
     is_baseline = next(iter(points.values())).is_baseline

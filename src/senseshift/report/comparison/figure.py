@@ -1,4 +1,4 @@
-"""The rows of a comparison as a plot, with a panel for each metric."""
+"""Draws the rows of a comparison as a plot, with a panel for each metric."""
 
 from dataclasses import replace
 from pathlib import Path
@@ -8,8 +8,9 @@ from matplotlib.axes import Axes
 from matplotlib.lines import Line2D
 from matplotlib.ticker import MaxNLocator, StrMethodFormatter
 
+from senseshift.report.comparison.notes import incompleteness
 from senseshift.report.comparison.rows import Comparison
-from senseshift.report.comparison.tables import incompleteness, row_names
+from senseshift.report.comparison.tables import row_names
 from senseshift.report.render.figures import BLUE, GREY, INK, RED, drawable, saved_figure
 from senseshift.task import Metric
 
@@ -17,6 +18,7 @@ _BASELINE = "#6b727a"
 
 
 def draw_ablation(comparison: Comparison, stem: Path) -> None:
+    """Plot each row's figures, with a panel for each metric, and save the plot at `stem` as PNG and PDF."""
     metrics = {name: one for name, one in comparison.metrics.items() if one.place == "plot"} or comparison.metrics
     names = [
         drawable(name, 56) for name, row in zip(row_names(comparison), comparison.rows, strict=True) if row.is_shown
@@ -34,17 +36,18 @@ def draw_ablation(comparison: Comparison, stem: Path) -> None:
             axes[0].annotate(name, (0, place), (-4, 0), beside, "offset points", ha="right", va="center", color=colour)
         if warning := incompleteness(comparison):
             figure.suptitle(warning, color=RED, size=10)
-        keys = {}
+        legend = {}
         if any(len(row.runs) > 1 for row in comparison.rows):
-            keys["mean ± standard deviation"] = Line2D([], [], color=BLUE, marker="o")
-            keys["one seed"] = Line2D([], [], color=INK, marker="|", linestyle="")
+            legend["mean ± standard deviation"] = Line2D([], [], color=BLUE, marker="o")
+            legend["one seed"] = Line2D([], [], color=INK, marker="|", linestyle="")
         if any(row.is_baseline for row in comparison.rows):
-            keys["baseline"] = Line2D([], [], color=_BASELINE, marker="D", markersize=5, linestyle="")
-        if keys:
-            figure.legend(list(keys.values()), list(keys), loc="outside lower center", ncols=3)
+            legend["baseline"] = Line2D([], [], color=_BASELINE, marker="D", markersize=5, linestyle="")
+        if legend:
+            figure.legend(list(legend.values()), list(legend), loc="outside lower center", ncols=3)
 
 
 def _panel(axes: Axes, comparison: Comparison, name: str, metric: Metric) -> None:
+    """Draw one metric: each row's mean and standard deviation, and a tick for each of its seeds."""
     rows = comparison.rows
     values = {
         place: metric.scale * np.array(row.metrics[name]) for place, row in enumerate(rows) if name in row.metrics

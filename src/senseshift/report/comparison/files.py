@@ -1,21 +1,13 @@
-"""A comparison on disk and at the terminal."""
+"""Saves a comparison as files, and prints it at the terminal."""
 
 from dataclasses import replace
 from pathlib import Path
 
 from senseshift.report.comparison.curve import draw_learning_curve
 from senseshift.report.comparison.figure import draw_ablation
+from senseshift.report.comparison.notes import ABSENT, incompleteness, results_notes, tests_notes
 from senseshift.report.comparison.rows import Comparison
-from senseshift.report.comparison.tables import (
-    ABSENT,
-    incompleteness,
-    results_frame,
-    results_notes,
-    results_table,
-    tests_frame,
-    tests_notes,
-    tests_table,
-)
+from senseshift.report.comparison.tables import results_frame, results_table, tests_frame, tests_table
 from senseshift.report.render.formats import latex, markdown, write_csv
 from senseshift.report.render.page import write_page
 from senseshift.report.render.tables import Table
@@ -30,11 +22,13 @@ def write_comparison(comparison: Comparison, folder: Path) -> None:
     results = results_table(comparison), results_notes(comparison)
     tests = tests_table(comparison), tests_notes(comparison)
     warning = incompleteness(comparison)
-    kinds = ("table", results, results_table, results_frame), ("tests", tests, tests_table, tests_frame)
-    for stem, (table, notes), make, frame in kinds:
+    for stem, (table, notes), paper_table, frame in (
+        ("table", results, results_table(comparison, for_paper=True), results_frame(comparison)),
+        ("tests", tests, tests_table(comparison, for_paper=True), tests_frame(comparison)),
+    ):
         (folder / f"{stem}.md").write_text(markdown(table, notes), encoding="utf-8")
-        (folder / f"{stem}.tex").write_text(latex(make(comparison, True), notes, warning), encoding="utf-8")
-        write_csv(frame(comparison), folder / f"{stem}.csv")
+        (folder / f"{stem}.tex").write_text(latex(paper_table, notes, warning), encoding="utf-8")
+        write_csv(frame, folder / f"{stem}.csv")
     draw_ablation(comparison, folder / "ablation")
     title = comparison.task.title
     shared, implied = _other_settings(comparison)
@@ -56,11 +50,16 @@ def write_comparison(comparison: Comparison, folder: Path) -> None:
 
 
 def print_comparison(comparison: Comparison) -> None:
+    """Print the table of results and the paired tests, with their notes.
+
+    Of many tests, only those with the lowest p are printed.
+    """
     results = results_table(comparison)
     print_table(comparison.task.title, results.header, results.rows)
     for note in results_notes(comparison):
         say(note)
-    tests, title = tests_table(comparison), "Paired tests"
+    tests = tests_table(comparison)
+    title = "Paired tests"
     if len(tests.rows) > _PRINTED_TESTS:
         title += f": the {_PRINTED_TESTS} of {len(tests.rows)} with the lowest p (tests.md has all)"
         p_values = (test.p for family in comparison.families.values() for test in family.tests.values())
@@ -73,9 +72,10 @@ def print_comparison(comparison: Comparison) -> None:
 
 
 def _other_settings(comparison: Comparison) -> tuple[dict[str, str], Table]:
-    """The settings without a column: those that all rows share, and those that follow from the columns."""
+    """Return the settings without a column: those that all rows share, and those that follow from others."""
     models = {str(number): row.settings for number, row in enumerate(comparison.rows, 1) if not row.is_baseline}
-    shared, implied = {}, []
+    shared = {}
+    implied = []
     for key in sorted({key for settings in models.values() for key in settings} - set(comparison.columns)):
         rows_by_value: dict[str, list[str]] = {}
         for number, settings in models.items():
@@ -88,6 +88,7 @@ def _other_settings(comparison: Comparison) -> tuple[dict[str, str], Table]:
 
 
 def _runs(comparison: Comparison) -> Table:
+    """Tabulate the runs behind each row, and those that were left out as repeats."""
     rows = [
         [str(number), run.params.get("seed", ABSENT), run.name, run.id]
         for number, row in enumerate(comparison.rows, 1)

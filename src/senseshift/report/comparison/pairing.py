@@ -15,52 +15,65 @@ from senseshift.task import Outcomes
 
 @dataclass(frozen=True)
 class Answers:
-    """What one run got right. Items and units are hashes of their names, which join much faster than text."""
+    """Which items one run got right.
 
-    #: None if the answers depend on no seed, given the data and the folds.
+    Items and units are hashes of their names, which join much faster than text. A unit is what was held out whole.
+    """
+
+    #: The run's seed, or None if the answers depend on no seed, given the data and the folds.
     seed: str | None
+    #: These are the fingerprints of the run's data, and of how it was split.
     data: str
     folds: str
     items: NDArray[np.uint64]
     units: NDArray[np.uint64]
     correct: NDArray[np.int64]
-    #: By ranking metric: the `gold` and the `score` of the items that have both, indexed by item.
+    #: For each ranking metric, the `gold` and the `score` of the items that have both, indexed by item.
     scored: Mapping[str, pd.DataFrame]
 
 
 @dataclass(frozen=True)
 class PairedTest:
-    """Whether two rows differ in one metric."""
+    """The result of testing whether two rows differ in one metric."""
 
     #: The first row's figure less the second's, on the items that both answered, as a mean over the paired seeds.
     difference: float
     seeds: int
-    #: Per seed, on average: how many items both answered, and how many only one did.
+    #: How many items both rows answered, as a mean over the seeds.
     shared: int
+    #: How many items only one of them answered.
     unshared: int
     p: float
     chi_square_p: float | None = None
 
 
 @dataclass(frozen=True)
-class Family:
-    """The tests of one metric. All is keyed by a pair of places among the rows."""
+class MetricTests:
+    """All paired tests of one metric. Each mapping's keys are the positions of two rows."""
 
     tests: Mapping[tuple[int, int], PairedTest] = field(default_factory=dict)
-    #: Each test's p, corrected for all the family's tests.
+    #: Each test's p after Holm's correction for all these tests.
     holm: Mapping[tuple[int, int], float] = field(default_factory=dict)
-    #: The reasons.
+    #: For each pair that could not be tested, the reason.
     untested: Mapping[tuple[int, int], str] = field(default_factory=dict)
 
     @classmethod
-    def of(cls, results: Mapping[tuple[int, int], PairedTest | str]) -> "Family":
+    def of(cls, results: Mapping[tuple[int, int], PairedTest | str]) -> "MetricTests":
+        """Sort the results of `paired_test` into tests and reasons, and correct the tests' p-values together."""
         tests = {pair: result for pair, result in results.items() if isinstance(result, PairedTest)}
+        untested = {pair: result for pair, result in results.items() if isinstance(result, str)}
         corrected = dict(zip(tests, holm([test.p for test in tests.values()]), strict=True)) if tests else {}
-        return cls(tests, corrected, {pair: result for pair, result in results.items() if isinstance(result, str)})
+        return cls(tests, corrected, untested)
 
 
 def read_answers(table: pd.DataFrame, outcomes: Outcomes, seed: str | None, data: str, folds: str) -> Answers:
-    judged, item, unit = table[table.correct != ""], outcomes.item, outcomes.unit
+    """Turn a run's table of outcomes, as `read_tsv` gives it, into answers that can be paired.
+
+    `outcomes` says which columns name an item and its unit. A table that repeats an item is refused.
+    """
+    judged = table[table.correct != ""]
+    item = outcomes.item
+    unit = outcomes.unit
     items = pd.util.hash_pandas_object(judged[item], index=False).to_numpy()
     units = pd.util.hash_pandas_object(judged[unit], index=False).to_numpy()
     order = np.argsort(items)
@@ -92,8 +105,12 @@ def paired_test(
 
 
 def _ranking_test(pairs: Sequence[tuple[Answers, Answers]], metric: str) -> PairedTest | str:
-    seeds, counts = [], []
-    for one, other in ((a.scored.get(metric), b.scored.get(metric)) for a, b in pairs):
+    """Test a ranking metric on the words that both rows scored, or say why that cannot be done."""
+    seeds = []
+    counts = []
+    for first, second in pairs:
+        one = first.scored.get(metric)
+        other = second.scored.get(metric)
         if one is None or other is None:
             return "the scores of one of them were not recorded"
         both = one.join(other["score"].rename("other"), how="inner").sort_index()
@@ -102,12 +119,17 @@ def _ranking_test(pairs: Sequence[tuple[Answers, Answers]], metric: str) -> Pair
             counts.append((len(both), len(one) + len(other) - 2 * len(both)))
     if not seeds:
         return "the words that both scored do not differ in their gold"
-    (shared, unshared), (difference, p) = np.mean(counts, axis=0), ranking_test(metric, seeds)
+    shared, unshared = np.mean(counts, axis=0)
+    difference, p = ranking_test(metric, seeds)
     return PairedTest(difference, len(seeds), round(shared), int(np.ceil(unshared)), p)
 
 
 def _accuracy_test(pairs: Sequence[tuple[Answers, Answers]]) -> PairedTest | str:
-    firsts, seconds, units, counts = [], [], [], []
+    """Test accuracy on the items that both rows answered, or say why that cannot be done."""
+    firsts = []
+    seconds = []
+    units = []
+    counts = []
     for a, b in pairs:
         shared, in_a, in_b = np.intersect1d(a.items, b.items, assume_unique=True, return_indices=True)
         if len(shared):

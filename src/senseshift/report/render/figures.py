@@ -17,7 +17,11 @@ from matplotlib.text import Text
 
 from senseshift import host
 
-GREEN, RED, BLUE, GREY, INK = "#1b8a5a", "#d1392b", "#2563a8", "#b4b8bd", "#22262b"
+GREEN = "#1b8a5a"
+RED = "#d1392b"
+BLUE = "#2563a8"
+GREY = "#b4b8bd"
+INK = "#22262b"
 
 _STYLE: dict[str, Any] = {
     # DejaVu comes with matplotlib and has Latin, Cyrillic and polytonic Greek; IPAex fills in Japanese.
@@ -55,11 +59,18 @@ def saved_figure(stem: Path, width: float, height: float) -> Iterator[Figure]:
 
 
 def drawable(text: str, length: int = 24) -> str:
-    """A user's text on one short line. Letters that the fonts lack are romanised in brackets, not drawn as boxes."""
+    """Return a user's text as one line of at most `length` characters, which the figures' fonts can draw.
+
+    Letters that the fonts lack are romanised in brackets, and not drawn as boxes. A long text loses its middle.
+    """
     known = _load_fonts()
     runs = groupby(" ".join(text.split()), key=lambda letter: ord(letter) in known)
     text = "".join("".join(run) if is_known else f"[{anyascii(''.join(run))}]" for is_known, run in runs)
-    return text if len(text) <= length else f"{text[: length // 2]}…{text[-((length - 1) // 2) :]}"
+    if len(text) <= length:
+        return text
+    head = text[: length // 2]
+    tail = text[-((length - 1) // 2) :]
+    return f"{head}…{tail}"
 
 
 @cache

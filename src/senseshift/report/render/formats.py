@@ -1,4 +1,4 @@
-"""A table in Markdown, LaTeX and CSV. In each, a user's text stays text."""
+"""Writes a table as Markdown, LaTeX or CSV. In each, a user's text stays text."""
 
 import re
 import textwrap
@@ -11,7 +11,7 @@ from rich.cells import cell_len
 
 from senseshift.report.render.tables import Table
 
-# `mean_std`, `< 0.001` and `[0.1, 0.2]` mean nothing in Markdown, and so stay legible.
+# These signs get a backslash. Those in `mean_std`, `< 0.001` and `[0.1, 0.2]` mean nothing in Markdown, and get none.
 _MARKDOWN = re.compile(r"[\\`*>|~$&]|<(?! )|\[(?!-?\d)|(?<!\d)\]|\](?=[(\[:])|(?<![^\W_])_|_(?![^\W_])")
 _HEADING_WIDTH = 14
 _FIT_TO_LINE = (
@@ -40,45 +40,59 @@ _LATEX = str.maketrans(
 
 
 def markdown(table: Table, notes: Sequence[str]) -> str:
+    """Return the table in Markdown, with its columns lined up, and each note as a paragraph under it."""
     lines = [list(map(_markdown_text, row)) for row in [table.header, *table.rows]]
     widths = [max(3, *map(cell_len, column)) for column in zip(*lines, strict=True)]
     layout = list(zip(widths, table.numeric, strict=True))
-    lines.insert(1, ["-" * (width - 1) + (":" if right else "-") for width, right in layout])
+    rule = ["-" * (width - 1) + (":" if is_numeric else "-") for width, is_numeric in layout]
+    lines.insert(1, rule)
     rows = [" | ".join(_pad(cell, *column) for cell, column in zip(line, layout, strict=True)) for line in lines]
-    return "".join(f"| {row} |\n" for row in rows) + "".join(f"\n{_markdown_text(note)}\n" for note in notes)
+    body = "".join(f"| {row} |\n" for row in rows)
+    return body + "".join(f"\n{_markdown_text(note)}\n" for note in notes)
 
 
 def latex(table: Table, notes: Sequence[str], warning: str = "") -> str:
-    """A `tabular`, to `\\input` in a float of the user's own, with the notes for its caption as comments.
+    """Return the table as a LaTeX `tabular`, which users `\\input` in a float of their own.
 
-    The warning is printed, under the last line.
+    The notes become comments, to help with the caption. The warning is printed under the last line.
     """
-
-    def line(cells: Sequence[str]) -> str:
-        """Intervals go in a line of their own, so that the figures line up and the table fits a page."""
-        pairs = list(zip(cells, table.numeric, strict=True))
-        parts = [cell.partition(" [") if right else (cell, "", "") for cell, right in pairs]
-        figures = [_latex_cell(part[0], right) for part, right in zip(parts, table.numeric, strict=True)]
-        intervals = [rf"{{\scriptsize [{_latex_cell(ends, True)}}}" if ends else "" for *_, ends in parts]
-        return "\n".join(" & ".join(row) + r" \\" for row in [figures, intervals][: 1 + any(intervals)])
-
+    alignment = "".join("r" if is_numeric else "l" for is_numeric in table.numeric)
     lines = [
-        r"% Needs \usepackage{booktabs}, and for Greek or Japanese, XeLaTeX or LuaLaTeX with a font that has them."
+        r"% Needs \usepackage{booktabs}, and for Greek or Japanese, XeLaTeX or LuaLaTeX with a font that has them.",
+        *(f"% {_one_line(note)}" for note in notes),
+        r"\sbox0{%",
+        rf"\begin{{tabular}}{{{alignment}}}",
+        r"\toprule",
+        " & ".join(map(_latex_heading, table.header, table.numeric)) + r" \\",
+        r"\midrule",
     ]
-    lines += [f"% {_one_line(note)}" for note in notes]
-    lines.append(r"\sbox0{%")
-    lines += [rf"\begin{{tabular}}{{{''.join('r' if right else 'l' for right in table.numeric)}}}", r"\toprule"]
-    lines += [" & ".join(map(_latex_heading, table.header, table.numeric)) + r" \\", r"\midrule"]
     for index, row in enumerate(table.rows):
-        lines += [r"\midrule", line(row)] if index in table.rules else [line(row)]
+        if index in table.rules:
+            lines.append(r"\midrule")
+        lines += _latex_row(row, table.numeric)
     lines.append(r"\bottomrule")
     if warning:
         lines.append(rf"\multicolumn{{{len(table.header)}}}{{l}}{{{_latex_cell(warning, False)}}} \\")
     return "\n".join([*lines, r"\end{tabular}}%", _FIT_TO_LINE, ""])
 
 
+def _latex_row(cells: Sequence[str], numeric: Sequence[bool]) -> list[str]:
+    """Return a row's lines. Intervals get a line of their own, so that figures line up and the table fits a page."""
+    figures = []
+    intervals = []
+    for cell, is_numeric in zip(cells, numeric, strict=True):
+        figure, _, interval = cell.partition(" [") if is_numeric else (cell, "", "")
+        figures.append(_latex_cell(figure, is_numeric))
+        intervals.append(rf"{{\scriptsize [{_latex_cell(interval, True)}}}" if interval else "")
+    lines = [figures, intervals] if any(intervals) else [figures]
+    return [" & ".join(line) + r" \\" for line in lines]
+
+
 def write_csv(frame: pd.DataFrame, path: Path) -> None:
-    """Write for spreadsheets: no text can start a formula, and a byte-order mark tells Excel that it is UTF-8."""
+    """Save a data frame as CSV for spreadsheets.
+
+    No text can start a formula, and a byte-order mark tells Excel that the file is UTF-8.
+    """
     cells = frame.apply(lambda column: column if is_numeric_dtype(column) else column.map(_csv_cell))
     cells.rename(columns=_csv_cell).to_csv(path, index=False, encoding="utf-8-sig", lineterminator="\r\n")
 
@@ -88,6 +102,7 @@ def _csv_cell(cell: object) -> object:
 
 
 def _latex_heading(heading: str, numeric: bool) -> str:
+    """Escape a heading, and stack a long one above a column of numbers in several lines."""
     lines = textwrap.wrap(heading, _HEADING_WIDTH, break_long_words=False, break_on_hyphens=False) if numeric else []
     if len(lines) < 2:
         return _latex_cell(heading, False)
@@ -95,6 +110,7 @@ def _latex_heading(heading: str, numeric: bool) -> str:
 
 
 def _latex_cell(cell: str, numeric: bool) -> str:
+    """Escape a cell for LaTeX. In a number, a hyphen becomes a minus sign."""
     # Two hyphens would fuse into a dash.
     text = "{-}".join(part.translate(_LATEX) for part in re.split("-(?=-)", _one_line(cell)))
     return re.sub("(?<!e)-(?=[0-9])", "$-$", text) if numeric else text

@@ -11,6 +11,7 @@ from jinja2 import ChoiceLoader, Environment, PackageLoader, StrictUndefined
 from senseshift.data.types import Usage
 from senseshift.report.render.tables import counted, number, p_value, percent, readable
 
+#: An excerpt shows at most so many characters on each side of its target.
 _CONTEXT = 110
 # Text without spaces, such as Japanese, is cut anywhere.
 _PART_OF_A_WORD = re.compile(r"^\S{0,20}\s")
@@ -18,7 +19,7 @@ _PART_OF_A_WORD = re.compile(r"^\S{0,20}\s")
 
 @dataclass(frozen=True)
 class Excerpt:
-    """A target between its contexts."""
+    """A use as a page quotes it: the target word, and the text before and after it."""
 
     before: str
     target: str
@@ -26,10 +27,13 @@ class Excerpt:
 
 
 def excerpt(usage: Usage) -> Excerpt:
-    before, after = usage.text[: usage.start], usage.text[usage.end :]
+    """Return a use's target with its context. A long context is cut at a space, and an ellipsis marks the cut."""
+    before = usage.text[: usage.start]
+    after = usage.text[usage.end :]
     if len(before) > _CONTEXT:
         before = "…" + _PART_OF_A_WORD.sub(" ", before[-_CONTEXT:])
     if len(after) > _CONTEXT:
+        # Reversed, the end of a text is trimmed as its start is.
         after = _PART_OF_A_WORD.sub(" ", after[:_CONTEXT][::-1])[::-1] + "…"
     return Excerpt(before, usage.text[usage.start : usage.end], after)
 

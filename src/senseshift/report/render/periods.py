@@ -7,7 +7,10 @@ _YEARS = re.compile(r"(-?\d{1,4})(?:(?:-| to )(-?\d{1,4}))?")
 
 
 def readable_periods(names: Iterable[str]) -> dict[str, str]:
-    """By name: "-400 to -201" is "400–201 BCE". Eras are named only if some year is before the common one."""
+    """Return how each period's name is shown, by that name: "-400 to -201" becomes "400–201 BCE".
+
+    Eras are named only if some period starts before the common era. Otherwise all names stay as they are.
+    """
     matches = {name: _YEARS.fullmatch(name) for name in names}
     if not any(match and name.startswith("-") for name, match in matches.items()):
         return {name: name for name in matches}
@@ -27,4 +30,6 @@ def _with_eras(first: int, last: int) -> str:
     era = "BCE" if last < 0 else "CE"
     if first == last:
         return f"{abs(last)} {era}"
-    return f"{-first} BCE–{last} CE" if first < 0 <= last else f"{abs(first)}–{abs(last)} {era}"
+    if first < 0 <= last:
+        return f"{-first} BCE–{last} CE"
+    return f"{abs(first)}–{abs(last)} {era}"

@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Collection
 from dataclasses import dataclass
+from typing import Any
 
 import pandas as pd
 from pandas.api.types import is_bool_dtype, is_numeric_dtype
@@ -11,7 +12,7 @@ from senseshift.task import SHOWN_ROWS
 
 @dataclass(frozen=True)
 class Table:
-    """Cells that are ready to be shown."""
+    """A table whose cells are formatted as text, and so ready to be shown."""
 
     header: list[str]
     rows: list[list[str]]
@@ -19,23 +20,34 @@ class Table:
     numeric: list[bool]
     #: How many further rows there were no room for.
     left_out: int = 0
-    #: The rows that have a line above them.
+    #: The positions of the rows that have a line above them.
     rules: frozenset[int] = frozenset()
 
 
 def readable(frame: pd.DataFrame, *, shares: Collection[str] = (), limit: int = SHOWN_ROWS) -> Table:
-    """The first rows of a frame as text. The columns named in `shares` become percentages."""
+    """Format the first `limit` rows of a data frame for display. The columns in `shares` become percentages."""
     shown = frame.head(limit)
-    columns, numeric = [], []
+    columns = []
+    numeric = []
     for name, column in shown.items():
-        numeric.append(is_numeric_dtype(column) and not is_bool_dtype(column))
-        spell = percent if name in shares else _speller(column.dropna()) if numeric[-1] else _any_cell
-        columns.append(["" if missing else spell(cell) for cell, missing in zip(column, column.isna(), strict=True)])
+        is_numeric = is_numeric_dtype(column) and not is_bool_dtype(column)
+        formatted: Callable[[Any], str]
+        if name in shares:
+            formatted = percent
+        elif is_numeric:
+            formatted = _number_format(column.dropna())
+        else:
+            formatted = _any_cell
+        numeric.append(is_numeric)
+        columns.append(
+            ["" if missing else formatted(cell) for cell, missing in zip(column, column.isna(), strict=True)]
+        )
     rows = [list(row) for row in zip(*columns, strict=True)]
     return Table([str(name).replace("_", " ") for name in frame.columns], rows, numeric, len(frame) - len(shown))
 
 
 def number(value: float) -> str:
+    """Format a whole number with commas, a tiny one to three significant digits, and others to three decimals."""
     if float(value).is_integer():
         return f"{value:,.0f}"
     return f"{value:.3f}" if abs(value) >= 0.01 else f"{value:.3g}"
@@ -47,15 +59,17 @@ def counted(count: float, noun: str) -> str:
 
 
 def percent(share: float) -> str:
+    """Format a share from 0 to 1 as a percentage with two decimals, as in "12.50%"."""
     return f"{share:.2%}"
 
 
 def p_value(p: float) -> str:
+    """Format a p-value to three decimals, or as "< 0.001"."""
     return "< 0.001" if p < 0.001 else f"{p:.3f}"
 
 
-def _speller(values: pd.Series) -> Callable[[float], str]:
-    """One format for a whole column, so that its digits line up."""
+def _number_format(values: pd.Series) -> Callable[[float], str]:
+    """Return one formatter for a whole column of numbers, so that its digits line up."""
     if (values % 1 == 0).all():
         return "{:,.0f}".format if (values.abs() >= 10_000).any() else "{:.0f}".format  # a year takes no comma
     return "{:.3f}".format if values[values != 0].abs().median() >= 0.01 else "{:.2e}".format

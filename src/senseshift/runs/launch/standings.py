@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import cached_property
 
-from senseshift.report.comparison.rows import describes_task
+from senseshift.report.comparison.settings import describes_task
 from senseshift.runs.ledger import EndedJob
 from senseshift.runs.plan import Plan
 from senseshift.runs.tasks import load_task

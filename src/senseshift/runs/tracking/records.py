@@ -10,7 +10,8 @@ import pandas as pd
 from mlflow.entities import Run
 
 from senseshift.errors import InputError, did_you_mean
-from senseshift.report.comparison.rows import RunRecord, varied_settings
+from senseshift.report.comparison.rows import RunRecord
+from senseshift.report.comparison.settings import varied_settings
 from senseshift.report.tsv import read_tsv
 from senseshift.runs.run_files import MANIFEST, read_manifest
 from senseshift.runs.tasks import load_task
