@@ -13,17 +13,18 @@ class Sense(NamedTuple):
 
     lemma: str
     name: str
-    #: Empty if it is not known.
+    #: Its part of speech, or empty if that is not known.
     pos: str = ""
     #: Its place among the senses of its word and part of speech, from 1. 0 if they have no order.
     rank: int = 0
     gloss: str = ""
-    #: Known only from a row of examples. If no training example has it, its very existence would give a test away.
+    #: Whether it is known only from a row of examples. If no training example has such a sense, its very existence
+    #: would give a test away.
     from_example: bool = False
 
 
 class Inventory:
-    """Senses by word. It is empty for data that has only examples."""
+    """Looks up the senses that a dictionary gives each word. It is empty for data that has only examples."""
 
     def __init__(self, senses: Iterable[Sense] = ()) -> None:
         self.senses = sorted(senses)
@@ -32,25 +33,34 @@ class Inventory:
         return len(self.senses)
 
     def fingerprint(self) -> str:
+        """Return a digest of all the senses, which stands for the inventory in cache keys."""
         return self._digest
 
     def numbers(self, lemma: str, pos: str | None = None) -> list[int]:
-        """The places in `senses` of those that a use can have. A part of speech that none has rules out nothing."""
-        own = self._by_lemma.get(lemma, [])
-        return [number for number in own if self.senses[number].pos in (pos, "")] or own if pos else own
+        """Return the positions in `senses` of the senses that a word can have as this part of speech."""
+        of_word = self._by_lemma.get(lemma, [])
+        if not pos:
+            return of_word
+        matching = [number for number in of_word if self.senses[number].pos in (pos, "")]
+        # A part of speech that none of the senses has excludes nothing.
+        return matching or of_word
 
     def of(self, lemma: str, pos: str | None = None) -> list[Sense]:
+        """Return the senses that a word can have as this part of speech."""
         return [self.senses[number] for number in self.numbers(lemma, pos)]
 
     def first(self, lemma: str, pos: str | None = None) -> str | None:
+        """Return the name of the sense that the dictionary ranks first for a word, or None if it ranks none."""
         ranked = [sense for sense in self.of(lemma, pos) if sense.rank]
         return min(ranked, key=lambda sense: sense.rank).name if ranked else None
 
     def gloss(self, lemma: str, name: str) -> str:
+        """Return the definition of a word's sense, or "" if there is none."""
         return next((sense.gloss for sense in self.of(lemma) if sense.name == name), "")
 
     @cached_property
     def has_glosses(self) -> bool:
+        """Whether any sense has a definition."""
         return any(sense.gloss for sense in self.senses)
 
     @cached_property

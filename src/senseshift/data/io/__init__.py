@@ -1,1 +1,1 @@
-"""From paths and addresses to text."""
+"""Finds, downloads and unpacks files, and reads them as text or XML."""

@@ -13,6 +13,7 @@ from senseshift.data.io import limits
 from senseshift.data.years import years_in_name
 from senseshift.errors import InputError
 
+#: The exceptions by which an archive that cannot be unpacked shows itself.
 DAMAGED = (zipfile.BadZipFile, zlib.error, EOFError, ValueError, RuntimeError)
 # Western names can pass for CP932 too, but then give a lone kanji inside a word: Gr批e for Größe.
 _JAPANESE = r"[\p{Han}\p{Hiragana}\u30a1-\u30fc]"
@@ -20,7 +21,10 @@ _JAPANESE_WORD = regex.compile(rf"{_JAPANESE}{{2}}|(?<![A-Za-z]){_JAPANESE}(?![A
 
 
 def unzipped(path: Path, cache: Cache | None) -> Path:
-    """The folder of a zip archive's files. Any other path is returned as it is."""
+    """Unpack a zip archive into the cache, once, and return the folder of its files.
+
+    Any other path is returned as it is, and so is every path if there is no cache.
+    """
     if cache is None or path.suffix.lower() != ".zip" or not path.is_file():
         return path
     try:
@@ -28,11 +32,13 @@ def unzipped(path: Path, cache: Cache | None) -> Path:
     except DAMAGED as error:
         raise InputError(f"{path} cannot be unpacked: {error}. Unpack it yourself, and give its folder.") from error
     top = top_folder(unpacked)
+    # A folder such as 1850 gives its files their year, so its name must stay part of theirs.
     dates_its_files = years_in_name(top.name, short=False) and not any(map(str.isalpha, top.name))
     return unpacked if dates_its_files else top
 
 
 def top_folder(unpacked: Path) -> Path:
+    """Return the one folder that holds all of an unpacked archive, or `unpacked` itself if there is none."""
     inside = [child for child in unpacked.iterdir() if not child.name.startswith((".", "__MACOSX"))]
     return inside[0] if len(inside) == 1 and inside[0].is_dir() else unpacked
 

@@ -17,17 +17,23 @@ from senseshift.terminal import progress
 
 
 def dataset_folder(path: Path | None, name: str | None, addresses: Mapping[str, str], cache: Cache | None) -> Path:
-    """The user's folder, or else the download that `name` picks from `addresses`."""
+    """Return a dataset's folder: the user's `path`, or else the download that `name` picks from `addresses`.
+
+    A download is fetched and unpacked only once, into the cache.
+    """
     if path is not None and name is not None:
         raise InputError("dataset.name chooses a download, so it has no effect beside dataset.path. Give only one.")
     if path is not None:
         return require_folder(path)
     if name is None or cache is None:
         raise InputError(f"Give the data's folder as dataset.path, or download it: dataset.name={'|'.join(addresses)}.")
-    return top_folder(cache.entry("downloads", addresses[name], partial(_download, addresses[name])) / "data")
+    address = addresses[name]
+    entry = cache.entry("downloads", address, partial(_download, address))
+    return top_folder(entry / "data")
 
 
 def _download(address: str, folder: Path) -> None:
+    """Fetch a zip archive, and unpack it into the subfolder `data`."""
     try:
         with tempfile.TemporaryFile(dir=folder) as file:
             _fetch(address, file)

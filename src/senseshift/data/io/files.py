@@ -12,6 +12,7 @@ _SYSTEM_FILES = ("__MACOSX", "Thumbs.db", "desktop.ini")
 
 
 def require_file(path: Path) -> Path:
+    """Return the path if it is a file, and otherwise raise an error that says what is wrong with it."""
     if path.is_dir():
         raise InputError(f"{path} is a folder. Name one file.")
     if not path.is_file():
@@ -20,6 +21,7 @@ def require_file(path: Path) -> Path:
 
 
 def require_folder(path: Path) -> Path:
+    """Return the path if it is a folder, and otherwise raise an error that says what is wrong with it."""
     if path.is_file():
         raise InputError(f"{path} is a file. Name the dataset's folder; unpack it first if it is an archive.")
     if not path.is_dir():
@@ -33,11 +35,16 @@ def _missing(path: Path) -> InputError:
 
 
 def find_files(path: Path) -> dict[str, Path]:
-    """The visible files of a file, folder or glob, in order, by their names below it."""
+    """Return the files that a file, folder or glob names, sorted and keyed by their path below it.
+
+    Hidden files, backups and the operating system's own files are left out. Finding none is an error.
+    """
     if path.is_file():
-        root, found = path.parent, [path]
+        root = path.parent
+        found = [path]
     elif path.is_dir():
-        root, found = path, _matches(f"{glob.escape(str(path))}/**")
+        root = path
+        found = _matches(f"{glob.escape(str(path))}/**")
     elif glob.has_magic(str(path)):
         root = next(parent for parent in path.parents if not glob.has_magic(str(parent)))
         found = [file for match in _matches(str(path)) for file in _below(match)]
@@ -62,6 +69,7 @@ def _matches(pattern: str) -> list[Path]:
 
 
 def _below(match: Path) -> list[Path]:
+    """Return everything inside a folder, at any depth, or else the file itself."""
     return _matches(f"{glob.escape(str(match))}/**") if match.is_dir() else [match]
 
 
@@ -71,5 +79,5 @@ def _is_visible(file: Path) -> bool:
 
 
 def kind_of(path: Path) -> str:
-    """The lower-case extension under any compression: `.tsv` for `uses.TSV.gz`."""
+    """Return a file's extension in lower case, without that of any compression: `.tsv` for `uses.TSV.gz`."""
     return (path.with_suffix("") if path.suffix.lower() in COMPRESSED else path).suffix.lower()

@@ -1,4 +1,4 @@
-"""Files to lines of text."""
+"""Reads files as blocks, lines or passages of text."""
 
 import codecs
 import io
@@ -18,6 +18,7 @@ from senseshift.data.io import limits
 from senseshift.data.io.files import COMPRESSED, require_file
 from senseshift.errors import InputError
 
+#: Returns a text in Unicode's composed form, NFC, in which all words are compared.
 nfc = partial(unicodedata.normalize, "NFC")
 
 #: A line's number, from 1, and its text.
@@ -28,7 +29,7 @@ _SAMPLE_CHARACTERS = 20_000
 
 
 def plain_spaces(text: str) -> str:
-    """With each no-break space as a plain one."""
+    """Return the text with each no-break space replaced by a plain one."""
     return text if text.isascii() else text.replace("\xa0", " ").replace("\u202f", " ").replace("\u2007", " ")
 
 
@@ -37,6 +38,7 @@ def open_bytes(path: Path) -> Iterator[IO[bytes]]:
     """Open a file, unpacking gz, bz2 and xz as it is read."""
     suffix = require_file(path).suffix.lower()
     if suffix in COMPRESSED:
+        # Its package imports a client for every kind of remote storage, which plain files should not wait for.
         from smart_open.compression import compression_wrapper
     try:
         with path.open("rb") as file:
@@ -46,10 +48,15 @@ def open_bytes(path: Path) -> Iterator[IO[bytes]]:
 
 
 def read_blocks(path: Path, encoding: str, errors: str = "strict") -> Iterator[str]:
-    """The text in blocks of any length, with \\n for every line end. A byte-order mark overrules `encoding`."""
+    """Yield a file's text in blocks of any length, with \\n for every line end.
+
+    A byte-order mark overrules `encoding`. `errors` says what to do with bytes that cannot be decoded, as in `open`.
+    """
     decoder = webencodings.IncrementalDecoder(_encoding(encoding), errors)
     newlines = io.IncrementalNewlineDecoder(None, translate=True)
-    line, ended, at_line_start = 1, False, True
+    line = 1
+    ended = False
+    at_line_start = True
     with open_bytes(path) as file:
         while not ended:
             data = file.read(_BLOCK_BYTES)
@@ -87,18 +94,24 @@ def _encoding(name: str) -> webencodings.Encoding:
 
 
 def read_lines(path: Path, encoding: str, errors: str = "strict") -> Iterator[str]:
-    """Each line without its end. Not normalised, since offsets may count its characters."""
+    """Yield each line of a file without its line end.
+
+    The text is not normalised, since offsets may count its characters.
+    """
     return chain.from_iterable(read_line_blocks(path, encoding, errors))
 
 
 def read_line_blocks(path: Path, encoding: str, errors: str = "strict") -> Iterator[list[str]]:
-    rest, number = "", 1
+    """Yield the lines of `read_lines` in lists of many, and refuse a line that is over the limit."""
+    rest = ""
+    number = 1
     for block in read_blocks(path, encoding, errors):
         *lines, last = block.split("\n")
         if len(rest) + len(lines[0] if lines else last) > limits.LINE:
             raise InputError(f"{path}, line {number}: longer than the limit of {limits.LINE:,} characters. Split it.")
         if lines:
-            lines[0], rest = rest + lines[0], ""
+            lines[0] = rest + lines[0]
+            rest = ""
         rest += last
         number += len(lines)
         yield lines
@@ -107,8 +120,12 @@ def read_line_blocks(path: Path, encoding: str, errors: str = "strict") -> Itera
 
 
 def read_passages(path: Path, encoding: str) -> Iterator[Line]:
-    """The lines of running text, in NFC. A very long one comes in parts, so that memory stays flat."""
-    rest, number = "", 1
+    """Yield the number and the text of each line of running text, in NFC.
+
+    A very long line comes in several parts with the same number, so that memory stays flat.
+    """
+    rest = ""
+    number = 1
     for block in read_blocks(path, encoding):
         lines = (rest + block).split("\n")
         while len(lines[0]) > limits.PASSAGE:
@@ -123,6 +140,7 @@ def read_passages(path: Path, encoding: str) -> Iterator[Line]:
 
 
 def _cut(line: str, place: str) -> int:
+    """Return where to cut a line that is too long: after its last sentence within the limit, or else its last word."""
     for mark in (". ", "。", " ", "\t", "\xa0", "\u3000", "、"):
         if (found := line.rfind(mark, 0, limits.PASSAGE)) >= 0:
             return found + len(mark)
@@ -130,7 +148,7 @@ def _cut(line: str, place: str) -> int:
 
 
 def read_sample(path: Path, encoding: str) -> str:
-    """The beginning of a file, to tell its layout by."""
+    """Return the first 20,000 characters of a file, from which its layout can be told."""
     sample = ""
     for block in read_blocks(path, encoding):
         sample += block

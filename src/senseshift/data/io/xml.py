@@ -15,29 +15,37 @@ _DECLARED = re.compile(rb"""\s*<\?xml[^>]*encoding\s*=\s*["']([\w.:-]+)""")
 
 
 def declared_encoding(path: Path, otherwise: str) -> str:
+    """Return the encoding that a file's XML declaration names, or `otherwise` if it names none."""
     with open_bytes(path) as file:
         declared = _DECLARED.match(file.read(200))
     return declared[1].decode() if declared else otherwise
 
 
 class XmlReader:
-    """A subclass writes `opened`, `data` and `closed`. Names come without their namespace."""
+    """Parses an XML file as a stream, and calls `opened`, `data` and `closed`, which a subclass writes.
+
+    Tags and attributes come without their namespace.
+    """
 
     def __init__(self, path: Path, encoding: str) -> None:
-        """`encoding` is for a file that declares none."""
+        """Prepare to parse `path`, in `encoding` if the file declares none."""
         self.path = path
         self.encoding = declared_encoding(path, encoding)
+        #: The tags of the elements that enclose the parser's place, outermost first.
         self.open_tags: list[str] = []
         self._parser = DefusedXMLParser(target=self)
         self._expat = self._parser.parser
 
     def opened(self, tag: str, attributes: Mapping[str, str]) -> None:
+        """Handle the start of an element, whose tag is already the last of `open_tags`."""
         raise NotImplementedError
 
     def data(self, text: str) -> None:
+        """Handle a piece of text. The text between two tags may come in several pieces."""
         raise NotImplementedError
 
     def closed(self, tag: str) -> None:
+        """Handle the end of an element, whose tag has already left `open_tags`."""
         raise NotImplementedError
 
     def source(self) -> Iterator[str]:
@@ -45,12 +53,12 @@ class XmlReader:
         return read_blocks(self.path, self.encoding)
 
     def parse(self) -> None:
-        """The whole file, without pausing."""
+        """Parse the whole file without pausing."""
         for _ in self.blocks():
             pass
 
     def blocks(self) -> Iterator[None]:
-        """Parses the file, and pauses after each block."""
+        """Parse the file, and yield after each block, so that the caller can take what has been read so far."""
         try:
             for block in self.source():
                 yield self._parser.feed(block)
@@ -66,12 +74,15 @@ class XmlReader:
 
     @property
     def line(self) -> int:
+        """The number of the line that the parser has reached, from 1."""
         return self._expat.CurrentLineNumber
 
     def error(self, message: str) -> InputError:
+        """Return an error that names the file and the line that the parser has reached."""
         return InputError(f"{self.path}, line {self.line}: {message}")
 
     def start(self, tag: str, attributes: Mapping[str, str]) -> None:
+        """Take a start tag from the parser, check how deep it lies, and pass it on to `opened`."""
         self.open_tags.append(tag.rpartition("}")[2])
         if len(self.open_tags) > limits.XML_DEPTH:
             raise self.error(f"elements are nested deeper than the limit of {limits.XML_DEPTH}. Close them.")
@@ -79,4 +90,5 @@ class XmlReader:
         self.opened(self.open_tags[-1], plain)
 
     def end(self, _: str) -> None:
+        """Take an end tag from the parser, and pass it on to `closed`."""
         self.closed(self.open_tags.pop())

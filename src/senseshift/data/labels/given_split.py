@@ -11,7 +11,11 @@ from senseshift.errors import InputError
 def read_parts(
     read: Callable[[Path], Iterable[Usage]], path: Path, dev: Path | None, test: Path | None
 ) -> tuple[list[Usage], list[Path]]:
-    """All usages, and the files. The ids of a part's own file start with its name, since row numbers would repeat."""
+    """Read the training file and any dev and test files with `read`, and return all their uses and the files.
+
+    Each use is marked with its part. The ids from a dev or test file start with "dev:" or "test:", since row numbers
+    would repeat.
+    """
     parts = {part: file for part, file in (("dev", dev), ("test", test)) if file}
     usages = list(read(path))
     if not parts:

@@ -1,4 +1,4 @@
-"""Targets and gold, joined by word."""
+"""Reads the target words and their gold, and joins them by word."""
 
 from collections.abc import Callable, Iterable, Mapping
 from dataclasses import dataclass, field
@@ -17,7 +17,7 @@ Targets = Path | list[str] | None
 
 @dataclass(frozen=True)
 class TargetsAndGold:
-    """What is asked about a corpus, and what is known."""
+    """The words that are asked about, with what people have judged about their change."""
 
     targets: tuple[str, ...] = ()
     gold: Gold = field(default_factory=Gold)
@@ -27,6 +27,7 @@ class TargetsAndGold:
     def dataset(
         self, name: str, periods: tuple[Corpus, ...] | tuple[UsageSample, ...], files: Iterable[Path], *notes: str
     ) -> ChangeDataset:
+        """Return a dataset of these targets in the given periods, with the reader's files and notes added."""
         return ChangeDataset(name, periods, self.targets, self.gold, (*files, *self.files), (*notes, *self.notes))
 
 
@@ -38,7 +39,16 @@ def read_targets_and_gold(
     spell: Callable[[str], str] = str,
     included: Gold | None = None,
 ) -> TargetsAndGold:
-    """The targets, or else the gold's words, as `spell` writes them. `included` is gold that came with the data."""
+    """Read the target words and the two kinds of gold, and keep the gold of the targets only.
+
+    Args:
+        targets: A file or a list of words. Without it, the gold's words are the targets.
+        gold_binary: A file that says whether each word changed.
+        gold_graded: A file that says how much each word changed.
+        encoding: The encoding of these files.
+        spell: Turns a word into its spelling in the corpus, such as its lower case.
+        included: Gold that came with the data, which counts where no file is given.
+    """
     notes: list[str] = []
     words = read_word_list(targets, encoding) if isinstance(targets, Path) else requested(targets)
     included = included or Gold()
@@ -59,6 +69,7 @@ def read_targets_and_gold(
 
 
 def _respell(values: Mapping[str, Value], spell: Callable[[str], str]) -> dict[str, Value]:
+    """Return the values under the words' spellings in the corpus, and refuse two words that become one."""
     originals: dict[str, str] = {}
     for word in values:
         other = originals.setdefault(spell(word), word)
@@ -72,6 +83,7 @@ def _respell(values: Mapping[str, Value], spell: Callable[[str], str]) -> dict[s
 
 
 def _of_targets(gold: dict[str, Value], targets: list[str], source: Path | str, notes: list[str]) -> dict[str, Value]:
+    """Return the gold of the targets, and add notes on the words that only one of the two has."""
     kept = {word: gold[word] for word in targets if word in gold}
     if gold and not kept:
         raise InputError(

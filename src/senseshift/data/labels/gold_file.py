@@ -23,15 +23,18 @@ _GRADED_HEADERS = ("graded", "change_graded", "score", "gold", "change", "value"
 
 
 def parse_graded(text: str) -> float | None:
+    """Read a finite number, with a decimal point or comma. Return None for any other text."""
     try:
+        plain = unicodedata.normalize("NFKC", text).replace(",", ".").replace("−", "-")
         # float() would read 1_0 as ten.
-        value = float(unicodedata.normalize("NFKC", text).replace(",", ".").replace("−", "-").replace("_", "?"))
+        value = float(plain.replace("_", "?"))
     except ValueError:
         return None
     return value if math.isfinite(value) else None
 
 
 def parse_binary(text: str) -> bool | None:
+    """Read 0, 1, true, false, yes or no as a label. Return None for any other text."""
     value = parse_graded(text)
     return bool(value) if value in (0, 1) else _LABELS.get(text.lower())
 
@@ -39,7 +42,11 @@ def parse_binary(text: str) -> bool | None:
 def read_gold(
     path: Path, encoding: str, parse: Callable[[str], Value | None], notes: list[str], targets: Iterable[str] = ()
 ) -> dict[str, Value]:
-    """A word and its value on each line, below any title and header."""
+    """Read a file with a word and its value on each line, and return the values by word.
+
+    `parse` is `parse_binary` or `parse_graded`. A title, a header and a last row of totals are passed over, and `notes`
+    gets a sentence on each. A word in `targets` is never taken for one of those.
+    """
     word_headers = WORD_HEADERS - set(targets)
     rows = _rows(path, encoding, word_headers)
     header = _header(rows, word_headers)
@@ -53,7 +60,8 @@ def read_gold(
     entries = [(number, filled(cells)) for number, cells in entries]
 
     if len(entries) > 2 and _is_summary(entries, set(targets)):
-        notes.append(f"{path.name}: taken as a summary of the other rows, not as gold: {' '.join(entries.pop()[1])}.")
+        _, summary = entries.pop()
+        notes.append(f"{path.name}: taken as a summary of the other rows, not as gold: {' '.join(summary)}.")
 
     values: dict[str, Value] = {}
     for number, cells in entries:
@@ -72,16 +80,19 @@ def read_gold(
 
 
 def _is_summary(entries: Sequence[Cells], targets: set[str]) -> bool:
-    """Whether the last row is a spreadsheet's total or mean, by its name and by its value."""
+    """Say whether the last row is a spreadsheet's total or mean, by its name and by its value."""
     *values, last = (parse_graded(cells[-1]) for _, cells in entries)
-    name, known = entries[-1][1][0], [value for value in values if value is not None]
+    name = entries[-1][1][0]
+    known = [value for value in values if value is not None]
     if last is None or not known or name in targets or not _SUMMARY.fullmatch(name):
         return False
     return any(math.isclose(last, sum(known) / count, rel_tol=0.01, abs_tol=0.005) for count in (1, len(known)))
 
 
 def _rows(path: Path, encoding: str, word_headers: frozenset[str]) -> list[Cells]:
-    rows, by_comma = read_list(path, encoding, "\t;| ,"), read_list(path, encoding, ",")
+    """Split the file's lines into cells, at commas only if those are not decimal marks."""
+    rows = read_list(path, encoding, "\t;| ,")
+    by_comma = read_list(path, encoding, ",")
     # "cat 0,5" has a decimal comma, but "cat, 1" and "word,score" show that commas separate.
     if any(re.search(r"[\t;| ]-?\d+$", cells[0]) for _, cells in by_comma[-2:]):
         return rows
@@ -90,7 +101,7 @@ def _rows(path: Path, encoding: str, word_headers: frozenset[str]) -> list[Cells
 
 
 def _header(rows: Sequence[Cells], word_headers: frozenset[str]) -> int | None:
-    """The index of a row that names the column of words and at least one more, and has an entry below it."""
+    """Return the index of a row that names the column of words and at least one more, and has an entry below it."""
     is_top = True
     for index, ((_, cells), (_, below)) in enumerate(pairwise(rows[:11])):
         names = {cell.lower() for cell in filled(cells)}
@@ -104,14 +115,18 @@ def _header(rows: Sequence[Cells], word_headers: frozenset[str]) -> int | None:
 
 
 def _word_and_value(path: Path, rows: Sequence[Cells], value_headers: Sequence[str]) -> list[Cells]:
-    """The two columns that matter, from a table whose first row is its header."""
+    """Return the cells of the word and its value, from a table whose first row is its header."""
     (number, header), *entries = rows
     names = [cell.lower() for cell in header]
     word = next(name for name in names if name in WORD_HEADERS)
     others = [name for name in filled(names) if name != word]
     in_order = len(others) == 1 and filled(names)[0] == word
     # A header or title of several words may stand above two columns that a space separates.
-    if all(len(filled(cells)) <= 2 if in_order else len(cells) == 2 < len(header) for _, cells in entries):
+    if in_order:
+        has_two_columns = all(len(filled(cells)) <= 2 for _, cells in entries)
+    else:
+        has_two_columns = all(len(cells) == 2 < len(header) for _, cells in entries)
+    if has_two_columns:
         return entries
     value = others[0] if len(others) == 1 else next((name for name in value_headers if name in others), None)
     if value is None or names.count(value) > 1:
@@ -122,7 +137,10 @@ def _word_and_value(path: Path, rows: Sequence[Cells], value_headers: Sequence[s
 
 
 def _first_entry(rows: Sequence[Cells], targets: set[str]) -> int:
-    """Where a title, or a header in other words, ends. A row that looks like a faulty entry is kept, to be refused."""
+    """Return the index of the first row below any title, or any header that uses unknown names.
+
+    A row that looks like a faulty entry counts as an entry, so that it is refused.
+    """
     return next((i for i, (_, cells) in enumerate(rows) if filled(cells)[0] in targets or _is_entry(cells)), 0)
 
 
@@ -131,11 +149,12 @@ def _is_entry(cells: Sequence[str]) -> bool:
 
 
 def _is_value(cell: str) -> bool:
+    """Say whether a cell looks like a label or a score, even a missing or a faulty one."""
     return cell.lstrip("+-−.,")[:1].isdigit() or cell.startswith("#") or cell.lower() in (*_MISSING, *_LABELS)
 
 
 def _check_decimal_marks(path: Path, entries: Sequence[Cells]) -> None:
-    """In a file with both marks, one of them may group thousands."""
+    """Refuse a value such as 1,234 in a file that has both points and commas, since it may be either."""
     if all(any(mark in cells[1] for _, cells in entries) for mark in ".,"):
         for number, (_, value) in entries:
             if re.fullmatch(r"-?[1-9]\d{0,2}[.,]\d{3}", value):

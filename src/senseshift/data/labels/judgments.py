@@ -13,7 +13,10 @@ _COLUMNS = Columns({name: [name] for name in _NAMES}, _NAMES)
 
 
 def read_judgments(files: Mapping[str, Path], encoding: str) -> dict[tuple[str, str], float]:
-    """The median for each pair of uses' ids, from each word's file. A 0 means undecided, and does not count."""
+    """Return the median judgment of each pair of uses, by their two ids in sorted order.
+
+    `files` has each word's table of judgments. A 0 means undecided, and does not count.
+    """
     judged = defaultdict(list)
     for word, file in files.items():
         for row in read_rows(file, _COLUMNS, encoding, quoted=False):

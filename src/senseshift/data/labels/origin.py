@@ -6,17 +6,21 @@ from senseshift.data.tabular.rows import Row
 
 #: Every table that `predict` ever wrote starts with these.
 FIRST_COLUMNS = ["id", "lemma", "sense", "probability", "target", "start", "end", "text", "document", "year"]
+#: A table of tagged uses has these columns today.
 TAGGED_COLUMNS = [*FIRST_COLUMNS, "run", "period"]
-#: In place of a run's id: a cluster that `induce` found.
+#: This stands in place of a run's id for a cluster that `induce` found.
 INDUCED = "induced"
-#: The guess of a model that the table does not name, as `predict` wrote them before it had the column.
+#: This stands for a model that the table does not name, since `predict` wrote it before it had the column `run`.
 UNNAMED = "unnamed"
 _RUN_ID = re.compile("[0-9a-f]{32}")
 _PROBABILITY = re.compile(r"[01]([.,]\d+)?")
 
 
 def origin_of(row: Row) -> str | None:
-    """A run's id, `INDUCED` or `UNNAMED`. None for a person's label, and for a row without a sense."""
+    """Return which program gave a row its sense: a run's id, `INDUCED` or `UNNAMED`.
+
+    The result is None for a person's label, and for a row without a sense.
+    """
     if not row["sense"]:
         return None
     if "run" not in row.cells:

@@ -1,4 +1,4 @@
-"""What all WSD readers end with: choosing words, and counting what is left out."""
+"""The last step of every WSD reader, which chooses the words and counts what is left out."""
 
 from collections import Counter
 from collections.abc import Iterable, Mapping, Sequence
@@ -10,6 +10,7 @@ from senseshift.data.tabular.odd_rows import OddRows
 from senseshift.data.types import Usage, WsdDataset
 from senseshift.errors import InputError, first_few
 
+# These are reasons for which a dataset leaves examples out.
 UNLABELLED = "no sense given"
 NOT_REQUESTED = "word not in dataset.words"
 
@@ -20,11 +21,12 @@ def unreadable(tables: Iterable[OddRows]) -> dict[str, int]:
 
 
 def requested(words: Sequence[str] | None) -> list[str]:
-    """dataset.words as lemmas are spelled. Empty means all."""
+    """Return the words that a user typed, trimmed, in NFC and each once. An empty list stands for all words."""
     return list(dict.fromkeys(nfc(plain_spaces(word).strip()) for word in words or ()))
 
 
 def require_words(name: str, words: Sequence[str], lemmas: Iterable[str]) -> None:
+    """Refuse a requested word that is not among the lemmas of the dataset `name`, and suggest close ones."""
     known = set(lemmas)
     for word in words:
         if word not in known:
@@ -43,14 +45,19 @@ def wsd_dataset(
     dropped: Mapping[str, int] | None = None,
     notes: Iterable[str] = (),
 ) -> WsdDataset:
-    """The labelled usages of the requested words that have enough of them."""
+    """Return a dataset of the labelled uses of the requested words that have at least `min_examples`.
+
+    Without `words`, all words are requested. `dropped` counts, by reason, what the reader has already left out, and the
+    uses that are left out here are added to it.
+    """
     counts = Counter(usage.lemma for usage in usages if usage.senses)
     if not counts:
         raise InputError(f"{name} has no example with a sense. Check the file and its sense column or key.")
     wanted = requested(words)
     require_words(name, wanted, counts)
     chosen = set(wanted or counts)
-    kept, reasons = [], Counter(dropped)
+    kept = []
+    reasons = Counter(dropped)
     for usage in usages:
         if not usage.senses:
             reasons[UNLABELLED] += 1
@@ -67,4 +74,5 @@ def wsd_dataset(
         )
     if rare := [word for word in wanted if counts[word] < min_examples]:
         notes = [*notes, f"Requested, but left out for having under {min_examples} examples: {first_few(rare)}."]
-    return WsdDataset(name, tuple(kept), dict(+reasons), tuple(files), tuple(notes))
+    left_out = {reason: count for reason, count in reasons.items() if count > 0}
+    return WsdDataset(name, tuple(kept), left_out, tuple(files), tuple(notes))

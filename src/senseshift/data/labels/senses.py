@@ -1,4 +1,4 @@
-"""Labels that may not mean what they say."""
+"""Checks for sense labels that may not mean what they say, such as NA."""
 
 import unicodedata
 from collections import defaultdict
@@ -13,7 +13,10 @@ _DOUBTFUL = frozenset(("na", "null", "none", "?", "-"))
 
 
 def check_senses(name: str, senses: Iterable[tuple[str, str]]) -> None:
-    """Refuse pairs of a lemma and a sense that have two readings, either of which would change the results."""
+    """Refuse a sense that may be a missing value, such as NA, and a word's senses that differ only in case.
+
+    `senses` has pairs of a lemma and a sense, and `name` names the data in the error.
+    """
     pairs = set(senses)
     if missing := sorted(pair for pair in pairs if pair[1] in _MISSING):
         lemma, sense = missing[0]
@@ -29,13 +32,19 @@ def check_senses(name: str, senses: Iterable[tuple[str, str]]) -> None:
 
 
 def checked_labels(name: str, usages: Sequence[Usage]) -> list[str]:
-    """Notes on what is read as written, but may be a slip. Raises as `check_senses` does."""
+    """Return notes on the uses' lemmas and senses that are read as written, but may be slips.
+
+    Labels that `check_senses` refuses raise its error.
+    """
     senses = {(usage.lemma, sense) for usage in usages for sense in usage.senses}
     return checked_names(name, {usage.lemma for usage in usages}, senses)
 
 
 def checked_names(name: str, lemmas: set[str], senses: set[tuple[str, str]]) -> list[str]:
-    """The same, from the lemmas, and the pairs of a lemma and a sense."""
+    """Return notes on the lemmas, and the pairs of a lemma and a sense, that may be slips.
+
+    Labels that `check_senses` refuses raise its error.
+    """
     check_senses(name, senses)
     return list(_doubts(lemmas, senses))
 
@@ -49,6 +58,7 @@ def _doubts(lemmas: set[str], senses: set[tuple[str, str]]) -> Iterator[str]:
 
 
 def _alike(labels: set[tuple[str, str]], folded: Callable[[str], str]) -> list[str]:
+    """Describe each set of labels of one group that `folded` makes equal, as in "River / river of bank"."""
     spellings = defaultdict(list)
     for group, label in sorted(labels):
         spellings[group, folded(label)].append(label)

@@ -17,7 +17,10 @@ _TITLE_LINES = 10
 
 
 def read_word_list(path: Path, encoding: str = "utf-8") -> list[str]:
-    """One word a line, in NFC and in order, each once. Only a spreadsheet (csv, tsv, xlsx) may have a header."""
+    """Return the words of a file with one word a line, in NFC, in order, and each once.
+
+    Only a spreadsheet (csv, tsv or xlsx) may have a header, and further columns.
+    """
     is_spreadsheet = kind_of(path) in (".csv", ".tsv", *WORKBOOKS)
     rows = read_list(path, encoding, "\t;," if kind_of(path) == ".csv" else "\t")
     if is_spreadsheet:
@@ -37,7 +40,10 @@ def read_word_list(path: Path, encoding: str = "utf-8") -> list[str]:
 
 
 def _word_column(path: Path, rows: list[Cells]) -> list[Cells]:
-    """Only a title may stand above the header, so that the word "term" in a list hides no word before it."""
+    """Return the column of words if the rows have a header, and otherwise the rows as they are.
+
+    Only a title may stand above the header, so that the word "term" in a list hides no word before it.
+    """
     for index, (number, cells) in enumerate(rows):
         if columns := [i for i, cell in enumerate(cells) if cell.lower() in WORD_HEADERS]:
             if index >= _TITLE_LINES:
@@ -52,7 +58,7 @@ def _word_column(path: Path, rows: list[Cells]) -> list[Cells]:
 
 
 def under_header(path: Path, rows: Sequence[Cells], columns: Sequence[int]) -> list[Cells]:
-    """Some columns of the rows below the first. Rows that are empty in all of them are passed over."""
+    """Return the given columns of the rows below the first, without the rows that are empty in all of them."""
     (_, header), *entries = rows
     for number, cells in entries:
         if filled(cells[len(header) :]):
@@ -65,11 +71,15 @@ def under_header(path: Path, rows: Sequence[Cells], columns: Sequence[int]) -> l
 
 
 def filled(cells: Sequence[str]) -> list[str]:
+    """Return the cells that are not empty."""
     return [cell for cell in cells if cell]
 
 
 def read_list(path: Path, encoding: str, delimiters: str) -> list[Cells]:
-    """The cells of each filled row, trimmed and in NFC. The delimiter is the first that most lines hold."""
+    """Return the line number and cells of each row that is not empty, trimmed and in NFC.
+
+    Of a workbook, the first sheet is read. Text is split at the first of `delimiters` that half of its lines hold.
+    """
     if kind_of(path) in WORKBOOKS:
         with open_sheets(path) as sheets:
             rows = [row for sheet in islice(sheets.values(), 1) for row in sheet_cells(path, sheet)]

@@ -17,7 +17,7 @@ from senseshift.data.io.text import nfc
 from senseshift.data.labels.origin import origin_of
 from senseshift.data.labels.selection import requested, require_words, wsd_dataset
 from senseshift.data.labels.senses import checked_names
-from senseshift.data.labels.spans import Fit
+from senseshift.data.labels.spans import OffsetCheck
 from senseshift.data.readers.pseudowords import read_sotu_pseudowords, speech_of
 from senseshift.data.readers.table import span_of, table_columns, usages_and_rows, verdict_on_spans, year_of
 from senseshift.data.readers.wug import ADDRESSES, read_wug
@@ -147,7 +147,7 @@ def _with_text(
     """Stream the uses on these lines, each with its place among them. Miscounted offsets are refused at the end."""
     rows = {line: row for row, line in enumerate(lines.tolist())}
     found = usages_and_rows(path, headers, sheet, encoding, OddRows(path))
-    fit = Fit()
+    fit = OffsetCheck()
     while part := list(islice(found, _USES_AT_ONCE)):
         fit.add([use for use, _ in part])
         yield from ((rows[row.line], use) for use, row in part if row.line in rows)

@@ -28,13 +28,23 @@ def read_sotu_pseudowords(
     words: list[str] | None = None,
     min_examples: PositiveInt = 1,
 ) -> WsdDataset:
-    """Up to `examples` uses of each pair, as many of one word as of the other."""
+    """Make a synthetic WSD dataset from the State of the Union addresses.
+
+    Both words of a pair are replaced by one made-up form, such as "moneypeace", and the original word is the sense.
+
+    Args:
+        pairs: The pairs of words to merge, as in "money-peace".
+        examples: The most uses of a pair, half of them from each of its words.
+        words: The made-up forms to keep. By default, all are kept.
+        min_examples: Forms with fewer uses are left out.
+    """
     partners = _partners(pairs or list(_PAIRS))
     forms = {word: "".join(pair) for pair in partners for word in pair}
-    # Ordered by a hash, so that the sample is the same everywhere and a smaller one is part of a larger.
+    # They are ordered by a hash, so that the sample is the same everywhere and a smaller one is part of a larger.
     found = sorted(_usages(forms), key=lambda usage: hashlib.sha256(usage.id.encode()).digest())
     counts = Counter(usage.senses[0] for usage in found)
-    chosen, notes = [], []
+    chosen = []
+    notes = []
     for pair in partners:
         rarer = min(pair, key=counts.__getitem__)
         if not counts[rarer]:
@@ -45,9 +55,8 @@ def read_sotu_pseudowords(
         for word in pair:
             chosen += [usage for usage in found if usage.senses == (word,)][:size]
     chosen.sort(key=lambda usage: (usage.lemma, usage.id))
-    return wsd_dataset(
-        "sotu_pseudowords", chosen, words, min_examples, find_files(speeches_folder()).values(), {}, notes
-    )
+    files = find_files(speeches_folder()).values()
+    return wsd_dataset("sotu_pseudowords", chosen, words, min_examples, files, notes=notes)
 
 
 def speech_of(usage: Usage) -> str:
@@ -56,6 +65,7 @@ def speech_of(usage: Usage) -> str:
 
 
 def _partners(pairs: list[str]) -> list[list[str]]:
+    """Split each typed pair into its two words, and refuse a word that is given twice."""
     partners = [pair.lower().split("-") for pair in pairs]
     words = [word for pair in partners for word in pair]
     if any(len(pair) != 2 for pair in partners) or len(set(words)) < len(words) or not all(map(str.isalpha, words)):
@@ -64,8 +74,8 @@ def _partners(pairs: list[str]) -> list[list[str]]:
 
 
 def _usages(forms: Mapping[str, str]) -> Iterator[Usage]:
-    """The sentences in which only the context shows the word."""
-    # Also finds peaceful and Treaty: a sentence with a second hit would show a hidden word, here or in another pair.
+    """Yield the sentences in which only the context shows which word stood there, with its form from `forms`."""
+    # This also finds "peaceful" and "Treaty", since a second hit would show a hidden word, of this pair or another.
     related = re.compile(rf"(?:{'|'.join(sorted(forms, key=len, reverse=True))})[\w'-]*", re.IGNORECASE)
     seen = set()
     for file in find_files(speeches_folder()).values():
@@ -78,7 +88,10 @@ def _usages(forms: Mapping[str, str]) -> Iterator[Usage]:
                 hits = list(related.finditer(sentence))
                 if len(hits) != 1 or hits[0][0] not in forms or len(sentence.split()) not in _SENTENCE_WORDS:
                     continue
-                word, left, right = hits[0][0], sentence[: hits[0].start()], sentence[hits[0].end() :]
+                word = hits[0][0]
+                left = sentence[: hits[0].start()]
+                right = sentence[hits[0].end() :]
+                # The article "a" or "an" would give away the word's first sound.
                 if not left.endswith(" ") or left.lower().endswith((" a ", " an ")) or left in ("A ", "An "):
                     continue
                 form = forms[word]

@@ -19,7 +19,8 @@ from senseshift.errors import InputError, first_few
 
 _NOT_INSTANCES = (".key", ".dtd", ".sensemap", ".md", "")
 # XML allows neither character, so they can mark the head while white space is tidied.
-_OPEN, _CLOSE = "\x01", "\x02"
+_OPEN = "\x01"
+_CLOSE = "\x02"
 
 
 def read_senseval(
@@ -30,13 +31,23 @@ def read_senseval(
     min_examples: PositiveInt = 1,
     encoding: str = "utf-8",
 ) -> WsdDataset:
-    """With `test`, the instances of `path` are the training part of a given split."""
+    """Read a Senseval lexical sample.
+
+    Args:
+        path: The XML of the instances, as a file, a folder or a glob.
+        test: The XML of test instances. `path` is then the training part.
+        key: One or several files of answers. By default, the .key file beside each XML file is read. Answers inside the
+            XML count too.
+        words: The items to keep, such as "bank.n". By default, all are kept.
+        min_examples: Words with fewer answered instances are left out.
+        encoding: The encoding of the key files, and of XML that declares none.
+    """
     parts: dict[str | None, Path] = {"train": path, "test": test} if test else {None: path}
     files = [(split, file) for split, part in parts.items() for file in _xml_files(part)]
     keys = [key] if isinstance(key, Path) else key
     keys = keys or list(dict.fromkeys(found for _, file in files for found in _key_beside(file)))
     notes: list[str] = []
-    # Before the keys, which look faulty if the XML is of another kind.
+    # The XML is read before the keys, which look faulty if the XML is of another kind.
     instances = [(split, file, read_instances(file, encoding, notes)) for split, file in files]
     answers = _read_keys(keys, encoding)
     usages: dict[tuple[str, str], Usage] = {}
@@ -49,7 +60,8 @@ def read_senseval(
             if usage.senses and set(senses) != set(usage.senses):
                 raise InputError(f"{file}: instance {usage.id} has other answers than in the key. Mend one of them.")
             # U (unassignable) and P (proper name) count as right, but a real sense is the better one to train on.
-            usages[name] = replace(usage, senses=tuple(sorted(senses, key=("U", "P").__contains__)), split=split)
+            real_first = sorted(senses, key=lambda sense: sense in ("U", "P"))
+            usages[name] = replace(usage, senses=tuple(real_first), split=split)
     for split, part in parts.items():
         if not any(usage.senses for usage in usages.values() if usage.split == split):
             raise InputError(f"No instance of {part} has an answer. Give its key file as dataset.key.")
@@ -67,11 +79,12 @@ def _xml_files(path: Path) -> list[Path]:
 
 
 def _key_beside(file: Path) -> list[Path]:
-    """EnglishLS.test.key, for EnglishLS.test or EnglishLS.test.xml."""
+    """Return a list of the file's key, if it has one: EnglishLS.test.key for EnglishLS.test or its .xml."""
     return [key for key in (file.with_name(f"{file.name}.key"), file.with_suffix(".key")) if key.is_file()][:1]
 
 
 def _read_keys(files: Iterable[Path], encoding: str) -> dict[tuple[str, str], tuple[str, ...]]:
+    """Return the right senses of each instance, by its word and its id."""
     answers: dict[tuple[str, str], tuple[str, ...]] = {}
     for file in files:
         for number, line in enumerate(read_lines(file, encoding), 1):
@@ -87,15 +100,15 @@ def _read_keys(files: Iterable[Path], encoding: str) -> dict[tuple[str, str], tu
 
 
 def _unique_ids(usages: list[Usage]) -> list[Usage]:
-    """Some sets number their instances afresh for each word."""
+    """Put each use's lemma before its id if ids repeat, since some sets number each word's instances afresh."""
     if max(Counter(usage.id for usage in usages).values()) == 1:
         return usages
     return [replace(usage, id=f"{usage.lemma}:{usage.id}") for usage in usages]
 
 
 def read_instances(path: Path, encoding: str, notes: list[str]) -> list[Usage]:
-    """Every instance, answered or not. `encoding` is for a file that declares none."""
-    reader = _Reader(path, encoding)
+    """Return every instance of an XML file, answered or not. `encoding` is for a file that declares none."""
+    reader = _InstanceReader(path, encoding)
     reader.parse()
     if not reader.usages:
         raise InputError(f"{path} has no <instance>. Is it a Senseval lexical sample?")
@@ -106,8 +119,8 @@ def read_instances(path: Path, encoding: str, notes: list[str]) -> list[Usage]:
     return reader.usages
 
 
-class _Reader(XmlReader):
-    """Collects the instances."""
+class _InstanceReader(XmlReader):
+    """Collects the instances of a lexical sample as uses."""
 
     def __init__(self, path: Path, encoding: str) -> None:
         super().__init__(path, encoding)
@@ -127,7 +140,10 @@ class _Reader(XmlReader):
                 raise self.error("this is all-words XML, and no lexical sample. Use dataset=all_words.")
             if not (self.lemma and attributes.get("id")):
                 raise self.error("an <instance> needs an id, and a <lexelt> with an item around it.")
-            self.instance, self.senses, self.context, self.size = attributes, [], [], 0
+            self.instance = attributes
+            self.senses = []
+            self.context = []
+            self.size = 0
         elif tag == "answer" and attributes.get("senseid"):
             self.senses.append(attributes["senseid"])
         elif tag == "head":
@@ -149,6 +165,7 @@ class _Reader(XmlReader):
             self.usages.append(self._usage())
 
     def _usage(self) -> Usage:
+        """Make a use of the instance that has just ended, with its first head as the target."""
         id = self.instance["id"]
         left, _, rest = "".join(self.context).partition(_OPEN)
         head, _, right = rest.partition(_CLOSE)

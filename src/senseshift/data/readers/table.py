@@ -1,4 +1,4 @@
-"""One example a row, in CSV, TSV, JSON Lines, Parquet or xlsx."""
+"""Reads tables with one use a row, from CSV, TSV, JSON Lines, Parquet or xlsx."""
 
 import re
 from collections.abc import Callable, Iterator, Mapping, Sequence
@@ -36,8 +36,8 @@ _SPLITS = {
 BOTH_OFFSETS = re.compile(r"(\d{1,9}):(\d{1,9})((?: ?[;,] ?\d{1,9}:\d{1,9})*)")
 # A spreadsheet may add .0, but 1.000 may be a thousand.
 _OFFSET = re.compile(r"(-?\d{1,9})(?:[.,]00?)?")
-#: Gives a usage's further fields from its row.
-More = Callable[[Row], Mapping[str, Any]]
+#: A function that reads further fields of a `Usage` from its row, and returns them by name.
+MoreFields = Callable[[Row], Mapping[str, Any]]
 
 
 def read_table(
@@ -50,7 +50,18 @@ def read_table(
     test: Path | None = None,
     dev: Path | None = None,
 ) -> WsdDataset:
-    """Read a table of labelled uses, and any further tables that hold its dev and test parts."""
+    """Read a table of labelled uses, and any further tables that hold its dev and test parts.
+
+    Args:
+        path: The table, with one use a row.
+        words: The lemmas to keep. By default, all are kept.
+        min_examples: Words with fewer labelled uses are left out.
+        columns: The table's own header for any column. None ignores an optional column.
+        sheet: The sheet to read, if an xlsx workbook has several such tables.
+        encoding: The encoding of a text file.
+        test: A table of test examples. `path` is then the training part.
+        dev: A table of dev examples.
+    """
     notes: list[str] = []
     headers = table_columns(columns, ("lemma", "sense"))
     tables: list[OddRows] = []
@@ -60,7 +71,8 @@ def read_table(
         return labelled_usages(tables[-1], headers, sheet, encoding, notes)
 
     usages, files = read_parts(read, path, dev, test)
-    if 0 < (lacking := sum(usage.document is None for usage in usages)) < len(usages):
+    lacking = sum(usage.document is None for usage in usages)
+    if 0 < lacking < len(usages):
         notes.append(f"{lacking} of {len(usages)} rows have no document. A merged cell fills only its first row.")
     dataset = wsd_dataset(path.name, usages, words, min_examples, files, unreadable(tables), notes)
     notes = [*dataset.notes, *checked_labels(path.name, dataset.usages)]
@@ -73,10 +85,13 @@ def labelled_usages(
     sheet: str | None,
     encoding: str,
     notes: list[str],
-    more: More | None = None,
+    more: MoreFields | None = None,
     finds_forms: bool = False,
 ) -> list[Usage]:
-    """Return the uses in the table `odd.path`, whose odd rows are counted in `odd` and told in `notes`."""
+    """Return all uses in the table at `odd.path`, and add sentences on its doubtful rows to `notes`.
+
+    Rows that cannot be read are counted in `odd`. `more` and `finds_forms` are as in `usages_and_rows`.
+    """
     path = odd.path
     usages = []
     unchecked = 0
@@ -109,14 +124,15 @@ def usages_and_rows(
     sheet: str | None,
     encoding: str,
     odd: OddRows | None,
-    more: More | None = None,
+    more: MoreFields | None = None,
     finds_forms: bool = False,
 ) -> Iterator[tuple[Usage, Row]]:
     """Stream each use with its row. Without an id column, its id is its place among the rows, from 1.
 
-    With `finds_forms`, a row whose offsets are empty has as its target the word that is closest to its lemma.
+    `more` reads further fields of a use from its row. With `finds_forms`, a row whose offsets are empty has as its
+    target the word that is closest to its lemma.
     """
-    lines: dict[str, int] = {}
+    line_of_id: dict[str, int] = {}
     counted = odd or OddRows(path)
 
     def read(numbered: tuple[int, Row]) -> tuple[Usage, Row]:
@@ -125,15 +141,17 @@ def usages_and_rows(
         name = row["id"] if "id" in row.cells else str(number)
         if not (lemma and name):
             raise row.error(f"the {'id' if lemma else 'lemma'} is empty. Fill it in, or delete the row.")
-        if "id" in row.cells and lines.setdefault(name, row.line) != row.line:
+        if "id" in row.cells and line_of_id.setdefault(name, row.line) != row.line:
             raise row.error(
-                f"id {name} was already used on line {lines[name]}. "
+                f"id {name} was already used on line {line_of_id[name]}. "
                 "Make the ids unique, or set dataset.columns.id=null to number the rows."
             )
         others = more(row) if more else {}
         year = year_of(row)
         split = split_of(row)
-        span = (_by_form(row, counted) if finds_forms else None) or span_of(row, counted)
+        span = _span_by_form(row, counted) if finds_forms else None
+        if span is None:
+            span = span_of(row, counted)
         senses = (row["sense"],) if row["sense"] else ()
         return Usage(name, lemma, *span, senses, row["document"] or None, year, split, **others), row
 
@@ -141,7 +159,7 @@ def usages_and_rows(
     return odd.sound(rows, read) if odd else map(read, rows)
 
 
-def _by_form(row: Row, odd: OddRows) -> spans.Span | None:
+def _span_by_form(row: Row, odd: OddRows) -> spans.Span | None:
     """Find the target of a row that leaves its offsets empty, as all of AXOLOTL-24's Russian rows do."""
     if "start" not in row.cells or row["start"] or row["end"] or row["target"]:
         return None
@@ -155,6 +173,11 @@ def _by_form(row: Row, odd: OddRows) -> spans.Span | None:
 def table_columns(
     columns: Mapping[str, str | None] | None, required: Sequence[str], *more: str, **aliases: list[str]
 ) -> Columns:
+    """Return the columns to read from a table of uses, under the headers that the user typed in `columns`.
+
+    `required` names those that the table must have, `more` adds columns to the usual ones, and `aliases` gives further
+    headers that a column may have.
+    """
     aliases = _ALIASES | aliases
     headers = {column: [column, *aliases.get(column, ())] for column in (*_COLUMNS, "run", "probability", *more)}
     return Columns(headers, required).renamed(columns)
@@ -162,7 +185,10 @@ def table_columns(
 
 def span_of(row: Row, odd: OddRows) -> spans.Span:
     """Return the row's text with the place of its target, in whichever way the table gives that."""
-    text, target, start, end = row["text"], row["target"], row["start"], row["end"]
+    text = row["text"]
+    target = row["target"]
+    start = row["start"]
+    end = row["end"]
     if not text:
         has_sides = row.cells.keys() >= {"left", "target", "right"}
         if has_sides and target:
@@ -179,7 +205,9 @@ def span_of(row: Row, odd: OddRows) -> spans.Span:
         if target and span.word != target and span.word.casefold().split() != word.casefold().split():
             raise row.error(f"the offsets mark {span.word!r}, but the target is {word!r}. Count characters from 0.")
         return span
-    found = (target and spans.occurrences(text, word, False)) or spans.occurrences(text, word, True)
+    # A target's form is first sought as it is written, and then, like a lemma, in any case.
+    found = spans.occurrences(text, word, ignore_case=False) if target else []
+    found = found or spans.occurrences(text, word, ignore_case=True)
     if len(found) == 1:
         return found[0]
     if target and row.cells.keys() >= {"left", "right"} and (row["left"] or row["right"]):
@@ -214,23 +242,26 @@ def year_of(row: Row) -> int | None:
 
 
 def split_of(row: Row) -> str | None:
+    """Return the row's part as "train", "dev" or "test", or None if it names none."""
     if (cell := row["split"]) and cell.lower() not in _SPLITS:
         raise row.error(f"split is {cell[:40]!r}. Use train, dev or test, or set dataset.columns.split=null.")
     return _SPLITS.get(cell.lower())
 
 
 def check_spans(path: Path, usages: Sequence[Usage]) -> list[str]:
-    """Notes on doubtful offsets. Raises if they follow another convention."""
-    fit = spans.Fit()
-    fit.add(usages)
-    return verdict_on_spans(path, fit)
+    """Return a note if some uses' offsets miss a word's edge, and refuse offsets that are counted otherwise."""
+    check = spans.OffsetCheck()
+    check.add(usages)
+    return verdict_on_spans(path, check)
 
 
-def verdict_on_spans(path: Path, fit: spans.Fit) -> list[str]:
-    """The same for uses that came in parts."""
-    if (use := fit.example) is None:
+def verdict_on_spans(path: Path, check: spans.OffsetCheck) -> list[str]:
+    """Return a note if the counted offsets miss some words' edges, and refuse them if they are miscounted."""
+    if (use := check.example) is None:
         return []
     example = f"example {use.id} marks {use.text[use.start : use.end]!r}"
-    if habit := fit.miscounting():
+    if habit := check.miscounting():
         raise InputError(f"{path}: the offsets seem to {habit} ({example}). Count from 0, with the end past the word.")
-    return [f"{fit.broken} of {fit.uses} targets start or end off a word's edge; {example}."] if fit.broken else []
+    return (
+        [f"{check.broken} of {check.uses} targets start or end off a word's edge; {example}."] if check.broken else []
+    )

@@ -1,4 +1,4 @@
-"""A sense-tagged corpus with one token a row."""
+"""Reads a sense-tagged corpus with one token a row."""
 
 from collections import Counter
 from collections.abc import Iterable, Iterator
@@ -24,6 +24,7 @@ _COLUMNS = Columns(
     },
     ["surface", "lemma", "sense"],
 )
+# Whether a value of the column `boundary` starts a sentence.
 _STARTS = {**dict.fromkeys(("b", "1", "true"), True), **dict.fromkeys(("i", "0", "false", ""), False)}
 # What CoNLL-style files put in an empty cell.
 _NO_SENSE = ("", "_")
@@ -39,19 +40,33 @@ def read_tokens(
     test: Path | None = None,
     dev: Path | None = None,
 ) -> WsdDataset:
-    """Read a table of tokens, and any further tables that hold its dev and test parts."""
+    """Read a table of tokens, and any further tables that hold its dev and test parts.
+
+    Each token that has a sense becomes a use, in the sentence that the tokens around it make.
+
+    Args:
+        path: The table, with one token a row.
+        words: The lemmas to keep. By default, all are kept.
+        min_examples: Words with fewer labelled uses are left out.
+        columns: The table's own header for any column. None ignores an optional column.
+        sheet: The sheet to read, if an xlsx workbook has several such tables.
+        encoding: The encoding of a text file.
+        test: A table of test examples. `path` is then the training part.
+        dev: A table of dev examples.
+    """
     unlabelled: Counter[str] = Counter()
     tables: list[OddRows] = []
 
     def read(file: Path) -> Iterator[Usage]:
-        tables.append(OddRows(file))
-        return _usages(
-            read_rows(file, _COLUMNS.renamed(columns), encoding, sheet, odd=tables[-1]), unlabelled, tables[-1]
-        )
+        odd = OddRows(file)
+        tables.append(odd)
+        rows = read_rows(file, _COLUMNS.renamed(columns), encoding, sheet, odd=odd)
+        return _usages(rows, unlabelled, odd)
 
     usages, files = read_parts(read, path, dev, test)
     # Words that never have a sense are context, not lost examples.
-    dropped = {UNLABELLED: sum(unlabelled[word] for word in requested(words) or {usage.lemma for usage in usages})}
+    targets = requested(words) or {usage.lemma for usage in usages}
+    dropped = {UNLABELLED: sum(unlabelled[word] for word in targets)}
     dataset = wsd_dataset(path.name, usages, words, min_examples, files, dropped | unreadable(tables))
     notes = [
         *(note for table in tables for note in table.notes()),
@@ -63,11 +78,11 @@ def read_tokens(
 
 def _usages(table: Iterable[Row], unlabelled: Counter[str], odd: OddRows) -> Iterator[Usage]:
     """Yield the tokens that have a sense, and count the others in `unlabelled`."""
-    before = 0
+    tokens_before = 0
     usable = 0
     for rows in _sentences(table):
         spans = join_tokens([row["surface"] for row in rows])
-        for number, (row, span) in enumerate(zip(rows, spans, strict=True), before + 1):
+        for number, (row, span) in enumerate(zip(rows, spans, strict=True), tokens_before + 1):
             if row["sense"] in _NO_SENSE:
                 unlabelled[row["lemma"]] += 1
                 continue
@@ -76,7 +91,7 @@ def _usages(table: Iterable[Row], unlabelled: Counter[str], odd: OddRows) -> Ite
                 usable += 1
             except RowError as fault:
                 odd.leave_out(fault)
-        before += len(rows)
+        tokens_before += len(rows)
     # Tokens without a sense are not checked, so they say nothing of whether the table is sound.
     replace(odd, rows=usable + len(odd.left_out)).check()
 
@@ -88,7 +103,7 @@ def _usage(name: str, row: Row, span: Span) -> Usage:
 
 
 def _sentences(rows: Iterable[Row]) -> Iterator[list[Row]]:
-    """A sentence starts at a boundary mark, and wherever the sentence or the document column changes."""
+    """Group rows into sentences, which start at a boundary mark and wherever `sentence` or `document` changes."""
     sentence: list[Row] = []
     last = None
     for row in rows:

@@ -1,4 +1,4 @@
-"""A user's own word vectors, in word2vec's text or binary format."""
+"""Reads a user's own word vectors, in word2vec's text or binary format."""
 
 import codecs
 import re
@@ -19,12 +19,16 @@ _UTF_16_STARTS = (codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE)
 _UNDECODED = re.compile("[\udc80-\udcff]")
 _LONGEST_WORD = 10_000
 
-#: Where in the file, the word, and its vector.
+#: An entry's place in the file, such as "line 3", its word, and its vector.
 _Entry = tuple[str, str, np.ndarray]
 
 
 def read_vectors(path: Path, encoding: str = "utf-8", notes: list[str] | None = None) -> tuple[list[str], np.ndarray]:
-    """The words in NFC, and a float32 row for each. A text file may lack the header line, as GloVe's do."""
+    """Read a word2vec file, and return its words in NFC and a float32 matrix with a row for each.
+
+    A text file may lack the header line, as GloVe's do. Vectors of zeros, repeated words and words that were cut inside
+    a character are left out, and `notes` gets a sentence on each kind.
+    """
     with open_bytes(path) as file:
         start = file.read(4096)
     if start.startswith((*_PICKLE_STARTS, _FASTTEXT_START, b"\x93NUMPY", b"PK\x03\x04")):
@@ -41,7 +45,8 @@ def read_vectors(path: Path, encoding: str = "utf-8", notes: list[str] | None = 
         )
     vectors: dict[str, np.ndarray] = {}
     left_out: dict[str, list[str]] = defaultdict(list)
-    for place, word, vector in _binary(path, encoding) if is_binary else _text(path, encoding):
+    read_entries = _binary_entries if is_binary else _text_entries
+    for place, word, vector in read_entries(path, encoding):
         word = nfc(plain_spaces(word).strip(" ") or word)
         if undecoded := _UNDECODED.search(word):
             if not _is_cut(word[undecoded.start() :], encoding):
@@ -66,7 +71,7 @@ def read_vectors(path: Path, encoding: str = "utf-8", notes: list[str] | None = 
 
 
 def _is_cut(end: str, encoding: str) -> bool:
-    """Whether a word ends in the first bytes of a character, as when word2vec shortened it."""
+    """Say whether a word ends in the first bytes of a character, as when word2vec shortened it."""
     try:
         return not codecs.getincrementaldecoder(encoding)().decode(end.encode(encoding, "surrogateescape"))
     except UnicodeError:
@@ -74,6 +79,7 @@ def _is_cut(end: str, encoding: str) -> bool:
 
 
 def _is_binary(path: Path, start: bytes) -> bool:
+    """Say whether a file that begins with the bytes `start` is in word2vec's binary format."""
     header, _, body = start.partition(b"\n")
     if not _HEADER.fullmatch(header.decode("latin-1")):
         return False
@@ -82,18 +88,22 @@ def _is_binary(path: Path, start: bytes) -> bool:
     return bool(has_controls) or (kind_of(path) == ".bin" and not re.fullmatch(rb"[-+.\deE]+", b"".join(numbers)))
 
 
-def _text(path: Path, encoding: str) -> Iterator[_Entry]:
-    promised, size, count = None, 0, 0
+def _text_entries(path: Path, encoding: str) -> Iterator[_Entry]:
+    promised = None
+    size = 0
+    count = 0
     for number, line in enumerate(read_lines(path, encoding, "surrogateescape"), 1):
         if not line.strip():
             continue
         if not size and (header := _HEADER.fullmatch(line)):
-            promised, size = int(header[1]), int(header[2])
+            promised = int(header[1])
+            size = int(header[2])
             continue
         # Not split(): a word may be an ideographic space. One that is a no-break space stands first.
         cells = [cell for cell in (line[0] + plain_spaces(line[1:])).replace("\t", " ").split(" ") if cell]
         size = size or len(cells) - 1
-        word, extra = " ".join(cells[:-size]), cells[1:-size]
+        word = " ".join(cells[:-size])
+        extra = cells[1:-size]
         try:
             # A word may hold spaces, but a number after one is more likely a dimension too many.
             if not word or (extra and re.fullmatch(r"-?\d+\.\d\S*", extra[-1])):
@@ -109,7 +119,7 @@ def _text(path: Path, encoding: str) -> Iterator[_Entry]:
         raise InputError(f"{path} has {count} vectors, but its first line promises {promised}. Export it again.")
 
 
-def _binary(path: Path, encoding: str) -> Iterator[_Entry]:
+def _binary_entries(path: Path, encoding: str) -> Iterator[_Entry]:
     with open_bytes(path) as file:
         count, size = map(int, file.readline().split())
         for number in range(1, count + 1):

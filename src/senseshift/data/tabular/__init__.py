@@ -1,1 +1,1 @@
-"""Tables in any format."""
+"""Reads users' tables, from CSV, TSV, JSON Lines, Parquet or xlsx."""

@@ -20,9 +20,10 @@ _ROWS_AT_ONCE = 256
 
 @dataclass(frozen=True)
 class Categories:
-    """Some columns of a user's table."""
+    """Holds some columns of a user's table, with each distinct cell stored once."""
 
     path: Path
+    #: Each row's line in the file.
     lines: np.ndarray
     #: For the columns that the table has: the distinct cells as written, and the place among them of each row's.
     cells: Mapping[str, tuple[list[str], np.ndarray]]
@@ -30,7 +31,7 @@ class Categories:
     odd: OddRows
 
     def column(self, name: str) -> pd.Categorical:
-        """Missing where the cell is empty, or the table lacks the column."""
+        """Return a column's trimmed cells. A value is missing where its cell is empty or the column absent."""
         return self.each(lambda row: row[name] or None, name)
 
     def each(self, read: Callable[[Row], object], *columns: str) -> pd.Categorical:
@@ -39,6 +40,7 @@ class Categories:
         A row that `read` refuses gets a missing value, and is counted as odd.
         """
         found = {column: self.cells[column] for column in columns if column in self.cells}
+        # Rows with the same cells in these columns are of one kind, and `read` sees only the first of each kind.
         kinds = np.zeros(len(self.lines), int)
         for cells, codes in found.values():
             kinds = pd.factorize(kinds * len(cells) + codes)[0]
@@ -59,13 +61,16 @@ class Categories:
 
 
 def read_categories(path: Path, body: Iterator[Cells], positions: Mapping[str, int], odd: OddRows) -> Categories:
-    """The columns at these positions, of the rows that `read_body` gave."""
+    """Collect the columns at `positions` from the rows that `read_body` gave."""
+    # Looking a cell up gives it the next free number if it is new.
     numbered = {column: defaultdict[str, int](count().__next__) for column in positions}
-    lines, codes = array("q"), {column: array("i") for column in numbered}
+    lines = array("q")
+    codes = {column: array("i") for column in numbered}
     while block := list(islice(body, _ROWS_AT_ONCE)):
         numbers, rows = zip(*block, strict=True)
         lines.extend(numbers)
         for column, known in numbered.items():
-            codes[column].fromlist(list(map(known.__getitem__, map(itemgetter(positions[column]), rows))))
+            written = map(itemgetter(positions[column]), rows)
+            codes[column].fromlist(list(map(known.__getitem__, written)))
     cells = {column: (list(known), np.asarray(codes[column])) for column, known in numbered.items()}
     return Categories(path, np.asarray(lines), cells, odd)

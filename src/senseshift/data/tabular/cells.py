@@ -1,4 +1,4 @@
-"""Tables in any format, as numbered rows of text cells. Nothing is retyped: 1.2410 and NA stay as written."""
+"""Reads xlsx, Parquet and JSON as numbered rows of text cells. Nothing is retyped: 1.2410 and NA stay as written."""
 
 import json
 import re
@@ -20,8 +20,9 @@ Cells = tuple[int, list[str]]
 
 WORKBOOKS = (".xlsx", ".xlsm")
 JSON_LINES = (".jsonl", ".ndjson", ".json")
+#: The extensions of files that are tables, including those that are refused with advice.
 TABLES = (".csv", ".tsv", ".parquet", ".xls", ".ods", ".numbers", *WORKBOOKS, *JSON_LINES)
-#: Stands for a value that is not text, such as a list. No text file can hold it.
+#: This stands for a value that is not text, such as a list. No text file can hold it.
 NOT_TEXT = "\0"
 _SURROGATE = re.compile("[\ud800-\udfff]")
 # How Excel writes control characters, a carriage return above all, and the underscore of text that looks like one.
@@ -32,7 +33,9 @@ _PADDED_NUMBER = re.compile(r"(0+)(?:\.(0+))?")
 
 @contextmanager
 def open_sheets(path: Path) -> Iterator[dict[str, Any]]:
-    """A workbook's visible sheets by name, for `sheet_cells`."""
+    """Open an xlsx workbook, and yield its visible sheets by name, for `sheet_cells` to read."""
+
+    # Like pyarrow below, this is imported late so that the models, and the GPU benchmark, run without it.
     import openpyxl
 
     try:
@@ -49,6 +52,7 @@ def open_sheets(path: Path) -> Iterator[dict[str, Any]]:
 
 
 def sheet_cells(path: Path, sheet: Any) -> Iterator[Cells]:
+    """Yield each row of a sheet with its number, from 1, and its cells as text."""
     sheet.reset_dimensions()  # some programs record too small a size, which would hide rows
     try:
         for number, row in enumerate(sheet.iter_rows(), 1):
@@ -58,9 +62,11 @@ def sheet_cells(path: Path, sheet: Any) -> Iterator[Cells]:
 
 
 def _shown(cell: Any) -> str:
-    """A number keeps the zeros that its format shows, but is never rounded."""
+    """Return a sheet's cell as text. A number keeps the zeros that its format shows, but is never rounded."""
     if type(cell.value) in (int, float) and (padded := _PADDED_NUMBER.fullmatch(cell.number_format or "")):
-        shown = f"{cell.value:0{len(padded[0])}.{len(padded[2] or '')}f}"
+        width = len(padded[0])
+        decimals = len(padded[2] or "")
+        shown = f"{cell.value:0{width}.{decimals}f}"
         if float(shown) == cell.value:
             return shown
     if isinstance(cell.value, str):
@@ -69,7 +75,8 @@ def _shown(cell: Any) -> str:
 
 
 def _text(value: object) -> str:
-    if value is None or value != value:
+    """Return a typed value as text: "" if it is missing, and `NOT_TEXT` for a list, an object or broken Unicode."""
+    if value is None or value != value:  # only NaN differs from itself
         return ""
     if isinstance(value, list | dict) or (isinstance(value, str) and _SURROGATE.search(value)):
         return NOT_TEXT
@@ -83,7 +90,8 @@ def _text(value: object) -> str:
 
 
 def parquet_cells(path: Path) -> Iterator[Cells]:
-    """The header is row 0."""
+    """Yield the rows of a Parquet file as text, numbered from 1, after its header as row 0."""
+
     import pyarrow
     import pyarrow.parquet
 
@@ -91,7 +99,8 @@ def parquet_cells(path: Path) -> Iterator[Cells]:
         with pyarrow.parquet.ParquetFile(require_file(path)) as file:
             yield 0, file.schema_arrow.names
             batches = ([column.to_pylist() for column in batch.columns] for batch in file.iter_batches(batch_size=256))
-            for number, row in enumerate((row for batch in batches for row in zip(*batch, strict=True)), 1):
+            rows = (row for batch in batches for row in zip(*batch, strict=True))
+            for number, row in enumerate(rows, 1):
                 yield number, [_text(value) for value in row]
     except (pyarrow.ArrowException, OSError, OverflowError, ValueError) as error:
         raise InputError(f"{path} is not a readable Parquet file of text. Write it again.") from error
@@ -110,6 +119,7 @@ def json_cells(path: Path, encoding: str) -> Iterator[Cells]:
 
 
 def _in_array(path: Path, encoding: str) -> Iterator[tuple[int, dict[str, object]]]:
+    """Yield each object of a JSON array, with the line on which it starts."""
     text = ""
     for block in read_blocks(path, encoding):
         text += block
@@ -135,6 +145,7 @@ def _in_array(path: Path, encoding: str) -> Iterator[tuple[int, dict[str, object
 
 
 def _on_lines(path: Path, encoding: str) -> Iterator[tuple[int, dict[str, object]]]:
+    """Yield each object of a JSON Lines file, with its line."""
     for number, line in enumerate(read_lines(path, encoding), 1):
         if not line.strip():
             continue

@@ -13,6 +13,7 @@ _SPREADSHEETS_DAY_ZERO = date(1899, 12, 31)
 #: A bare number that lies within so many years of the column's other dates is a year.
 _NEAR = 100
 _USUAL_YEARS = range(1000, 2101)
+#: A larger count of days would lie past the year 2099.
 _LAST_DAY = 73_000
 
 

@@ -16,13 +16,17 @@ DELIMITERS = "\t;,|"
 
 
 def split_line(line: str, delimiter: str) -> list[str]:
-    """The cells of one line, read leniently, for finding a header."""
+    """Split one line into its cells, forgiving faulty quotation marks. This serves to find a header."""
     host.change(csv.field_size_limit, limits.FIELD, csv.field_size_limit())
     return next(csv.reader([line[: limits.FIELD]], delimiter=delimiter, skipinitialspace=True))
 
 
 def delimited_cells(path: Path, encoding: str, delimiter: str, first: int, quoted: bool | None) -> Iterator[Cells]:
-    """The rows from line `first`, the header, on. With `quoted=None`, a TSV file's own quotes decide."""
+    """Yield the line number and cells of each row of a CSV or TSV file, from its header on line `first`.
+
+    `quoted` says whether quotation marks enclose cells or are part of the text. With None they enclose cells, except in
+    a TSV file whose own marks show otherwise.
+    """
     host.change(csv.field_size_limit, limits.FIELD, csv.field_size_limit())
     if quoted is None:
         has_marks = delimiter == "\t" and any('"' in block for block in read_blocks(path, encoding))
@@ -57,22 +61,25 @@ def delimited_cells(path: Path, encoding: str, delimiter: str, first: int, quote
 
 
 def _lines(path: Path, encoding: str, first: int) -> Iterator[str]:
+    """Return a file's lines from line `first` on, each with the line end that the csv module expects."""
     return map(add, islice(read_lines(path, encoding), first - 1, None), repeat("\n"))
 
 
 def _are_rows(record: str, header: str, delimiter: str) -> bool:
-    """Whether the lines of one record are really whole rows that two stray quotation marks have joined."""
+    """Say whether the lines of one record are really whole rows that two stray quotation marks have joined."""
     lines = [line for line in record.split("\n") if line.strip()]
     # Commas abound in prose, so there only an exact count is a sign.
     return len(lines) > 1 and all(line.count(delimiter) == header.count(delimiter) > 1 for line in lines)
 
 
 def _uses_quoting(lines: Iterator[str]) -> bool:
-    """Whether a TSV file's quotation marks are CSV quoting or part of its text. The first clear sign decides."""
+    """Say whether a TSV file's quotation marks are CSV quoting or part of its text. The first clear sign decides."""
     header = next(lines, "")
     if '"' in header:
         return True
-    bare_comma = needless = False
+    # These note a comma in an unquoted cell, and quotation marks around a cell that needs none.
+    bare_comma = False
+    needless = False
     for line in lines:
         if '"' not in line:
             bare_comma = bare_comma or "," in line

@@ -9,7 +9,10 @@ from senseshift.errors import InputError
 
 
 def frame_file(frame: pd.DataFrame, folder: Path) -> Path:
-    """JSON Lines, so a line's number is its row's. Named by its content, so the same frame gives the same job."""
+    """Save a data frame in `folder` as JSON Lines, so that a line's number is its row's, and return the file.
+
+    The file is named by its content, so the same frame gives the same job.
+    """
     named = [name for name in frame.index.names if name is not None and name not in frame.columns]
     frame = frame.reset_index(named) if named else frame
     if frame.empty or not frame.columns.is_unique:

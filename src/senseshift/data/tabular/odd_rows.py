@@ -23,12 +23,12 @@ class RowError(InputError):
 
 @dataclass
 class OddRows:
-    """The rows of one table that were left out, or read only in part."""
+    """Counts the rows of one table that were left out or read only in part, and reports them."""
 
     path: Path
     #: How many rows the table has shown so far, odd or not.
     rows: int = 0
-    #: The lines of those that were left out.
+    #: The lines of the rows that were left out.
     left_out: list[int] = field(default_factory=list)
     _first_fault: RowError | None = None
     _remarks: dict[str, list[int]] = field(default_factory=dict)
@@ -43,7 +43,10 @@ class OddRows:
         self._remarks.setdefault(what, []).append(line)
 
     def sound(self, rows: Iterable[_Row], read: Callable[[_Row], _Read]) -> Iterator[_Read]:
-        """Yield what `read` makes of each row, leaving out those that it refuses. End with `check`."""
+        """Yield what `read` makes of each row, and leave out the rows for which it raises a `RowError`.
+
+        After the last row, `check` refuses a table that has too many of those.
+        """
         for row in rows:
             try:
                 result = read(row)

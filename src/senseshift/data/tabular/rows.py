@@ -23,8 +23,8 @@ from senseshift.data.tabular.formulas import unguarded
 from senseshift.data.tabular.odd_rows import OddRows, RowError
 from senseshift.errors import InputError, did_you_mean
 
-# They stay as written, with their no-break spaces.
-_QUOTED = ("text", "context", "left", "right")
+# The columns of running text stay as written, with their no-break spaces.
+_RUNNING_TEXT = ("text", "context", "left", "right")
 _EXCEL_ERRORS = frozenset(("#NAME?", "#REF!", "#VALUE!", "#N/A", "#DIV/0!"))
 
 
@@ -34,16 +34,16 @@ class Row:
 
     path: Path
     line: int
-    #: As written, for the columns that the table has.
+    #: The cells as written, for the columns that the table has.
     cells: Mapping[str, str]
 
     def __getitem__(self, column: str) -> str:
-        """The cell trimmed, unguarded and in NFC; empty if the table lacks the column."""
+        """Return a column's cell, trimmed, unguarded and in NFC, or "" if the table lacks the column."""
         cell = self.cells.get(column, "")
         if cell.isascii() and "'" not in cell:
             return cell.strip()
         cell = nfc(unguarded(cell).strip())
-        return cell if column in _QUOTED else plain_spaces(cell)
+        return cell if column in _RUNNING_TEXT else plain_spaces(cell)
 
     def error(self, message: str) -> RowError:
         """Return an error that names the file and this row."""
@@ -61,13 +61,18 @@ class Columns:
 
     #: For each column, the headers that it may have, best first.
     headers: Mapping[str, Sequence[str]]
+    #: The columns that the table must have.
     required: Sequence[str]
     #: Whether dataset.columns can change the headers.
     settable: bool = False
 
     def renamed(self, typed: Mapping[str, str | None] | None) -> "Columns":
-        """Apply dataset.columns. A column that is given a header must exist; one that is given none is not read."""
-        headers, required = dict(self.headers), list(self.required)
+        """Return these columns with the headers that the user typed as `dataset.columns`.
+
+        A column that is given another header must exist, and one that is given none is not read.
+        """
+        headers = dict(self.headers)
+        required = list(self.required)
         for column, header in (typed or {}).items():
             if column not in self.headers:
                 hint = did_you_mean(column, self.headers) or f" There are {', '.join(self.headers)}."
@@ -82,20 +87,24 @@ class Columns:
         return Columns(headers, list(dict.fromkeys(required)), settable=True)
 
     def locate(self, header: Sequence[str]) -> dict[str, list[int]]:
-        """The positions of each column that `header` has."""
-        folded = [_fold(cell) for cell in header]
+        """Return the positions in a header row of each column that it has.
+
+        Case, spaces, hyphens and underscores do not matter. A column has several positions if its header is repeated.
+        """
+        folded = [_fold_header(cell) for cell in header]
         positions = {}
         for column, names in self.headers.items():
-            if name := next((name for name in names if _fold(name) in folded), None):
-                positions[column] = [i for i, cell in enumerate(folded) if cell == _fold(name)]
+            if name := next((name for name in names if _fold_header(name) in folded), None):
+                positions[column] = [i for i, cell in enumerate(folded) if cell == _fold_header(name)]
         return positions
 
     def missing(self, header: Sequence[str]) -> list[str]:
+        """Return the required columns that a header row lacks."""
         found = self.locate(header)
         return [column for column in self.required if column not in found]
 
 
-def _fold(header: str) -> str:
+def _fold_header(header: str) -> str:
     return "".join(nfc(header).casefold().replace("_", " ").replace("-", " ").split())
 
 
@@ -117,13 +126,14 @@ def read_rows(
 def read_body(
     path: Path, columns: Columns, encoding: str, sheet: str | None = None, odd: OddRows | None = None
 ) -> Body:
-    """Return the same rows as plain lists, which is faster."""
+    """Return each column's position, and the rows of `read_rows` as plain lists, which are faster to read."""
     return _body(path, columns, _from_header(path, columns, encoding, sheet, None), odd)
 
 
 def _from_header(
     path: Path, columns: Columns, encoding: str, sheet: str | None, quoted: bool | None
 ) -> Iterator[Cells]:
+    """Return a table's rows from its header on, in whichever format its extension names."""
     kind = kind_of(path)
     if kind in (".xls", ".ods", ".numbers"):
         raise InputError(f"{path}: {kind} files are not read. Save it as xlsx or CSV.")
@@ -138,12 +148,15 @@ def _from_header(
     if kind in JSON_LINES:
         return json_cells(path, encoding)
     top = list(islice(read_lines(path, encoding), limits.TITLE_LINES))
+    # Each line is tried with each delimiter, and the first reading that has the required columns is the header.
     readings = [(n, mark, split_line(line, mark)) for n, line in enumerate(top, 1) for mark in DELIMITERS]
-    number, delimiter, _ = readings[_header_among(path, columns, [cells for *_, cells in readings])]
+    best = _header_among(path, columns, [cells for *_, cells in readings])
+    number, delimiter, _ = readings[best]
     return delimited_cells(path, encoding, delimiter, number, quoted)
 
 
 def _sheet_from_header(path: Path, columns: Columns, name: str | None) -> Iterator[Cells]:
+    """Yield the rows of the named sheet, or else of the only one with these columns, from its header on."""
     with open_sheets(path) as sheets:
         if name is not None and name not in sheets:
             raise InputError(f"{path} has no sheet {name}. Set dataset.sheet to one of {', '.join(sheets)}.")
@@ -152,6 +165,7 @@ def _sheet_from_header(path: Path, columns: Columns, name: str | None) -> Iterat
             for title, sheet in sheets.items()
             if name in (None, title)
         }
+        # This refuses a workbook in which no sheet has the header.
         _header_among(path, columns, [cells for top in tops.values() for cells in top])
         fitting = [title for title, top in tops.items() if not all(map(columns.missing, top))]
         if len(fitting) > 1:
@@ -161,7 +175,7 @@ def _sheet_from_header(path: Path, columns: Columns, name: str | None) -> Iterat
 
 
 def _header_among(path: Path, columns: Columns, candidates: Sequence[Sequence[str]]) -> int:
-    """The index of the first candidate that has every required column."""
+    """Return the index of the first candidate row that has every required column, or say which is missing."""
     for index, cells in enumerate(candidates):
         if not columns.missing(cells):
             return index
@@ -182,6 +196,7 @@ def _rows(path: Path, columns: Columns, table: Iterator[Cells], odd: OddRows | N
 
 
 def _body(path: Path, columns: Columns, table: Iterator[Cells], odd: OddRows | None) -> Body:
+    """Take the header off a table's rows, and return each column's position with the rows that follow."""
     number, header = next(table)
     _header_among(path, columns, [header])
     positions = {}
@@ -189,13 +204,15 @@ def _body(path: Path, columns: Columns, table: Iterator[Cells], odd: OddRows | N
         if others:
             raise Row(path, number, {}).error(f"two columns are called {header[position].strip()}. Rename one.")
         positions[column] = position
-    return positions, _filled(path, header, positions, table, odd)
+    return positions, _filled_rows(path, header, positions, table, odd)
 
 
-def _filled(
+def _filled_rows(
     path: Path, header: list[str], positions: Mapping[str, int], table: Iterator[Cells], odd: OddRows | None
 ) -> Iterator[Cells]:
-    width, is_sheet = len(header), kind_of(path) in WORKBOOKS
+    """Yield the rows that are neither empty, nor a repeated header, nor faulty, padded to the header's width."""
+    width = len(header)
+    is_sheet = kind_of(path) in WORKBOOKS
     for number, cells in table:
         if cells == header or not (joined := "".join(cells)).strip():
             continue
@@ -217,6 +234,7 @@ def _filled(
 
 
 def _fault_in_cells(row: Row) -> RowError | None:
+    """Return the error for a cell that holds no text, if there is one. A cell over the limit raises at once."""
     if not _EXCEL_ERRORS.isdisjoint(row.cells.values()):
         return row.error("a cell holds a spreadsheet's error, such as #NAME?, in place of its text. Restore it.")
     for column, cell in row.cells.items():

@@ -24,17 +24,21 @@ _COLUMNS = Columns(
 
 
 def part_of_speech(tag: str) -> str:
+    """Return a part-of-speech tag as WordNet's letter n, v, a or r. Any other tag is only put in lower case."""
     return _PARTS_OF_SPEECH.get(tag.lower(), tag.lower())
 
 
 def read_glosses(path: Path, encoding: str, notes: list[str]) -> dict[tuple[str, str], Sense]:
     """Return the senses by lemma and name. Without ranks, each word's senses rank as they are listed."""
     senses: dict[tuple[str, str], Sense] = {}
+    # This counts the senses that each word and part of speech has had so far.
     listed: Counter[tuple[str, str]] = Counter()
     odd = OddRows(path)
 
     def read(row: Row) -> None:
-        lemma, name, pos = row["lemma"], row["sense"], part_of_speech(row["pos"])
+        lemma = row["lemma"]
+        name = row["sense"]
+        pos = part_of_speech(row["pos"])
         if not (lemma and name):
             raise row.error("a gloss needs its lemma and its sense. Fill them in, or delete the row.")
         listed[lemma, pos] += (lemma, name) not in senses
@@ -51,10 +55,11 @@ def read_glosses(path: Path, encoding: str, notes: list[str]) -> dict[tuple[str,
 
 def add_sense(senses: dict[tuple[str, str], Sense], sense: Sense) -> bool:
     """Add a sense unless it is there, and tell whether it has the gloss that was kept."""
-    return senses.setdefault(sense[:2], sense).gloss == sense.gloss
+    return senses.setdefault((sense.lemma, sense.name), sense).gloss == sense.gloss
 
 
 def unlisted(labels: Iterable[tuple[str, str]], senses: dict[tuple[str, str], Sense]) -> list[str]:
+    """Describe the pairs of a lemma and a sense that `senses` lacks, each as in "river of bank"."""
     return [f"{name} of {lemma}" for lemma, name in sorted(set(labels) - senses.keys())]
 
 

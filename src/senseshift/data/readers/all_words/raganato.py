@@ -14,7 +14,10 @@ from senseshift.errors import InputError, first_few
 
 
 def key_file(path: Path) -> Path:
-    """NAME.gold.key.txt for NAME.data.xml. Either may be compressed."""
+    """Return the file of answers beside an XML file: NAME.gold.key.txt for NAME.data.xml.
+
+    Either may be compressed. A missing key is an error.
+    """
     plain = path.with_suffix("") if path.suffix.lower() in COMPRESSED else path
     name = f"{plain.stem.removesuffix('.data')}.gold.key.txt"
     for ending in ("", *COMPRESSED):
@@ -24,8 +27,8 @@ def key_file(path: Path) -> Path:
 
 
 def read_xml(path: Path, encoding: str, notes: list[str]) -> list[Usage]:
-    """Every instance, answered or not."""
-    reader = _Reader(path, encoding)
+    """Return every instance of an all-words XML file as a use, with the senses that its key file gives it, if any."""
+    reader = _InstanceReader(path, encoding)
     reader.parse()
     if not reader.usages:
         raise InputError(f"{path} has no <instance> in a <sentence>. For a lexical sample, use dataset=senseval.")
@@ -37,6 +40,7 @@ def read_xml(path: Path, encoding: str, notes: list[str]) -> list[Usage]:
 
 
 def _read_key(file: Path, encoding: str) -> dict[str, tuple[str, ...]]:
+    """Return the right senses of each instance, by its id."""
     answers: dict[str, tuple[str, ...]] = {}
     for number, line in enumerate(read_lines(file, encoding), 1):
         if not (cells := nfc(line).split()):
@@ -48,15 +52,15 @@ def _read_key(file: Path, encoding: str) -> dict[str, tuple[str, ...]]:
     return answers
 
 
-class _Reader(XmlReader):
-    """Collects the instances, by id."""
+class _InstanceReader(XmlReader):
+    """Collects the instances of all-words XML as uses, by their ids."""
 
     def __init__(self, path: Path, encoding: str) -> None:
         super().__init__(path, encoding)
         self.usages: dict[str, Usage] = {}
         self._document = ""
         self._tokens: list[str] = []
-        #: By their place among the tokens.
+        #: The attributes of the current sentence's instances, by their place among its tokens.
         self._instances: dict[int, Mapping[str, str]] = {}
 
     def opened(self, tag: str, attributes: Mapping[str, str]) -> None:
@@ -65,7 +69,8 @@ class _Reader(XmlReader):
         if tag == "text":
             self._document = attributes.get("id", "")
         elif tag == "sentence":
-            self._tokens, self._instances = [], {}
+            self._tokens = []
+            self._instances = {}
         elif tag == "instance":
             if not (attributes.get("id") and attributes.get("lemma") and "sentence" in self.open_tags):
                 raise self.error("an <instance> needs an id, a lemma, and a <sentence> around it.")
@@ -87,7 +92,8 @@ class _Reader(XmlReader):
         subset, _, text = self._document.rpartition(".")
         subset = subset or self.path.name.partition(".")[0]
         for place, instance in self._instances.items():
-            name, pos = instance["id"], instance.get("pos") or None
+            name = instance["id"]
+            pos = instance.get("pos") or None
             if name in self.usages:
                 raise self.error(f"instance {name} was already read. Make the ids unique.")
             if not spans[place].word:

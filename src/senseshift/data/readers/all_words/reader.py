@@ -1,4 +1,4 @@
-"""`dataset=all_words`: tables or XML, and glosses."""
+"""Reads `dataset=all_words`: examples from tables or XML, and the glosses of their senses."""
 
 from dataclasses import replace
 from pathlib import Path
@@ -30,7 +30,18 @@ def read_all_words(
     sheet: str | None = None,
     encoding: str = "utf-8",
 ) -> WsdDataset:
-    """Read an all-words set from tables or XML, with the glosses on its rows or in a table of their own."""
+    """Read an all-words set from tables or XML, with the glosses on its rows or in a table of their own.
+
+    Args:
+        path: A table with one example a row, or NAME.data.xml with NAME.gold.key.txt beside it.
+        dev: Such a file of dev examples, which may be a part of the test set.
+        test: Such a file of test examples. `path` is then the training part.
+        glosses: A table of lemma, sense and gloss, and perhaps pos and rank.
+        words: The lemmas to keep. By default, all are kept.
+        columns: The tables' own header for any column. None ignores an optional column.
+        sheet: The sheet to read, if an xlsx workbook has several such tables.
+        encoding: The encoding of the text files.
+    """
     notes: list[str] = []
     tables: list[OddRows] = []
     listed = read_glosses(glosses, encoding, notes) if glosses else {}
@@ -38,6 +49,7 @@ def read_all_words(
     headers = table_columns(columns, ("lemma", "sense"), "pos", "gloss", "subset", **_ALIASES)
 
     def described(row: Row) -> dict[str, str | None]:
+        """Return a row's part of speech and subset, and keep its gloss in `on_rows`."""
         pos = part_of_speech(row["pos"])
         sense = Sense(row["lemma"], row["sense"], pos, 0, row["gloss"], from_example=True)
         if row["gloss"] and row["sense"] and not add_sense(on_rows, sense):
@@ -51,10 +63,15 @@ def read_all_words(
         return [replace(use, pos=use.pos and part_of_speech(use.pos)) for use in read_xml(file, encoding, notes)]
 
     usages, parts = read_parts(read, path, dev, test)
-    files = [*parts, *(key_file(file) for file in parts if kind_of(file) == ".xml"), *filter(None, [glosses])]
-    dataset = wsd_dataset(path.name, usages, words, 1, files, unreadable(tables), notes)
+    files = [*parts, *(key_file(file) for file in parts if kind_of(file) == ".xml")]
+    if glosses:
+        files.append(glosses)
+    dataset = wsd_dataset(
+        path.name, usages, words, min_examples=1, files=files, dropped=unreadable(tables), notes=notes
+    )
     notes = [*dataset.notes, *checked_labels(path.name, dataset.usages)]
-    senses, labels = on_rows | listed, {(use.lemma, sense) for use in dataset.usages for sense in use.senses}
+    senses = on_rows | listed
+    labels = {(use.lemma, sense) for use in dataset.usages for sense in use.senses}
     if senses and (lacking := unlisted(labels, senses)):
         if len(lacking) == len(labels):
             raise InputError(

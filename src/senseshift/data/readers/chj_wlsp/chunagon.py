@@ -29,18 +29,20 @@ class Hit:
 
     surface: str
     lemma: str
-    #: Words are separated by |, and sentences by #.
+    #: In the contexts to the left and right, words are separated by |, and sentences by #.
     left: str
     right: str
 
     def span(self, sample: str) -> Span | None:
-        """The word in as much of its sentence as the export shows."""
+        """Return the word in as much of its sentence as the export shows, or None if it shows no context."""
         if not (self.left or self.right):
             return None
+        # The made-up sense tells the word from any like it in the context, and keeps it from counting as a blank.
         key = Token(self.surface, self.left.rstrip("|").endswith("#"), wlsp="key")
         for sentence in sentences([*_words(self.left), key, *_words(self.right)], work_of(sample)):
             if key in sentence:
-                surfaces, index = [token.surface for token in sentence], sentence.index(key)
+                surfaces = [token.surface for token in sentence]
+                index = sentence.index(key)
                 return Span.between("".join(surfaces[:index]), key.surface, "".join(surfaces[index + 1 :]))
         return None
 
@@ -50,7 +52,10 @@ def _words(context: str) -> Iterator[Token]:
 
 
 def read_hits(files: Iterable[Path], encoding: str) -> dict[tuple[str, int], Hit]:
-    """By sample and position. A position that the exports give two different words is left out."""
+    """Return the rows of Chunagon exports by their sample and position.
+
+    A position for which the exports give two different words is left out.
+    """
     hits: dict[tuple[str, int], Hit] = {}
     disputed = set()
     for file in files:
@@ -58,7 +63,8 @@ def read_hits(files: Iterable[Path], encoding: str) -> dict[tuple[str, int], Hit
             if not (row["start"].isdecimal() and len(row["start"]) < 10):
                 raise row.error(f"開始位置 is {row['start'][:40]!r}, not a whole number. Export the search again.")
             key, left, right = (nfc(row.cells.get(column, "")).strip(" ") for column in ("key", "left", "right"))
-            hit, place = Hit(key.strip("|#") or key, row["lemma"], left, right), (row["sample"], int(row["start"]))
+            hit = Hit(key.strip("|#") or key, row["lemma"], left, right)
+            place = (row["sample"], int(row["start"]))
             earlier = hits.setdefault(place, hit)
             if (earlier.surface, earlier.lemma) != (hit.surface, hit.lemma):
                 disputed.add(place)
@@ -66,7 +72,7 @@ def read_hits(files: Iterable[Path], encoding: str) -> dict[tuple[str, int], Hit
 
 
 def restore(sample: str, tokens: Sequence[Token], hits: Mapping[tuple[str, int], Hit]) -> list[Token]:
-    """The tokens with the words that the exports have for them. The others stay masked."""
+    """Return a sample's tokens with each masked word replaced by the exports' word at its position, if any."""
     # Where the mask keeps each word's length, that exposes a position that has slipped onto another word.
     keeps_length = len({len(token.surface) for token in tokens if token.is_masked}) > 1
     restored = []

@@ -27,6 +27,16 @@ def read_chj_wlsp(
     min_examples: PositiveInt = 1,
     encoding: str = "utf-8",
 ) -> WsdDataset:
+    """Read CHJ-WLSP, with a use for each word that has a sense and its work as the document.
+
+    Args:
+        path: The corpus as txt or xlsx, in a file, a folder or a glob.
+        chunagon: Chunagon search exports, which restore the words that the public release masks.
+        words: The lemmas (語彙素) to keep. By default, all are kept.
+        works: The works to keep, by the names in `WORKS`. By default, all are kept.
+        min_examples: Words with fewer labelled uses are left out.
+        encoding: The encoding of the text files.
+    """
     files = list(find_files(path).values())
     exports = list(find_files(chunagon).values()) if chunagon else []
     samples = read_samples(files, encoding)
@@ -54,7 +64,8 @@ def read_chj_wlsp(
         for sample, tokens in samples.items()
         for usage in _usages(sample, tokens, hits if sample in masked else None, dropped)
     ]
-    lemmas, wanted = {usage.lemma for usage in usages}, requested(words)
+    lemmas = {usage.lemma for usage in usages}
+    wanted = requested(words)
     present = [word for word in wanted if word in lemmas]
     if wanted and not present:
         raise InputError(f"{path} has none of dataset.words ({first_few(wanted)}). Spell them as its lemmas (語彙素).")
@@ -66,6 +77,7 @@ def read_chj_wlsp(
 
 
 def _choose_works(works: Sequence[str], present: set[str], notes: list[str]) -> set[str]:
+    """Return the requested works, or else all that are present. A known work that is absent gets a note."""
     unknown = [work for work in works if work not in present and work not in WORKS]
     absent = [work for work in works if work not in present]
     if unknown or (works and absent == works):
@@ -78,6 +90,7 @@ def _choose_works(works: Sequence[str], present: set[str], notes: list[str]) -> 
 
 
 def _report_restoring(samples: Mapping[str, Sequence[Token]]) -> list[str]:
+    """Return a note on how many sense-tagged words were restored, and refuse exports that restored none."""
     if not samples:
         return []
     masks = [(work_of(sample), token.is_masked) for sample, tokens in samples.items() for token in tokens if token.wlsp]
@@ -95,8 +108,12 @@ def _report_restoring(samples: Mapping[str, Sequence[Token]]) -> list[str]:
 def _usages(
     sample: str, tokens: Sequence[Token], hits: Mapping[tuple[str, int], Hit] | None, dropped: Counter[str]
 ) -> Iterator[Usage]:
-    """`hits` is given for a restored sample."""
-    work, year = work_of(sample), int(sample[5:9])
+    """Yield the uses of one sample, and count in `dropped` the sense-tagged words that give none.
+
+    `hits` is given for a restored sample, whose sentences with gaps are taken from the exports.
+    """
+    work = work_of(sample)
+    year = int(sample[5:9])
     for sentence in sentences(tokens, work):
         text = "".join(token.surface for token in sentence)
         has_gaps = any(token.is_masked for token in sentence)
@@ -121,9 +138,10 @@ def _usages(
 
 
 def _unique_ids(usages: Sequence[Usage]) -> list[Usage]:
-    """Two words may share a position, but one word twice means that the rows were read twice."""
+    """Number the ids of different words that share a position, and refuse a word that was read twice."""
     counts: Counter[str] = Counter()
-    seen, unique = set(), []
+    seen = set()
+    unique = []
     for usage in usages:
         if (usage.id, usage.lemma, usage.senses) in seen:
             raise InputError(f"dataset.path has {usage.lemma} at {usage.id} twice. Give the txt or the xlsx, not both.")

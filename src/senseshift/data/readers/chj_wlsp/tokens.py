@@ -12,7 +12,7 @@ from senseshift.data.tabular.cells import WORKBOOKS, Cells, open_sheets, sheet_c
 from senseshift.data.tabular.rows import Row
 from senseshift.errors import InputError
 
-#: Toraakira-bon Kyogen has no full stops.
+#: This work, the Toraakira-bon Kyogen, has no full stops.
 UNPUNCTUATED = "虎明"
 _SAMPLE = re.compile(r"\d\d.(..)(\d{4})_.+")
 
@@ -24,25 +24,30 @@ class Token:
     surface: str
     starts_sentence: bool = False
     lemma: str = ""
+    #: Its sense, as the Word List by Semantic Principles numbers it. Empty if it has none.
     wlsp: str = ""
     position: int = 0
 
     @property
     def is_masked(self) -> bool:
+        """Whether the word consists only of 〓, as all words of the public release do."""
         return set(self.surface) == {"〓"}
 
 
 def work_of(sample: str) -> str:
+    """Return the work that a sample's id names, such as 竹取 for 20-竹取0900_00001."""
     return sample[3:5]
 
 
 def read_samples(files: Iterable[Path], encoding: str) -> dict[str, list[Token]]:
-    """The tokens of each pSampleID, in the order of the text."""
+    """Return the tokens of each sample by its pSampleID, in the order of the text."""
     samples = defaultdict(list)
     for file in files:
         for number, cells in _cells(file, encoding):
-            _, boundary, surface, lemma, wlsp, sample, position = (nfc(cell) for cell in [*cells, *[""] * 7][:7])
-            sample, position = sample.strip(), position.strip()
+            padded = [*cells, *[""] * 7]
+            _, boundary, surface, lemma, wlsp, sample, position = map(nfc, padded[:7])
+            sample = sample.strip()
+            position = position.strip()
             if sample.lower() == "psampleid" or not "".join(cells).strip():
                 continue
             if not (_SAMPLE.fullmatch(sample) and position.isdecimal() and len(position) < 10):
@@ -64,13 +69,16 @@ def _cells(path: Path, encoding: str) -> Iterator[Cells]:
     with open_sheets(path) as sheets:
         for sheet in sheets.values():
             rows = (row for row in sheet_cells(path, sheet))
-            # Whatever stands above the header, or on a sheet without one, is notes.
+            # Whatever stands above the header, or on a sheet without one, is notes. `any` uses those rows up.
             if any("psampleid" in (cell.strip().lower() for cell in cells) for _, cells in rows):
                 yield from rows
 
 
 def sentences(tokens: Iterable[Token], work: str) -> Iterator[list[Token]]:
-    """Sentences end at 。, except in Toraakira-bon Kyogen, where blanks and boundary marks end them."""
+    """Group a work's tokens into sentences.
+
+    They end at 。, except in the Toraakira-bon Kyogen, where blanks and boundary marks end them.
+    """
     sentence: list[Token] = []
     for token in tokens:
         is_blank = work == UNPUNCTUATED and not token.surface.strip()
@@ -87,6 +95,9 @@ def sentences(tokens: Iterable[Token], work: str) -> Iterator[list[Token]]:
 
 
 def wlsp_number(cell: str) -> str | None:
-    """One spelling for 1.5240, for the historical thesaurus's 15240, and for a spreadsheet's 1.524."""
+    """Return a WLSP sense as in 1.5240, or None if the cell is not one such number.
+
+    The historical thesaurus writes that sense as 15240, and a spreadsheet as 1.524.
+    """
     match = re.fullmatch(r"(\d)[.,](\d{1,4})|(\d)(\d{4})", cell)
     return f"{match[1] or match[3]}.{match[2] or match[4]:0<4}" if match else None
