@@ -1,4 +1,4 @@
-"""What Aozora Bunko adds to a work: readings, the editors' notes, a legend and a colophon."""
+"""Removes what Aozora Bunko adds to a work: readings, the editors' notes, a legend and a colophon."""
 
 import re
 from collections.abc import Iterable, Iterator
@@ -15,11 +15,15 @@ _LONGEST_LEGEND = 60
 
 
 def has_markup(sample: str) -> bool:
+    """Say whether a file that begins with `sample` has Aozora Bunko's readings, notes or colophon."""
     return any(sign in sample for sign in "＃《：") and bool(_SIGN.search(sample))
 
 
 def works(lines: Iterable[Line]) -> Iterator[Line]:
-    """A file may hold several, each with its legend and colophon."""
+    """Yield the numbered lines of the works themselves, without readings, notes, legends and colophons.
+
+    A file may hold several works, each with its own legend and colophon.
+    """
     in_colophon = False
     for number, line in _without_legends(lines):
         in_colophon = in_colophon or line.startswith("底本：")
@@ -28,11 +32,15 @@ def works(lines: Iterable[Line]) -> Iterator[Line]:
 
 
 def _without_legends(lines: Iterable[Line]) -> Iterator[Line]:
+    """Yield the lines without any block between two rules that explains the edition's signs."""
+    # The lines after a rule are held back until it is clear whether they are a legend.
     held: list[Line] = []
     for number, line in lines:
         is_rule = bool(_RULE.fullmatch(line))
         if is_rule and any(_LEGEND.search(text) for _, text in held):
-            held, is_rule, line = [], False, ""
+            held = []
+            is_rule = False
+            line = ""
         if is_rule or len(held) > _LONGEST_LEGEND:
             yield from held
             held = []

@@ -1,4 +1,4 @@
-"""What the beginning of a document shows about its format."""
+"""Tells a document's format from its beginning."""
 
 import unicodedata
 from collections import Counter
@@ -23,9 +23,13 @@ _MARKUP = regex.compile(r"</?[a-z][\w:]*(?: [^<>\n]{0,200})?/?>|&(?:[a-z]{2,8}|#
 
 
 def format_of(name: str, sample: str) -> Format:
+    """Return "conllu", "vertical" or "raw" for the file `name` that begins with `sample`.
+
+    A table, or markup such as HTML, is refused, since its other parts would count as words.
+    """
     lines = _token_lines(sample)
     if not lines:
-        return _raw(name, sample)
+        return _raw_unless_markup(name, sample)
     if _CONLLU.fullmatch(lines[0]) and ("\t" in lines[0] or all(map(_CONLLU.fullmatch, lines))):
         return "conllu"
     if _is_table(name, lines):
@@ -37,21 +41,23 @@ def format_of(name: str, sample: str) -> Format:
             f"{name} looks like vertical text with spaces between its columns. "
             "Separate them with tabs, or set dataset.format=raw."
         )
-    return _raw(name, sample)
+    return _raw_unless_markup(name, sample)
 
 
 def is_vertical(sample: str) -> bool:
+    """Say whether a file that begins with `sample` has one token a line."""
     lines = _token_lines(sample)
     # Multiword tokens have a space or two; a numbered sentence has more.
     rows = [line.strip().split("\t") for line in lines]
-    if sum(len(row) > 1 and all(len(cell.split()) < 4 for cell in row[:2]) for row in rows) > 0.8 * len(lines):
+    token_rows = sum(len(row) > 1 and all(len(cell.split()) < 4 for cell in row[:2]) for row in rows)
+    if token_rows > 0.8 * len(lines):
         return True
     is_one_column = bool(lines) and all(len(line.split()) == 1 for line in lines)
     return is_one_column and (bool(_STRUCTURE.search(sample)) or (len(lines) >= 20 and not _UNSPACED.search(sample)))
 
 
 def _is_table(name: str, lines: list[str]) -> bool:
-    """Whether it has a column of prose among others."""
+    """Say whether the lines are those of a table, with a column of prose among others."""
     rows = [line.strip().split("\t") for line in lines]
     prose = sum(len(row) > 1 and any(len(cell.split()) > 3 or is_unspaced(cell[10:]) for cell in row) for row in rows)
     has_header = len(rows[0]) > 1 and "text" in (cell.strip('" ').lower() for cell in rows[0])
@@ -59,13 +65,14 @@ def _is_table(name: str, lines: list[str]) -> bool:
 
 
 def table_error(name: str) -> InputError:
+    """Return the error for a table that was given as running text."""
     return InputError(
         f"{name} is a table, whose other columns would count as words. Give it as the path of dataset=dated, "
         "leave it out by a glob, or set dataset.format to read it as it is."
     )
 
 
-def _raw(name: str, sample: str) -> Format:
+def _raw_unless_markup(name: str, sample: str) -> Format:
     if _DOCUMENT_START.match(sample):
         raise InputError(
             f"{name} is XML other than TEI, HTML, RTF, PDF or JSON, whose markup would count as words. Export its "
@@ -75,13 +82,18 @@ def _raw(name: str, sample: str) -> Format:
 
 
 def _token_lines(sample: str) -> list[str]:
+    """Return a sample's whole lines that are neither blank, nor tags, nor comments."""
     sample = _COMMENT.sub("", sample) if "<!--" in sample else sample
     lines = [line for line in sample.split("\n") if line.strip() and line[0] != "#" and not TAG.fullmatch(line)]
     return lines[:-1] or lines  # the sample may stop inside its last line
 
 
 def lemma_column_of(name: str, sample: str, format: Format) -> int | None:
-    """The column of lemmas, from 1, or None if there is none. Programs differ on whether tags or lemmas come first."""
+    """Return the column, from 1, that holds the lemmas of a tagged file, or None if there is none.
+
+    Programs differ on whether tags or lemmas come first, so this looks for the column that begins as the tokens do. If
+    that is not clear, the file is refused.
+    """
     if named := named_columns(sample):
         return named.index("lemma") + 1 if "lemma" in named else None
     rows = [[cell.strip() for cell in line.split("\t")] for line in _token_lines(sample)]
@@ -91,8 +103,10 @@ def lemma_column_of(name: str, sample: str, format: Format) -> int | None:
     words = [row for row in rows if row[0][:1].isalpha()]
     matches = Counter(n for row in words for n, cell in enumerate(row[1:], 2) if _stem(cell) == _stem(row[0]))
     alike = sorted(column for column, count in matches.items() if count > 0.4 * len(words))
-    if 3 in alike or len(alike) == 1:
-        return 3 if 3 in alike else alike[0]
+    if 3 in alike:
+        return 3
+    if len(alike) == 1:
+        return alike[0]
     if alike or 2 * sum(map(str.isupper, third)) > len(third):
         raise InputError(
             f"{name}: it is not clear which column holds the lemmas. Set dataset.lemma_column, or dataset.layer=token."
@@ -101,16 +115,18 @@ def lemma_column_of(name: str, sample: str, format: Format) -> int | None:
 
 
 def _stem(word: str) -> str:
+    """Return a word's first two letters or digits, without case or accents."""
     return "".join(filter(str.isalnum, unicodedata.normalize("NFD", word.casefold())))[:2]
 
 
 def is_numbered(sample: str) -> bool:
-    """Whether the first of several columns counts the tokens, where a vertical file has the tokens themselves."""
+    """Say whether the first of several columns counts the tokens, where a vertical file has the tokens themselves."""
     lines = _token_lines(sample)
     return sum("\t" in line and line.partition("\t")[0].strip().isdigit() for line in lines) > 0.8 * len(lines)
 
 
 def is_unspaced(sample: str) -> bool:
+    """Say whether a text is mostly in a script without spaces, such as Japanese, and not yet split into words."""
     # Neither indentation nor a run of spaces parts more words than one space.
     lines = [" ".join(line.replace("\u3000", "").split()) for line in sample.split("\n")]
     size = sum(map(len, _UNSPACED.findall(sample)))
@@ -118,5 +134,6 @@ def is_unspaced(sample: str) -> bool:
 
 
 def markup_in(sentence: Sentence) -> str | None:
+    """Return the first tag or entity in a sentence's text, unless it counts as a word. Otherwise return None."""
     found = _MARKUP.search(sentence.text)
     return found[0][:40] if found and found[0] not in sentence else None

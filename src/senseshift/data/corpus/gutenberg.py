@@ -1,4 +1,4 @@
-"""Project Gutenberg's header and licence, which would put 3,000 modern words into every old book."""
+"""Removes Project Gutenberg's header and licence, which would put 3,000 modern words into every old book."""
 
 import re
 from collections.abc import Iterable, Iterator
@@ -18,19 +18,22 @@ _MARK = re.compile(
 
 
 def has_frame(sample: str) -> bool:
+    """Say whether a file that begins with `sample` has Project Gutenberg's START mark, and text after it."""
     mark = _MARK.search(sample) if "*" in sample else None
     return bool(mark and mark["start"] and sample[mark.end() :].strip())
 
 
 def books(lines: Iterable[Line]) -> Iterator[Line]:
-    """What stands between each START mark and its END mark. A file may hold several books."""
+    """Yield the numbered lines between each START mark and its END mark. A file may hold several books."""
     inside = False
     for number, line in lines:
         start = 0
-        for mark in _MARK.finditer(line) if "*" in line or "Gutenberg" in line else ():
+        marks = _MARK.finditer(line) if "*" in line or "Gutenberg" in line else ()
+        for mark in marks:
             if inside:
                 yield number, line[start : mark.start()]
                 yield number, ""
-            inside, start = bool(mark["start"]), mark.end()
+            inside = bool(mark["start"])
+            start = mark.end()
         if inside:
             yield number, line[start:]

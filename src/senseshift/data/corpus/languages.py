@@ -13,7 +13,10 @@ _mecab_lock = threading.Lock()
 
 
 def tool_versions(language: str) -> tuple[str, ...]:
-    """Versions of the libraries that shape this language's words. Raises if they or the language are missing."""
+    """Return the versions of the libraries that split or lemmatise this language's words.
+
+    If they are not installed, or do not know the language, the error says what to do.
+    """
     if language == "ja":
         return _installed("ja", "Splitting Japanese into words", "fugashi", "unidic-lite")
     versions = _installed("lemma", "Lemmatising raw text", "simplemma")
@@ -26,6 +29,7 @@ def tool_versions(language: str) -> tuple[str, ...]:
 
 
 def _installed(extra: str, purpose: str, *packages: str) -> tuple[str, ...]:
+    """Return the packages' versions, or raise an error that says which extra `purpose` needs."""
     try:
         return tuple(map(version, packages))
     except PackageNotFoundError:
@@ -43,7 +47,10 @@ def _mecab() -> Any:
 
 
 def japanese_words(text: str, lemmas: bool) -> list[tuple[str, str]]:
-    """UniDic's short units with their lemmas if asked for, without punctuation."""
+    """Split Japanese text into UniDic's short units, and return each one's form and word, without punctuation.
+
+    The word is the lemma if `lemmas` is set and the dictionary has one, and otherwise the form again.
+    """
     words = []
     # A tagger's next call overwrites the nodes of its last.
     with _mecab_lock:
@@ -57,6 +64,7 @@ def japanese_words(text: str, lemmas: bool) -> list[tuple[str, str]]:
 
 
 def lemmatise(word: str, language: str) -> str:
+    """Return a word's lemma by simplemma's dictionary of a language, such as "de"."""
     import simplemma
 
     return simplemma.lemmatize(word, lang=language)

@@ -1,4 +1,4 @@
-"""Which of the dates in a TEI header is that of the work, and not of a modern edition or of the file."""
+"""Finds the date of the work in a TEI header, among those of modern editions and of the file."""
 
 from collections.abc import Iterator, Sequence
 from typing import Literal, NamedTuple
@@ -31,7 +31,9 @@ _ELECTRONIC = 1950
 _YEARS_UNPUBLISHED = 10
 
 
-class _Found(NamedTuple):
+class _HeaderDate(NamedTuple):
+    """A date in a header, with what it is the date of."""
+
     kind: _Kind
     date: Date
 
@@ -53,12 +55,14 @@ def date_of_work(header: Sequence[Element], language: str) -> Date | None:
     if written and published and written.years and published.years:
         written = written if published.years[0] - written.years[-1] > _YEARS_UNPUBLISHED else None
     stated = [date for date in (first_edition, written, published, earliest("sitting")) if date]
-    if clear := [date for date in stated if date.years]:
+    clear = [date for date in stated if date.years]
+    if clear:
         return clear[0]
 
     origin = earliest("origin")
     edition = earliest("modern edition")
-    best = earliest("origin", "imprint" if earliest("imprint") else "source")
+    printed: _Kind = "imprint" if earliest("imprint") else "source"
+    best = earliest("origin", printed)
     if origin and not origin.years and best and best.years >= (_MODERN,):
         return origin  # a manuscript of "the 14th century" is not from the year in which it was printed
     # What is no earlier than the edition can only be that again, or the making of the file.
@@ -67,26 +71,28 @@ def date_of_work(header: Sequence[Element], language: str) -> Date | None:
     return edition._replace(is_of_text=False) if edition else next(iter(stated), None)
 
 
-def _dates_in(header: Element, language: str) -> Iterator[_Found]:
+def _dates_in(header: Element, language: str) -> Iterator[_HeaderDate]:
+    """Yield each date in a <teiHeader> or <standOff> that may concern the text."""
     for path in header.paths():
         element = path[-1]
         if element.tag == "event" and header.tag == "standOff":
             kind = _EVENTS.get(element.get("type"))
         elif element.tag in ("date", "origDate") and header.tag == "teiHeader":
-            kind = _kind(path)
+            kind = _kind_of_date(path)
         else:
             continue
-        if not kind or not (date := _read(element)):
+        if not kind or not (date := _read_date(element)):
             continue
         # The file's own <editionStmt> has the book's year only in the Text Creation Partnership's files.
         if kind == "imprint" and not (date.years and date.years[0] < _ELECTRONIC):
             continue
         if kind in ("source", "imprint") and _is_modern_edition(path, date, header, language):
             kind = "modern edition"
-        yield _Found(kind, date._replace(source=_place(path if header.tag == "teiHeader" else (header, *path))))
+        shown_path = path if header.tag == "teiHeader" else (header, *path)
+        yield _HeaderDate(kind, date._replace(source=_describe_path(shown_path)))
 
 
-def _kind(path: Sequence[Element]) -> _Kind | None:
+def _kind_of_date(path: Sequence[Element]) -> _Kind | None:
     """Tell what the date at the end of this path is the date of. None means that it does not concern the text."""
     tags = [element.tag for element in path]
     types = [f"{element.get('type')} {element.get('subtype')}".lower() for element in path]
@@ -133,7 +139,7 @@ def _is_modern_edition(path: Sequence[Element], date: Date, header: Element, lan
     return any(not editor.get("role").startswith("transl") for editor in citation.find("editor"))
 
 
-def _read(element: Element) -> Date | None:
+def _read_date(element: Element) -> Date | None:
     """Read a date from the element's attributes, or else from its words."""
     given = Date.read(*(element.get(name) for name in _DATING_ATTRIBUTES))
     if element.tag == "event" or (given and given.years):
@@ -143,7 +149,7 @@ def _read(element: Element) -> Date | None:
     return Date.read(corrected[1] if corrected else words) or given
 
 
-def _place(path: Sequence[Element]) -> str:
+def _describe_path(path: Sequence[Element]) -> str:
     """Name an element for the user, as in sourceDesc/bibl[firstEdition]/date."""
     steps = (element for element in path if element.tag not in ("fileDesc", "profileDesc"))
     return "/".join(step.tag + (f"[{step.get('type')[:40]}]" if step.get("type") else "") for step in steps)

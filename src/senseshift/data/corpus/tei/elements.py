@@ -41,7 +41,7 @@ class Element:
         return [path[-1] for path in self.paths() if path[-1].tag in tags]
 
     def paths(self) -> Iterator[tuple["Element", ...]]:
-        """Yield each element inside it, after those that lie between the two."""
+        """Yield a path to each element inside it, as a tuple that leads from one of its children to that element."""
         for child in self.children:
             yield (child,)
             yield from ((child, *path) for path in child.paths())

@@ -62,7 +62,7 @@ class ResolvedFile:
         self._path = path
         self._encoding = encoding
         self._has_doctype = False
-        #: None stands for an entity that is another file.
+        #: The value of each entity that the DOCTYPE declares. None stands for one that is another file.
         self._declared: dict[str, str | None] = {}
         #: The entities so far that only a DTD defines. Each has become a lost letter.
         self.unknown: set[str] = set()
@@ -79,13 +79,17 @@ class ResolvedFile:
         yield self._resolved(rest, limits.FIELD)
 
     def unknown_entities(self) -> list[str]:
-        """Return those of the whole file, which only a file with a DOCTYPE can have."""
+        """Read the whole file, and return the entities that only its DTD defines.
+
+        Only a file with a DOCTYPE can have any.
+        """
         for _ in self.blocks():
             if not self._has_doctype:
                 break
         return sorted(self.unknown)
 
     def _without_doctype(self, start: str, blocks: Iterator[str]) -> str:
+        """Return the file's start with blank lines for its DOCTYPE, whose entities are noted."""
         before = _BEFORE_DOCTYPE.match(start)
         if not before:
             return start
@@ -101,6 +105,7 @@ class ResolvedFile:
         return before[0] + "\n" * doctype[0].count("\n") + start[doctype.end() :]
 
     def _resolved(self, text: str, longest: int, depth: int = 0) -> str:
+        """Replace the entities in a text, and refuse a result of more than `longest` characters."""
         size = len(text)
 
         def value(reference: re.Match[str]) -> str:
@@ -117,8 +122,10 @@ class ResolvedFile:
         return _REFERENCE.sub(value, text)
 
     def _value(self, name: str, depth: int) -> str:
+        """Return what stands for an entity: its declared or standard value, or else a lost letter."""
         if (declared := self._declared.get(name)) is not None and depth <= _DEEPEST_NESTING:
-            resolved = self._declared[name] = self._resolved(declared, _LONGEST_VALUE, depth + 1)
+            resolved = self._resolved(declared, _LONGEST_VALUE, depth + 1)
+            self._declared[name] = resolved
             return resolved
         if name not in self._declared and (standard := standard_entity(name)):
             return "".join(f"&#{ord(character)};" for character in standard)

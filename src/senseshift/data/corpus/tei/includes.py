@@ -22,12 +22,15 @@ def included_file(file: Path, href: str) -> Path | None:
 
 def included_files(file: Path) -> tuple[Path, ...]:
     """Return all files that this one takes in, directly or through another."""
+    # This dictionary serves as an ordered set.
     found = {file.resolve(): None}
     waiting = [file]
     while waiting:
         including = waiting.pop()
         for href in _INCLUDE.findall(_xml_with_includes(including)):
-            if href and (included := included_file(including, href.decode(errors="replace"))) and included not in found:
+            # A comment matches with no address.
+            included = included_file(including, href.decode(errors="replace")) if href else None
+            if included and included not in found:
                 found[included] = None
                 waiting.append(included)
     return tuple(found)[1:]
@@ -49,6 +52,7 @@ def each_text_once(files: Mapping[str, Path]) -> dict[str, Path]:
 
 
 def _is_whole_text(file: Path) -> bool:
+    """Say whether a file is a TEI text with a header of its own, and not a fragment."""
     with open_bytes(file) as stream:
         return b"teiHeader" in stream.read(20_000)
 

@@ -1,4 +1,4 @@
-"""Joining the pieces of text that tags have cut apart, so that words stay whole and apart as on the page."""
+"""Joins the pieces of text that tags have cut apart, so that words stay whole and apart as on the page."""
 
 import unicodedata
 from collections.abc import Callable
@@ -24,6 +24,7 @@ class Paragraph:
 
     line: int
     text: str
+    #: The words that the file marks with <w>, if it marks any.
     words: list[MarkedWord]
 
 
@@ -34,7 +35,10 @@ class ParagraphBuilder:
     """
 
     def __init__(self, spaces_its_pages: Callable[[], bool]) -> None:
-        """`spaces_its_pages` tells whether the file has white space at those page breaks that lie between words."""
+        """Start an empty paragraph.
+
+        `spaces_its_pages` tells whether the file has white space at those page breaks that lie between words.
+        """
         self._spaces_its_pages = spaces_its_pages
         #: The number of characters so far.
         self.length = 0
@@ -43,20 +47,22 @@ class ParagraphBuilder:
         self._first_line = 0
         #: The line that the text so far would end on, by the line ends that it holds.
         self._line = 0
+        #: The last characters so far, and the white space that is held back after them.
         self._tail = ""
         self._space = ""
-        #: What has come since the last text: tags that forbid a space, that continue a word, that end one, or a gap.
+        #: These say what has come since the last text: a tag that forbids a space, one that continues a word, one
+        #: that ends a word, a gap, or a page break.
         self._is_glued = False
         self._is_continued = False
         self._is_parted = False
         self._has_gap = False
         self._has_page_break = False
-        #: Of the open <w>: whether there is one, where it starts, and whether it holds a letter or a digit.
+        #: These say whether a <w> is open, where it starts, and whether it holds a letter or a digit.
         self.in_word = False
         self._word_start: int | None = None
         self._word_has_letters = False
         self._lemmas: list[str] = []
-        #: Whether a line has just ended inside it.
+        #: Whether a line has just ended inside that <w>.
         self._is_broken = False
 
     def add(self, text: str, last_line: int) -> None:
@@ -68,7 +74,8 @@ class ParagraphBuilder:
         leading, _, trailing = text.partition(core)
         first_line = last_line - trailing.count("\n") - core.count("\n")
         if not self._parts:
-            self._first_line = self._line = first_line
+            self._first_line = first_line
+            self._line = first_line
         piece = self._with_skipped_lines(self._before(core, self._space + leading) + nfc(core), first_line)
         if self._parts and unicodedata.combining(piece[0]) and (not self._words or self._words[-1].end < self.length):
             # An accent may stand in an element of its own.
@@ -85,8 +92,12 @@ class ParagraphBuilder:
                 self._word_start = self.length - len(piece.removeprefix(_LOST_PASSAGE).lstrip())
             self._word_has_letters = self._word_has_letters or any(map(str.isalnum, core))
         self._space = trailing
-        self._is_glued = self._is_continued = self._is_parted = self._has_gap = False
-        self._is_broken = self._has_page_break = False
+        self._is_glued = False
+        self._is_continued = False
+        self._is_parted = False
+        self._has_gap = False
+        self._is_broken = False
+        self._has_page_break = False
 
     def _before(self, text: str, space: str) -> str:
         """Return what stands between the paragraph so far and this text."""
@@ -102,7 +113,9 @@ class ParagraphBuilder:
             return ""
         if space or not (self._is_parted or self._has_page_break) or not _WORDS_TOUCH.match(self._tail[-1] + text[0]):
             return space
-        return "" if not self._is_parted and self._tail[-1].isalpha() and self._spaces_its_pages() else " "
+        # If the file has white space at its other page breaks, one without any lies inside a word.
+        is_inside_word = not self._is_parted and self._tail[-1].isalpha() and self._spaces_its_pages()
+        return "" if is_inside_word else " "
 
     def _with_skipped_lines(self, piece: str, first_line: int) -> str:
         """Put back the lines that a note or a tag took up, so that the lines of later words can be counted."""
@@ -174,7 +187,8 @@ class ParagraphBuilder:
         """End the <w>. One that holds only punctuation is no word."""
         if self._word_start is not None and self._word_has_letters:
             self._words += (MarkedWord(self._word_start, self.length, lemma) for lemma in self._lemmas or [""])
-        self.in_word = self._is_broken = False
+        self.in_word = False
+        self._is_broken = False
         self._word_start = None
 
     def paragraph(self) -> Paragraph | None:

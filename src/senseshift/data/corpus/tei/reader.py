@@ -1,4 +1,4 @@
-"""Streaming a TEI file as paragraphs, each with the work that it belongs to."""
+"""Streams a TEI file as paragraphs, each with the work that it belongs to."""
 
 from collections.abc import Iterator, Mapping
 from functools import cache
@@ -24,7 +24,7 @@ _ROOT = regex.compile(
     r"<(?:\w+:|!DOCTYPE\s+)?(?:TEI|teiCorpus)\b"
 )
 _WORKS = ("TEI", "TEI.2", "teiCorpus")
-#: Stands for the parent of the root.
+#: This stands for the parent of the root.
 _DOCUMENT = Element("", {}, 0)
 _SAMPLE_CHARACTERS = 20_000
 #: So much is parsed at once. It is little, since a sample or a date needs only the beginning of a file.
@@ -38,15 +38,16 @@ def is_tei(sample: str) -> bool:
 
 def read_tei(path: Path, encoding: str, name: str) -> Iterator[tuple[Heading, Paragraph]]:
     """Yield each paragraph with its work. `encoding` is for a file that declares none."""
-    return _Reader(path, encoding, Heading(0, name)).paragraphs()
+    return _TeiReader(path, encoding, Heading(0, name)).paragraphs()
 
 
 def tei_dates(path: Path, encoding: str) -> Iterator[Date | None]:
     """Yield the date of each work. A file of one work is read only as far as its text."""
     last = None
-    for work, _ in _Reader(path, encoding, Heading(0, "")).paragraphs(_SAMPLE_CHARACTERS):
+    for work, _ in _TeiReader(path, encoding, Heading(0, "")).paragraphs(_SAMPLE_CHARACTERS):
         if work != last:
-            yield (last := work).date
+            last = work
+            yield work.date
         if not work.number:
             return
 
@@ -55,7 +56,7 @@ def tei_sample(path: Path, encoding: str) -> tuple[str, bool]:
     """Return the beginning of a file's text, and whether that has lemmas."""
     sample = ""
     has_lemmas = False
-    for _, paragraph in _Reader(path, encoding, Heading(0, "")).paragraphs(_SAMPLE_CHARACTERS):
+    for _, paragraph in _TeiReader(path, encoding, Heading(0, "")).paragraphs(_SAMPLE_CHARACTERS):
         sample += paragraph.text + "\n"
         has_lemmas = has_lemmas or any(word.lemma for word in paragraph.words)
         if len(sample) > _SAMPLE_CHARACTERS:
@@ -63,7 +64,7 @@ def tei_sample(path: Path, encoding: str) -> tuple[str, bool]:
     return sample, has_lemmas
 
 
-class _Reader(XmlReader):
+class _TeiReader(XmlReader):
     """Follows the works of a file, and passes the content of each <text> to `RunningText`.
 
     Headers, and elements that hold alternatives, are gathered as trees first. All else streams by.
@@ -72,7 +73,10 @@ class _Reader(XmlReader):
     def __init__(
         self, path: Path, encoding: str, work: Heading, including: tuple[Path, ...] = (), is_in_text: bool = False
     ) -> None:
-        """`including` are the files that take this one in, and `is_in_text` tells whether they do so in a <text>."""
+        """Prepare to read a file, whose text belongs to `work` unless it opens a work of its own.
+
+        `including` are the files that take this one in, and `is_in_text` tells whether they do so in a <text>.
+        """
         super().__init__(path, encoding)
         self._default_encoding = encoding
         self._including = (*including, path.resolve())
@@ -84,11 +88,12 @@ class _Reader(XmlReader):
             lambda paragraph: self._ready.append((self._works[-1], paragraph)),
             cache(lambda: spaces_its_pages(read_blocks(path, self.encoding))),
         )
-        self._ready: list[tuple[Heading, Paragraph] | _Reader] = []
+        #: The finished paragraphs, and between them the readers of included files, in the order of the text.
+        self._ready: list[tuple[Heading, Paragraph] | _TeiReader] = []
         self._open_texts = int(is_in_text)
         #: The depths of the element that is being passed over, and of the one that is being gathered. 0 is none.
-        self._skipped = 0
-        self._gathered = 0
+        self._skipped_depth = 0
+        self._gathered_depth = 0
         self._gathered_characters = 0
         #: The id of the element at which an open <delSpan> ends.
         self._deleted_until = ""
@@ -103,7 +108,10 @@ class _Reader(XmlReader):
             if self._text.builder.length > cut_after:
                 self._text.end_paragraph()
             for one in self._ready:
-                yield from one.paragraphs(cut_after) if isinstance(one, _Reader) else [one]
+                if isinstance(one, _TeiReader):
+                    yield from one.paragraphs(cut_after)
+                else:
+                    yield one
             self._ready.clear()
 
     def opened(self, tag: str, attributes: Mapping[str, str]) -> None:
@@ -112,14 +120,14 @@ class _Reader(XmlReader):
         self._elements.append(element)
         if self._deleted_until and self._deleted_until == element.get("id"):
             self._deleted_until = ""
-        if self._skipped:
+        if self._skipped_depth:
             return
         if tag == "delSpan" and self._open_texts:
             self._deleted_until = element.get("spanTo").removeprefix("#")
-        if self._gathered:
+        if self._gathered_depth:
             parent.content.append(element)
         elif tag in ("teiHeader", "standOff") or (self._open_texts and tag in READ_WHOLE):
-            self._gathered = len(self._elements)
+            self._gathered_depth = len(self._elements)
             self._gathered_characters = 0
         elif tag in _WORKS:
             self._open_work(element)
@@ -127,19 +135,19 @@ class _Reader(XmlReader):
             self._include(element)
         elif self._open_texts and not is_text(element, parent.tag):
             self._text.pass_over(element)
-            self._skipped = len(self._elements)
+            self._skipped_depth = len(self._elements)
         elif self._open_texts or tag == "text":
             if not self._open_texts:
                 self._date_work(element.get("lang"))
             self._open_texts += tag == "text"
             self._text.enter(element, parent.tag)
         elif parent.tag in _WORKS:  # such as <facsimile>
-            self._skipped = len(self._elements)
+            self._skipped_depth = len(self._elements)
 
     def data(self, text: str) -> None:
-        if self._skipped or self._deleted_until:
+        if self._skipped_depth or self._deleted_until:
             return
-        if self._gathered:
+        if self._gathered_depth:
             self._elements[-1].content.append(Text(text, self.line))
             self._gathered_characters += len(text)
         elif self._open_texts:
@@ -151,15 +159,16 @@ class _Reader(XmlReader):
         depth = len(self._elements)
         element = self._elements.pop()
         parent = self._elements[-1].tag if self._elements else ""
-        if self._skipped:
-            self._skipped = 0 if self._skipped == depth else self._skipped
-        elif self._gathered == depth:
-            self._gathered = 0
+        if self._skipped_depth:
+            if self._skipped_depth == depth:
+                self._skipped_depth = 0
+        elif self._gathered_depth == depth:
+            self._gathered_depth = 0
             if tag in READ_WHOLE:
                 self._text.read(element, parent)
             elif not self._open_texts:
                 self._header.append(element)
-        elif self._gathered:
+        elif self._gathered_depth:
             return
         elif tag in _WORKS and depth > 1:
             self._header = []
@@ -173,6 +182,7 @@ class _Reader(XmlReader):
                 raise self.error(f"a <delSpan> ends at #{self._deleted_until}, which never comes. Mend its spanTo.")
 
     def _open_work(self, work: Element) -> None:
+        """Start a work inside a <teiCorpus> or an included file. It inherits the date of the one around it."""
         self._date_work("")
         outer = self._works[-1]
         if len(self._elements) > 1:
@@ -189,6 +199,7 @@ class _Reader(XmlReader):
         self._header = []
 
     def _include(self, include: Element) -> None:
+        """Queue a reader for the file that an <xi:include> names."""
         href = include.get("href")
         file = included_file(self.path, href)
         if not file or file in self._including or include.get("xpointer") or include.get("parse") == "text":
@@ -199,6 +210,6 @@ class _Reader(XmlReader):
         self._date_work("")
         self._text.end_paragraph()
         self._ready.append(
-            _Reader(file, self._default_encoding, self._works[-1], self._including, bool(self._open_texts))
+            _TeiReader(file, self._default_encoding, self._works[-1], self._including, bool(self._open_texts))
         )
-        self._skipped = len(self._elements)
+        self._skipped_depth = len(self._elements)

@@ -1,4 +1,4 @@
-"""Which content of a TEI element is the text of the work, where the edition has additions and alternatives."""
+"""Chooses the content of a TEI element that is the work's text, where an edition has additions and alternatives."""
 
 from dataclasses import replace
 
@@ -62,10 +62,12 @@ def edited_content(element: Element) -> list[Element | Text]:
 
 
 def _first_edited(readings: list[Element]) -> list[Element | Text]:
+    """Return a list of the first reading that is an edited one, or else of the very first."""
     return [min(readings, key=lambda reading: reading.tag in _UNEDITED)] if readings else []
 
 
 def _variants(apparatus: Element) -> list[Element]:
+    """Return the <lem> and <rdg> elements of an <app>, including those in groups."""
     variants = []
     for child in apparatus.children:
         if child.tag == "rdgGrp":
@@ -83,11 +85,13 @@ def _expanded(expansion: Element) -> list[Element | Text]:
     for part in expansion.content:
         if isinstance(part, Text):
             is_indentation = has_signs and part.characters.isspace() and "\n" in part.characters
-            content += [] if is_indentation else [part]
+            if not is_indentation:
+                content.append(part)
         elif part.tag == "abbr" and supplied and part.text.endswith("."):
             # M. is followed either by arcus or by Marcus.
             letters = part.text.removesuffix(".")
-            content += [] if supplied.startswith(letters) else [Text(letters, part.line)]
+            if not supplied.startswith(letters):
+                content.append(Text(letters, part.line))
         elif part.tag == "abbr":
             content.append(replace(part, content=_expanded(part)))
         elif part.tag != "am":

@@ -35,6 +35,7 @@ class RunningText:
     """Turns the content of a <text> into paragraphs."""
 
     def __init__(self, on_paragraph: Callable[[Paragraph], None], spaces_its_pages: Callable[[], bool]) -> None:
+        """Prepare to call `on_paragraph` with each paragraph. `spaces_its_pages` goes to the builder."""
         self._spaces_its_pages = spaces_its_pages
         self._on_paragraph = on_paragraph
         self.builder = ParagraphBuilder(spaces_its_pages)
@@ -58,7 +59,7 @@ class RunningText:
             self.builder.part_words()
 
     def enter(self, element: Element, parent: str) -> None:
-        """Act on a start tag."""
+        """Act on a start tag, which may break a line or a page, part words, or end a paragraph."""
         tag = element.tag
         if tag in _BREAKS:
             if element.get("break") == "no" or element.get("type") in ("inWord", "worddiv"):
@@ -74,10 +75,11 @@ class RunningText:
         elif tag == "g" and element.get("ref") in _LINE_END_HYPHENS:
             self.builder.continue_word()
         else:
+            # Any other element does the same at its start as at its end.
             self.leave(element, parent)
 
     def leave(self, element: Element, parent: str) -> None:
-        """Act on an end tag."""
+        """Act on an end tag, which may end a paragraph or part words."""
         # ParlaMint's paragraphs are the named segments of a speech.
         if element.tag in _BLOCKS or (element.tag == "seg" and parent == "u" and element.get("id")):
             self.end_paragraph()
@@ -98,6 +100,7 @@ class RunningText:
                 self.read(part, element.tag)
 
     def _token(self, token: Element) -> None:
+        """Read a word or a punctuation mark, and join it to its neighbours as its attributes say."""
         join = token.get("join")
         if join in ("left", "both", "overlap"):
             self.builder.glue()
@@ -113,6 +116,7 @@ class RunningText:
         self.builder.part_words()
 
     def _gap(self, gap: Element) -> None:
+        """Read a <gap> as lost letters, as a lost passage, or as a loss of unknown size."""
         size = f"{gap.get('quantity')} {gap.get('extent')} {gap.get('unit')}"
         reason = gap.get("reason")
         if reason == "duplicate":  # a page that was filmed twice
