@@ -1,13 +1,13 @@
 # senseshift change seed=2 tracking.experiment=thesis
 # What every task shares.
-seed: 1
+seed: 1  # of every random choice, such as splits, samples and initial weights
 dry_run: false  # read and check the data, and train nothing
 force: false  # run a finished job again
 objective: null  # what a search raises; null is the task's own, which sees no test data
-cache_dir: .senseshift_cache
+cache_dir: .senseshift_cache  # where indexes, vectors and fits are kept for later jobs
 tracking:
   uri: null  # null is MLFLOW_TRACKING_URI, or else mlflow.db in the working folder
-  experiment: ???
+  experiment: ???  # the MLflow experiment; by default the task's name
   name: null  # of the run, or with -m of the sweep; null makes one from the settings
 
 hydra:

@@ -4,7 +4,7 @@ import tempfile
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass
 from pathlib import Path
-from typing import Any, TypeAlias
+from typing import Any
 
 import pandas as pd
 
@@ -13,11 +13,9 @@ from senseshift.commands.concordance import make_concordance
 from senseshift.commands.predict import hardware_of, tag
 from senseshift.data.tabular.frames import frame_file
 from senseshift.errors import InputError
-from senseshift.output_files import write_output
 from senseshift.report.tsv import read_tsv
 from senseshift.runs.config.composer import Composer
-from senseshift.runs.config.instantiate import as_text
-from senseshift.runs.config.overrides import quoted
+from senseshift.runs.config.keywords import Overrides, as_arguments
 from senseshift.runs.interrupts import Interrupted, interruptible
 from senseshift.runs.launch.sweep import launch_plan
 from senseshift.runs.plan import make_plan
@@ -38,47 +36,96 @@ from senseshift.task import Task
 
 __all__ = ["InputError", "Run", "check", "concordance", "load_runs", "load_table", "predict", "run", "sweep"]
 
-Overrides: TypeAlias = str | Mapping[str, Any] | pd.DataFrame
-#: Data frames are kept as files, so that a run's command repeats it.
-_FRAMES = Path("outputs", "frames")
-
 
 @dataclass(frozen=True)
 class Run:
-    """A finished job."""
+    """The run of a finished job, with its settings, its metrics and its tables."""
 
+    #: The id of the run in MLflow.
     id: str
     name: str
+    #: The job's settings as text, by dotted key.
     params: Mapping[str, str]
     metrics: Mapping[str, float]
+    #: The folder of the run's files, such as `report.html`.
     folder: Path
+    #: The name of the task, such as "wsd".
     task: str
 
     def table(self, name: str) -> pd.DataFrame:
-        """One of the run's tables, such as "scores" or "predictions"."""
+        """Read one of the run's tables, such as "scores" or "predictions", as a data frame."""
         file = self.folder / f"{name.removesuffix('.tsv')}.tsv"
         if not file.exists():
             raise InputError(
                 f"The run has no table {name}, only {', '.join(f.stem for f in self.folder.glob('*.tsv'))}."
             )
-        return _typed(read_tsv(file), file.stem, load_task(self.task))
+        return _with_numbers(read_tsv(file), file.stem, load_task(self.task))
 
 
-def run(task: str, *overrides: Overrides, config_dir: str | Path | None = None) -> Run:
-    """Run one job of a task, such as "wsd". Overrides are "key=value" strings, dicts of values, or the data frame."""
-    return _execute(task, overrides, config_dir, multirun=False)[0]
+def run(task: str, *overrides: Overrides, config_dir: str | Path | None = None, **settings: Any) -> Run:
+    """Run one job of a task, or reuse its finished run, and return that run.
+
+    Args:
+        task: "change", "wsd", "induce" or "timeline".
+        *overrides: Strings as you would type them, such as "model.dim=100"; dicts of dotted keys, whose values are
+            taken as they are; or a data frame, which stands for `dataset=table` with that table.
+        config_dir: A folder of your own config files, as with `--config-dir`.
+        **settings: The task's settings and groups, which win over `overrides`. A group takes the name of an option,
+            or a dict of settings in which "name" picks the option. If the option has a setting called `name`, pick
+            it with "option" instead: `dataset={"option": "wug", "name": "dwug_en"}`. Dicts may be nested, and a data
+            frame may stand for a table's path, or for `dataset` itself.
+
+    Raises:
+        InputError: If a setting or a file is bad, or the job fails.
+
+    Example:
+        run = api.run("wsd", model="ngram", dataset={"name": "table", "path": "uses.tsv"}, seed=3)
+        print(run.metrics["accuracy_micro"], run.table("predictions").head())
+    """
+    return _execute(task, overrides, settings, config_dir, multirun=False)[0]
 
 
-def sweep(task: str, *overrides: Overrides, config_dir: str | Path | None = None) -> list[Run]:
-    """As with -m: "model.dim=50,100" is two jobs. Raises after all have run, if any failed."""
-    return _execute(task, overrides, config_dir, multirun=True)
+def sweep(task: str, *overrides: Overrides, config_dir: str | Path | None = None, **settings: Any) -> list[Run]:
+    """Run a job for each combination of values, as `-m` does, and return their runs in order.
+
+    Args:
+        task: "change", "wsd", "induce" or "timeline".
+        *overrides: As for `run`. A string sweeps over values with commas, as in "model.dim=50,100". A list in a dict
+            is always one value.
+        config_dir: A folder of your own config files, as with `--config-dir`.
+        **settings: As for `run`, except that a list or a range gives values to try in turn. A setting that takes a
+            list itself, such as a dataset's `targets`, gets the list as one value, and is swept by a list of lists.
+
+    Raises:
+        InputError: If a setting or a file is bad. If a job fails, this is raised after the others have run.
+
+    Example:
+        runs = api.sweep("change", model={"name": "sgns", "dim": [50, 100]}, seed=range(1, 4))
+        print([(run.name, run.metrics["threshold"]) for run in runs])
+    """
+    return _execute(task, overrides, settings, config_dir, multirun=True)
 
 
 @host.restoring()
-def check(task: str, *overrides: Overrides, config_dir: str | Path | None = None) -> dict[str, pd.DataFrame]:
-    """The tables of `dry_run=true`, by title."""
-    plan = make_plan(_composer(task, config_dir), _arguments(overrides), False)
-    [(_, checks)] = check_jobs(plan)
+def check(
+    task: str, *overrides: Overrides, config_dir: str | Path | None = None, **settings: Any
+) -> dict[str, pd.DataFrame]:
+    """Read and check a job's data without training, as `dry_run=true` does, and return the tables by title.
+
+    The table "Notes" holds the remarks on the data and, last, any reason why the job could not run.
+
+    Args:
+        task: "change", "wsd", "induce" or "timeline".
+        *overrides: As for `run`.
+        config_dir: A folder of your own config files, as with `--config-dir`.
+        **settings: As for `run`.
+
+    Example:
+        tables = api.check("change", dataset={"name": "corpora", "old": "1900.txt", "new": "2000.txt"})
+        print(tables["Periods"])
+    """
+    composer = _composer(task, config_dir)
+    [(_, checks)] = check_jobs(make_plan(composer, _arguments(composer, overrides, settings), multirun=False))
     if checks.fault and not checks.tables:
         raise InputError(checks.fault)
     return {**checks.tables, "Notes": pd.DataFrame({"note": [*checks.notes, *filter(None, [checks.fault])]})}
@@ -90,14 +137,38 @@ def concordance(
     sample: int | None = None,
     output: str | Path | None = None,
     config_dir: str | Path | None = None,
+    **settings: Any,
 ) -> pd.DataFrame:
-    """The uses of `dataset.targets`, or up to `sample` of each in each period. `output` is a TSV, CSV or xlsx file."""
-    return make_concordance(_arguments(overrides), sample, output, config_dir)
+    """Return the uses of a dataset's targets in context, with one use a row. It makes no run.
+
+    Args:
+        *overrides: As for `run`, but only those of `dataset`, `seed` and `cache_dir`.
+        sample: The most uses of each word in each period, spread over documents. None gives all.
+        output: A .tsv, .csv or .xlsx file to which the uses are also written.
+        config_dir: A folder of your own config files, as with `--config-dir`.
+        **settings: `dataset`, `seed` and `cache_dir`, as for `run`. The dataset is any of the task "change".
+
+    Example:
+        uses = api.concordance(dataset={"name": "dated", "path": "novels", "targets": ["gare"]}, sample=20)
+    """
+    arguments = _arguments(_composer("change", config_dir), overrides, settings)
+    return make_concordance(arguments, sample, output, config_dir)
 
 
 @host.restoring()
 def load_runs(experiment: str | None = None, *, uri: str | None = None) -> pd.DataFrame:
-    """One row for each finished run but trials, newest first: `id`, `name`, `task`, settings as text, and metrics."""
+    """Return a data frame of the finished runs, newest first, without those that were cut short as trials.
+
+    Its columns are `id`, `name`, `task`, the settings as text, and the metrics. A metric that has a setting's name gets
+    `_value` after it.
+
+    Args:
+        experiment: An MLflow experiment, or a preset that runs were started with. None gives all runs.
+        uri: The MLflow store. By default it is MLFLOW_TRACKING_URI, or else `mlflow.db` in the working folder.
+
+    Example:
+        api.load_runs("wsd")[["model", "accuracy_micro"]]
+    """
     store = Store(tracking_uri(uri), create=False)
     runs = in_experiment(store, experiment) if experiment else job_runs(store)
     rows = []
@@ -120,13 +191,23 @@ def load_runs(experiment: str | None = None, *, uri: str | None = None) -> pd.Da
 
 @host.restoring()
 def load_table(run: str | Run, name: str, *, uri: str | None = None) -> pd.DataFrame:
-    """A stored run's table. The run is given by its id or name."""
+    """Read one of a stored run's tables as a data frame.
+
+    Args:
+        run: A `Run`, or a run's id or name.
+        name: The table's name, such as "scores" or "predictions".
+        uri: The MLflow store, as for `load_runs`.
+
+    Example:
+        api.load_table("my baseline", "predictions")
+    """
     store = Store(tracking_uri(uri), create=False)
-    found, name = find_run(store, _id(run)), name.removesuffix(".tsv")
+    found = find_run(store, _id(run))
+    name = name.removesuffix(".tsv")
     table = read_run_table(store, found, f"{name}.tsv")
     if table is None:
         raise InputError(f"The run {_id(run)} has no table {name}.")
-    return _typed(table, name, task_of(found))
+    return _with_numbers(table, name, task_of(found))
 
 
 @host.restoring()
@@ -139,7 +220,19 @@ def predict(
     devices: int | str | list[int] = "auto",
     **options: Any,
 ) -> pd.DataFrame:
-    """Tag texts, a data frame, or the files at `path`. Options: columns, sheet, encoding, metadata, encoder, uri."""
+    """Find a saved WSD model's words in new text, and return a data frame of their uses with the predicted senses.
+
+    Args:
+        run: A `Run` that had `save_model=true`, or its id or name.
+        text: A string, a list of strings, or a data frame with one use a row.
+        path: In place of `text`, a table, or a corpus as a file, a folder, a zip or a glob.
+        accelerator: "cpu", "gpu", "cuda" or "mps". By default a GPU is used if there is one.
+        devices: The GPU to use, as in `[2]`.
+        **options: `columns`, `sheet`, `encoding`, `metadata` and `encoder`, as for `senseshift predict`, and `uri`.
+
+    Example:
+        api.predict(run, ["She sat on the bank.", "The bank raised its rates."])
+    """
     if (text is None) == (path is None):
         raise InputError("Give either a text or a path.")
     if not isinstance(text, Iterable | None):
@@ -147,15 +240,23 @@ def predict(
     hardware = hardware_of(accelerator, devices)
     with tempfile.TemporaryDirectory() as scratch:
         if isinstance(text, pd.DataFrame):
-            text, path = None, frame_file(text, Path(scratch))
+            path = frame_file(text, Path(scratch))
+            text = None
         with tag(_id(run), path, text, hardware=hardware, **options) as chunks:
             return pd.concat(chunks, ignore_index=True)
 
 
 @host.restoring()
-def _execute(task: str, overrides: tuple[Overrides, ...], config_dir: str | Path | None, multirun: bool) -> list[Run]:
+def _execute(
+    task: str,
+    overrides: tuple[Overrides, ...],
+    settings: Mapping[str, Any],
+    config_dir: str | Path | None,
+    multirun: bool,
+) -> list[Run]:
+    """Run the jobs of a call, and return their runs. It raises if any did not succeed."""
     composer = _composer(task, config_dir)
-    plan = make_plan(composer, _arguments(overrides), multirun)
+    plan = make_plan(composer, _arguments(composer, overrides, settings, multirun), multirun)
     if plan.options.dry_run:
         raise InputError("A dry run gives no Run. Call check() instead.")
     try:
@@ -176,45 +277,26 @@ def _composer(task: str, config_dir: str | Path | None) -> Composer:
     return Composer(task, config_dir)
 
 
-def _arguments(overrides: tuple[Overrides, ...]) -> list[str]:
-    arguments, has_frame = [], False
-    for one in overrides:
-        if isinstance(one, str):
-            arguments.append(one)
-            continue
-        values = {"dataset.path": one} if isinstance(one, pd.DataFrame) else one
-        has_frame |= any(isinstance(value, pd.DataFrame) for value in values.values())
-        arguments += [f"{key}={_literal(value)}" for key, value in values.items()]
-    if has_frame and not any(argument.startswith("dataset=") for argument in arguments):
-        arguments.insert(0, "dataset=table")
-    return arguments
+def _arguments(
+    composer: Composer, overrides: tuple[Overrides, ...], settings: Mapping[str, Any], sweeping: bool = False
+) -> list[str]:
+    """Return a call's overrides and keywords as command-line arguments. A `Run` stands for its id."""
+    settings = {key: _with_ids(value) for key, value in settings.items()}
+    return as_arguments(composer, overrides, settings, sweeping)
 
 
-def _literal(value: Any) -> str:
-    if isinstance(value, pd.DataFrame):
-        value = _stored(value)
+def _with_ids(value: Any) -> Any:
     if isinstance(value, list | tuple):
-        return f"[{','.join(map(_literal, value))}]"
-    if not isinstance(value, str | Path):
-        return as_text(value)
-    is_plain = str(value).isidentifier() and str(value).lower() not in ("null", "true", "false", "nan", "inf")
-    return str(value) if is_plain else quoted(str(value))
-
-
-def _stored(frame: pd.DataFrame) -> Path:
-    """Write a data frame to the file that a run's command will name, and return that."""
-    with tempfile.TemporaryDirectory() as scratch:
-        file = frame_file(frame, Path(scratch))
-        with file.open("rb") as content:
-            write_output(content, _FRAMES / file.name)
-    return _FRAMES / file.name
+        return [_with_ids(item) for item in value]
+    return value.id if isinstance(value, Run) else value
 
 
 def _id(run: str | Run) -> str:
     return run.id if isinstance(run, Run) else run
 
 
-def _typed(table: pd.DataFrame, stem: str, task: Task) -> pd.DataFrame:
+def _with_numbers(table: pd.DataFrame, stem: str, task: Task) -> pd.DataFrame:
+    """Convert the columns of a table that hold only numbers, except those that the task declares to be text."""
     for name in (name for name in table if {name, f"{stem}.{name}"}.isdisjoint(task.text_columns)):
         numbers = pd.to_numeric(table[name].replace("", None), errors="coerce")
         if numbers.notna().equals(table[name] != ""):

@@ -14,19 +14,24 @@ from pathlib import Path
 import numpy as np
 
 # Small files that were just written are hashed every time: two edits within one clock tick would look like none.
-_REMEMBER_ABOVE_BYTES, _REMEMBER_AFTER_SECONDS = 1 << 22, 3
+_REMEMBER_ABOVE_BYTES = 1 << 22
+_REMEMBER_AFTER_SECONDS = 3
 
 
 def fingerprint(*values: object) -> str:
-    """One digest for plain values, arrays, paths (by content), and objects (by class source and fields).
+    """Return one digest of any values, which changes when their content does.
 
-    An object with a `fingerprint()` method is represented by what that returns.
+    A path counts by its name and its file's content, and an object by its class's source and its fields. An object with
+    a `fingerprint()` method counts by what that returns.
     """
     return hashlib.sha256(json.dumps(_describe(values)).encode()).hexdigest()[:32]
 
 
 def path_digest(path: Path) -> str:
-    """SHA-256 of a file, or a digest of the names and content of a folder's visible files."""
+    """Return the SHA-256 of a file, or a digest of the names and the content of a folder's visible files.
+
+    A file is read once by a process for as long as it stays unchanged, so the jobs of a sweep do not read it again.
+    """
     if path.is_dir():
         files = [file.relative_to(path) for file in sorted(path.rglob("*")) if file.is_file()]
         visible = [file for file in files if not any(part.startswith(".") for part in file.parts)]
@@ -40,16 +45,19 @@ def path_digest(path: Path) -> str:
 
 
 def file_digest(path: Path) -> str:
+    """Read a file, and return its SHA-256."""
     with path.open("rb") as file:
         return hashlib.file_digest(file, "sha256").hexdigest()
 
 
 @functools.cache
 def _remembered_digest(path: Path, *stat: int) -> str:
+    """Return a file's SHA-256. `stat` is unused, but makes the remembered value lapse when the file changes."""
     return file_digest(path)
 
 
 def _describe(value: object) -> object:
+    """Return a value as data that JSON can hold, and that is equal only for equal values."""
     if value is None or isinstance(value, str | int | float):
         return value
     if isinstance(value, list | tuple):
@@ -89,7 +97,7 @@ def _describe(value: object) -> object:
 
 @functools.cache
 def source_digest(module: str) -> str:
-    """Digest of a module's source, and of all that it imports from its own package or from beside it."""
+    """Return a digest of a module's source, and of all that it imports from its own package or from beside it."""
     file = getattr(sys.modules.get(module), "__file__", None)
     if file is None or module.partition(".")[0] in sys.stdlib_module_names:
         return module
@@ -124,11 +132,13 @@ def _installed_in(folder: Path) -> set[str]:
 
 @functools.cache
 def _imported_files(file: Path, root: Path) -> list[Path]:
+    """Return the Python files below `root` that a file imports."""
     stems = _imported_stems(file, root) if file.suffix == ".py" else ()
     return [path for stem in stems for path in (stem.with_suffix(".py"), stem / "__init__.py") if path.is_file()]
 
 
 def _imported_stems(file: Path, root: Path) -> Iterator[Path]:
+    """Yield each path, without a suffix, that an import statement in a file may refer to."""
     # Read from the source, since heavy modules are imported only inside the functions that need them.
     for node in ast.walk(ast.parse(file.read_bytes())):
         if isinstance(node, ast.Import):

@@ -8,13 +8,18 @@ from pathlib import Path
 
 import psutil
 
-_M_TRIM_THRESHOLD, _M_MMAP_THRESHOLD = -1, -3
+# The numbers of two of glibc's settings for `mallopt`.
+_M_TRIM_THRESHOLD = -1
+_M_MMAP_THRESHOLD = -3
 # A later task may need more than the one that is measured.
 _HEADROOM = 1.5
 
 
 def keep_freed_memory() -> None:
-    """glibc returns each large tensor to the system, and faulting it in again can halve torch's speed on a CPU."""
+    """Make this process keep the memory that it frees, for good.
+
+    glibc would return each large tensor to the system, and faulting it in again can halve torch's speed on a CPU.
+    """
     if platform.libc_ver()[0] == "glibc":
         libc = ctypes.CDLL(None)
         libc.mallopt(_M_MMAP_THRESHOLD, 32 << 20)
@@ -22,14 +27,18 @@ def keep_freed_memory() -> None:
 
 
 def room_for_processes(jobs: int) -> int:
-    """How many of this one's size, itself included, fit in one job's share of the memory."""
+    """Return how many processes of this one's size, itself included, fit in memory that `jobs` jobs share equally."""
     own = psutil.Process().memory_info().rss
     return int(min([psutil.virtual_memory().available + own, *group_limits()]) / jobs / (_HEADROOM * own))
 
 
 def group_limits(root: Path = Path("/")) -> Iterator[int]:
-    """The bytes that Linux's control groups allow, as under SLURM or in a container. psutil does not see them."""
-    listing, groups = root / "proc/self/cgroup", root / "sys/fs/cgroup"
+    """Yield each limit in bytes that Linux's control groups set on this process, as under SLURM or in a container.
+
+    psutil does not see them.
+    """
+    listing = root / "proc/self/cgroup"
+    groups = root / "sys/fs/cgroup"
     for line in listing.read_text().splitlines() if listing.exists() else ():
         own = Path(line.split(":", 2)[2].lstrip("/"))
         for group in (own, *own.parents):

@@ -11,7 +11,7 @@ import pandas as pd
 from senseshift.errors import InputError
 from senseshift.workspace import Workspace
 
-#: Of one table, in a page or the terminal.
+#: The most rows of one table that a page or the terminal shows.
 SHOWN_ROWS = 200
 
 
@@ -19,12 +19,13 @@ SHOWN_ROWS = 200
 class Checks:
     """What a look at the data found, before any training."""
 
-    #: By title.
+    #: Tables that describe the data, by title.
     tables: Mapping[str, pd.DataFrame]
+    #: Remarks on the data that do not stop the job.
     notes: tuple[str, ...]
-    #: Why the job cannot run on this data.
+    #: Why the job cannot run on this data, or None if it can.
     fault: str | None = None
-    #: Why the job's figures are no result. It heads the job's page.
+    #: Why the job's figures are no result, if it is cut short on purpose. It heads the job's page.
     trial: str = ""
 
 
@@ -35,13 +36,14 @@ class Result:
     metrics: dict[str, float]
     #: A digest of how the data was split or altered. Runs are paired only where it is the same.
     folds: str = ""
+    #: Further tags for the job's run.
     tags: Mapping[str, str] = field(default_factory=dict)
-    #: Writes a model into a folder, if the job keeps one.
+    #: A function that writes the job's model into a folder, or None if the job saves none.
     save: Callable[[Path], None] | None = None
 
 
 class Model:
-    """An option of the group `model`."""
+    """The base of every task's models, which are the options of the config group `model`."""
 
     #: The config groups that the model uses besides its own. The others are dropped from its jobs.
     uses: ClassVar[tuple[str, ...]] = ()
@@ -50,24 +52,34 @@ class Model:
 
     @cached_property
     def pretrained(self) -> object:
-        """What it loads by name, such as an `Encoder`. Its job runs again when that changes."""
+        """The pretrained thing that the model loads by name, such as an `Encoder`, or None.
+
+        The model's job runs again when that changes.
+        """
         return None
 
 
 class Job:
-    """A dataclass whose fields are the config's groups and settings. A model asks for those with a default."""
+    """The base of each task's job, which can check its data and compute its result.
+
+    A subclass is a dataclass whose fields are the config's groups and settings. A field whose default is None is filled
+    only for a model that lists it in `uses`.
+    """
 
     dataset: "Dataset"
 
     def check(self, workspace: Workspace) -> Checks:
-        """Find whatever would stop `execute`, without training."""
+        """Look at the data without training, and return tables that describe it and any fault that would stop
+        `execute`.
+        """
         raise NotImplementedError
 
     def execute(self, workspace: Workspace) -> Result:
+        """Do the job's work, and return what it found."""
         raise NotImplementedError
 
     def objective(self, workspace: Workspace) -> str:
-        """The metric that a search may raise, which sees no test data. Refuses a job that has none."""
+        """Return the name of the metric that a search may raise, which sees no test data. Refuse a job that has none."""
         raise InputError("This task has no metric for a search to go by. List the values under the basic sweeper.")
 
     @staticmethod
@@ -76,12 +88,15 @@ class Job:
         return None
 
     def pretrained(self) -> object:
+        """Return what the job's model loads by name, which is part of the job's identity, or None."""
         return None
 
     def device(self, slot: int) -> str:
+        """Return the name of the device that the job computes on, given its slot among the machine's jobs."""
         return "cpu"
 
     def precision(self) -> str | None:
+        """Return the name of the numeric precision that the job computes in, or None if it has no such setting."""
         return None
 
 
@@ -97,42 +112,52 @@ class ModelJob(Job):
             object.__setattr__(self, "trainer", self.trainer.suited_to(self.model.pretrained))
 
     def pretrained(self) -> object:
+        """Return what the job's model loads by name, or None."""
         return self.model.pretrained
 
     def device(self, slot: int) -> str:
+        """Return the name of the trainer's device for this slot. A model without a trainer computes on the CPU."""
         return self.trainer.name(slot) if self.trainer else "cpu"
 
     def precision(self) -> str | None:
+        """Return the name of the trainer's precision, or None for a model without a trainer."""
         return self.trainer.precision_name if self.trainer else None
 
 
 class Dataset(Protocol):
-    """What a reader returns."""
+    """What the runner needs of any dataset that a reader returns."""
 
     @property
-    def name(self) -> str: ...
+    def name(self) -> str:
+        """The name by which pages and MLflow call the dataset."""
+
     @property
-    def files(self) -> Sequence[Path]: ...
+    def files(self) -> Sequence[Path]:
+        """The files that the dataset was read from."""
+
     @property
     def digest(self) -> str:
-        """Of the content alone, whatever the files are called and whichever code read them."""
+        """A digest of the content alone, whatever the files are called and whichever code read them."""
 
 
 @dataclass(frozen=True)
 class Metric:
     """How a metric is shown."""
 
+    #: The title of its column. By default the metric's name is shown.
     heading: str = ""
-    #: Each place includes the next: a comparison's plot, its table, a sweep's summary, and a job's.
+    #: The most prominent place that shows it. In order, they are a comparison's plot, its table, a sweep's summary
+    #: and a job's summary, and each later place shows it too.
     place: Literal["plot", "table", "sweep", "job"] = "plot"
+    #: The factor by which it is multiplied when shown, such as 100 for a percentage.
     scale: int = 1
     format: str = ".3f"
     #: A value that calls for no remark. A table leaves the metric out if all its rows have that.
     usual: float | None = None
-    #: Stands under a table that shows the metric.
+    #: A sentence to stand under a table that shows the metric.
     note: str = ""
     higher_is_better: bool = True
-    #: A table shows it only where rows that met the same data differ in it.
+    #: Whether a table shows it only where rows that met the same data differ in it.
     if_varied: bool = False
 
 
@@ -141,8 +166,9 @@ class Outcomes:
     """A run's file of right and wrong answers, with a column `correct`, by which runs are tested in pairs."""
 
     file: str
-    #: The columns that name an item, and the column of what was held out as a whole.
+    #: The columns that together name an item.
     item: list[str]
+    #: The column of what was held out as a whole, such as a document.
     unit: str
     #: The metric that is the mean of `correct`.
     accuracy: str
@@ -150,6 +176,7 @@ class Outcomes:
     items_are: str
     unit_is: str
     folds_are: str
+    #: Whether a comparison also gives a chi-square test.
     chi_square: bool = False
     #: The metrics that judge the column `score` as a ranking, each with its column of gold.
     rankings: Mapping[str, str] = field(default_factory=dict)
@@ -159,7 +186,7 @@ class Outcomes:
 class Baseline:
     """A method that knows nothing, as a run records it beside its own results."""
 
-    #: Under the names of the model's metrics that they stand beside.
+    #: Its figures, under the names of the model's metrics that they stand beside.
     metrics: dict[str, float]
     #: The run's outcomes with the baseline's own `correct`, if they tell it.
     outcomes: pd.DataFrame | None
@@ -171,24 +198,25 @@ class Task:
 
     title: str
     job: type[Job]
-    #: Writes a result's tables, figures and page, given the checks, the settings, the command and a folder.
+    #: A function that writes a result's files, given the result, the checks, the settings, the command and a folder.
     write: Callable[..., None]
+    #: How to show each metric, by name.
     metrics: Mapping[str, Metric]
-    #: Of its tables, as `column` or `table.column`. In these, 1.2410 and null are text.
+    #: The columns of its tables that hold text, even such as 1.2410 or null, each as `column` or `table.column`.
     text_columns: Sequence[str]
-    #: None if its runs cannot be compared.
+    #: Where a run lists its right and wrong answers, or None if its runs cannot be tested in pairs.
     outcomes: Outcomes | None = None
-    #: By name, from a run's metrics and outcomes.
+    #: A function that returns a run's baselines by name, given its metrics and its outcomes.
     baselines: Callable[[Mapping[str, float], pd.DataFrame | None], dict[str, Baseline]] = lambda metrics, outcomes: {}
     #: Prints what a job found, from its folder and settings.
     show: Callable[[Path, Mapping[str, str]], None] = lambda folder, settings: None
-    #: By "group=option": notes under a table in which a row has that option.
+    #: Notes to stand under a table in which a row has a certain option, by "group=option".
     option_notes: Mapping[str, str] = field(default_factory=dict)
     #: The setting that limits the training data. Each size has its own baselines, and several make a learning curve.
     size_setting: str = ""
 
     def shown(self, places: Iterable[str], runs: Sequence[Mapping[str, float]]) -> dict[str, Metric]:
-        """The metrics of these places that some run has, at other than their usual value."""
+        """Return the metrics of these places that at least one of the runs has, at other than their usual value."""
         return {
             name: metric
             for name, metric in self.metrics.items()

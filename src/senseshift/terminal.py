@@ -18,12 +18,14 @@ _SECONDS_BETWEEN_LINES = 60.0
 
 
 class _Console(Console):
+    """A console that prints users' text as it is, and outlives its reader."""
+
     def __init__(self, stderr: bool) -> None:
         # Markup and emoji codes are off because users' words pass through: "[b]" is a word.
         super().__init__(stderr=stderr, markup=False, emoji=False, highlight=False, soft_wrap=stderr)
 
     def on_broken_pipe(self) -> None:
-        """The reader, such as `head`, has seen enough, and the work goes on. rich would exit."""
+        """Discard all further output, since a reader such as `head` has seen enough. rich would end the process."""
         os.dup2(os.open(os.devnull, os.O_WRONLY), self.file.fileno())
 
 
@@ -38,6 +40,7 @@ _bars = Progress(
     redirect_stdout=False,
 )
 _bars_lock = threading.Lock()
+#: When the last message was printed.
 _last_said = time.monotonic()
 
 
@@ -49,11 +52,12 @@ def say(message: str) -> None:
 
 
 def print_table(title: str, header: Sequence[str], rows: Iterable[Sequence[object]]) -> None:
+    """Print a table under a title on stdout."""
     table = Table(*header, box=box.SIMPLE_HEAD, show_edge=False, pad_edge=False)
     for column in table.columns:
         column.overflow = "fold"
     for row in rows:
-        table.add_row(*(_cell(value) for value in row))
+        table.add_row(*(cell_text(value) for value in row))
     console = _Console(stderr=False)
     if not console.is_terminal:
         console.width = 1000  # a log file has no edge to fold at
@@ -62,10 +66,15 @@ def print_table(title: str, header: Sequence[str], rows: Iterable[Sequence[objec
 
 
 def print_aligned(lines: Sequence[tuple[str, str, str, str]]) -> None:
-    """Each line's place, then its left part, its key and its right part, with the keys below each other."""
+    """Print concordance lines with their keywords below each other.
+
+    Each line is given as its place in the corpus, its left context, its keyword and its right context.
+    """
     console = _Console(stderr=False)
-    place_width, key_width = (min(max((cell_len(line[i]) for line in lines), default=0), 32) for i in (0, 2))
-    side = max(((console.width if console.is_terminal else 160) - place_width - key_width - 2) // 2, 10)
+    place_width = _column_width(place for place, _, _, _ in lines)
+    key_width = _column_width(key for _, _, key, _ in lines)
+    width = console.width if console.is_terminal else 160
+    side = max((width - place_width - key_width - 2) // 2, 10)
     bold = "\033[1m{}\033[0m" if console.is_terminal and console.color_system else "{}"
     for place, left, key, right in lines:
         place = set_cell_size(place[-place_width:], place_width)
@@ -73,7 +82,12 @@ def print_aligned(lines: Sequence[tuple[str, str, str, str]]) -> None:
         print(f"{place}  {left}{bold.format(key)}{set_cell_size(right[:side], side).rstrip()}")
 
 
-def _cell(value: object) -> str:
+def _column_width(cells: Iterable[str]) -> int:
+    return min(max(map(cell_len, cells), default=0), 32)
+
+
+def cell_text(value: object) -> str:
+    """Return a value as a table shows it: a float to four digits, and a missing value as nothing."""
     if value is None or value != value:
         return ""
     return f"{value:.4g}" if isinstance(value, float) else str(value)
@@ -112,6 +126,7 @@ def _shows_bars() -> bool:
 
 @contextmanager
 def _log_lines(description: str, total: float | None) -> Iterator[Callable[[float], None]]:
+    """Show progress as lines for a log file, and yield a function that advances it."""
     pace = Pace(total, time.monotonic())
 
     def report() -> float:
@@ -148,6 +163,7 @@ def _repeating(action: Callable[[], float]) -> Iterator[None]:
 
 @contextmanager
 def _bar(description: str, total: float | None) -> Iterator[Callable[[float], None]]:
+    """Show progress as a bar, and yield a function that advances it."""
     with _bars_lock:
         task = _bars.add_task(description, total=total)
         _bars.start()

@@ -88,15 +88,16 @@ class Composer:
         """The folders in which a user's own modules may lie: the working folder, and `--config-dir`."""
         return Path.cwd(), *filter(None, [self.config_dir])
 
+    def options(self, group: str) -> list[str]:
+        """Return the names of a group's options, the user's own among them."""
+        return self._hydra.config_loader.get_group_options(group)
+
     def read(self, arguments: Sequence[str]) -> list[list[Override]]:
         """Parse typed `key=value` arguments, and return one list for each key, with an override for each of its values.
 
         As in Hydra, the last mention of a key counts.
         """
-        read = (
-            read_override(one, self.groups, self.overlays, self._hydra.config_loader.get_group_options)
-            for one in arguments
-        )
+        read = (read_override(one, self.groups, self.overlays, self.options) for one in arguments)
         return list({values[0].key: values for values in read}.values())
 
     def compose(self, overrides: Sequence[Override], mode: RunMode = RunMode.RUN) -> DictConfig:
