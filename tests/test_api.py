@@ -42,7 +42,10 @@ def test_values_in_a_dict_are_taken_as_they_are(project):
 
 def test_keywords_give_the_run_that_override_strings_give():
     run = api.run("wsd", model="mfs", dataset={"name": "table", "path": "uses.tsv", "words": ["bank"]}, seed=3)
-    assert run.id == api.run("wsd", "model=mfs", *samples.WSD, "dataset.words=[bank]", "seed=3").id
+    assert (
+        run.id
+        == api.run("wsd", "model=mfs", "dataset=table", "dataset.path=uses.tsv", "dataset.words=[bank]", "seed=3").id
+    )
     timeline = api.run("timeline", dataset={"name": "table", "path": "uses.tsv", "words": ["bank"]}, run=run)
     assert timeline.params["run"] == run.id
 

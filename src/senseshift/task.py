@@ -9,6 +9,7 @@ from typing import Any, ClassVar, Literal, Protocol
 import pandas as pd
 
 from senseshift.errors import InputError
+from senseshift.summary import Summary
 from senseshift.workspace import Workspace
 
 #: The most rows of one table that a page or the terminal shows.
@@ -79,7 +80,7 @@ class Job:
         raise NotImplementedError
 
     def objective(self, workspace: Workspace) -> str:
-        """Return the name of the metric that a search may raise, which sees no test data. Refuse a job that has none."""
+        """Return the name of a metric that sees no test data, for a search to raise. Refuse a job that has none."""
         raise InputError("This task has no metric for a search to go by. List the values under the basic sweeper.")
 
     @staticmethod
@@ -208,8 +209,8 @@ class Task:
     outcomes: Outcomes | None = None
     #: A function that returns a run's baselines by name, given its metrics and its outcomes.
     baselines: Callable[[Mapping[str, float], pd.DataFrame | None], dict[str, Baseline]] = lambda metrics, outcomes: {}
-    #: Prints what a job found, from its folder and settings.
-    show: Callable[[Path, Mapping[str, str]], None] = lambda folder, settings: None
+    #: A function that returns a result's verdict, and what the terminal shows of it.
+    summarise: Callable[[Any], Summary] = lambda result: Summary()
     #: Notes to stand under a table in which a row has a certain option, by "group=option".
     option_notes: Mapping[str, str] = field(default_factory=dict)
     #: The setting that limits the training data. Each size has its own baselines, and several make a learning curve.

@@ -146,7 +146,7 @@ def test_the_cache_command_shows_and_clears_stages(senseshift):
     assert "Reused" in senseshift(*MFS, "model=ngram").err
 
 
-def test_a_reused_job_loads_no_library_that_only_computes(senseshift, tiny_bert):
+def test_a_reused_job_prints_the_same_and_loads_no_library_that_only_computes(senseshift, tiny_bert):
     encoder = f"model.encoder={tiny_bert}"
     commands = [
         SGNS,
@@ -154,7 +154,8 @@ def test_a_reused_job_loads_no_library_that_only_computes(senseshift, tiny_bert)
         ("induce", "dataset=table", "dataset.path=uses.tsv", encoder),
         ("timeline", "dataset=table", "dataset.path=uses.tsv", "run=mine"),
     ]
-    assert [senseshift(*command).code for command in commands] == [0] * 4
+    first = [senseshift(*command) for command in commands]
+    assert [ended.code for ended in first] == [0] * 4
     script = f"""
 import sys
 from senseshift import api, cli
@@ -163,7 +164,9 @@ for command in {commands}:
     cli.main(command)
 print(*sys.modules, file=sys.stderr)
 """
-    said = subprocess.run([sys.executable, "-c", script], capture_output=True, text=True, check=True).stderr
+    again = subprocess.run([sys.executable, "-c", script], capture_output=True, text=True, check=True)
+    assert again.stdout == "".join(ended.out for ended in first)
+    said = again.stderr
     heavy = {"matplotlib", "sklearn", "scipy.stats", "scipy.linalg", "gensim", "transformers"}
     assert said.count("Reused") == 8
     assert heavy.isdisjoint(said.split())

@@ -78,7 +78,7 @@ def _print_job(job: PlannedJob, ended: EndedJob) -> None:
     task = load_task(job.settings.task)
     folder = Path(ended.folder)
     metrics = ended.metrics
-    task.show(folder, job.settings.params)
+    ended.summary.show()
     rows = []
     for name in task.shown(["plot", "table", "sweep", "job"], [metrics]):
         low = metrics.get(f"{name}_low")

@@ -13,7 +13,6 @@ from typing import Any
 
 from senseshift.errors import InputError
 from senseshift.output_files import Inputs, OutputFolder
-from senseshift.report.render.verdict import verdict_of
 from senseshift.runs.building import build_job, job_identity
 from senseshift.runs.config.settings import Settings
 from senseshift.runs.inputs import named_inputs, read_inputs
@@ -22,7 +21,15 @@ from senseshift.runs.job_folder import JobFolder
 from senseshift.runs.launch.submitit_jobs import is_requeue
 from senseshift.runs.ledger import EndedJob, Status
 from senseshift.runs.plan import Options, PlannedJob
-from senseshift.runs.run_files import ERROR, METRICS, fetch_files, write_json, write_manifest, write_provenance
+from senseshift.runs.run_files import (
+    ERROR,
+    METRICS,
+    fetch_files,
+    read_summary,
+    write_json,
+    write_manifest,
+    write_provenance,
+)
 from senseshift.runs.tasks import load_task
 from senseshift.runs.tracking import descriptions as markdown
 from senseshift.runs.tracking.models import NAME, write_mlflow_model
@@ -33,6 +40,9 @@ from senseshift.task import Checks, Job
 from senseshift.terminal import say, signs_of_life
 from senseshift.threads import limited_threads
 from senseshift.workspace import Workspace
+
+#: The most paragraphs of a verdict that a run's description shows. The run's page has them all.
+_MOST_PARAGRAPHS = 6
 
 
 @dataclass(frozen=True)
@@ -112,7 +122,7 @@ class JobRunner:
         is_named_by_user = bool(self.options.name) and not self.tracker.parent_id
         self.tracker.reuse(run_id, is_named_by_user and run_name != self.planned.name)
         metrics = json.loads((staging / METRICS).read_text(encoding="utf-8"))
-        return self._ended("reused", metrics=metrics)
+        return self._ended("reused", metrics=metrics, summary=read_summary(staging))
 
     def _execute(self, job: Job, identity: str, workspace: Workspace, staging: Path) -> EndedJob:
         """Check the job, open its run, compute its result, and write that to the user's folder and to MLflow."""
@@ -127,12 +137,13 @@ class JobRunner:
             result = job.execute(workspace)
 
         metrics = {name: value for name, value in result.metrics.items() if math.isfinite(value)}
+        summary = task.summarise(result)
         task.write(result, checks, settings.params, self.planned.command, staging)
         write_json(staging / METRICS, metrics)
-        write_manifest(staging, settings.task)
+        write_manifest(staging, settings.task, summary)
         self.folder.publish(staging)
 
-        verdict = verdict_of(staging / "report.html")
+        verdict = [*filter(None, [checks.trial]), *summary.verdict][:_MOST_PARAGRAPHS]
         description = markdown.joined(*map(markdown.text, verdict), markdown.code(self.planned.command))
         tracker.tag({FOLDS: result.folds, DESCRIPTION: description, **result.tags})
         tracker.log_metrics(metrics)
@@ -143,7 +154,7 @@ class JobRunner:
             if tracker.lost:
                 OutputFolder(self.folder.path / NAME).copy_folder(staging / NAME)
         tracker.end("FINISHED")
-        return self._ended("finished", metrics=metrics)
+        return self._ended("finished", metrics=metrics, summary=summary)
 
     def _check(self, job: Job, workspace: Workspace) -> Checks:
         """Look at the job's data, say what that found, and refuse a job that cannot run."""

@@ -11,6 +11,7 @@ from pathlib import Path
 from typing import Any, Literal
 
 from senseshift.runs.plan import PlannedJob
+from senseshift.summary import Summary
 
 #: `untracked` is a job that has its results, but could not log them all to MLflow.
 Status = Literal["finished", "reused", "untracked", "failed", "interrupted", "not started"]
@@ -25,6 +26,7 @@ class EndedJob:
     folder: str = ""
     run_id: str | None = None
     metrics: dict[str, float] = field(default_factory=dict)
+    summary: Summary = field(default_factory=Summary)
     #: Why the job did not succeed.
     error: str = ""
     #: The name of the metric that a sweeper goes by, if one was asked for.
@@ -84,7 +86,7 @@ class Ledger:
             fields = json.loads((self.folder / f"{number}.json").read_text())
         except (OSError, ValueError):
             return EndedJob("not started")
-        return EndedJob(**fields)
+        return EndedJob(**fields | {"summary": Summary.from_dict(fields["summary"])})
 
     def count(self) -> int:
         """Return how many job numbers have been taken, which for a search is not known beforehand."""

@@ -5,6 +5,7 @@ import json
 import platform
 from collections.abc import Mapping
 from contextlib import suppress
+from dataclasses import asdict
 from importlib.metadata import PackageNotFoundError, requires, version
 from pathlib import Path
 from typing import Any
@@ -17,6 +18,7 @@ from senseshift.errors import InputError
 from senseshift.fingerprint import path_digest
 from senseshift.runs.plan import PlannedJob
 from senseshift.runs.tracking.store import Store, TrackingError
+from senseshift.summary import Summary
 from senseshift.task import Checks, Dataset
 
 #: The version of a run's files. Raise it, and migrate in `read_manifest`, when old ones would be misread.
@@ -45,10 +47,10 @@ def write_provenance(folder: Path, job: PlannedJob, dataset: Dataset, digest: st
     write_json(folder / "versions.json", _versions())
 
 
-def write_manifest(folder: Path, task: str) -> None:
-    """Write `run.json`, which names the run's format, its task, and each file that the folder now holds."""
+def write_manifest(folder: Path, task: str, summary: Summary) -> None:
+    """Write `run.json`, which holds the run's format, its task, the names of its files, and its summary."""
     names = sorted(file.name for file in folder.iterdir() if file.is_file())
-    write_json(folder / MANIFEST, {"format": FORMAT, "task": task, "files": names})
+    write_json(folder / MANIFEST, {"format": FORMAT, "task": task, "files": names, "summary": asdict(summary)})
 
 
 def read_manifest(folder: Path) -> dict[str, Any]:
@@ -57,6 +59,14 @@ def read_manifest(folder: Path) -> dict[str, Any]:
     if manifest["format"] > FORMAT:
         raise InputError(f"This run has format {manifest['format']}, from a newer senseshift. Upgrade to read it.")
     return manifest
+
+
+def read_summary(folder: Path) -> Summary:
+    """Return the summary in a folder's `run.json`.
+
+    Earlier releases stored none. Their runs are never reused, since the code is part of a job's identity.
+    """
+    return Summary.from_dict(read_manifest(folder)["summary"])
 
 
 def fetch_files(store: Store, run: Run, folder: Path) -> bool:

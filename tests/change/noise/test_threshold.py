@@ -52,7 +52,7 @@ def changed(found):
 
 def reported(found, folder, capsys):
     TASK.write(found, Checks({}, ()), {}, "", folder)
-    TASK.show(folder, {"min_uses": "30"})
+    TASK.summarise(found).show()
     return " ".join(capsys.readouterr().out.split()), (folder / "report.html").read_text(encoding="utf-8")
 
 

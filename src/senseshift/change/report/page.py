@@ -7,7 +7,7 @@ from pathlib import Path
 import pandas as pd
 
 from senseshift.change.report.evidence import cards
-from senseshift.change.report.verdict import caveats, verdict
+from senseshift.change.report.verdict import caveats, gold_cautions, verdict
 from senseshift.change.report.words import against_gold, turnover_table, word_table
 from senseshift.change.result import LISTED, LISTED_TARGETS, ChangeResult, ranked
 from senseshift.report.render.page import write_page
@@ -33,7 +33,7 @@ def write_change_report(
     from senseshift.change.report.figure import MOST_LABELS, draw_scores
 
     write_tsv(result.scores.astype({"changed": "Int64"}), folder / "scores.tsv")
-    result = _with_readable_periods(result)
+    result = with_readable_periods(result)
     scores, turnover = result.scores, result.turnover
     gold = against_gold(result)
     if not gold.empty:
@@ -56,6 +56,7 @@ def write_change_report(
         control=result.control.kind,
         verdict=found,
         caveats=doubts,
+        gold_cautions=gold_cautions(result.metrics),
         cut=result.threshold.column,
         has_counts=scores.count_old.notna().any(),
         changed=int(result.discoveries.changed.sum()),
@@ -74,7 +75,8 @@ def write_change_report(
     )
 
 
-def _with_readable_periods(result: ChangeResult) -> ChangeResult:
+def with_readable_periods(result: ChangeResult) -> ChangeResult:
+    """Return a result whose periods have the names that a reader sees."""
     names = readable_periods(result.periods)
     steps = {f"step_to_{name}": f"step_to_{shown}" for name, shown in names.items()}
     scores, discoveries = (

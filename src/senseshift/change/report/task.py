@@ -1,19 +1,18 @@
 """The record of the task `change`."""
 
 from collections.abc import Mapping
-from pathlib import Path
 
 import pandas as pd
 
 from senseshift.change.pipeline import ChangeJob
-from senseshift.change.report.page import write_change_report
+from senseshift.change.report.page import with_readable_periods, write_change_report
+from senseshift.change.report.verdict import caveats, gold_cautions, verdict
 from senseshift.change.report.words import has_own_size
-from senseshift.change.result import ranked
+from senseshift.change.result import ChangeResult, ranked
 from senseshift.change.turnover import BEYOND_CHANCE
 from senseshift.errors import first_few
-from senseshift.report.tsv import read_tsv
+from senseshift.summary import Passage, Summary
 from senseshift.task import Baseline, Metric, Outcomes, Task
-from senseshift.terminal import print_table
 
 _WORDS = 20
 _COUNTS = {
@@ -44,17 +43,34 @@ def _baselines(metrics: Mapping[str, float], outcomes: pd.DataFrame | None) -> d
     return {"all unchanged": unchanged, "all changed (majority)": constant(1, changed, 2 * changed / (1 + changed))}
 
 
-def _show(folder: Path, settings: Mapping[str, str]) -> None:
-    print("\n" + (folder / "verdict.txt").read_text(encoding="utf-8"), end="")
-    scores, min_uses = read_tsv(folder / "scores.tsv"), int(settings["min_uses"])
-    numbers = scores.columns.intersection(["score", "size", "changed", *_COUNTS])
-    scores[numbers] = scores[numbers].apply(pd.to_numeric)
-    words, title = ranked(scores[scores["is_target"] == "1"]), "Targets"
+def _summarise(result: ChangeResult) -> Summary:
+    """Return a result's verdict, and for the terminal also its leading words and those that appeared or vanished."""
+    result = with_readable_periods(result)
+    control = result.control
+    opening = [control.caution, verdict(result)] if control.kind else [verdict(result)]
+    measured = [control.summary(result.metrics, result.gold)] if control.kind else []
+    doubts = caveats(result)
+    passages = [Passage("\n".join([*opening, *doubts]))]
+    if (words := _leading_words(result)).rows:
+        passages.append(words)
+    if result.turnover is not None:
+        sure = result.turnover[result.turnover["q_value"] <= BEYOND_CHANCE]
+        for event, title in (("appeared", "New"), ("vanished", "Vanished")):
+            if found := sure["word"][sure["event"] == event].tolist():
+                passages.append(Passage(f"{title} words: {first_few(found)}."))
+    return Summary([*opening, *measured, *doubts, *gold_cautions(result.metrics)], passages)
+
+
+def _leading_words(result: ChangeResult) -> Passage:
+    """Return a table of the first targets or, if there are none, of the words that changed most."""
+    scores = result.scores
+    words = ranked(scores[scores["is_target"] == 1])
+    title = "Targets"
     if words.empty:
-        words = ranked(scores[~(scores[["count_old", "count_new"]].min(axis=1) < min_uses)])
+        words = ranked(scores[~(scores[["count_old", "count_new"]].min(axis=1) < result.min_uses)])
         title = "Changed words first" if words["changed"].any() else "The largest differences, none of them a change"
         if scores["count_old"].notna().any():
-            title += f", of those with {min_uses} uses in both periods"
+            title += f", of those with {result.min_uses} uses in both periods"
     elif len(words) > _WORDS:
         title += f": the first {_WORDS} of {len(words)}"
     words = words.head(_WORDS)
@@ -62,17 +78,11 @@ def _show(folder: Path, settings: Mapping[str, str]) -> None:
         changed=words["changed"].map({1: "yes", 0: "no"}).fillna("not scored")
     )
     if "reason" in words:
-        shown["changed"] += words["reason"].map(lambda reason: reason and f": {reason}")
-    for name in (name for name in _COUNTS if words[name].notna().any()):
-        shown[_COUNTS[name]] = words[name].map("{:.0f}".format)
-    if len(shown):
-        print_table(title, list(shown.columns), shown.itertuples(index=False))
-    if (folder / "turnover.tsv").exists():
-        turnover = read_tsv(folder / "turnover.tsv")
-        sure = turnover[pd.to_numeric(turnover["q_value"]) <= BEYOND_CHANCE]
-        for event, title in (("appeared", "New"), ("vanished", "Vanished")):
-            if found := sure["word"][sure["event"] == event].tolist():
-                print(f"\n{title} words: {first_few(found)}.")
+        shown["changed"] += words["reason"].fillna("").map(lambda reason: reason and f": {reason}")
+    for name, heading in _COUNTS.items():
+        if words[name].notna().any():
+            shown[heading] = words[name].map("{:.0f}".format)
+    return Passage.table(title, shown.columns, shown.itertuples(index=False))
 
 
 TASK = Task(
@@ -118,7 +128,7 @@ TASK = Task(
         rankings={"average_precision": "gold_binary", "spearman": "gold_graded"},
     ),
     _baselines,
-    _show,
+    _summarise,
     {
         "threshold=calibrated": "A calibrated threshold's value is the false discovery rate asked for, and no score.",
         "threshold=above_noise": "Under above_noise, the value is the least size of a change, if a test was possible.",

@@ -1,5 +1,7 @@
 """What a run found, and how far to trust it, in the sentences that open the terminal's summary and the page."""
 
+from collections.abc import Mapping
+
 from senseshift.change.frequency_effect import MIN_WORDS
 from senseshift.change.result import ChangeResult, ranked
 from senseshift.errors import first_few
@@ -81,3 +83,15 @@ def caveats(result: ChangeResult) -> list[str]:
             "A few changed words among many can go unnoticed. A larger threshold.shuffles makes the test finer."
         )
     return found
+
+
+def gold_cautions(metrics: Mapping[str, float]) -> list[str]:
+    """Return a warning for each metric against the gold that is no better than knowing nothing."""
+    cautions = []
+    if "accuracy" in metrics and metrics["accuracy"] <= metrics.get("majority_accuracy", 0) + 1e-9:
+        cautions.append("These labels are no more accurate than giving every word the same label.")
+    if metrics.get("spearman_low", 1) <= 0 <= metrics.get("spearman_high", -1):
+        cautions.append(
+            "The interval of Spearman's ρ includes 0, so these words cannot tell the ranking from a random one."
+        )
+    return cautions

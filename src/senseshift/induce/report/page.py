@@ -10,6 +10,7 @@ import pandas as pd
 from senseshift.induce.result import LEAST_IN_PERIOD, InduceResult, Word
 from senseshift.report.render.page import write_page
 from senseshift.report.render.periods import readable_periods
+from senseshift.report.render.tables import counted
 from senseshift.report.spreadsheet import write_spreadsheet
 from senseshift.report.tsv import write_tsv
 from senseshift.task import Checks
@@ -19,6 +20,20 @@ _MOST_WORDS, _MOST_DOTS = 100, 400
 _WORKBOOK_ROWS = 5000
 _WIDTH, _HEIGHT, _MARGIN = 400, 240, 8
 _NOT_IN_XML = re.compile(r"[\x00-\x08\x0b\x0c\x0e-\x1f\ufffe\uffff]")
+#: The caution that goes with every induction.
+UNCHECKED = (
+    "A program induced these senses, and nobody has checked them. A cluster may be a topic or a set phrase, and may "
+    "hold two senses. Read its sentences before you cite it."
+)
+
+
+def verdict_of(result: InduceResult) -> str:
+    """Say how many uses were clustered into how many senses, and how many were left unassigned."""
+    uses = f"{result.metrics['uses']:,.0f} uses of {counted(result.metrics['words'], 'word')}"
+    sentence = f"{uses} were clustered into {counted(result.scores['senses'].sum(), 'sense')}."
+    if unassigned := result.scores["unassigned"].sum():
+        sentence += f" {unassigned:,} uses are left unassigned."
+    return sentence
 
 
 def write_induce_report(
@@ -36,6 +51,8 @@ def write_induce_report(
         "induce.html",
         folder / "report.html",
         result=result,
+        verdict=verdict_of(result),
+        caution=UNCHECKED,
         words=[(word, _dots(word)) for word in result.words[:_MOST_WORDS]],
         periods=readable_periods(result.words[0].periods),
         shares={key: list(rows.itertuples()) for key, rows in tables["shares"].groupby(["lemma", "sense"])},

@@ -1,15 +1,14 @@
 """The record of the task `induce`."""
 
 from collections.abc import Mapping
-from pathlib import Path
 
 import pandas as pd
 
 from senseshift.induce.pipeline import InduceJob
-from senseshift.induce.report.page import write_induce_report
-from senseshift.report.tsv import read_tsv
+from senseshift.induce.report.page import UNCHECKED, verdict_of, write_induce_report
+from senseshift.induce.result import InduceResult
+from senseshift.summary import Passage, Summary
 from senseshift.task import Baseline, Metric, Task
-from senseshift.terminal import print_table
 
 _SENSES = 30
 
@@ -21,11 +20,16 @@ def _baselines(metrics: Mapping[str, float], outcomes: pd.DataFrame | None) -> d
     return {"one cluster": Baseline(found | {"senses_mean": 1}, None)}
 
 
-def _show(folder: Path, settings: Mapping[str, str]) -> None:
-    senses = read_tsv(folder / "inventory.tsv")
-    title = f"Induced senses: the first {_SENSES} of {len(senses)}" if len(senses) > _SENSES else "Induced senses"
-    rows = ([row.lemma, row.sense, row.uses, f"{float(row.stability):.2f}"] for row in senses[:_SENSES].itertuples())
-    print_table(title, ["word", "sense", "uses", "stability"], rows)
+def _summarise(result: InduceResult) -> Summary:
+    """Return how many senses were found, and for the terminal a table of the first ones."""
+    rows = [
+        [word.lemma, sense.name, len(sense.uses), f"{sense.stability:.2f}"]
+        for word in result.words
+        for sense in word.senses
+    ]
+    title = f"Induced senses: the first {_SENSES} of {len(rows)}" if len(rows) > _SENSES else "Induced senses"
+    senses = Passage.table(title, ["word", "sense", "uses", "stability"], rows[:_SENSES])
+    return Summary([verdict_of(result), UNCHECKED], [senses])
 
 
 TASK = Task(
@@ -45,5 +49,5 @@ TASK = Task(
     },
     ["id", "word", "lemma", "sense", "target", "text", "document", "period", "old", "new", "forms", "run"],
     baselines=_baselines,
-    show=_show,
+    summarise=_summarise,
 )

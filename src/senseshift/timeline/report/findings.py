@@ -1,12 +1,14 @@
 """What a timeline found, in sentences."""
 
+from collections import defaultdict
 from collections.abc import Mapping
 from typing import Any
 
 import pandas as pd
 
 from senseshift.report.render.periods import readable_years
-from senseshift.report.render.tables import counted
+from senseshift.report.render.tables import counted, percent
+from senseshift.task import SHOWN_ROWS
 from senseshift.timeline.result import TimelineResult
 
 
@@ -20,6 +22,28 @@ def summary_of(result: TimelineResult) -> str:
         f"No sense of {where} was gained or lost, or rose or fell, by more than chance can explain. "
         "A change may still lie within the intervals."
     )
+
+
+def cautions_of(result: TimelineResult) -> list[str]:
+    """Return the sentences that say what to bear in mind about a timeline's senses."""
+    cautions = list(result.cautions)
+    if (coverage := result.metrics["coverage"]) < 1:
+        cautions.append(f"Only {percent(coverage)} of the dated uses have a sense. The rest are left out.")
+    return cautions
+
+
+def ranked_events(result: TimelineResult) -> pd.DataFrame:
+    """Return the table of events, with the words that changed most first."""
+    rank = {word: place for place, word in enumerate(result.ranked)}
+    return result.tables["events"].sort_values("lemma", key=lambda lemmas: lemmas.map(rank), kind="stable")
+
+
+def findings_of(result: TimelineResult, periods: Mapping[str, str]) -> dict[str, list[str]]:
+    """Return a sentence for each of the leading events, by word. `periods` has the periods' readable names."""
+    findings = defaultdict(list)
+    for event in ranked_events(result).head(SHOWN_ROWS).itertuples():
+        findings[event.lemma].append(sentence_of(event, periods, result.is_corrected))
+    return findings
 
 
 def sentence_of(event: Any, periods: Mapping[str, str], is_corrected: bool) -> str:

@@ -16,7 +16,13 @@ from senseshift.report.render.tables import Table, readable
 from senseshift.report.tsv import write_tsv
 from senseshift.task import SHOWN_ROWS, Checks
 from senseshift.timeline.evidence import Point, Quotation
-from senseshift.timeline.report.findings import sentence_of, summary_of, year_of
+from senseshift.timeline.report.findings import (
+    cautions_of,
+    findings_of,
+    ranked_events,
+    summary_of,
+    year_of,
+)
 from senseshift.timeline.result import TimelineResult
 
 if TYPE_CHECKING:
@@ -59,11 +65,7 @@ def write_timeline_report(
     for stem, table in result.tables.items():
         write_tsv(table, folder / f"{stem}.tsv")
     periods = readable_periods(result.tables["shares"]["period"].unique())
-    rank = {word: place for place, word in enumerate(result.ranked)}
-    events = result.tables["events"].sort_values("lemma", key=lambda lemmas: lemmas.map(rank), kind="stable")
-    findings = defaultdict(list)
-    for event in events.head(SHOWN_ROWS).itertuples():
-        findings[event.lemma].append(sentence_of(event, periods, result.is_corrected))
+    events = ranked_events(result)
 
     cards: list[_Card] = []
     size = 0
@@ -82,7 +84,8 @@ def write_timeline_report(
         folder / "report.html",
         result=result,
         summary=summary_of(result),
-        findings=findings,
+        findings=findings_of(result, periods),
+        cautions=cautions_of(result),
         tables={stem: _with_eras(table, periods) for stem, table in {**result.tables, "events": events}.items()},
         cards=cards,
         periods=periods,

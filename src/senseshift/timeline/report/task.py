@@ -1,35 +1,49 @@
 """The record of the task `timeline`."""
 
-from collections.abc import Mapping
-from pathlib import Path
 from typing import Any
 
+import pandas as pd
+
 from senseshift.report.render.periods import readable_periods
-from senseshift.report.tsv import read_tsv
+from senseshift.summary import Passage, Summary
 from senseshift.task import Metric, Task
-from senseshift.terminal import print_table
 from senseshift.timeline.events import EVENTS
 from senseshift.timeline.pipeline import TimelineJob
+from senseshift.timeline.report.findings import cautions_of, findings_of, summary_of
 from senseshift.timeline.report.page import write_timeline_report
+from senseshift.timeline.result import TimelineResult
 
 _METRICS = ("uses", "coverage", "score_mean", *(f"senses_{one}" for one in EVENTS), "distance_to_annotated", "spearman")
+#: The most rows of a table in the terminal, and the most words that the verdict tells of.
+_ROWS = 20
+_WORDS = 3
 
 
-def _show(folder: Path, settings: Mapping[str, str]) -> None:
-    scores = read_tsv(folder / "scores.tsv").head(20)
-    periods = readable_periods(read_tsv(folder / "shares.tsv")["period"].unique()).get
-    moves = ([row.word, float(row.score or "nan"), periods(row.old), periods(row.new)] for row in scores.itertuples())
-    print_table("Jensen-Shannon distance, first period to last", ["word", "score", "from", "to"], moves)
-    if len(events := read_tsv(folder / "events.tsv").head(20)):
-        rows = (
-            [one.lemma, one.sense, one.event, periods(one.period), one.year, _years(one), float(one.q_value)]
-            for one in events.itertuples()
+def _summarise(result: TimelineResult) -> Summary:
+    """Return what happened to the senses, and for the terminal the words' distances and the first events."""
+    periods = readable_periods(result.tables["shares"]["period"].unique())
+    moves = [
+        [row.word, row.score, periods.get(row.old), periods.get(row.new)]
+        for row in result.tables["scores"].head(_ROWS).itertuples()
+    ]
+    passages = [Passage.table("Jensen-Shannon distance, first period to last", ["word", "score", "from", "to"], moves)]
+    events = [
+        [event.lemma, event.sense, event.event, periods[event.period], *_years(event), event.q_value]
+        for event in result.tables["events"].head(_ROWS).itertuples()
+    ]
+    if events:
+        passages.append(
+            Passage.table("Events", ["word", "sense", "event", "period", "year", "95% interval", "q"], events)
         )
-        print_table("Events", ["word", "sense", "event", "period", "year", "95% interval", "q"], rows)
+    findings = [f"{word}. {' '.join(sentences)}" for word, sentences in findings_of(result, periods).items()]
+    return Summary([summary_of(result), *findings[:_WORDS], *cautions_of(result)], passages)
 
 
-def _years(event: Any) -> str:
-    return f"{event.year_low} to {event.year_high}" if event.year else ""
+def _years(event: Any) -> tuple[str, str]:
+    """Return an event's year and its interval as text, both empty if the data has no years."""
+    if pd.isna(event.year):
+        return "", ""
+    return f"{event.year:.0f}", f"{event.year_low:.0f} to {event.year_high:.0f}"
 
 
 TASK = Task(
@@ -38,5 +52,5 @@ TASK = Task(
     write_timeline_report,
     dict.fromkeys(_METRICS, Metric(place="sweep")),
     ["word", "lemma", "sense", "period", "old", "new", "document", "id", "target", "text", "run"],
-    show=_show,
+    summarise=_summarise,
 )

@@ -1,17 +1,16 @@
 """Describes the task `wsd` to the runner: its job, its report, its metrics and its baselines."""
 
-import json
 from collections.abc import Mapping
-from pathlib import Path
 
 import pandas as pd
 
-from senseshift.report.tsv import read_tsv
+from senseshift.report.render.tables import counted, percent
+from senseshift.summary import Passage, Summary
 from senseshift.task import Baseline, Metric, Outcomes, Task
-from senseshift.terminal import print_table
 from senseshift.wsd.pipeline import WsdJob
 from senseshift.wsd.report.page import f1_table, write_wsd_report
 from senseshift.wsd.report.verdict import TOLD_DOCUMENT, verdict_of
+from senseshift.wsd.result import WsdResult
 
 
 def _baselines(metrics: Mapping[str, float], outcomes: pd.DataFrame | None) -> dict[str, Baseline]:
@@ -37,15 +36,22 @@ def _baselines(metrics: Mapping[str, float], outcomes: pd.DataFrame | None) -> d
     return baselines
 
 
-def _show(folder: Path, settings: Mapping[str, str]) -> None:
-    """Print a finished run's verdict, and its table of F1 if it has one."""
-    metrics = json.loads((folder / "metrics.json").read_text(encoding="utf-8"))
-    if "f1" in metrics:
-        table = f1_table(read_tsv(folder / "f1.tsv"))
-        print_table("F1", table.header, table.rows)
-    print(f"\n{verdict_of(metrics).sentence}")
+def _summarise(result: WsdResult) -> Summary:
+    """Return how often the model was right and whether it beat its baselines, with the table of F1 if there is one."""
+    metrics = result.metrics
+    accuracy = f"{percent(metrics['accuracy_micro'])} of {counted(len(result.predictions), 'test')}"
+    if "accuracy_micro_low" in metrics and "accuracy_micro_high" in metrics:
+        accuracy += (
+            f" (95% interval {percent(metrics['accuracy_micro_low'])} to {percent(metrics['accuracy_micro_high'])})"
+        )
+    judgment = [verdict_of(metrics).sentence]
     if "told_document" in metrics:
-        print(TOLD_DOCUMENT)
+        judgment.append(TOLD_DOCUMENT)
+    passages = [Passage("\n".join(judgment))]
+    if "f1" in result.tables:
+        f1 = f1_table(result.tables["f1"])
+        passages.insert(0, Passage.table("F1", f1.header, f1.rows))
+    return Summary([f"The model named the right sense in {accuracy}.", *judgment], passages)
 
 
 TASK = Task(
@@ -120,6 +126,6 @@ TASK = Task(
         chi_square=True,
     ),
     baselines=_baselines,
-    show=_show,
+    summarise=_summarise,
     size_setting="protocol.train_size",
 )
