@@ -180,6 +180,10 @@ def test_guesses_are_never_gained_after_a_person_saw_the_sense_and_say_who_check
     found = api.run("timeline", dated, f"run={run.id}", PERIODS)
     assert found.table("events").query("sense == 'money'")["event"].tolist() == ["rose"]
 
+    undated = dated.assign(period=np.where(dated["year"] < 1900, "early", "late"), year=None)
+    found = api.run("timeline", undated, f"run={run.id}")
+    assert found.table("events").query("sense == 'money'")["event"].tolist() == ["rose"]
+
     partly = dated.assign(sense=dated["sense"].where(dated.index == 201))
     attested = api.run("timeline", partly, f"run={run.id}", PERIODS).table("attestations").query("sense == 'money'")
     assert attested["attestation"].tolist() == ["first", "first checked", "last checked", "last"]
@@ -208,3 +212,18 @@ def test_a_row_without_its_target_does_not_shift_the_senses_of_the_others(projec
         ["1800-1849", "river", 12],
         ["1950-1999", "money", 12],
     ]
+
+
+@pytest.mark.parametrize(("origin", "checked"), [("", 1), ("induced", 0)])
+def test_a_runs_own_examples_count_as_their_labels_even_outside_the_periods(origin, checked, project):
+    training = uses(["river", "money"] * 40, 0, 1750)
+    run = api.run("wsd", training.assign(run=origin), "model=ngram", "save_model=true")
+    later = uses(["river"] * 80 + ["river", "money"] * 40, 1, np.repeat([1810, 1960], 80))
+    corpus = pd.concat([training, later]).drop(columns="sense")
+    for table, *more in ((api.predict(run, corpus),), (corpus, f"run={run.id}")):
+        found = api.run("timeline", table, PERIODS, *more)
+        assert found.table("events").query("sense == 'money'")["event"].tolist() == ["rose"]
+        first = found.table("attestations").query("attestation == 'first'")
+        assert first[["year", "checked"]].values.tolist() == [[1750, checked]] * 2
+    shares = api.run("timeline", corpus, f"run={run.id}", "periods=[1750,1800-1999]").table("shares")
+    assert shares[["count", "share"]].values.tolist()[:2] == [[40, 0.5]] * 2

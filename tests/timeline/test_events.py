@@ -86,3 +86,9 @@ def test_a_steady_drift_gets_a_wider_interval_than_a_step():
         found = events(leaning_uses(rng, [[1 - share, share] for share in new], 15, WEAK, 10)).query("event == 'rose'")
         widths.append((found["year_high"] - found["year_low"]).median())
     assert widths[1] > 2 * widths[0]
+
+
+def test_a_sense_with_too_few_uses_is_not_gained_in_an_earlier_period_instead():
+    early = [book for year in (1700, 1750, 1800) for book in shelf(year, 30, 1, 0)]
+    assert events(books(*early, *shelf(1940, 9, 0, 1))).empty
+    assert events(books(*early, *shelf(1940, 10, 0, 1)))["period"].tolist() == [1940 // 50] * 2

@@ -70,7 +70,9 @@ def test_a_graphs_clusters_are_its_senses(workspace, project):
 
 @pytest.mark.skipif(not SHARED.exists(), reason="needs DWUG EN")
 def test_dwug_en_gives_its_published_graded_change(workspace):
-    scores = result("timeline", workspace, "dataset=wug", f"dataset.path={SHARED / 'dwug_en'}").tables["scores"]
+    tables = result("timeline", workspace, "dataset=wug", f"dataset.path={SHARED / 'dwug_en'}").tables
+    assert (tables["shares"]["documents"] > 0).all()
+    scores = tables["scores"]
     assert len(scores) == 46
     assert scores["score"].tolist() == pytest.approx(scores["gold"].tolist(), abs=1e-12)
 
@@ -166,3 +168,9 @@ def test_a_label_between_two_periods_forbids_a_later_gain(workspace, project):
     (project / "dated.csv").write_text("\n".join(["lemma,sense,year", *rows]))
     events = result("timeline", workspace, *TABLE, "periods=[1800-1849,1900-1949]").tables["events"]
     assert events[["sense", "event"]].values.tolist() == [["a", "lost"], ["b", "rose"]]
+
+
+def test_a_word_without_documents_is_named_among_words_that_have_them(workspace, project):
+    rows = ["w,a,1800,", "w,b,1900,", "v,a,1800,one", "v,a,1900,two"]
+    (project / "dated.csv").write_text("\n".join(["lemma,sense,year,document", *rows]))
+    assert "names no documents for w, so" in result("timeline", workspace, *TABLE).cautions[0]

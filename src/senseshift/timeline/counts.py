@@ -28,11 +28,11 @@ def count_words(uses: pd.DataFrame, models: Mapping[str, TestedModel]) -> list[W
     """Count each word's senses by period and document, in the order of the lemmas.
 
     `uses` has the columns `lemma`, `period` (a categorical), `document`, `year`, `sense`, `label`, `run` and
-    `is_unseen`. `label` is the right sense where that is known. Elsewhere `run` is a key of `models`.
+    `is_unseen`. `label` repeats the senses that are taken as right. Elsewhere `run` is a key of `models`.
     """
     confusions = {run: model.confusion for run, model in models.items()}
     periods = list(uses["period"].cat.categories)
-    names, given, best = _numbered_senses(uses, confusions)
+    names, given = _numbered_senses(uses, confusions)
     period, document = (uses[column].cat.codes.to_numpy(int) for column in ("period", "document"))
     year = uses["year"].to_numpy(float)
     is_guess = uses["label"].isna().to_numpy()
@@ -45,9 +45,9 @@ def count_words(uses: pd.DataFrame, models: Mapping[str, TestedModel]) -> list[W
         own_runs = runs[rows]
         tests = {run: tests_of[run].get(lemma, confusions[run][:0]) for run in sorted(set(own_runs[is_guess[rows]]))}
         tested = [names.get_indexer(table[column]) for table in tests.values() for column in ("gold", "predicted")]
-        senses = np.unique(np.concatenate([given[rows], best[rows], *tested]))
+        senses = np.unique(np.concatenate([given[rows], *tested]))
         documents = number_documents(document[rows], year[rows])
-        own = NumberedUses(period[rows], documents, senses.searchsorted(best[rows]), year[rows])
+        own = NumberedUses(period[rows], documents, senses.searchsorted(given[rows]), year[rows])
         shape = len(periods), len(senses)
         is_label = ~is_guess[rows]
         words[lemma] = Word(
@@ -55,7 +55,7 @@ def count_words(uses: pd.DataFrame, models: Mapping[str, TestedModel]) -> list[W
             periods,
             names[senses].tolist(),
             own,
-            raw=_by_period(own.period, senses.searchsorted(given[rows]), shape),
+            raw=_by_period(own.period, own.sense, shape),
             labelled=_by_period(own.period[is_label], own.sense[is_label], shape),
             leaning=np.zeros(len(senses)),
             has_documents=bool((document[rows] >= 0).any()),
@@ -72,15 +72,11 @@ def count_words(uses: pd.DataFrame, models: Mapping[str, TestedModel]) -> list[W
     return list(words.values())
 
 
-def _numbered_senses(
-    uses: pd.DataFrame, confusions: Mapping[str, pd.DataFrame]
-) -> tuple[pd.Index, np.ndarray, np.ndarray]:
-    """Return all senses' names in order, and the place among them of each use's given sense and best known sense."""
-    columns = [uses["sense"], uses["label"]]
-    columns += [confusion[column] for confusion in confusions.values() for column in ("gold", "predicted")]
-    names = pd.Index(sorted({name for column in columns for name in column.dropna().unique()}), dtype=object)
-    given, label = (uses[column].cat.set_categories(names).cat.codes.to_numpy(int) for column in ("sense", "label"))
-    return names, given, np.where(label < 0, given, label)
+def _numbered_senses(uses: pd.DataFrame, confusions: Mapping[str, pd.DataFrame]) -> tuple[pd.Index, np.ndarray]:
+    """Return the names of all senses in order, those of the models' tests too, and each use's place among them."""
+    tested = [confusion[column] for confusion in confusions.values() for column in ("gold", "predicted")]
+    names = pd.Index(sorted({name for column in (uses["sense"], *tested) for name in column.unique()}), dtype=object)
+    return names, uses["sense"].cat.set_categories(names).cat.codes.to_numpy(int)
 
 
 def _by_period(period: np.ndarray, sense: np.ndarray, shape: tuple[int, int]) -> np.ndarray:

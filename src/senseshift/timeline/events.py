@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
+from typing import NamedTuple
 
 import numpy as np
 import pandas as pd
@@ -21,8 +22,15 @@ _COLUMNS = [
     *("p_value", "absent_high", "q_value", "year", "year_low", "year_high"),
     *("share_before", "share_after", "documents_before", "documents_after"),
 ]
-#: By lemma and sense: the first and the last year in which a person gave that sense.
-LabelledYears = Mapping[tuple[str, str], tuple[float, float]]
+
+
+class Extent(NamedTuple):
+    """The outermost years in which a sense is taken as right, plotted or not, and its outermost periods by number."""
+
+    first_year: float = np.inf
+    last_year: float = -np.inf
+    first_period: float = np.inf
+    last_period: float = -np.inf
 
 
 @dataclass(frozen=True)
@@ -48,9 +56,17 @@ class _Trend:
         return Cut.test(self.word.sides(start, cut, stop or len(self.word.periods)))
 
 
-def events_of(words: Sequence[Word], min_uses: int, labelled_years: LabelledYears) -> pd.DataFrame:
+def labelled_extents(uses: pd.DataFrame) -> dict[tuple[str, str], Extent]:
+    """Return the extent of each lemma's senses among the uses that have a label."""
+    places = pd.DataFrame({"year": uses["year"], "period": uses["period"].cat.codes.where(uses["period"].notna())})
+    ends = places.groupby([uses["lemma"], uses["label"]], observed=True).agg(["min", "max"])
+    ends = ends.fillna(dict(zip(ends.columns, Extent(), strict=True)))
+    return {key: Extent(*row) for key, row in zip(ends.index, ends.to_numpy(), strict=True)}
+
+
+def events_of(words: Sequence[Word], min_uses: int, extents: Mapping[tuple[str, str], Extent]) -> pd.DataFrame:
     """Return the events of all words that hold at a false discovery rate of 5%, by Benjamini and Hochberg's rule."""
-    trends = [trend for word in words for trend in _trends(word, min_uses)]
+    trends = [trend for word in words for trend in _trends(word)]
     p_values = np.sort([trend.p_value(trend.best_cut) for trend in trends])
     q_values = scipy.stats.false_discovery_control(p_values) if trends else p_values
 
@@ -61,23 +77,25 @@ def events_of(words: Sequence[Word], min_uses: int, labelled_years: LabelledYear
 
     rows = []
     for trend in trends:
-        cuts = [cut for cut in trend.by_cut if q_value(trend.p_value(cut)) < FALSE_DISCOVERY_RATE]
-        if not cuts:
+        if q_value(trend.p_value(trend.best_cut)) >= FALSE_DISCOVERY_RATE:
             continue
-        years = labelled_years.get((trend.word.lemma, trend.word.senses[trend.sense]), (np.inf, -np.inf))
-        for event, cut, span in _events(trend, cuts, years):
+        cuts = [cut for cut in trend.by_cut if q_value(trend.p_value(cut)) < FALSE_DISCOVERY_RATE]
+        extent = extents.get((trend.word.lemma, trend.word.senses[trend.sense]), Extent())
+        for event, cut, span in _events(trend, cuts, extent):
+            if min(trend.word.totals[:cut].sum(), trend.word.totals[cut:].sum()) < min_uses:
+                continue
             p = trend.p_value(cut)
-            rows.append(_described(trend, event, cut, span, years) | {"p_value": p, "q_value": q_value(p)})
+            rows.append(_described(trend, event, cut, span, extent) | {"p_value": p, "q_value": q_value(p)})
     whole = dict.fromkeys(("year", "year_low", "year_high", "documents_before", "documents_after"), "Int64")
     return pd.DataFrame(rows, columns=_COLUMNS).astype(whole)
 
 
-def _trends(word: Word, min_uses: int) -> Iterator[_Trend]:
-    """Test every cut that has two documents and `min_uses` uses on each side."""
+def _trends(word: Word) -> Iterator[_Trend]:
+    """Test every cut that has two documents on each side."""
     tests = {}
     for cut in np.flatnonzero(word.totals)[1:].tolist():
         sides = word.sides(0, cut, len(word.periods))
-        if sides.totals.min() >= min_uses and sides.by_document.documents().min() > 1:
+        if sides.by_document.documents().min() > 1:
             tests[cut] = Cut.test(sides)
     # A sense of one document can make no event, so it would only dilute the correction.
     is_testable = (word.by_document.counts > 0).sum(axis=0) > 1
@@ -88,9 +106,7 @@ def _trends(word: Word, min_uses: int) -> Iterator[_Trend]:
                 yield _Trend(word, sense, direction, by_cut)
 
 
-def _events(
-    trend: _Trend, cuts: list[int], labelled_years: tuple[float, float]
-) -> Iterator[tuple[str, int, tuple[int, int]]]:
+def _events(trend: _Trend, cuts: list[int], extent: Extent) -> Iterator[tuple[str, int, tuple[int, int]]]:
     """Name what a significant trend was. Yields each event with its cut, and with the range of periods that dates it.
 
     The best cut is a gain if the sense is absent before it. A sense that appears earlier rose, and is gained as well
@@ -98,10 +114,11 @@ def _events(
     """
     sense, end = trend.sense, len(trend.word.periods)
     appears, moves = ("gained", "rose") if trend.direction == 1 else ("lost", "fell")
-    holding = (cut for cut in sorted(cuts, key=trend.by_cut.__getitem__) if trend.test(cut).holds(sense))
-    if (best := next(holding, None)) is None:
+    best = trend.best_cut
+    # Another cut might hold where the best one does not, but it would give a wrong date.
+    if not trend.test(best).holds(sense):
         return
-    edge = _edge_of_absence(trend, best, labelled_years)
+    edge = _edge_of_absence(trend, best, extent)
     if edge == best:
         yield appears, best, (0, end)
         return
@@ -119,10 +136,9 @@ def _is_clear(trend: _Trend, cut: Cut) -> bool:
     return cut.p_value(trend.sense, trend.direction) < ONE_SIDED and cut.holds(trend.sense)
 
 
-def _edge_of_absence(trend: _Trend, best: int, labelled_years: tuple[float, float]) -> int | None:
+def _edge_of_absence(trend: _Trend, best: int, extent: Extent) -> int | None:
     """Return the cut nearest to the best one, beyond which the sense is absent from every period, if there is one."""
     word, sense = trend.word, trend.sense
-    first_label, last_label = labelled_years
     shows = (word.labelled[:, sense] > 0) | (word.intervals[0][:, sense] > 0) | word.is_withheld[:, sense]
     outwards = sorted(
         (cut for cut in trend.by_cut if trend.direction * (best - cut) >= 0), reverse=trend.direction == 1
@@ -131,18 +147,19 @@ def _edge_of_absence(trend: _Trend, best: int, labelled_years: tuple[float, floa
         earlier_years, later_years = word.uses.year[word.uses.period < cut], word.uses.year[word.uses.period >= cut]
         # A person's label counts even where it is not plotted, as in a year between two periods.
         if trend.direction == 1:
-            absent, is_contradicted = slice(cut), first_label < later_years.min()
+            absent, is_contradicted = slice(cut), extent.first_year < later_years.min() or extent.first_period < cut
         else:
-            absent, is_contradicted = slice(cut, None), last_label > earlier_years.max()
+            absent, is_contradicted = (
+                slice(cut, None),
+                extent.last_year > earlier_years.max() or extent.last_period >= cut,
+            )
         share = word.corrected[absent, sense].sum() / word.totals[absent].sum()
         if not (is_contradicted or shows[absent].any() or share > _MOST_IF_ABSENT):
             return cut
     return None
 
 
-def _described(
-    trend: _Trend, event: str, cut: int, span: tuple[int, int], labelled_years: tuple[float, float]
-) -> dict[str, object]:
+def _described(trend: _Trend, event: str, cut: int, span: tuple[int, int], extent: Extent) -> dict[str, object]:
     """Return an event's row, without its p-value. Counts and shares are of all periods before the cut, and after it."""
     word, sense = trend.word, trend.sense
     sides = word.sides(0, cut, len(word.periods))
@@ -156,15 +173,13 @@ def _described(
     is_at_edge = event in ("gained", "lost")
     if is_at_edge:
         row["absent_high"] = sides.intervals[1][int(event == "lost"), sense]
-    near = _possible_years(word, sense, event, cut, labelled_years)
+    near = _possible_years(word, sense, event, cut, extent)
     if dating := date_change(word.sides(span[0], cut, span[1]), sense, trend.direction, near, is_at_edge):
         row |= {"year": dating.year, "year_low": dating.low, "year_high": dating.high}
     return row
 
 
-def _possible_years(
-    word: Word, sense: int, event: str, cut: int, labelled_years: tuple[float, float]
-) -> tuple[float, float]:
+def _possible_years(word: Word, sense: int, event: str, cut: int, extent: Extent) -> tuple[float, float]:
     """Return the range in which an event's year may lie: the periods beside its cut, and no label's wrong side."""
     previous = np.flatnonzero(word.totals[:cut])[-1]
     earlier, later = (word.uses.year[word.uses.period == period] for period in (previous, cut))
@@ -172,7 +187,7 @@ def _possible_years(
         return earlier.min(), later.max()
     # Without a model, every use of the sense is taken as right, an induced one too.
     own = np.empty(0) if word.guesses else word.uses.year[word.uses.sense == sense]
-    first, last = own.min(initial=labelled_years[0]), own.max(initial=labelled_years[1])
+    first, last = own.min(initial=extent.first_year), own.max(initial=extent.last_year)
     if event == "gained":
         return (later.min(), min(first, later.max())) if word.guesses else (first, first)
     if word.guesses:

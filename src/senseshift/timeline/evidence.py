@@ -51,23 +51,16 @@ def gather_evidence(
 ) -> Evidence:
     """Find the attestations of all senses, and the documents and uses behind the points of the words that are drawn.
 
-    Each table has rows of `dataset`, with the columns of `count_words`. `known` has all uses with a sense and a date,
-    and `plotted` those behind each table of shares, by that table's name.
+    Each table has rows of `dataset`, with the columns of `count_words` and `is_checked`. `known` has all dated uses
+    with a sense, and `plotted` those behind each table of shares, by that table's name.
     """
-    attested = _first_and_last(_with_best_senses(known))
-    shown = {name: _with_best_senses(uses[uses["lemma"].isin(list(drawn))]) for name, uses in plotted.items()}
+    attested = _first_and_last(known)
+    shown = {name: uses[uses["lemma"].isin(list(drawn))] for name, uses in plotted.items()}
     samples = {name: _sample(uses) for name, uses in shown.items()}
     texts = dataset.quote({row for uses in (attested, *samples.values()) for row in uses.index})
     quotations = _quoted(attested, texts)
     points = {name: _points(uses, samples[name], texts) for name, uses in shown.items()}
     return Evidence(_attestation_table(attested, quotations), quotations, points)
-
-
-def _with_best_senses(uses: pd.DataFrame) -> pd.DataFrame:
-    """Put the label in place of a guess wherever there is one, and mark the senses that a person gave."""
-    senses = uses["sense"].cat.set_categories(uses["sense"].cat.categories.union(uses["label"].cat.categories))
-    labels = uses["label"].cat.set_categories(senses.cat.categories)
-    return uses.assign(sense=labels.fillna(senses), is_checked=uses["run"].isna())
 
 
 def _points(uses: pd.DataFrame, sample: pd.DataFrame, texts: Mapping[int, Usage]) -> dict[tuple[str, ...], Point]:

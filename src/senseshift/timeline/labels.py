@@ -19,6 +19,8 @@ class TestedModel:
     confusion: pd.DataFrame
     #: Whether it was tested on documents that it had not trained on, as new text is.
     was_tested_on_new_documents: bool
+    #: Whether a person gave or checked all the labels that it was trained on.
+    has_checked_labels: bool = True
 
 
 class Labeller(Protocol):

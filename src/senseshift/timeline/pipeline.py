@@ -1,6 +1,6 @@
 """A timeline job: date, label, count."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import cached_property
 
@@ -17,7 +17,7 @@ from senseshift.stats.change_metrics import rank_correlation
 from senseshift.task import Checks, Job
 from senseshift.terminal import say
 from senseshift.timeline.counts import count_words
-from senseshift.timeline.events import EVENTS, LabelledYears, events_of
+from senseshift.timeline.events import EVENTS, events_of, labelled_extents
 from senseshift.timeline.evidence import gather_evidence
 from senseshift.timeline.labels import Labeller, TestedModel
 from senseshift.timeline.result import TimelineResult
@@ -77,17 +77,18 @@ class TimelineJob(Job):
         uses = by_model if self.run.run else given
         # With every use annotated, the model has nothing to add, and is shown alone so that it can be judged.
         if len(annotated) < len(given):
-            uses = self._with_answers(_overwritten(uses, annotated[_GIVEN]))
+            uses = _overwritten(uses, annotated[_GIVEN])
+            uses = self._with_answers(uses.assign(is_checked=uses["run"].isna()))
         coverage = uses["sense"].notna().mean()
         uses = self._with_a_sense(uses)
-        models = {run: self.run.tested(run) for run in sorted({*_runs_of(uses), *_runs_of(by_model)})}
-        uses = self._marked_unseen(uses, models)
+        models = self._models
+        uses = self._marked_unseen(uses)
         words = count_words(uses, models)
         check_senses(self.dataset.name, ((word.lemma, sense) for word in words for sense in word.senses))
 
         known = self._all_known(uses, annotated)
         scores, steps = distances_of(words, self.min_uses)
-        events = events_of(words, self.min_uses, _labelled_years(known))
+        events = events_of(words, self.min_uses, labelled_extents(known))
         tables = {"shares": shares_of(words, self.min_uses), "scores": scores, "steps": steps, "events": events}
         metrics = {"coverage": coverage, "uses": len(uses), "words": len(scores), "score_mean": scores["score"].mean()}
         metrics |= {f"senses_{event}": (events["event"] == event).sum() for event in EVENTS}
@@ -100,7 +101,7 @@ class TimelineJob(Job):
         if not both.empty:
             plotted["annotated_shares"] = annotated.loc[both.index]
             theirs = count_words(plotted["annotated_shares"], {})
-            ours = count_words(self._marked_unseen(both, models), models)
+            ours = count_words(self._marked_unseen(both), models)
             tables["annotated_shares"] = shares_of(theirs, self.min_uses)
             tables["agreement"] = agreement_of(ours, theirs, self.min_uses)
             metrics["distance_to_annotated"] = tables["agreement"]["distance"].mean()
@@ -132,7 +133,7 @@ class TimelineJob(Job):
         if not self.run.run:
             return uses[:0], {}
         senses, part = self.run.senses(self._dated)
-        labelled = uses.assign(sense=senses, label=None, run=self.run.run)
+        labelled = uses.assign(sense=senses, label=None, run=self.run.run, is_checked=False)
         return labelled.astype(dict.fromkeys(_GIVEN, "category")), {self.run.run: part}
 
     def _with_a_sense(self, uses: pd.DataFrame) -> pd.DataFrame:
@@ -146,10 +147,10 @@ class TimelineJob(Job):
             raise InputError("The run labels none of these uses. Check that it knows their words.")
         return kept
 
-    def _marked_unseen(self, uses: pd.DataFrame, models: Mapping[str, TestedModel]) -> pd.DataFrame:
+    def _marked_unseen(self, uses: pd.DataFrame) -> pd.DataFrame:
         """Mark the guesses from works that a model never saw, if it was tested only on works that it knew."""
         is_unseen = uses["is_unseen"]
-        for run, model in models.items():
+        for run, model in self._models.items():
             if not model.was_tested_on_new_documents:
                 # The table may name a work otherwise than the run did, but the run's examples show which it is.
                 with_examples = self._uses["document"][self._answers[run].index]
@@ -159,18 +160,23 @@ class TimelineJob(Job):
 
     def _all_known(self, plotted: pd.DataFrame, annotated: pd.DataFrame) -> pd.DataFrame:
         """Return all dated uses with a sense, those outside the periods too. A person's label comes before a guess."""
-        outside = self._uses[self._uses["period"].isna()].dropna(subset=["year", "sense"])
+        outside = self._uses[self._uses["period"].isna()].dropna(subset="year")
         if outside.empty and not self.run.run:
             return plotted
         known = pd.concat([plotted.drop(annotated.index, errors="ignore"), annotated, outside]).sort_index()
-        known = known[known["lemma"].isin(plotted["lemma"].unique())]
-        return known.astype(dict.fromkeys(_GIVEN, "category"))
+        known = self._with_answers(known.astype(dict.fromkeys(_GIVEN, "category"))).dropna(subset="sense")
+        return known[known["lemma"].isin(plotted["lemma"].unique())]
+
+    @cached_property
+    def _models(self) -> dict[str, TestedModel]:
+        """The runs that gave the data its senses, and the one that was typed."""
+        runs = {*_runs_of(self._uses), *filter(None, [self.run.run])}
+        return {run: self.run.tested(run) for run in sorted(runs)}
 
     @cached_property
     def _answers(self) -> dict[str, pd.Series]:
         """By run, the annotated sense of each row that was one of its examples."""
-        runs = {*_runs_of(self._uses), *filter(None, [self.run.run])}
-        return {run: self.run.answers(run, self._dated) for run in runs}
+        return {run: self.run.answers(run, self._dated) for run in self._models}
 
     @cached_property
     def _dated(self) -> DatedUses:
@@ -183,15 +189,19 @@ class TimelineJob(Job):
         uses = self._dated.uses
         labels = uses["sense"].mask(uses["run"].isin(_runs_of(uses)))
         periods = _periods_of(self._dated, self.periods)
-        return uses.assign(year=uses["year"].astype(float), label=labels, period=periods, is_unseen=False)
+        years = uses["year"].astype(float)
+        return uses.assign(year=years, label=labels, period=periods, is_checked=uses["run"].isna(), is_unseen=False)
 
     def _with_answers(self, uses: pd.DataFrame) -> pd.DataFrame:
         """Label the runs' own examples as they were annotated, since a saved model has seen their answers."""
-        for run in _runs_of(uses):
-            answers = self._answers[run]
-            own = uses[uses.index.isin(answers.index) & (uses["run"] == run)].dropna(subset="sense")
-            answers = answers[own.index]
-            uses = _overwritten(uses, answers.mask(answers == "", own["sense"].astype(object)).to_frame("label"))
+        for run, answers in self._answers.items():
+            is_open = (uses["run"] == run) | (uses["sense"].isna() & (run == self.run.run))
+            answers = answers[answers.index.isin(uses.index[is_open])]
+            tested = answers[answers != ""]
+            uses = _overwritten(uses, pd.DataFrame({"sense": tested, "label": tested, "run": run}))
+            uses.loc[tested.index, "is_checked"] = self._models[run].has_checked_labels
+            # The run keeps no answer for an example that it never tested, but its saved model has learnt that.
+            uses = _overwritten(uses, uses.loc[answers.index[answers == ""], "sense"].to_frame("label"))
         return uses
 
 
@@ -202,12 +212,6 @@ def _overwritten(uses: pd.DataFrame, some: pd.DataFrame) -> pd.DataFrame:
         uses[name] = uses[name].cat.add_categories(list(set(cells.dropna().unique()) - set(uses[name].cat.categories)))
         uses.loc[some.index, name] = cells.astype(object)
     return uses
-
-
-def _labelled_years(uses: pd.DataFrame) -> LabelledYears:
-    """Return the first and the last year in which each sense is taken as right."""
-    years = uses.groupby(["lemma", "label"], observed=True)["year"].agg(["min", "max"]).dropna()
-    return dict(zip(years.index, zip(years["min"], years["max"], strict=True), strict=True))
 
 
 def _runs_of(uses: pd.DataFrame) -> list[str]:

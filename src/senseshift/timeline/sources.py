@@ -8,6 +8,7 @@ import pandas as pd
 
 from senseshift.data.labels.origin import INDUCED, UNNAMED
 from senseshift.errors import first_few
+from senseshift.report.render.tables import counted
 from senseshift.timeline.labels import TestedModel
 from senseshift.timeline.word import Word
 
@@ -16,10 +17,6 @@ _OTHERS = {
     INDUCED: "clusters that were induced without labels",
     UNNAMED: "a model that the table does not name",
 }
-WITHOUT_DOCUMENTS = (
-    "The data names no documents, so intervals and tests assume that every use is from another one. If several are "
-    "from one book, the intervals are too narrow, and an event may be one author's habit."
-)
 _MOST_ADVICE = 5
 _CAUTIONS = {
     INDUCED: "Induced senses are a clustering, which nobody has checked. Their errors are unknown and not corrected.",
@@ -30,25 +27,33 @@ _CAUTIONS = {
 
 def source_of(uses: pd.DataFrame, models: Mapping[str, TestedModel], parts: Mapping[str, str]) -> str:
     """Say who gave the senses, as the end of a sentence. `parts` may say which part of a run gave its senses."""
-    counts, sources = Counter({"": uses["run"].isna().sum(), **uses["run"].value_counts().to_dict()}), []
-    for run, count in (counts := +counts).most_common():
-        source = _OTHERS.get(run) or _described(run, models[run], uses["lemma"][uses["run"] == run], parts.get(run))
-        sources.append(f"{source}, for {count:,} uses" if len(counts) > 1 else source)
-    return "; and from ".join(sources)
+    sources = {_OTHERS[""]: uses["run"].isna().sum()}
+    for run, own in uses[["lemma", "label"]].groupby(uses["run"], observed=True):
+        if run in _OTHERS:
+            sources[_OTHERS[run]] = len(own)
+            continue
+        sources[f"the labels that run {run[:8]} was trained on"] = own["label"].notna().sum()
+        sources[_described(run, models[run], own["lemma"], parts.get(run))] = own["label"].isna().sum()
+    counts = (+Counter(sources)).most_common()
+    return "; and from ".join(f"{name}, for {counted(size, 'use')}" if counts[1:] else name for name, size in counts)
 
 
 def cautions_of(uses: pd.DataFrame, words: Sequence[Word]) -> list[str]:
     """Return what a reader must bear in mind about these senses, in whole sentences."""
     cautions = [caution for origin, caution in _CAUTIONS.items() if (uses["run"] == origin).any()]
-    if not any(word.has_documents for word in words):
-        cautions.append(WITHOUT_DOCUMENTS)
+    if lacking := [word.lemma for word in words if not word.has_documents]:
+        which = "" if len(lacking) == len(words) else f" for {first_few(lacking)}"
+        cautions.append(
+            f"The data names no documents{which}, so intervals and tests assume that every use is from another one. "
+            "If several are from one book, the intervals are too narrow, and an event may be one author's habit."
+        )
     advice = [_advice(word) for word in words if word.is_withheld.any()]
     cautions += advice[:_MOST_ADVICE]
     if more := advice[_MOST_ADVICE:]:
         cautions.append(f"{len(more):,} more words have such senses. The column withheld of shares.tsv marks them.")
     if unseen := (uses["is_unseen"] & uses["label"].isna()).sum():
         cautions.append(
-            f"{unseen:,} guesses are from works that the model was not tested on. It may err more there, so their "
+            f"The model guessed {counted(unseen, 'use')} in works that it never saw. It may err more there, so their "
             "intervals are wider. To narrow them, label a sample of these works, or train with "
             "protocol=unseen_documents."
         )

@@ -18,7 +18,6 @@ class NumberedUses:
 
     period: np.ndarray
     document: np.ndarray
-    #: The label where there is one, and otherwise the model's guess.
     sense: np.ndarray
     #: NaN where it is unknown.
     year: np.ndarray

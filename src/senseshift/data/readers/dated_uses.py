@@ -1,5 +1,6 @@
 """Dated uses of words with their senses, for a timeline. Only a model needs their text."""
 
+import re
 from collections.abc import Callable, Collection, Iterable, Iterator, Sequence
 from dataclasses import dataclass, field, replace
 from functools import cached_property, partial
@@ -33,6 +34,7 @@ _USES_AT_ONCE = 256
 _CLUSTERS = Columns({"identifier": ["identifier"], "cluster": ["cluster"]}, ["identifier", "cluster"])
 #: DWUG's cluster for the uses that its annotators could not judge.
 _NOISE = "-1"
+_DOCUMENT = re.compile(r"(.+)-\d+-\d+")
 
 
 @dataclass(frozen=True)
@@ -199,7 +201,14 @@ def read_wug_clusters(
     dated = DatedUses.of(graphs.name, usages, (*graphs.files, *files.values()), tuple(notes))
     homes = {usage.id: sample.name for sample in samples for usage in sample.usages}
     periods = pd.Categorical([homes[usage.id] for usage in usages], [sample.name for sample in samples])
-    return replace(dated, uses=dated.uses.assign(period=periods), gold=graphs.gold)
+    documents = pd.Categorical([_document_in(usage) for usage in usages])
+    return replace(dated, uses=dated.uses.assign(period=periods, document=documents), gold=graphs.gold)
+
+
+def _document_in(usage: Usage) -> str | None:
+    """Return the document that a graph's identifier names before its sentence and token, as in fic_1848.txt-892-14."""
+    match = _DOCUMENT.fullmatch(usage.id.removeprefix(f"{usage.lemma}:"))
+    return match[1] if match else None
 
 
 def read_wug_senses(

@@ -10,7 +10,7 @@ from pydantic import PositiveInt
 
 from senseshift.data.labels import spans
 from senseshift.data.labels.given_split import read_parts
-from senseshift.data.labels.origin import origin_of
+from senseshift.data.labels.origin import UNCHECKED_NOTE, origin_of
 from senseshift.data.labels.selection import unreadable, wsd_dataset
 from senseshift.data.labels.senses import checked_labels
 from senseshift.data.tabular.odd_rows import OddRows
@@ -102,7 +102,7 @@ def labelled_usages(
     if unchecked:
         notes.append(
             f"{unchecked:,} senses in {path.name} were predicted or induced, so accuracy is agreement with a "
-            "program. Empty the column run where you have checked them."
+            f"program. {UNCHECKED_NOTE}"
         )
     return usages
 

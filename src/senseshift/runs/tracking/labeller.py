@@ -1,11 +1,14 @@
 """Labelling a timeline's uses with a stored WSD run, and reading that run's errors."""
 
+import tempfile
 from dataclasses import replace
 from functools import cached_property
+from pathlib import Path
 
 import pandas as pd
 from mlflow.entities import Run
 
+from senseshift.data.labels.origin import UNCHECKED_NOTE
 from senseshift.data.readers.dated_uses import DatedUses
 from senseshift.errors import InputError
 from senseshift.runs.tracking.models import has_model, saved_model
@@ -61,7 +64,10 @@ class RunLabeller:
         tests = self._tests(found).query("predicted != ''")
         confusion = tests[["lemma", "document", "gold", "predicted"]].value_counts().reset_index()
         by_document = bool((tests["unit"] == tests["document"]).all())
-        return TestedModel(found.data.params["model"], found.info.run_name, confusion, by_document)
+        with self._store.guarded(), tempfile.TemporaryDirectory() as folder:
+            checks = self._store.download(found, "checks.txt", Path(folder)).read_text(encoding="utf-8")
+        is_checked = UNCHECKED_NOTE not in checks
+        return TestedModel(found.data.params["model"], found.info.run_name, confusion, by_document, is_checked)
 
     def answers(self, run: str, dataset: DatedUses) -> pd.Series:
         """Return the true sense of each use that was an example of a run, by row. An untested one's is empty."""

@@ -17,7 +17,7 @@ def summary_of(result: TimelineResult) -> str:
     changed, words = result.tables["events"]["lemma"].nunique(), len(result.ranked)
     if changed:
         return f"The senses changed in {changed:,} of {counted(words, 'word')}."
-    where = result.ranked[0] if words == 1 else f"any of the {words:,} words"
+    where = result.ranked[0] if words == 1 else f"these {words:,} words"
     return (
         f"No sense of {where} was gained or lost, or rose or fell, by more than chance can explain. "
         "A change may still lie within the intervals."
@@ -28,7 +28,10 @@ def cautions_of(result: TimelineResult) -> list[str]:
     """Return the sentences that say what to bear in mind about a timeline's senses."""
     cautions = list(result.cautions)
     if (coverage := result.metrics["coverage"]) < 1:
-        cautions.append(f"Only {percent(coverage)} of the dated uses have a sense. The rest are left out.")
+        cautions.append(
+            f"Only {percent(coverage)} of the dated uses are plotted. "
+            "The rest have no sense, or are of a word that the model does not know."
+        )
     return cautions
 
 
@@ -42,24 +45,26 @@ def findings_of(result: TimelineResult, periods: Mapping[str, str]) -> dict[str,
     """Return a sentence for each of the leading events, by word. `periods` has the periods' readable names."""
     findings = defaultdict(list)
     for event in ranked_events(result).head(SHOWN_ROWS).itertuples():
-        findings[event.lemma].append(sentence_of(event, periods, result.is_corrected))
+        findings[event.lemma].append(sentence_of(event, periods))
     return findings
 
 
-def sentence_of(event: Any, periods: Mapping[str, str], is_corrected: bool) -> str:
+def sentence_of(event: Any, periods: Mapping[str, str]) -> str:
     """Tell a row of `events.tsv` as a sentence. `periods` has the periods' readable names."""
     period = periods[event.period]
+    if len(period) < 3:
+        period = f"period {period}"
     before, after = _percent(event.share_before), _percent(event.share_after)
     if event.event in ("rose", "fell"):
         when = f" around {year_of(event, periods)}" if pd.notna(event.year) else ""
-        what = f"{event.event}{when}, from {before} of the uses before {period} to {after} from then on"
+        what = f"{event.event}{when}, from {before} of all uses before {period} to {after} of all from then on"
     else:
-        absent = "no more guesses than the model's errors explain" if is_corrected else "no use"
-        absent += f", though it may have had up to {_percent(event.absent_high)}"
-        if event.event == "gained":
-            what = f"was gained in {period}, and has {after} of the uses from then on. Before that it has {absent}"
-        else:
-            what = f"was lost by {period}, after having {before} of the uses. From then on it has {absent}"
+        is_gain = event.event == "gained"
+        is_guessed = event.count_before if is_gain else event.count_after
+        absent = "no more guesses than the model's errors explain" if is_guessed else "no use"
+        absent += f", though it may have had up to {_percent(event.absent_high)} of the uses"
+        what = f"was gained in {period}. Before that" if is_gain else f"was lost by {period}. From then on"
+        what += f" it has {absent}"
     sentence = f"The sense “{event.sense}” {what}."
     if pd.notna(event.year):
         years = readable_years(event.year_low, event.year_high, _has_eras(periods))
