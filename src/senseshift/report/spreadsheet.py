@@ -38,6 +38,7 @@ def write_spreadsheet(table: pd.DataFrame, suffix: str, file: IO[bytes]) -> None
 
 
 def _write_workbook(table: pd.DataFrame, file: IO[bytes]) -> None:
+    """Write the table as an xlsx workbook of one sheet, and refuse a table that Excel could not hold."""
 
     if len(table) > _SHEET_ROWS or table["text"].map(len).gt(_CELL_CHARACTERS).any():
         raise InputError(

@@ -262,6 +262,7 @@ def _grouped_by_document(located: Iterable[Located], last_starts: Mapping[str, i
 
 
 def _conllu_sentences(path: Path, encoding: str, name: str, lemmas: bool) -> Iterator[Located]:
+    """Yield each sentence of a CoNLL-U file after its document, in the order of the file."""
     document = Heading(0, name)
     tokens = _OpenSentence()
     words = tokens.words

@@ -133,6 +133,7 @@ class _InstanceReader(XmlReader):
         self.size = 0
 
     def opened(self, tag: str, attributes: Mapping[str, str]) -> None:
+        """Start a word or an instance, take an answer, or mark where the target begins."""
         if tag == "lexelt":
             self.lemma = attributes.get("item", "")
         elif tag == "instance":

@@ -89,6 +89,7 @@ def _is_binary(path: Path, start: bytes) -> bool:
 
 
 def _text_entries(path: Path, encoding: str) -> Iterator[_Entry]:
+    """Yield the entries of a file in text format, and check their number against any header."""
     promised = None
     size = 0
     count = 0
@@ -120,6 +121,7 @@ def _text_entries(path: Path, encoding: str) -> Iterator[_Entry]:
 
 
 def _binary_entries(path: Path, encoding: str) -> Iterator[_Entry]:
+    """Yield the entries of a file in binary format, and check their number against its header."""
     with open_bytes(path) as file:
         count, size = map(int, file.readline().split())
         for number in range(1, count + 1):

@@ -50,7 +50,7 @@ class Finder:
         #: How often `find` has passed over each form that is a single word.
         self.skipped: Counter[str] = Counter()
         self._is_japanese = is_japanese or bool(KANA.search("".join(self._forms)))
-        # The pattern finds only where a form may start, since one of a whole dictionary's forms would be slow.
+        # The pattern finds only where a form may start, since a pattern of a whole dictionary would be slow.
         length = _START_LETTERS if len(self._forms) <= _FEW_FORMS else 1
         starts = "|".join(map(regex.escape, sorted({form.split()[0][:length] for form in self._forms})))
         self._pattern = regex.compile(f"(?:(?<!{_LETTER})|(?!{_LETTER}))(?={starts})")

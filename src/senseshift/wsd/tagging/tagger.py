@@ -26,6 +26,7 @@ def tagged(model: SavedModel, usages: Iterable[Usage], run: str | None = None) -
         guesses = iter(model.tag([use for use in chunk if not use.senses]))
         for use in chunk:
             guess = None if use.senses else next(guesses)
+            sense: str | None
             if guess:
                 sense = guess.sense
                 probability = guess.probability

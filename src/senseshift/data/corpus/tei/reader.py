@@ -115,6 +115,7 @@ class _TeiReader(XmlReader):
             self._ready.clear()
 
     def opened(self, tag: str, attributes: Mapping[str, str]) -> None:
+        """Decide whether an element is passed over, gathered as a tree, or read as running text."""
         element = Element(tag, attributes, self.line)
         parent = self._elements[-1] if self._elements else _DOCUMENT
         self._elements.append(element)
@@ -156,6 +157,7 @@ class _TeiReader(XmlReader):
             raise self.error(f"a paragraph is over the limit of {limits.FIELD:,} characters. Split it.")
 
     def closed(self, tag: str) -> None:
+        """Finish passing over, gathering or reading the element, whichever `opened` began."""
         depth = len(self._elements)
         element = self._elements.pop()
         parent = self._elements[-1].tag if self._elements else ""

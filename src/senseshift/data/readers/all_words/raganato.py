@@ -64,6 +64,7 @@ class _InstanceReader(XmlReader):
         self._instances: dict[int, Mapping[str, str]] = {}
 
     def opened(self, tag: str, attributes: Mapping[str, str]) -> None:
+        """Start a text, a sentence or a token, and refuse an instance that lacks its id or lemma."""
         if tag == "lexelt":
             raise self.error("this is a lexical sample. Use dataset=senseval.")
         if tag == "text":
@@ -85,6 +86,7 @@ class _InstanceReader(XmlReader):
                 raise self.error(f"a word is over the limit of {limits.WORD:,} characters. Split it.")
 
     def closed(self, tag: str) -> None:
+        """At a sentence's end, join its tokens, and make a use of each instance among them."""
         if tag != "sentence":
             return
         spans = join_tokens([nfc(" ".join(token.split())) for token in self._tokens])
