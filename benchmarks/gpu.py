@@ -28,6 +28,7 @@ from senseshift.encoder.device import CPU, Hardware
 from senseshift.encoder.pretrained import Encoder
 from senseshift.terminal import print_table
 from senseshift.workspace import Workspace
+from senseshift.wsd.held_out import HeldOutResults
 from senseshift.wsd.model import Study, WsdModel
 from senseshift.wsd.models.gloss.model import Gloss
 from senseshift.wsd.models.linear import Hybrid
@@ -35,7 +36,6 @@ from senseshift.wsd.models.neural import Frozen, Joint, Multitask, Simple
 from senseshift.wsd.pipeline import WsdJob
 from senseshift.wsd.saved import SavedModel, save_model
 from senseshift.wsd.splits import GivenSplit
-from senseshift.wsd.testing import Tested
 
 WORDS = [f"w{number}" for number in range(200)]
 #: The largest difference from the CPU's float32 that passes, as a share of how much the answers vary among the uses.
@@ -86,7 +86,7 @@ def write_encoder(folder: Path, tokenizer: Any, config: Any) -> str:
 
 
 def usages(words: int, each: int, longest: int) -> tuple[Usage, ...]:
-    """Each word has two senses, which draw their neighbours from different halves of the vocabulary."""
+    """Return synthetic uses of words with two senses, which draw their neighbours from two halves of the vocabulary."""
     rng, found = np.random.default_rng(0), []
     for lemma in WORDS[:words]:
         for number in range(each):
@@ -98,18 +98,21 @@ def usages(words: int, each: int, longest: int) -> tuple[Usage, ...]:
 
 
 def models(encoder: str) -> dict[str, Any]:
-    reading = {"encoder": encoder, "max_length": 128, "long_sentences": "window", "fold_unknown": False}
-    neural = reading | {"optimizer": "sgd", "schedule": "linear", "epochs": 2, "learning_rates": [0.001]}
-    neural |= {"weight_decay": 0.01, "batch_size": 8, "standardise": True}
-    tuned = neural | {"trainable_layers": "all", "head_rate_factor": 3}
+    """Return each WSD model that has an encoder, by its option's name, with settings for a short fit."""
+    reading = {"encoder": encoder, "max_length": 128, "fold_unknown": False}
+    neural = reading | {"optimizer": "sgd", "epochs": 2, "learning_rates": [0.001]}
+    neural["batch_size"] = 8
+    tuned = neural | {"head_rate_factor": 3}
     return {
-        "hybrid": Hybrid(**reading, c=1, train_on_dev=False, layer="auto", encoder_share=0.6, document_share=0.1),
-        "bert_frozen": Frozen(**neural, layer=[-1]),
+        "hybrid": Hybrid(**reading, c=1),
+        "bert_frozen": Frozen(**neural),
         "bert_simple": Simple(**tuned),
         "bert_multitask": Multitask(**tuned | {"trainable_layers": 2}, document_weight=1),
         "bert_joint": Joint(**tuned | {"standardise": False}, document_weight=0.5),
         # AdamW magnifies rounding, so the rate is low.
-        "gloss": Gloss(*reading.values(), "auto", encoder, "auto", [], 2, 1e-6, 100, 0.01, 0, 8),
+        "gloss": Gloss(
+            **reading, gloss_encoder=encoder, epochs=2, learning_rate=1e-6, head_rate_factor=100, batch_size=8
+        ),
     }
 
 
@@ -124,13 +127,14 @@ def through_wsd(model: WsdModel, hardware: Hardware, workspace: Workspace) -> np
     study = Study(data, splits, workspace, hardware.suited_to(model.pretrained), inventory=glosses)
     outcome = model.predict(study)
     with tempfile.TemporaryDirectory() as folder:
-        save_model(model, study, Tested(outcome, [], None, None), Path(folder))
+        save_model(model, study, HeldOutResults(outcome, [], None, None), Path(folder))
         tagged = SavedModel(Path(folder), hardware=hardware, threads=workspace.threads).tag(data)
     guesses = [guess[:2] for guess in [*outcome.guesses.values(), *tagged] if guess]
     return np.array([probability if sense == "1" else 1 - probability for sense, probability in guesses])
 
 
 def through_contextual(encoder: str, hardware: Hardware, workspace: Workspace) -> np.ndarray:
+    """Return the vectors that `model=contextual` gives the uses of two synthetic periods."""
     data = usages(2, 20, 16)
     periods = SampledPeriod("old", data[::2]), SampledPeriod("new", data[1::2])
     model = Contextual(encoder=encoder, standardise=False, max_length=128, fold_unknown=False)
@@ -159,7 +163,7 @@ def difference(found: np.ndarray, expected: np.ndarray) -> float:
 
 
 def timings(hardware: Hardware, workspace: Workspace, folder: Path, each: int, **sizes: Any) -> list[list[Any]]:
-    """Seconds and accuracy for each model, and for the plain script, which makes the fits of `bert_simple`."""
+    """Return seconds and accuracy for each model, and for the plain script, which makes the fits of `bert_simple`."""
     encoder, data, rows = write_bert(folder / "bert", **sizes), usages(3, each, 64), []
     training = {"optimizer": "adamw", "epochs": 3, "learning_rates": [3e-5], "standardise": False}
     timed = {

@@ -10,7 +10,6 @@ import tempfile
 from dataclasses import asdict
 from pathlib import Path
 
-import torch
 from timing import seconds, time_command
 
 from senseshift.cache import Cache
@@ -28,6 +27,7 @@ JOB += ["protocol.test_share=0.4", "trainer.accelerator=cpu", *(sys.argv[1:] or 
 
 
 def baseline(folder: Path) -> tuple[float, float]:
+    """Run the plain script on the job's fits, and return its seconds and its accuracy."""
     workspace = Workspace(Cache(folder / "unused"), 1)
     job = build_job(make_plan(Composer("wsd"), JOB, False).jobs[0].settings, workspace.cache, "")
     usages, model = job.dataset.usages, job.model
@@ -42,7 +42,8 @@ def baseline(folder: Path) -> tuple[float, float]:
 
 
 def main() -> None:
-    has_bfloat16 = torch.cpu._is_avx512_bf16_supported() or torch.cpu._is_amx_tile_supported()
+    """Time the plain script and senseshift, and print a table."""
+    has_bfloat16 = Hardware("cpu").has_bfloat16()
     with tempfile.TemporaryDirectory() as name:
         folder = Path(name)
         plain, accuracy = baseline(folder)

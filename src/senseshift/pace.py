@@ -13,7 +13,7 @@ class _Mark(NamedTuple):
 
 
 class Pace:
-    """Follows one stage. Its caller gives the time, in seconds on any one clock."""
+    """Follows the progress of one stage of work. Its caller gives the time, in seconds on any one clock."""
 
     def __init__(self, total: float | None, now: float) -> None:
         self._total = total
@@ -44,7 +44,10 @@ class Pace:
         return f"{percent}% after {_duration(elapsed)}{estimate}."
 
     def _seconds_left(self, elapsed: float) -> float | None:
-        """Go by the later half of the time so far. The start misleads, with its loading and its cached work."""
+        """Estimate the time left from the later half of the time so far, or return None if that shows no progress.
+
+        The start would mislead, with its loading and its cached work.
+        """
         last = self._marks[-1]
         recent = bisect.bisect_left(self._marks, elapsed / 2, key=lambda mark: mark.seconds)
         first = self._marks[min(recent, len(self._marks) - 2)]
@@ -55,5 +58,6 @@ class Pace:
 
 
 def _duration(seconds: float) -> str:
+    """Write a duration in whole minutes, and hours if it has any. It is at least one minute."""
     hours, minutes = divmod(max(round(seconds / 60), 1), 60)
     return f"{hours} h {minutes} min" if hours else f"{minutes} min"

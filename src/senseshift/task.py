@@ -48,8 +48,6 @@ class Model:
 
     #: The config groups that the model uses besides its own. The others are dropped from its jobs.
     uses: ClassVar[tuple[str, ...]] = ()
-    #: The keys of `trainer` that it honours besides the hardware's. The others are dropped too.
-    trainer_arguments: ClassVar[frozenset[str]] = frozenset()
 
     @cached_property
     def pretrained(self) -> object:

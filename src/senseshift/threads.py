@@ -1,4 +1,4 @@
-"""Train periods in threads. The kernels release the GIL, and no worker process can outlive the job."""
+"""Runs work in threads, which suits kernels that release the GIL, and leaves no process behind."""
 
 import threading
 from collections.abc import Callable, Sequence
@@ -7,6 +7,8 @@ from contextlib import AbstractContextManager
 from contextvars import ContextVar
 from typing import TypeVar
 
+from threadpoolctl import threadpool_limits
+
 Item = TypeVar("Item")
 Answer = TypeVar("Answer")
 
@@ -14,6 +16,10 @@ _stop: ContextVar[threading.Event | None] = ContextVar("stop", default=None)
 
 
 def in_threads(function: Callable[[Item], Answer], items: Sequence[Item], threads: int) -> list[Answer]:
+    """Return the function's answer for each item, in order, computed in up to so many threads.
+
+    After an error or an interruption, no further item starts, and `stop_if_cancelled` ends those that run.
+    """
     if threads < 2 or len(items) < 2:
         return [function(item) for item in items]
     stop = threading.Event()
@@ -31,14 +37,17 @@ def in_threads(function: Callable[[Item], Answer], items: Sequence[Item], thread
 
 
 def limited_threads(threads: int) -> AbstractContextManager[object]:
-    """For BLAS and OpenMP. Only loaded libraries can be told, and scikit-learn loads its own and SciPy's."""
+    """Return a context in which BLAS and OpenMP use at most so many threads."""
+    # Only libraries that are loaded can be limited, and scikit-learn loads its own and SciPy's.
     import sklearn  # noqa: F401
-    from threadpoolctl import threadpool_limits
 
     return threadpool_limits(threads)
 
 
 def stop_if_cancelled() -> None:
-    """Signals reach only the main thread, so long loops in the others call this between steps."""
+    """Raise `CancelledError` in a thread of `in_threads` whose work was called off.
+
+    Signals reach only the main thread, so long loops in the others call this between steps.
+    """
     if (stop := _stop.get()) and stop.is_set():
         raise CancelledError

@@ -1,7 +1,10 @@
-"""Tasks that this process works through, joined by worker processes once enough of them are seen to be left.
+"""Works through tasks in this process, joined by worker processes once enough work is seen to be left.
 
 A worker asks for a task only when it is ready, so a slow start holds nothing up. What it fails at is done again here,
 so an error comes from this process, with its traceback. It ends when its pipe closes, even after a SIGKILL here.
+
+joblib cannot take this over. When one of its workers is killed, as for lack of memory, it abandons the tasks of all
+others. When the parent is killed, its workers live on and start further tasks.
 """
 
 import os
@@ -17,64 +20,94 @@ from contextlib import suppress
 from functools import partial
 from typing import Any
 
+import cloudpickle
+
 from senseshift.memory import keep_freed_memory, room_for_processes
 from senseshift.terminal import say
 
-#: Takes a share of one task that is done.
+#: A function that is told of each step of a task, as the share of the task that the step did.
 OnStep = Callable[[float], None]
+#: A function that does one task, reports its steps, and returns its answer.
 Work = Callable[[Any, OnStep], Any]
+#: A function that takes a task and a way to do it, and returns the answer. It may find that in a cache instead.
+Wrapper = Callable[[Any, Callable[[], Any]], Any]
 
-# A worker takes seconds to import its libraries, so each needs this much work ahead to be worth starting.
+#: A worker takes seconds to import its libraries, so each needs this much work ahead to be worth starting.
 _SECONDS_A_WORKER = 5.0
+#: The speed of the work is measured over at least so long.
 _SECONDS_TO_JUDGE = 1.0
 _THREAD_LIMITS = ("OMP_NUM_THREADS", "OPENBLAS_NUM_THREADS", "MKL_NUM_THREADS", "VECLIB_MAXIMUM_THREADS")
 _PROGRAM = f"import sys; sys.path[:] = sys.argv[1:]; from {__name__} import _serve; _serve()"
 
 
 class Team:
-    """This process and its workers, for one list of tasks."""
+    """This process and its workers, for one list of tasks.
 
-    def __init__(
-        self, tasks: Sequence[Any], through: Callable[[Any, Callable[[], Any]], Any], advance: OnStep, jobs: int = 1
-    ) -> None:
-        """`through` wraps each task here, wherever it runs, as a cache does. So many `jobs` share the memory."""
-        self._tasks, self._through, self._advance, self._jobs = tasks, through, advance, jobs
-        self._waiting, self._lost = deque(range(len(tasks))), deque[int]()
+    Args:
+        tasks: What `run` hands to its `work`, one at a time.
+        wrapper: Called in this process for each task, wherever the task is then done.
+        advance: Told of all progress, in which a whole task counts 1.
+        jobs: How many jobs share this machine's memory, which limits the number of workers.
+    """
+
+    def __init__(self, tasks: Sequence[Any], wrapper: Wrapper, advance: OnStep, jobs: int = 1) -> None:
+        self._tasks = tasks
+        self._wrapper = wrapper
+        self._advance = advance
+        self._jobs = jobs
+        #: The numbers of the tasks that nobody has taken yet.
+        self._waiting = deque(range(len(tasks)))
+        #: The numbers of the tasks that a worker took and failed at. Only this process tries them again.
+        self._lost = deque[int]()
         self._answers: dict[int, Any] = {}
         self._changed = threading.Condition()
         self._workers: list[tuple[subprocess.Popen[bytes], threading.Thread]] = []
         self._unstarted: list[Callable[[], Work]] = []
+        #: When the speed was last measured, and how many tasks were done by then.
         self._last_look: tuple[float, float] | None = None
-        self._share, self._is_over = 0.0, False
+        #: How much of its current task this process has done.
+        self._share = 0.0
+        self._is_over = False
 
     def run(self, work: Work, starters: Sequence[Callable[[], Work]]) -> list[Any]:
-        """The answers, in order. Each of `starters` may be sent to a worker of one thread, and makes its `work`."""
+        """Do all tasks, and return their answers in order.
+
+        This process uses `work`. Each of `starters` may be sent to a worker of one thread, which calls it to make its
+        own.
+        """
         self._unstarted = list(starters)
         try:
             while (number := self._next_own()) is not None:
-                task, self._share = self._tasks[number], 0.0
-                answer = self._through(task, partial(work, task, self._on_step))
+                task = self._tasks[number]
+                self._share = 0.0
+                answer = self._wrapper(task, partial(work, task, self._on_step))
                 self._finish(number, answer, 1 - self._share)
         finally:
             self._stop()
         return [self._answers[number] for number in range(len(self._tasks))]
 
     def _next_own(self) -> int | None:
+        """Wait for the number of a task for this process, or return None once all tasks are answered."""
         with self._changed:
             self._changed.wait_for(lambda: self._lost or self._waiting or len(self._answers) == len(self._tasks))
-            return left.popleft() if (left := self._lost or self._waiting) else None
+            left = self._lost or self._waiting
+            return left.popleft() if left else None
 
     def _finish(self, number: int, answer: Any, share: float) -> None:
+        """Record a task's answer, and report the share of it that no step has reported."""
         self._advance(share)
         with self._changed:
             self._answers[number] = answer
             self._changed.notify()
 
     def _on_step(self, share: float) -> None:
+        """Report a step of this process, and start workers if its speed shows that enough work is left."""
         self._share += share
         self._advance(share)
-        now, done = time.monotonic(), len(self._answers) + self._share
-        then, before = self._last_look = self._last_look or (now, done)
+        now = time.monotonic()
+        done = len(self._answers) + self._share
+        self._last_look = self._last_look or (now, done)
+        then, before = self._last_look
         if self._unstarted and now - then > _SECONDS_TO_JUDGE and done > before:
             self._last_look = now, done
             seconds_left = (len(self._tasks) - done) * (now - then) / (done - before)
@@ -83,7 +116,9 @@ class Team:
                 self._start(min(wanted, room_for_processes(self._jobs)) - 1)
 
     def _start(self, count: int) -> None:
-        starters, self._unstarted = self._unstarted[: max(count, 0)], []
+        """Start up to so many workers, each with a thread that feeds it. No further ones start later."""
+        starters = self._unstarted[: max(count, 0)]
+        self._unstarted = []
         if starters:
             say(f"Sharing the rest among {len(starters) + 1} processes.")
         for starter in starters:
@@ -103,6 +138,7 @@ class Team:
             self._workers.append((process, thread))
 
     def _feed(self, process: "subprocess.Popen[bytes]", starter: Callable[[], Work]) -> None:
+        """Set a worker up and hand it tasks until none is left. If it fails, its task goes to this process."""
         number = None
         reported = 0.0
 
@@ -115,7 +151,7 @@ class Team:
             _ask(process, starter, on_step)
             while (number := self._next_other()) is not None:
                 task = self._tasks[number]
-                answer = self._through(task, partial(_ask, process, task, on_step))
+                answer = self._wrapper(task, partial(_ask, process, task, on_step))
                 self._finish(number, answer, 1 - reported)
                 reported = 0.0
         except Exception as error:
@@ -131,10 +167,12 @@ class Team:
                     self._changed.notify()
 
     def _next_other(self) -> int | None:
+        """Take the number of a task for a worker, or return None if there is none."""
         with self._changed:
             return self._waiting.popleft() if self._waiting and not self._is_over else None
 
     def _stop(self) -> None:
+        """Kill all workers, and wait for them."""
         self._is_over = True
         for process, _ in self._workers:
             process.kill()
@@ -145,8 +183,6 @@ class Team:
 
 def _ask(process: Any, question: object, on_step: OnStep) -> Any:
     """Send a worker a question and return its answer. Until then, each number that it sends is a step of its work."""
-    import cloudpickle
-
     try:
         cloudpickle.dump(question, process.stdin)
         process.stdin.flush()
@@ -161,6 +197,7 @@ def _ask(process: Any, question: object, on_step: OnStep) -> Any:
 
 
 def _end(process: Any) -> None:
+    """Kill a worker and close its pipes."""
     process.kill()
     process.wait()
     for pipe in (process.stdin, process.stdout):
@@ -169,8 +206,9 @@ def _end(process: Any) -> None:
 
 
 def _serve() -> None:
-    """The life of a worker. What its tasks print goes to stderr."""
-    answers, questions = os.fdopen(os.dup(1), "wb"), queue.SimpleQueue[Any]()
+    """Be a worker: answer the questions on stdin until it closes. What the tasks print goes to stderr."""
+    answers = os.fdopen(os.dup(1), "wb")
+    questions = queue.SimpleQueue[Any]()
     os.dup2(2, 1)
     keep_freed_memory()
 

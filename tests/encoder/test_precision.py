@@ -8,8 +8,8 @@ from senseshift import api
 from senseshift.encoder import device
 from senseshift.encoder.device import Hardware
 from senseshift.encoder.inputs import Input
+from senseshift.encoder.linear_layers import Int8Linear, frozen_linear
 from senseshift.encoder.pretrained import Encoder
-from senseshift.encoder.products import Int8Product, frozen_product
 from senseshift.encoder.vectors import Encoding
 from senseshift.errors import InputError
 from senseshift.runs.building import build_job, job_identity
@@ -48,7 +48,7 @@ def test_a_gpu_gets_bfloat16_from_ampere_on_and_never_int8(capability, expected,
     monkeypatch.setattr(torch.cuda, "device_count", lambda: 1)
     monkeypatch.setattr(torch.cuda, "get_device_capability", lambda device: capability)
     assert Hardware().suited_to(Encoder(tiny_bert)).precision == expected
-    assert Hardware().keeping("int8").precision == "32-true"
+    assert Hardware().nearest_to("int8").precision == "32-true"
     with pytest.raises(InputError, match="int8"):
         Hardware(precision="int8").kind()
 
@@ -86,7 +86,7 @@ def test_int8_survives_channels_that_dwarf_the_others():
     layer, rows = torch.nn.Linear(256, 64).requires_grad_(False), torch.randn(40, 256)
     rows[:, [3, 99]] += 500
     rows[1] = 0
-    product = Int8Product(torch.float32, layer)
+    product = Int8Linear(torch.float32, layer)
     product(rows[20:])
     assert (product(rows) - layer(rows)).std() < 0.03
     assert torch.allclose(product(rows[:2]), product(rows)[:2], atol=1e-3)
@@ -127,7 +127,7 @@ def test_int8_does_not_saturate_on_the_largest_weights_and_inputs(width, signs):
     layer = torch.nn.Linear(width, 48).requires_grad_(False)
     layer.weight[:] = torch.tensor(signs).repeat(width)[:width]
     rows = torch.ones(8, width)
-    assert torch.allclose(Int8Product(torch.float32, layer)(rows), layer(rows), rtol=0.01, atol=0.2)
+    assert torch.allclose(Int8Linear(torch.float32, layer)(rows), layer(rows), rtol=0.01, atol=0.2)
 
 
 @pytest.mark.parametrize("precision", [32, pytest.param("int8", marks=x86)])
@@ -136,4 +136,4 @@ def test_a_torch_without_the_private_operators_gives_the_public_linear(precision
     monkeypatch.setattr(torch.ops, "onednn", object())
     layer = torch.nn.Linear(32, 8).requires_grad_(False)
     rows = torch.randn(5, 32)
-    assert torch.allclose(frozen_product(Hardware("cpu", precision=precision), layer)(rows), layer(rows), atol=1e-6)
+    assert torch.allclose(frozen_linear(Hardware("cpu", precision=precision), layer)(rows), layer(rows), atol=1e-6)

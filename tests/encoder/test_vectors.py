@@ -64,8 +64,8 @@ def test_each_use_gets_its_own_rows_whatever_the_batches(encoder, tokens_per_bat
 
 @pytest.fixture
 def layers_run(monkeypatch):
-    calls, call = [], frozen._Layer.__call__
-    monkeypatch.setattr(frozen._Layer, "__call__", lambda *given: calls.append(1) or call(*given))
+    calls, call = [], frozen._PackedLayer.__call__
+    monkeypatch.setattr(frozen._PackedLayer, "__call__", lambda *given: calls.append(1) or call(*given))
     return calls
 
 

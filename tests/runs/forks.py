@@ -16,7 +16,7 @@ _HEAVY = [
     "senseshift.change.report.task",
     "senseshift.change.report.figure",
     "senseshift.wsd.report.task",
-    "senseshift.wsd.training.fitting",
+    "senseshift.wsd.classifiers.fine_tuning",
     "transformers.models.bert.modeling_bert",
     "pytest",
     "mlflow.store.tracking.sqlalchemy_store",

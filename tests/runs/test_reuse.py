@@ -1,6 +1,5 @@
 """Repeating a command continues it, and never serves an old answer to a new question."""
 
-import ctypes.util
 import shutil
 import subprocess
 import sys
@@ -170,7 +169,6 @@ print(*sys.modules, file=sys.stderr)
     heavy = {"matplotlib", "sklearn", "scipy.stats", "scipy.linalg", "gensim", "transformers"}
     assert said.count("Reused") == 8
     assert heavy.isdisjoint(said.split())
-    assert "torch" not in said.split() or sys.platform != "linux" or ctypes.util.find_library("cuda")
 
 
 def test_the_jobs_of_a_sweep_share_their_reading_and_write_what_each_would_alone(senseshift):

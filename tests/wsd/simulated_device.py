@@ -210,7 +210,7 @@ if __name__ == "__main__":
     torch.tensor = tensor
     Hardware.device = lambda self, slot: torch.device("cpu") if self.accelerator == "cpu" else DEVICE
     # As on a GPU from Ampere on with a wide encoder, the default precision is bfloat16.
-    Hardware._has_bfloat16 = lambda self: self.accelerator != "cpu"
+    Hardware.has_bfloat16 = lambda self: self.accelerator != "cpu"
     device._WIDE_ENOUGH = 1
     gpu.through_wsd = simulated(gpu.through_wsd)
     gpu.through_contextual = simulated(gpu.through_contextual)

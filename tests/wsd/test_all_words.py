@@ -24,7 +24,7 @@ def test_f1_by_kind_of_example_beside_both_baselines(workspace):
     tests = [("runn2", "a"), ("runn2", "a"), ("runn1", "a"), ("runv1", "b"), ("elkn1", "b"), ("owln1", "b")]
     test = [use(number, sense, "test", subset) for number, (sense, subset) in enumerate(tests, 10)]
     dataset = WsdDataset("toy", (*train, use(10, "runn2", "dev"), *test), inventory=DICTIONARY, is_all_words=True)
-    job = WsdJob(dataset, MostFrequentSense(False), GivenSplit(), False)
+    job = WsdJob(dataset, MostFrequentSense(), GivenSplit(), False)
     assert "1 test examples are in the dev part too. f1_without_dev leaves them out." in job.check(workspace).notes
     result = job.execute(workspace)
     # The verb does not take the noun's sense, and nobody knows the owl.
@@ -49,7 +49,10 @@ def test_f1_by_kind_of_example_beside_both_baselines(workspace):
 def test_a_model_that_trains_on_dev_never_gets_a_tested_sentence(workspace):
     uses = [use(1, "runn2", "train"), use(2, "runn1", "dev"), use(3, "runn1", "dev"), use(2, "runn1", "test")]
     dataset = WsdDataset("toy", tuple(uses), is_all_words=True)
-    ready = [WsdJob(dataset, Ngram(1, trains), GivenSplit(), False)._prepare(workspace) for trains in (False, True)]
+    ready = [
+        WsdJob(dataset, Ngram(c=1, train_on_dev=trains), GivenSplit(), False)._prepare(workspace)
+        for trains in (False, True)
+    ]
     assert [one.study.splits[0].dev.tolist() for one in ready] == [[1, 2], [2]]
     assert ready[0].folds == ready[1].folds
 

@@ -18,10 +18,11 @@ from senseshift.errors import InputError
 from senseshift.runs.building import build_job, job_identity
 from senseshift.runs.config.composer import Composer
 from senseshift.runs.plan import make_plan
-from senseshift.wsd.fits import Fits
+from senseshift.training.module import ChoiceModule
+from senseshift.training.optimisation import Optimisation
+from senseshift.wsd.classifiers.classifier import SenseClassifier
+from senseshift.wsd.fits import FitScheduler
 from senseshift.wsd.model import Study
-from senseshift.wsd.training.classifier import SenseClassifier
-from senseshift.wsd.training.optimisation import Optimisation
 from tests import samples
 from tests.runs.jobs import jobs, statuses
 
@@ -151,9 +152,11 @@ def test_a_job_on_a_gpu_is_not_the_job_on_a_cpu(workspace, project, tiny_bert, m
 @pytest.mark.parametrize("optimizer", ["adamw", "sgd"])
 @pytest.mark.parametrize(("kind", "fused"), [("cpu", True), ("meta", False)])
 def test_only_a_cpu_or_cuda_gets_a_fused_optimiser(optimizer, kind, fused):
-    settings = Optimisation(optimizer, "constant", 1, 8, False, 0.1, 0)
-    heads, trainer = [torch.zeros(1, device=kind, requires_grad=True)], SimpleNamespace(gradient_clip_val=None)
-    assert settings.configure([], heads, trainer).defaults["fused"] is fused
+    sizes = {"epochs": 1, "batch_size": 8, "learning_rate": 0.1, "weight_decay": 0}
+    module = ChoiceModule(Optimisation(optimizer=optimizer, schedule="constant", **sizes))
+    module.head = torch.nn.Linear(1, 1, device=kind)
+    module.trainer = SimpleNamespace(gradient_clip_val=None)
+    assert module.configure_optimizers().defaults["fused"] is fused
 
 
 @pytest.mark.parametrize(
@@ -170,9 +173,8 @@ def test_only_a_cpu_or_cuda_gets_a_fused_optimiser(optimizer, kind, fused):
 def test_a_jobs_fits_take_the_gpus_that_no_job_beside_it_has(devices, taken, four_gpus, workspace, monkeypatch):
     def gpus(slot):
         study = Study([], [], replace(workspace, slot=slot, slots=len(taken), threads=8), hardware)
-        fits = Fits(study, None, print, print, on_device=True)
-        others = [fits._in_slot(other).study.workspace for other in fits._other_slots(True)]
-        return [hardware.device(own.slot).index for own in (study.workspace, *others)]
+        others = FitScheduler(study, None, print, print, on_device=True).worker_slots(tasks=20)
+        return [hardware.device(own).index for own in (slot, *others)]
 
     hardware = Hardware(devices=devices)
     assert gpus(0) == taken[0][:1]  # each card is another model

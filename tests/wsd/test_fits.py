@@ -1,3 +1,4 @@
+import threading
 from dataclasses import replace
 
 import pytest
@@ -17,22 +18,27 @@ pytestmark = pytest.mark.usefixtures("project")
 def by_workers(monkeypatch):
     """The tasks that workers did. The job's own process waits in its first until a worker has done one."""
     start_at_once(monkeypatch)
-    done, ask, start = [], workers._ask, workers.Team._start
-
-    def asked(process, question):
-        answer = ask(process, question)
-        if not callable(question):
-            done.append(question)
-        return answer
-
-    def started(team, count):
-        before = len(done)
-        start(team, count)
-        wait_for(lambda: len(done) > before)
-
-    monkeypatch.setattr(workers, "_ask", asked)
-    monkeypatch.setattr(workers.Team, "_start", started)
     monkeypatch.setattr(fits, "_MANY", 2)
+    done = []
+    said = []
+    monkeypatch.setattr(workers, "say", said.append)
+
+    def team(tasks, wrapper, *rest):
+        before = len(done)
+        said.clear()
+
+        def noting(task, fit):
+            answer = wrapper(task, fit)
+            if threading.current_thread() is not threading.main_thread():
+                done.append(task)
+            elif said:  # that workers have started
+                wait_for(lambda: len(done) > before or said[1:])
+            assert not said[1:]
+            return answer
+
+        return workers.Team(tasks, noting, *rest)
+
+    monkeypatch.setattr(fits, "Team", team)
     return done
 
 

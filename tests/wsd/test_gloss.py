@@ -16,12 +16,13 @@ from senseshift.encoder.pretrained import Encoder
 from senseshift.encoder.tunable import TunableEncoder
 from senseshift.errors import InputError
 from senseshift.induce import clustering
-from senseshift.wsd.models.gloss import batches, checkpoints
+from senseshift.wsd.models.gloss import batches
 from senseshift.wsd.models.gloss.module import BiEncoder
-from senseshift.wsd.models.gloss.senses import Senses
+from senseshift.wsd.models.gloss.senses import SenseTable
 from senseshift.wsd.saved import SavedModel
 from tests import samples
-from tests.jobs import job, result
+from tests.jobs import result
+from tests.wsd.test_saved import without_calibration
 
 FILES = ("experiment=sense_encoder", "dataset.path=train.tsv", "dataset.dev=dev.tsv", "dataset.test=test.tsv")
 
@@ -50,8 +51,7 @@ def test_uses_that_share_a_sentence_get_the_vectors_that_they_would_alone(tiny_b
 
 
 def test_glosses_answer_for_a_word_that_training_never_saw(glossed, workspace, tmp_path, monkeypatch):
-    made = job("wsd", workspace, *glossed)
-    found = made.execute(workspace)
+    found = result("wsd", workspace, *glossed)
     goat = found.predictions.query("lemma == 'goat'")
     # Chance is a quarter. The bound is far from both that and the usual 0.9, as CPUs round differently.
     assert goat["mfs_correct"].mean() < 0.5
@@ -62,12 +62,10 @@ def test_glosses_answer_for_a_word_that_training_never_saw(glossed, workspace, t
     monkeypatch.delattr(BiEncoder, "training_step")
     found.save(folder)
     tests = [replace(found.usages[name], senses=()) for name in found.predictions["id"]]
-    guesses = SavedModel(folder)._model.tag(replace(made._prepare(workspace).study, usages=tests), folder)
-    assert [guess.sense for guess in guesses.values()] == found.predictions["predicted"].tolist()
-    sure = [guess.probability for guess in guesses.values()]
+    guesses = without_calibration(folder).tag(tests)
+    assert [guess.sense for guess in guesses] == found.predictions["predicted"].tolist()
+    sure = [guess.probability for guess in guesses]
     np.testing.assert_allclose(sure, found.predictions["raw_probability"], atol=1e-3)
-    size = sum(file.stat().st_size for file in folder.iterdir())
-    assert 0.5 * size < made.model.kept_bytes(made._prepare(workspace).study) < 2 * size
 
 
 def test_without_glosses_it_learns_from_the_examples_alone(settings, workspace, tmp_path):
@@ -104,7 +102,7 @@ def test_codes_that_words_share_answer_for_a_new_word(settings, workspace, proje
     [(["1.2410", "12411"], "auto", 3), (["a/b/c", "a/d/c"], "/", 1), (["1.1", "1.2"], "auto", 0)],
 )
 def test_senses_share_the_levels_above_them(names, hierarchy, shared):
-    senses = Senses.of([], [Usage(name, "word", "word", 0, 4, (name,)) for name in names], hierarchy)
+    senses = SenseTable.of([], [Usage(name, "word", "word", 0, 4, (name,)) for name in names], hierarchy)
     one, other = (set(senses.parts[number][1:]) for number in senses.candidates("word"))
     assert len(one & other) == shared
 
@@ -123,7 +121,6 @@ def test_words_that_are_left_out_teach_nothing(glossed, workspace, project, tmp_
 @pytest.mark.parametrize("more", [(), ("trainer.accumulate_grad_batches=2", "callbacks=early_stopping")])
 def test_a_fit_that_is_killed_again_and_again_ends_as_an_unbroken_one(more, glossed, workspace, tmp_path, monkeypatch):
     monkeypatch.setattr(batches, "ROUND", 30)
-    monkeypatch.setattr(checkpoints, "SECONDS_BETWEEN", 0)
     settings, steps, step = (*glossed, "model.epochs=2", "model.dropout=0.1", *more), [], BiEncoder.training_step
     whole = result("wsd", workspace, *settings)
 

@@ -6,8 +6,8 @@ import pytest
 
 from senseshift.data.types import Usage, WsdDataset
 from senseshift.errors import InputError
-from senseshift.wsd.training import regression
-from senseshift.wsd.training.ngrams import NgramCounts
+from senseshift.wsd.classifiers import regression
+from senseshift.wsd.classifiers.ngrams import NgramCounts
 from tests import samples
 from tests.jobs import job
 

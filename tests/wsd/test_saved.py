@@ -1,4 +1,5 @@
 import json
+import re
 import shutil
 from dataclasses import replace
 
@@ -9,10 +10,10 @@ from safetensors.numpy import load_file
 from senseshift.data.types import Usage
 from senseshift.errors import InputError
 from senseshift.wsd.calibration import Calibration
-from senseshift.wsd.models.linear import Hybrid, Ngram
+from senseshift.wsd.classifiers import fine_tuning
+from senseshift.wsd.classifiers.regression import Regression
 from senseshift.wsd.saved import FORMAT, SavedModel
 from senseshift.wsd.tagging.finder import Finder
-from senseshift.wsd.training import fitting
 from tests import samples
 from tests.jobs import job
 
@@ -38,6 +39,14 @@ def saved(workspace, folder, encoder, model, *settings):
     return made
 
 
+def without_calibration(folder):
+    """Load a saved model so that it gives its raw probabilities."""
+    description = json.loads((folder / "model.json").read_text())
+    del description["calibration"]
+    (folder / "model.json").write_text(json.dumps(description))
+    return SavedModel(folder)
+
+
 @pytest.mark.parametrize(
     "settings",
     [
@@ -52,31 +61,32 @@ def saved(workspace, folder, encoder, model, *settings):
 )
 def test_train_save_load_predict(settings, workspace, tmp_path, tiny_bert, monkeypatch):
     before_saving = {}
-    original = fitting._trained
+    train = fine_tuning.train
+    fit = Regression.fit
 
-    def trained(study, part, features, *rest):
-        module, labels = original(study, part, features, *rest)
+    def noting_train(study, part, features, *rest):
+        trained = train(study, part, features, *rest)
         if not len(part.test):
-            guesses = fitting._guess(module, labels, study, part.train, features)
+            guesses = fine_tuning.guess(trained.module, trained.labels, study, part.train, features)
             before_saving.update(zip(part.train.tolist(), guesses, strict=True))
-        return module, labels
+        return trained
 
-    def fitted(self, examples, rows):
-        regression = original_fit(self, examples, rows)
+    def noting_fit(examples, rows, *rest):
+        regression = fit(examples, rows, *rest)
         if len(rows) == len(examples.usages):
             places = [samples.usages().index(usage) for usage in examples.usages]
             before_saving.update(zip(places, regression.guess(examples, rows), strict=True))
         return regression
 
-    linear = Hybrid if settings[0] == "hybrid" else Ngram
-    original_fit = linear._fit
-    monkeypatch.setattr(linear, "_fit", fitted)
-    monkeypatch.setattr(fitting, "_trained", trained)
+    monkeypatch.setattr(Regression, "fit", noting_fit)
+    monkeypatch.setattr(fine_tuning, "train", noting_train)
     made = saved(workspace, tmp_path / "model", tiny_bert, *settings)
     assert len(before_saving) == 90
     assert {file.suffix for file in (tmp_path / "model").iterdir()} == {".json", ".safetensors"}
     size = sum(file.stat().st_size for file in (tmp_path / "model").glob("*.safetensors"))
-    assert 0.3 * size < made.model.kept_bytes(made._prepare(workspace).study) < 3 * size
+    if settings[0].startswith("bert"):
+        (kilobytes,) = re.findall(r"will take about ([\d.]+) kB", " ".join(made.check(workspace).notes))
+        assert 0.3 * size < 1000 * float(kilobytes) < 3 * size
     model = SavedModel(tmp_path / "model")
     # A few uses, and with letters that training never saw, so that other embedding rows are at hand.
     again = [*samples.usages()[::9], Usage("x", "bank", "zq bank", 3, 7), Usage("y", "otter", "otter", 0, 5)]
@@ -122,12 +132,22 @@ def test_the_refit_stops_at_the_epoch_that_dev_chose(workspace, tmp_path, tiny_b
         "model.learning_rates=[1e-9,0.3]",
         "dataset.words=bank",
     )
-    found, refits, original = made.execute(workspace), [], fitting._trained
-    monkeypatch.setattr(fitting, "_trained", lambda *given: refits.append(original(*given)) or refits[-1])
+    found, refits, original = made.execute(workspace), [], fine_tuning.train
+    monkeypatch.setattr(fine_tuning, "train", lambda *given: refits.append(original(*given)) or refits[-1])
     found.save(tmp_path)
-    choices, module = found.tables["choices"], refits[0][0]
-    assert module.optimisation.learning_rate == choices["learning_rate"].mode()[0]
-    assert len(module.fit.history["train_loss"]) in set(choices["epoch"]) - {40}
+    choices = found.tables["choices"]
+    assert refits[0].module.optimisation.learning_rate == choices["learning_rate"].mode()[0]
+    assert len(refits[0].history.curves["train_loss"]) in set(choices["epoch"]) - {40}
+
+
+def test_a_saved_model_holds_every_setting_and_never_falls_back_on_a_default(workspace, tmp_path):
+    saved(workspace, tmp_path / "model", None, "ngram")
+    description = json.loads((tmp_path / "model/model.json").read_text())
+    assert description["settings"] == {"c": 50, "train_on_dev": False}
+    del description["settings"]["c"]
+    (tmp_path / "model/model.json").write_text(json.dumps(description))
+    with pytest.raises(InputError, match="lacks the setting c"):
+        SavedModel(tmp_path / "model")
 
 
 def test_a_changed_encoder_and_a_newer_format_are_refused(workspace, tmp_path, tiny_bert):

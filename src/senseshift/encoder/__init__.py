@@ -1,1 +1,1 @@
-"""From character spans to subwords and their vectors."""
+"""Frozen and tunable transformer encoders, which turn a target's span of characters into a vector."""

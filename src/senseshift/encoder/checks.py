@@ -1,4 +1,4 @@
-"""What can be known about an encoder before it is used."""
+"""Checks that an encoder suits a job, made before it is used."""
 
 from collections.abc import Sequence
 from pathlib import Path
@@ -9,7 +9,10 @@ from senseshift.errors import InputError
 
 
 def check_encoder(encoder: Encoder, cache: Cache, top_layers: int | None = 0) -> None:
-    """Try it on a few tokens, once. `top_layers` is how many layers will train: None for all."""
+    """Try an encoder on a few tokens, and refuse a decoder or a model whose top layers cannot train alone.
+
+    `top_layers` is how many layers will train, or None for all. The cache remembers an encoder that passed.
+    """
 
     def probe(folder: Path) -> None:
         import torch
@@ -30,6 +33,7 @@ def check_encoder(encoder: Encoder, cache: Cache, top_layers: int | None = 0) ->
 
 
 def check_layers(layers: Sequence[int], depth: int) -> None:
+    """Refuse an empty list of layers, or one that names a layer which an encoder of this depth lacks."""
     if not layers or not all(-depth - 1 <= layer <= depth for layer in layers):
         raise InputError(
             f"model.layer={list(layers)} does not fit an encoder with layers 0 to {depth}. -1 is the last."

@@ -1,10 +1,7 @@
-"""Where an encoder runs, in Lightning's terms."""
+"""The device and the precision at which an encoder runs, named as in Lightning."""
 
-import ctypes
 import functools
 import platform
-import sys
-from contextlib import suppress
 from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Any, Literal, Self
@@ -14,8 +11,12 @@ from senseshift.encoder.pretrained import Encoder
 from senseshift.errors import InputError
 from senseshift.workspace import Workspace
 
+Accelerator = Literal["auto", "cpu", "gpu", "cuda", "mps"]
+Devices = int | Literal["auto"] | list[int]
+Precision = Literal["auto", 32, "32", "32-true", 16, "16", "16-mixed", "bf16", "bf16-mixed", "int8"]
+
 IS_X86 = platform.machine().lower() in ("x86_64", "amd64")
-#: In a narrower encoder, casting costs about what 16 bits save.
+#: The least width at which bfloat16 pays. In a narrower encoder, casting costs about what 16 bits save.
 _WIDE_ENOUGH = 256
 _INT8_ON_GPU = "trainer.precision=int8 is for a CPU. Use auto, or set trainer.accelerator=cpu."
 
@@ -24,11 +25,12 @@ _INT8_ON_GPU = "trainer.precision=int8 is for a CPU. Use auto, or set trainer.ac
 class Hardware:
     """The settings of the group `trainer` that every model with an encoder honours."""
 
-    accelerator: Literal["auto", "cpu", "gpu", "cuda", "mps"] = "auto"
+    #: "auto" is a GPU if there is one.
+    accelerator: Accelerator = "auto"
     #: The GPUs that jobs and their fits share out: all ("auto" or -1), the first so many, or those listed.
-    devices: int | Literal["auto"] | list[int] = "auto"
-    #: "auto" counts as float32 until `suited_to` has seen the encoder.
-    precision: Literal["auto", 32, "32", "32-true", 16, "16", "16-mixed", "bf16", "bf16-mixed", "int8"] = "auto"
+    devices: Devices = "auto"
+    #: The precision of the matrix products. "auto" counts as float32 until `suited_to` has seen the encoder.
+    precision: Precision = "auto"
 
     def __post_init__(self) -> None:
         if not self.devices or (isinstance(self.devices, int) and self.devices < -1):
@@ -40,33 +42,42 @@ class Hardware:
 
     @property
     def precision_name(self) -> str:
-        """One spelling for each."""
+        """Return the precision under its one full name, such as "32-true" for 32."""
         name = str(self.precision)
         return {"auto": "32-true", "32": "32-true", "16": "16-mixed", "bf16": "bf16-mixed"}.get(name, name)
 
     @property
     def lightning_precision(self) -> Any:
-        """int8 is for frozen layers alone."""
+        """Return the precision to train at. It is float32 under int8, which is for frozen layers alone."""
         return "32-true" if self.precision == "int8" else self.precision_name
 
     def suited_to(self, encoder: object) -> Self:
-        """With "auto" settled: bfloat16 for a wide encoder on a device that computes in it, and else float32."""
+        """Return these settings with the precision "auto" settled for an encoder.
+
+        It becomes bfloat16 for a wide encoder on a device that computes in it, and otherwise float32.
+        """
         if self.precision != "auto":
             return self
-        gains = isinstance(encoder, Encoder) and encoder.width() >= _WIDE_ENOUGH and self._has_bfloat16()
-        return replace(self, precision="bf16-mixed" if gains else "32-true")
+        gains = isinstance(encoder, Encoder) and encoder.width() >= _WIDE_ENOUGH and self.has_bfloat16()
+        return self.with_precision("bf16-mixed" if gains else "32-true")
+
+    def with_precision(self, precision: Any) -> Self:
+        """Return the same settings at another precision."""
+        return replace(self, precision=precision)
 
     def in_float32(self) -> Self:
-        return replace(self, precision="32-true")
+        """Return the same settings at full precision."""
+        return self.with_precision("32-true")
 
-    def keeping(self, precision: Any) -> Self:
-        """At a saved model's precision, or at float32 on a device that would refuse or slowly imitate it."""
+    def nearest_to(self, precision: Any) -> Self:
+        """Return these settings at a saved model's precision, or at float32 if the device lacks that precision."""
         exact = self.in_float32()
         is_cpu = exact.kind() == "cpu"
-        serves = {"bf16-mixed": exact._has_bfloat16(), "16-mixed": not is_cpu, "int8": is_cpu and IS_X86}
-        return replace(self, precision=precision) if serves.get(precision) else exact
+        serves = {"bf16-mixed": exact.has_bfloat16(), "16-mixed": not is_cpu, "int8": is_cpu and IS_X86}
+        return self.with_precision(precision) if serves.get(precision) else exact
 
-    def _has_bfloat16(self) -> bool:
+    def has_bfloat16(self) -> bool:
+        """Tell whether the device computes in bfloat16 itself, and does not merely imitate it."""
         if self.kind() != "cuda":
             return self.kind() == "cpu" and _cpu_has_bfloat16()
         import torch
@@ -75,16 +86,21 @@ class Hardware:
         return torch.cuda.get_device_capability(self.device(0))[0] >= 8
 
     def fingerprint(self) -> tuple[str, str]:
-        """Dropout draws other masks on each kind of device, so kinds share no result. Refuses one that is absent."""
+        """Return the kind of device and the precision, which are all of the hardware that changes a result.
+
+        Dropout draws other masks on each kind of device, so kinds share no result.
+        """
         return self.kind(), self.precision_name
 
     def kind(self) -> str:
-        # Reused jobs and models without an encoder come this way, and must not wait for torch.
-        is_cpu = self.accelerator == "cpu" or (self.accelerator == "auto" and not _may_have_gpu())
-        return "cpu" if is_cpu and self.lightning_precision != "16-mixed" else self.device(0).type
+        """Return "cpu", "cuda" or "mps", and refuse a device that this machine lacks."""
+        # Models without an encoder come this way, and need not wait for torch.
+        if self.accelerator == "cpu" and self.lightning_precision != "16-mixed":
+            return "cpu"
+        return self.device(0).type
 
     def name(self, slot: int) -> str:
-        """The model of a job's GPU, or else its kind of device."""
+        """Return the product name of the GPU in a job's slot, or else the kind of device."""
         if self.kind() != "cuda":
             return self.kind()
         import torch
@@ -104,6 +120,7 @@ class Hardware:
         return device
 
     def device(self, slot: int) -> Any:
+        """Return the torch device for a job's slot, and refuse one that is absent or lacks the precision."""
         import torch
 
         present = {"cuda": torch.cuda.is_available(), "mps": torch.backends.mps.is_available(), "cpu": True}
@@ -123,11 +140,15 @@ class Hardware:
         return torch.device("cuda", allowed[slot % len(allowed)])
 
     def other_slots(self, workspace: Workspace) -> list[int]:
-        """Those of a job's further GPUs, which no job beside it has. Another model of GPU would give other numbers."""
+        """Return the slots of the further GPUs that a job may use, because no job beside it has them.
+
+        They are all of the same product as its first, since another would give other numbers.
+        """
         slots = range(workspace.slot, len(self._gpus()), workspace.slots) if self.kind() == "cuda" else ()
         return [slot for slot in slots[1:] if self.name(slot) == self.name(workspace.slot)]
 
     def _gpus(self) -> list[int]:
+        """Return the numbers of the GPUs that `devices` allows, and refuse any that this machine lacks."""
         import torch
 
         available = allowed = list(range(torch.cuda.device_count()))
@@ -140,32 +161,25 @@ class Hardware:
         return allowed
 
     def dtype(self) -> Any:
-        """Of the matrix products."""
+        """Return the torch type in which matrices are multiplied."""
         import torch
 
         return {"bf16-mixed": torch.bfloat16, "16-mixed": torch.float16}.get(self.lightning_precision, torch.float32)
 
     def autocast(self, device: Any) -> Any:
+        """Return a context in which torch computes at this precision on a device."""
         import torch
 
         is_mixed = self.lightning_precision != "32-true"
         return torch.autocast(device.type, dtype=self.dtype() if is_mixed else None, enabled=is_mixed)
 
 
-def _may_have_gpu() -> bool:
-    """On Linux, torch needs NVIDIA's driver library, or a device file of AMD's or WSL's."""
-    if "torch" in sys.modules or sys.platform != "linux" or Path("/dev/kfd").exists() or Path("/dev/dxg").exists():
-        return True
-    with suppress(OSError):
-        return bool(ctypes.CDLL("libcuda.so.1"))
-    return False
-
-
 @functools.cache
 def _cpu_has_bfloat16() -> bool:
-    """Asks Linux, since a job that is reused must not wait for torch."""
+    """Tell whether Linux lists bfloat16 instructions for this CPU. torch has no public way to ask."""
     listing = Path("/proc/cpuinfo")
     return listing.exists() and "avx512_bf16" in listing.read_text()
 
 
+#: The hardware of a model that has no group `trainer`.
 CPU = Hardware("cpu", precision="32-true")

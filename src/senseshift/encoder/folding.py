@@ -1,4 +1,4 @@
-"""Replace characters that a tokenizer does not know by the nearest ones that it does."""
+"""Replaces characters that a tokenizer does not know by the nearest ones that it does."""
 
 import functools
 import unicodedata
@@ -8,24 +8,30 @@ from typing import Any
 
 from anyascii import anyascii
 
-# The two voicing marks of kana, and signs that can stand for each.
+#: The two voicing marks of kana, and signs that can stand for each.
 _VOICING = {"\u3099": '゛"', "\u309a": "゜*"}
 
 
 class Folding:
-    """One unknown character turns a whole WordPiece word into [UNK], which loses a third of Greek targets."""
+    """Respells text in characters that a tokenizer knows.
+
+    One unknown character turns a whole WordPiece word into [UNK], which loses a third of Greek targets. With
+    `keep_voicing`, a voiced kana that the tokenizer would read as a plain one gets its mark as a sign of its own.
+    """
 
     def __init__(self, tokenizer: Any, keep_voicing: bool) -> None:
-        self._tokenizer, self._keep_voicing = tokenizer, keep_voicing
+        self._tokenizer = tokenizer
+        self._keep_voicing = keep_voicing
         self._fold = functools.cache(self._nearest_known)
 
     def apply(self, text: str, start: int, end: int) -> tuple[str, int, int]:
-        """The folded text, and where the span lies in it."""
+        """Return the respelled text, and where the span from `start` to `end` lies in it."""
         left, target, right = ("".join(map(self._fold, part)) for part in (text[:start], text[start:end], text[end:]))
         target = target or text[start:end]
         return left + target + right, len(left), len(left) + len(target)
 
     def _nearest_known(self, character: str) -> str:
+        """Return the closest spelling of a character that the tokenizer knows, or else the character itself."""
         folded = next(filter(self._is_known, _alternatives(character)), character)
         if self._keep_voicing and self.erases_voicing(character, folded):
             base, mark = list(unicodedata.normalize("NFD", character))
@@ -34,7 +40,7 @@ class Folding:
         return folded
 
     def erases_voicing(self, character: str, spelling: str) -> bool:
-        """Whether a voiced kana, spelled so, reads as its plain one. Lower-casing tokenizers turn が into か."""
+        """Tell whether a voiced kana, spelled so, reads as its plain one. Lower-casing tokenizers turn が into か."""
         base, *marks = list(unicodedata.normalize("NFD", character))
         is_voiced = len(marks) == 1 and marks[0] in _VOICING
         return is_voiced and self._is_known(base) and self._ids(spelling) == self._ids(base)
@@ -43,12 +49,13 @@ class Folding:
         return self._tokenizer(text, add_special_tokens=False)["input_ids"]
 
     def _is_known(self, text: str) -> bool:
+        """Tell whether the tokenizer reads a text without its unknown token."""
         # Doubled, because a vocabulary may hold a letter at the start of a word and not inside one.
         return self._tokenizer.unk_token_id not in self._ids(f"{text} {text}{text}")
 
 
 def _alternatives(character: str) -> Iterator[str]:
-    """From the character itself, through fewer and fewer marks, to a transliteration."""
+    """Yield spellings of a character: itself, then with fewer and fewer marks, and last a transliteration."""
     yield character
     for variant in (character, character.lower()):
         parts = unicodedata.normalize("NFKD", variant)

@@ -1,4 +1,4 @@
-"""From uses of words to an encoder's input ids."""
+"""Turns uses of words into an encoder's token ids."""
 
 import json
 from collections import Counter
@@ -20,7 +20,7 @@ from senseshift.terminal import progress
 
 @dataclass(frozen=True)
 class Input:
-    """Token ids with the special ones. The vector of the use is the mean over `ids[first:last]`."""
+    """One use as token ids, with the special ones. The use's vector is the mean over `ids[first:last]`."""
 
     ids: tuple[int, ...]
     first: int
@@ -31,9 +31,9 @@ class Input:
 class Tokenised:
     """Some uses as an encoder reads them."""
 
-    #: One per use; None where cutting a long sentence removed the target.
+    #: One input for each use, or None where cutting a long sentence removed the target.
     inputs: list[Input | None]
-    #: `unk_rate`, `subword_rate` and `target_unk_rate`, and the unknown rates before folding.
+    #: The metrics `unk_rate`, `subword_rate` and `target_unk_rate`, and the two rates of unknowns before folding.
     rates: dict[str, float]
     #: The encoder's number of layers.
     depth: int
@@ -46,20 +46,23 @@ class Tokenising:
     """The settings that turn uses into an encoder's input."""
 
     encoder: Encoder
+    #: The most tokens in an input, with the special ones.
     max_length: int
+    #: Whether characters that the tokenizer does not know are replaced by the nearest ones that it does.
     fold_unknown: bool
     #: "window" keeps the tokens around the target; "cut" keeps the sentence's start, as Komiya et al. do.
     long_sentences: Literal["window", "cut"] = "window"
-    #: Word-in-context encoders read a target between two markers, and average over the whole input.
+    #: Two marks to put around the target, for a word-in-context encoder. The vector is then that of the whole input.
     markers: tuple[str, str] | None = None
     #: Whether folding writes out the voicing of kana where the tokenizer would erase it.
     keep_voicing: bool = True
 
     def apply(self, usages: Sequence[Usage], cache: Cache) -> Tokenised:
-        """Uses of one sentence share its work, and its `ids` where their windows agree."""
+        """Tokenise some uses, through the cache. Uses of one sentence share their `ids` where their windows agree."""
         numbers: dict[str, int] = {}
         spans = np.array([(numbers.setdefault(use.text, len(numbers)), use.start, use.end) for use in usages], np.int64)
-        texts, spans = list(numbers), spans.reshape(-1, 3)
+        texts = list(numbers)
+        spans = spans.reshape(-1, 3)
         folder = cache.entry("tokens", (self, texts, spans), lambda folder: self._write(texts, spans, folder))
         stored = json.loads((folder / "tokens.json").read_text())
         sentences = list(map(tuple, stored["sentences"]))
@@ -67,17 +70,25 @@ class Tokenising:
         return Tokenised(inputs, stored["rates"], stored["depth"], stored["notes"])
 
     def _write(self, texts: list[str], spans: np.ndarray, folder: Path) -> None:
-        """A row of `spans` is the number of a text, and where a target starts and ends in it."""
-        tokenizer, config = self.encoder.tokenizer(), self.encoder.config()
+        """Tokenise the targets, and write the result into a cache folder.
+
+        A row of `spans` is the number of a text, and where a target starts and ends in it.
+        """
+        tokenizer = self.encoder.tokenizer()
+        config = self.encoder.config()
         before, after = _special_ids(tokenizer)
         room = min(self.max_length, _longest_input(tokenizer, config)) - len(before + after)
         marks = [tokenizer(mark, add_special_tokens=False)["input_ids"] for mark in self.markers or ()]
         if room <= sum(map(len, marks)):
             raise InputError(f"model.max_length={self.max_length} leaves no room for text. Raise it.")
-        splitter, folding, unknown = Splitter(tokenizer), Folding(tokenizer, self.keep_voicing), tokenizer.unk_token_id
+        splitter = Splitter(tokenizer)
+        folding = Folding(tokenizer, self.keep_voicing)
+        unknown = tokenizer.unk_token_id
 
-        def fitted(span: tuple[str, int, int]) -> Tokens | None:
-            return _marked(splitter, span, marks, room) if marks else self._fit(splitter.tokenise(*span), room)
+        def tokens_of(span: tuple[str, int, int]) -> Tokens | None:
+            if marks:
+                return _marked(splitter, span, marks, room)
+            return self._shortened(splitter.tokenise(*span), room)
 
         sentences: dict[tuple[int, ...], int] = {}
         inputs: list[tuple[int, int, int] | None] = [None] * len(spans)
@@ -88,9 +99,9 @@ class Tokenising:
             for row, (number, start, end) in zip(order.tolist(), spans[order].tolist(), strict=True):
                 advance(1)
                 span = texts[number], start, end
-                tokens = plain = fitted(span)
+                tokens = plain = tokens_of(span)
                 if self.fold_unknown and (folded := folding.apply(*span)) != span:
-                    tokens = fitted(folded)
+                    tokens = tokens_of(folded)
                 if plain:
                     unfolded.update(_count(plain, unknown))
                 if tokens:
@@ -108,6 +119,7 @@ class Tokenising:
         (folder / "tokens.json").write_text(json.dumps(stored | {"depth": config.num_hidden_layers}))
 
     def _voicing_notes(self, folding: Folding, characters: set[str]) -> list[str]:
+        """Return a note for the user if the tokenizer erases the voicing of a kana among these characters."""
         for kana in sorted(characters):
             spelling = folding.apply(kana, 0, 1)[0] if self.fold_unknown else kana
             if folding.erases_voicing(kana, spelling):
@@ -116,7 +128,8 @@ class Tokenising:
                 return [f"The encoder's tokenizer erases the voicing of kana, so it is given {kana} as {spelling}."]
         return []
 
-    def _fit(self, tokens: Tokens, room: int) -> Tokens | None:
+    def _shortened(self, tokens: Tokens, room: int) -> Tokens | None:
+        """Cut a sentence down to `room` tokens, or return None if that removes the target."""
         if self.long_sentences == "cut":
             if tokens.last > room:
                 return None
@@ -129,32 +142,38 @@ class Tokenising:
 
 
 def _marked(splitter: Splitter, span: tuple[str, int, int], marks: list[list[int]], room: int) -> Tokens:
-    """XL-LEXEME's input. The parts are tokenised apart, and in a long sentence each side has half of the room."""
+    """Return a sentence's tokens with the target between two marks, as XL-LEXEME reads it.
+
+    The parts are tokenised apart, and in a long sentence each side has half of the room.
+    """
     text, start, end = span
     left, target, right = (splitter.tokens_of(part) for part in (text[:start], text[start:end], text[end:]))
     opening, closing = ([(token, False) for token in mark] for mark in marks)
     target = target[: room - len(opening + closing)] or [(splitter.tokenizer.unk_token_id, False)]
     spare = room - len(opening + target + closing)
     if len(left + right) > spare:
-        left, right = left[max(len(left) - spare // 2, 0) :], right[: spare // 2]
+        left = left[max(len(left) - spare // 2, 0) :]
+        right = right[: spare // 2]
     ids, continues = map(list, zip(*left, *opening, *target, *closing, *right, strict=True))
     return Tokens(ids, continues, len(left + opening), len(left + opening + target))
 
 
 def _special_ids(tokenizer: Any) -> tuple[list[int], list[int]]:
-    """The tokens that go before and after a sentence."""
+    """Return the ids of the tokens that go before and after a sentence."""
     probe = tokenizer("a", return_special_tokens_mask=True)
     text = [i for i, special in enumerate(probe["special_tokens_mask"]) if not special]
     return probe["input_ids"][: text[0]], probe["input_ids"][text[-1] + 1 :]
 
 
 def _longest_input(tokenizer: Any, config: Any) -> int:
+    """Return the most tokens that an encoder can read at once."""
     # RoBERTa and its kin number their positions from 2.
     unused = 2 if "roberta" in config.model_type or config.model_type in ("camembert", "mpnet") else 0
     return min(tokenizer.model_max_length, getattr(config, "max_position_embeddings", 1 << 30) - unused)
 
 
 def _count(tokens: Tokens, unknown: int) -> dict[str, int]:
+    """Count one use's tokens, unknown tokens and subwords, and whether its target is unknown."""
     return {
         "uses": 1,
         "tokens": len(tokens.ids),
@@ -165,6 +184,7 @@ def _count(tokens: Tokens, unknown: int) -> dict[str, int]:
 
 
 def _rates(counts: Counter[str]) -> dict[str, float]:
+    """Turn the sums of `_count` into the rates that a run reports."""
     if not counts:
         return {}
     return {

@@ -5,7 +5,7 @@ from senseshift.errors import InputError
 # Only CUDA's allocator has an exception of its own. cuBLAS, Apple's GPUs and the CPU raise a plain RuntimeError.
 _SIGNS = ("out of memory", "ALLOC_FAILED", "can't allocate memory", "not enough memory")
 
-#: Settings that would help, by the work that failed.
+#: Each of these names the settings that would help, for one kind of work that ran out of memory.
 FOR_LOADING = "Choose a smaller model.encoder."
 FOR_ONE_SENTENCE = "Lower model.max_length, or choose a smaller model.encoder."
 FOR_HEADS = "Only the heads train, which a CPU does quickly: set trainer.accelerator=cpu."

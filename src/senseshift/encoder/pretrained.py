@@ -8,76 +8,93 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
+from safetensors import SafetensorError
+
 from senseshift import host
 from senseshift.errors import InputError
 from senseshift.fingerprint import path_digest
 
+#: The start of an encoder's name that refers to the run which tuned it.
 RUN = "run:"
-#: A key in the config of an exported encoder.
+#: The key that marks an exported encoder as tuned, in its config.
 TUNED = "tuned_by_senseshift"
 
 
-class TunedName(str):
-    """`run:ID`, with what it stands for: another encoder, and a file of the weights that replace some of its own.
+@dataclass(frozen=True)
+class TunedEncoder:
+    """An encoder that a run tuned: a base encoder, and a file of weights that replace some of its own.
 
-    It is a string, so any model's `encoder` can hold it, and cache keys see only the id.
+    It takes the place of the text `run:NAME` in a model's field `encoder`, once that run has been found.
     """
 
+    run_id: str
+    #: The name of the encoder that the run started from.
     base: str
     weights: Path
 
-    @classmethod
-    def of(cls, run_id: str, base: str, weights: Path) -> "TunedName":
-        name = cls(RUN + run_id)
-        name.base, name.weights = base, weights
-        return name
+    def __str__(self) -> str:
+        return RUN + self.run_id
+
+    def fingerprint(self) -> str:
+        """Return `run:ID`, which identifies the weights wherever their file lies."""
+        return str(self)
 
 
 @dataclass(frozen=True)
 class Encoder:
-    """transformers takes seconds to import, so it is imported only when the cache lacks something."""
+    """A pretrained transformer encoder, known by its name and loaded only when it is needed.
 
-    #: A folder, a hub id, a hub id and a revision as `id@revision`, or a `TunedName`.
-    name: str
+    A model that returns one from its property `pretrained` runs again when the encoder's files change. transformers
+    takes seconds to import, so only the methods that load something import it.
+
+    Example:
+        >>> encoder = Encoder("FacebookAI/xlm-roberta-base")
+        >>> encoder.model()(**encoder.tokenizer()("the bank", return_tensors="pt"))  # doctest: +SKIP
+    """
+
+    #: A folder, a hub id, a hub id and a revision as `id@revision`, or a `TunedEncoder`.
+    name: str | TunedEncoder
     #: MeCab's dictionary, if the tokenizer uses MeCab and names none.
     dictionary: str = "ipadic"
 
     def fingerprint(self) -> tuple[str, str]:
+        """Return what identifies the encoder in the cache: its digest and its dictionary."""
         return self.digest(), self.dictionary
 
     def digest(self) -> str:
-        """The content of a folder, the commit that a hub id names today, or a run's id."""
-        if isinstance(self.name, TunedName):
+        """Return the digest of a folder's content, the commit that a hub id names today, or a run's id."""
+        if isinstance(self.name, TunedEncoder):
             return str(self.name)
         return path_digest(self._folder) if self._folder.is_dir() else self.pinned()
 
     def pinned(self) -> str:
-        """A name that will mean the same base later, and from another working folder."""
+        """Return a name that will mean the same base encoder later, and from another working folder."""
         if self._folder.is_dir():
             return str(self._folder.resolve())
         return f"{self.base.partition('@')[0]}@{_hub_folder(self.base).name}"
 
     @property
     def base(self) -> str:
-        """The name of what it was tuned from, or else its own."""
-        return self.name.base if isinstance(self.name, TunedName) else self.name
+        """Return the name of the encoder that this one was tuned from, or else its own."""
+        return self.name.base if isinstance(self.name, TunedEncoder) else self.name
 
     def tuned_weights(self) -> dict[str, Any]:
-        """Those that differ from its base's, by their names in transformers."""
+        """Return the weights that differ from the base encoder's, by their names in transformers."""
         from safetensors.torch import load_file
 
-        return load_file(self.name.weights) if isinstance(self.name, TunedName) else {}
+        return load_file(self.name.weights) if isinstance(self.name, TunedEncoder) else {}
 
     def width(self) -> int:
-        """Of its layers, read without transformers. 0 if the config does not say."""
+        """Return the size of the encoder's vectors without importing transformers, or 0 if its config lacks it."""
         config = self._plain_config()
         return config.get("hidden_size") or config.get("dim") or 0
 
     def is_tuned(self) -> bool:
-        """On senses, by a run, which may have been exported since."""
-        return isinstance(self.name, TunedName) or TUNED in self._plain_config()
+        """Tell whether a run tuned this encoder on senses. It may have been exported to a folder since."""
+        return isinstance(self.name, TunedEncoder) or TUNED in self._plain_config()
 
     def _plain_config(self) -> dict[str, Any]:
+        """Read the encoder's `config.json` as a dictionary, which is empty if the file is unreadable."""
         folder = self._folder if self._folder.is_dir() else _hub_folder(self.base)
         try:
             return json.loads((folder / "config.json").read_bytes())
@@ -85,6 +102,7 @@ class Encoder:
             return {}
 
     def tokenizer(self) -> Any:
+        """Load the encoder's tokenizer."""
         mecab = self.mecab_options()
         with self._loading() as transformers:
             options = {"mecab_kwargs": mecab} if mecab else {}
@@ -94,24 +112,30 @@ class Encoder:
         return tokenizer
 
     def mecab_options(self) -> dict[str, Any]:
-        """Empty for a tokenizer without MeCab.
+        """Return the options for MeCab that the tokenizer needs, or none if it does not use MeCab.
 
         A config that names no dictionary is older than that option, and means IPA. transformers would take UniDic.
         """
-        with self._loading():
-            from transformers.models.auto.tokenization_auto import get_tokenizer_config
-
-            config = get_tokenizer_config(**self._source())
+        with self._loading() as transformers:
+            source = self._source()
+            try:
+                file = transformers.utils.cached_file(
+                    source["pretrained_model_name_or_path"], "tokenizer_config.json", revision=source["revision"]
+                )
+            except OSError:  # a tokenizer need not have this file
+                file = None
+            config = json.loads(Path(file).read_bytes()) if file else {}
         if config.get("word_tokenizer_type") != "mecab":
             return {}
         return {"mecab_dic": self.dictionary, **(config.get("mecab_kwargs") or {})}
 
     def config(self) -> Any:
+        """Load the encoder's config, as transformers' object."""
         with self._loading() as transformers:
             return transformers.AutoConfig.from_pretrained(**self._source())
 
     def model(self) -> Any:
-        """In float32 and in eval mode."""
+        """Load the encoder with any tuned weights, in float32 and in eval mode, and refuse an incomplete one."""
         import torch
 
         with self._loading() as transformers, torch.random.fork_rng(devices=[]):
@@ -133,14 +157,18 @@ class Encoder:
         return Path(self.base).expanduser()
 
     def _source(self) -> dict[str, Any]:
-        source, _, revision = (self._folder, "", "") if self._folder.is_dir() else self.base.partition("@")
+        """Return the arguments with which `from_pretrained` finds the base encoder."""
+        source, _, revision = self.base.partition("@")
+        if self._folder.is_dir():
+            source = str(self._folder)
+            revision = ""
         return {"pretrained_model_name_or_path": source, "revision": revision or "main", "trust_remote_code": False}
 
     @contextmanager
     def _loading(self) -> Iterator[Any]:
+        """Yield the module transformers, silenced, and turn its errors in the block into ones for the user."""
         self.pinned()  # fails fast, and in plain words, on a name that is neither a folder nor on the hub
         import transformers
-        from safetensors import SafetensorError
 
         host.silence("transformers")
         host.change(_show_bars, False, transformers.logging.is_progress_bar_enabled())
@@ -157,7 +185,7 @@ class Encoder:
 
 @functools.cache
 def _hub_folder(name: str) -> Path:
-    """It holds the config, and is named after the commit."""
+    """Fetch a hub model's config, and return its local folder, which is named after the commit."""
     from huggingface_hub import hf_hub_download
     from huggingface_hub.errors import HfHubHTTPError
 

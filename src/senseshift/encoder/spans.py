@@ -1,4 +1,4 @@
-"""Which of a sentence's tokens cover a span of its characters."""
+"""Finds the tokens of a sentence that cover a span of its characters."""
 
 import functools
 import unicodedata
@@ -7,12 +7,13 @@ from typing import Any
 
 from senseshift.errors import InputError
 
+#: The tokens with which SentencePiece and byte-level tokenizers mark the start of a word.
 _WORD_MARKS = ("▁", "Ġ")
 
 
 @dataclass(frozen=True)
 class Tokens:
-    """A sentence without special tokens. The target is `ids[first:last]`, which is never empty."""
+    """A sentence's tokens, without the special ones. The target is `ids[first:last]`, which is never empty."""
 
     ids: list[int]
     #: Whether each token continues a word, as WordPiece's "##" tokens do.
@@ -22,20 +23,24 @@ class Tokens:
 
 
 class Splitter:
-    """A tokenizer that remembers its last few sentences, since one may hold many targets."""
+    """Tokenises sentences and finds targets in them. It remembers the last few, since one may hold many targets."""
 
     def __init__(self, tokenizer: Any) -> None:
         self.tokenizer = tokenizer
         self._split = functools.lru_cache(16)(functools.partial(_with_offsets, tokenizer))
 
     def tokens_of(self, text: str) -> list[tuple[int, bool]]:
-        """Each token's id, and whether it continues a word."""
+        """Return the id of each token of a text, and whether the token continues a word."""
         ids, continues, _ = self._split(text)
         return list(zip(ids, continues, strict=True))
 
     def tokenise(self, text: str, start: int, end: int) -> Tokens:
-        """Tokenise the whole sentence, since a target tokenised alone may fall into other pieces."""
-        tokenizer, (ids, continues, offsets) = self.tokenizer, self._split(text)
+        """Return a sentence's tokens, and which of them cover the characters from `start` to `end`.
+
+        The whole sentence is tokenised, since a target on its own may fall into other pieces.
+        """
+        tokenizer = self.tokenizer
+        (ids, continues, offsets) = self._split(text)
         if not tokenizer.is_fast:
             end = len(_as_split(tokenizer, text[:end]))
             start = min(len(_as_split(tokenizer, text[:start])), end - 1)
@@ -47,11 +52,13 @@ class Splitter:
             return Tokens(ids, continues, inside[0], inside[-1] + 1)
         # The tokenizer discarded every character of the target, so it counts as unknown.
         at = sum(right <= start for _, right in offsets)
-        ids, continues = [*ids[:at], tokenizer.unk_token_id, *ids[at:]], [*continues[:at], False, *continues[at:]]
+        ids = [*ids[:at], tokenizer.unk_token_id, *ids[at:]]
+        continues = [*continues[:at], False, *continues[at:]]
         return Tokens(ids, continues, at, at + 1)
 
 
 def _with_offsets(tokenizer: Any, text: str) -> tuple[list[int], list[bool], list[tuple[int, int]]]:
+    """Return a text's token ids, whether each continues a word, and the span of characters that each covers."""
     text = text.replace("\0", " ")  # MeCab stops at a NUL
     if tokenizer.is_fast:
         return _fast_offsets(tokenizer, text)
@@ -66,6 +73,7 @@ def _with_offsets(tokenizer: Any, text: str) -> tuple[list[int], list[bool], lis
 
 
 def _fast_offsets(tokenizer: Any, text: str) -> tuple[list[int], list[bool], list[tuple[int, int]]]:
+    """Do what `_with_offsets` does, for a fast tokenizer, which knows its offsets."""
     # A "[SEP]" or "</s>" in a user's sentence is text.
     encoded = tokenizer(text, add_special_tokens=False, return_offsets_mapping=True, split_special_tokens=True)
     words = encoded.word_ids()
@@ -74,9 +82,12 @@ def _fast_offsets(tokenizer: Any, text: str) -> tuple[list[int], list[bool], lis
 
 
 def _japanese_offsets(tokenizer: Any, text: str) -> tuple[list[int], list[bool], list[tuple[int, int]]]:
-    """BertJapaneseTokenizer ignores a request for offsets: find its words in order, then walk their pieces."""
+    """Do what `_with_offsets` does, for a BertJapaneseTokenizer, by finding its words and their pieces in order."""
     normal = _as_split(tokenizer, text)
-    ids, continues, offsets, position = [], [], [], 0
+    ids = []
+    continues = []
+    offsets = []
+    position = 0
     for word in " ".join(tokenizer.word_tokenizer.tokenize(text)).split():
         position = normal.find(word.replace("ς", "σ"), position)
         if position < 0:
@@ -99,7 +110,7 @@ def _japanese_offsets(tokenizer: Any, text: str) -> tuple[list[int], list[bool],
 
 
 def _as_split(tokenizer: Any, text: str) -> str:
-    """The text as the word splitter sees it, which may be longer or shorter."""
+    """Return a text as a BertJapaneseTokenizer's word splitter sees it, which may be longer or shorter."""
     if tokenizer.word_tokenizer_type != "basic" and tokenizer.word_tokenizer.normalize_text:
         text = unicodedata.normalize("NFKC", text)
     # How Σ is lower-cased depends on where the splitter cut.

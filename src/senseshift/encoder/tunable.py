@@ -13,14 +13,20 @@ from torch.nn.utils.rnn import pad_sequence
 from senseshift.encoder.inputs import Input
 from senseshift.errors import InputError
 
+#: transformers' classes of layer that are built like BERT's, and so allow the shortcuts.
 BERT_LAYERS = ("BertLayer", "RobertaLayer", "XLMRobertaLayer", "CamembertLayer")
 
 
 class TunableEncoder(nn.Module):
-    """Maps a batch to one vector per use.
+    """The trainable part of an encoder, which maps a batch to one vector for each use.
 
-    With `top_layers` it holds only those, and reads the cached output of the layers below in place of token ids.
-    With `shares_sentences`, the uses of one sentence share a row of the batch. It takes `model` apart.
+    Saved models hold the names of this module's attributes, so those must stay.
+
+    Args:
+        model: A model of transformers. It is taken apart, and cannot be used afterwards.
+        top_layers: How many layers to hold, which then read the cached output of those below in place of token ids.
+            None holds the whole encoder.
+        shares_sentences: Whether the uses of one sentence share a row of the batch.
     """
 
     def __init__(self, model: Any, top_layers: int | None, shares_sentences: bool = False) -> None:
@@ -28,7 +34,7 @@ class TunableEncoder(nn.Module):
         self.shares_sentences = shares_sentences
         names = {weight: name for name, weight in model.named_parameters()}
         self.reads_states = top_layers is not None
-        self.padding = 0 if self.reads_states else model.config.pad_token_id or 0
+        self.padding = 0 if self.reads_states else (model.config.pad_token_id or 0)
         probe = Input(tuple(range(3, 8)), 1, 3)
         with torch.no_grad():
             expected = model(input_ids=torch.tensor([probe.ids]), output_hidden_states=True)
@@ -48,6 +54,7 @@ class TunableEncoder(nn.Module):
         self.model = model
         #: For each weight of the layers that it holds, its name in the whole model.
         self.layer_names = {name: names[weight] for name, weight in self.named_parameters() if weight in in_layers}
+        # The model that was taken apart must still give the whole one's vector.
         states = None if top_layers is None else [expected.hidden_states[depth - top_layers][0].numpy()]
         try:
             with torch.no_grad():
@@ -58,7 +65,7 @@ class TunableEncoder(nn.Module):
             raise refusal
 
     def fresh_copy(self, inputs: Iterable[Input]) -> "TunableEncoder":
-        """A copy for one fit. It has only the embedding rows that `inputs` use, often under a tenth of them."""
+        """Return a copy for one fit. It has only the embedding rows that `inputs` use, often under a tenth of them."""
         if self.reads_states:
             return copy.deepcopy(self)
         embedding = self.model.get_input_embeddings()
@@ -66,17 +73,21 @@ class TunableEncoder(nn.Module):
         return copy.deepcopy(self, {id(embedding): _UsedRows(embedding, torch.tensor(used))})
 
     def completed(self, trained: dict[str, Tensor]) -> dict[str, Tensor]:
-        """A whole state from another copy's trained one. Embedding rows that it never used stay as pretrained."""
+        """Return a whole state for this copy from another copy's trained one.
+
+        Embedding rows that the other copy never used stay as they were pretrained.
+        """
         state = self.state_dict()
         for name in (name.removesuffix("used") for name in trained if name.endswith(".used")):
-            own, other = state[f"{name}used"], trained[f"{name}used"]
+            own = state[f"{name}used"]
+            other = trained[f"{name}used"]
             rows = state[f"{name}weight"].clone()
             rows[torch.isin(own, other)] = trained[f"{name}weight"][torch.isin(other, own)]
             trained = trained | {f"{name}used": own, f"{name}weight": rows}
         return state | trained
 
     def collate(self, inputs: Sequence[Input], states: Sequence[np.ndarray] | None) -> dict[str, Tensor]:
-        """`states` has an array for each row of the batch."""
+        """Pad some uses into the arguments of `forward`. `states` has the cached array of each row, if any."""
         keys = [use.ids if self.shares_sentences else number for number, use in enumerate(inputs)]
         distinct = dict(zip(keys, inputs, strict=True))
         place = {key: number for number, key in enumerate(distinct)}
@@ -89,6 +100,14 @@ class TunableEncoder(nn.Module):
         }
 
     def forward(self, tokens: Tensor, lengths: Tensor, sentences: Tensor, targets: Tensor) -> Tensor:
+        """Return each use's vector, which is the last layer's mean over the target's tokens.
+
+        Args:
+            tokens: The padded rows, as token ids or as cached states.
+            lengths: The number of real tokens in each row.
+            sentences: The row of each use.
+            targets: The positions of each use's target in its row, padded with -1.
+        """
         mask = torch.arange(tokens.shape[1], device=tokens.device) < lengths[:, None]
         given = "inputs_embeds" if self.reads_states else "input_ids"
         # On a GPU padding costs little, and a loop over sentences much.
@@ -106,25 +125,35 @@ class TunableEncoder(nn.Module):
 
 
 class _AlreadyEmbedded(nn.Module):
+    """Takes the place of an encoder's embeddings, when its input is the cached output of lower layers."""
+
     def forward(self, input_ids: Any = None, inputs_embeds: Any = None, *positions: Any, **others: Any) -> Tensor:
+        """Return the cached states as they are."""
         return inputs_embeds
 
 
 class _UsedRows(nn.Module):
+    """An embedding that holds only the rows of the sorted token ids `used`."""
+
     def __init__(self, embedding: nn.Embedding, used: Tensor) -> None:
         super().__init__()
         self.weight = nn.Parameter(embedding.weight.detach()[used])
         self.used = nn.Buffer(used)
 
     def forward(self, ids: Tensor) -> Tensor:
+        """Look up the vectors of token ids, all of which must be among those used."""
         return nn.functional.embedding(torch.searchsorted(self.used, ids), self.weight)
 
 
 def without_padding(layers: Sequence[Any], hidden: Tensor, mask: Tensor) -> Tensor:
-    """Run the layers on the real tokens alone, laid end to end. In a random batch, half are often padding."""
+    """Run BERT layers on the real tokens alone, and return their output padded again.
+
+    In a random batch, half of the tokens are often padding.
+    """
     if not layers:
         return hidden
-    packed, lengths = hidden[mask], mask.sum(dim=1).tolist()
+    packed = hidden[mask]
+    lengths = mask.sum(dim=1).tolist()
     for layer in layers:
         attention = layer.attention.self
         heads = (attention.num_attention_heads, attention.attention_head_size)
@@ -139,10 +168,10 @@ def without_padding(layers: Sequence[Any], hidden: Tensor, mask: Tensor) -> Tens
 
 
 def layer_at_targets(layer: Any, hidden: Tensor, mask: Tensor, at_targets: Tensor) -> Tensor:
-    """A BERT layer's output at the targets alone.
+    """Return a BERT layer's output at the targets alone, given its input at all tokens and at the targets.
 
-    With so few queries it is far cheaper to carry them back through the key matrix, and to apply the value matrix
-    after the weighted sum, than to project every token. The key bias shifts all scores alike, so it drops out.
+    With so few queries it is far cheaper to carry them back through the key matrix, and to apply the value matrix after
+    the weighted sum, than to project every token. The key bias shifts all scores alike, so it drops out.
     """
     attention = layer.attention.self
     heads = (attention.num_attention_heads, attention.attention_head_size)
@@ -157,5 +186,6 @@ def layer_at_targets(layer: Any, hidden: Tensor, mask: Tensor, at_targets: Tenso
 
 
 def _rest_of_layer(layer: Any, by_head: Tensor, given: Tensor) -> Tensor:
+    """Finish a BERT layer, from its attention heads' outputs and the input that it was given."""
     attended = layer.attention.output(by_head.flatten(-2), given)
     return layer.output(layer.intermediate(attended), attended)

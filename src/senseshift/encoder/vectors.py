@@ -1,4 +1,4 @@
-"""Cached outputs of the frozen encoder."""
+"""Computes and caches the outputs of a frozen encoder."""
 
 import itertools
 import json
@@ -23,9 +23,10 @@ from senseshift.workspace import Workspace
 if TYPE_CHECKING:
     from senseshift.encoder.frozen import FrozenEncoder
 
-#: Layers that were computed but not asked for are kept too, if all fit in this.
+#: Layers that were computed but not asked for are cached too, if all of them fit in so many bytes.
 _SPARE_BYTES = 1 << 29
-_CONTENTS, _STATES = "contents.json", "states"
+_CONTENTS = "contents.json"
+_STATES = "states"
 #: What a batch adds to each file of a cache entry, by the file's name.
 _Arrays = dict[str, np.ndarray]
 
@@ -57,22 +58,22 @@ class _Layout(NamedTuple):
 
 @dataclass(frozen=True)
 class Encoding:
-    """The frozen encoder's view of some uses. Layer 0 is the embeddings, and layer -1 the last."""
+    """Gives a frozen encoder's vectors for some uses, through the cache. Layer 0 is the embeddings, and -1 the last."""
 
     encoder: Encoder
     inputs: Sequence[Input]
     hardware: Hardware
-    #: Gives the result of `load_frozen`, where several encodings share one.
+    #: A function that returns the loaded encoder, where several encodings share one. By default each loads its own.
     load: "Callable[[], FrozenEncoder] | None" = None
     #: What the sentences are of, for the progress bar.
     subject: str = ""
 
     def target_vectors(self, layers: Sequence[int], workspace: Workspace) -> np.ndarray:
-        """Uses × dimensions: the mean over the target's subwords and over the layers."""
+        """Return each use's vector, as the mean over its target's subwords and over these layers."""
         return self.layer_vectors(layers, workspace).mean(axis=0)
 
     def layer_vectors(self, layers: Sequence[int], workspace: Workspace) -> np.ndarray:
-        """Layers × uses × dimensions: the mean over the target's subwords.
+        """Return the mean over each target's subwords at these layers, as layers × uses × dimensions.
 
         The first request stops at its highest layer. One for others encodes all, so a sweep encodes at most twice.
         """
@@ -91,9 +92,10 @@ class Encoding:
     def token_states(
         self, layer: int, workspace: Workspace, vector_layers: Sequence[int] = ()
     ) -> Callable[[int], np.ndarray]:
-        """Reads a use's tokens × dimensions at one layer, which are the input of the layers above, from disk.
+        """Cache one layer's output at all tokens, and return a function that reads it for a use's position.
 
-        The same pass caches the targets' vectors at `vector_layers`.
+        That function gives tokens × dimensions, which are the input of the layers above. The same pass caches the
+        targets' vectors at `vector_layers`.
         """
 
         def build(folder: Path) -> None:
@@ -106,8 +108,10 @@ class Encoding:
                 file.unlink()
 
         folder = workspace.cache.entry("states", (self._key, layer), build)
-        width, stored = json.loads((folder / _CONTENTS).read_text())["width"], self._state_type
-        file, offsets = str(folder / _STATES), (self._layout.starts * width * stored.itemsize).tolist()
+        width = json.loads((folder / _CONTENTS).read_text())["width"]
+        stored = self._state_type
+        file = str(folder / _STATES)
+        offsets = (self._layout.starts * width * stored.itemsize).tolist()
 
         def read(row: int) -> np.ndarray:
             # A map that stayed open would keep Windows from removing the file.
@@ -118,17 +122,20 @@ class Encoding:
 
     @cached_property
     def _key(self) -> str:
+        """Return the digest of the encoder, the hardware and the inputs, which identifies the cache's entries."""
         ids = np.fromiter(itertools.chain.from_iterable(use.ids for use in self.inputs), np.int32)
         spans = np.array([(len(use.ids), use.first, use.last) for use in self.inputs])
         return fingerprint(Encoding, self.encoder, self.hardware.suited_to(self.encoder), ids, spans)
 
     @cached_property
     def _state_type(self) -> np.dtype:
+        """Return the type in which token states are stored: 16 bits, unless they were computed in 32."""
         is_exact = self.hardware.suited_to(self.encoder).precision_name == "32-true"
         return np.dtype(np.float32 if is_exact else np.float16)
 
     @cached_property
     def _layout(self) -> _Layout:
+        """Return where each use lies among the distinct sentences, when those are laid end to end."""
         sentences = sorted(dict.fromkeys(use.ids for use in self.inputs), key=len, reverse=True)
         start_of = dict(zip(sentences, itertools.accumulate(map(len, sentences), initial=0), strict=False))
         starts = np.array([start_of[use.ids] for use in self.inputs], np.int64)
@@ -137,11 +144,12 @@ class Encoding:
         return _Layout(sentences, starts, spans[order], order.argsort())
 
     def _with_spares(self, layers: Sequence[int], top: int, width: int) -> list[int]:
-        fit = (top + 1) * len(self.inputs) * width * 4 <= _SPARE_BYTES
-        return list(range(top + 1)) if fit else sorted(set(layers))
+        """Return the layers to cache: all up to `top` if they are small enough, and else only those asked for."""
+        all_fit = (top + 1) * len(self.inputs) * width * 4 <= _SPARE_BYTES
+        return list(range(top + 1)) if all_fit else sorted(set(layers))
 
     def _write(self, folder: Path, layers: Sequence[int], workspace: Workspace, state_layer: int | None = None) -> None:
-        """A file of vectors for each layer, and one of token states, each in the order of the layout."""
+        """Encode the uses into a folder: a file of vectors for each layer, and token states for `state_layer`."""
         model = self.load() if self.load else load_frozen(self.encoder, self.hardware, workspace)
         every = range(model.depth + 1)
         wanted = [every[layer] for layer in layers]
@@ -189,9 +197,8 @@ class Encoding:
                         work = f"Encoding one sentence of {longest} tokens"
                         raise lack_of_memory(work, model.device, FOR_ONE_SENTENCE) from error
                     model.tokens_per_batch = len(batch) // 2 * longest
-                    say(
-                        f"Memory ran out on {model.device}. Going on with batches of {model.tokens_per_batch:,} tokens."
-                    )
+                    size = f"{model.tokens_per_batch:,} tokens"
+                    say(f"Memory ran out on {model.device}. Going on with batches of {size}.")
                     continue
                 yield arrays
                 advance(end - start)
@@ -200,6 +207,7 @@ class Encoding:
 
 
 def _append(file: Path, array: np.ndarray) -> None:
+    """Add an array's bytes to the end of a file, and refuse values that are not finite."""
     if not np.isfinite(array).all():
         raise InputError("The encoder gave values that are not finite. Try trainer.precision=32-true.")
     with file.open("ab") as stream:

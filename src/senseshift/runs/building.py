@@ -8,7 +8,6 @@ from typing import Any
 
 from senseshift.cache import Cache, library_versions
 from senseshift.encoder.pretrained import RUN, Encoder
-from senseshift.encoder.training import Callbacks
 from senseshift.errors import InputError
 from senseshift.fingerprint import fingerprint
 from senseshift.runs.config.instantiate import as_text, checked
@@ -19,6 +18,7 @@ from senseshift.runs.tracking.labeller import RunLabeller
 from senseshift.runs.tracking.tuned_encoders import with_run_encoder
 from senseshift.task import Job
 from senseshift.timeline.labels import Labeller
+from senseshift.training.settings import Callbacks
 
 
 def build_job(settings: Settings, cache: Cache, uri: str) -> Job:
@@ -47,7 +47,11 @@ def build_job(settings: Settings, cache: Cache, uri: str) -> Job:
             if not isinstance(parts[group], hints[group]):
                 wanted = inspect.formatannotation(hints[group]).removesuffix(" | None")
                 raise InputError(f"{group}={settings.choices[group]} must be a {wanted}. Derive its class from that.")
-    if "model" in parts and isinstance(encoder := parts["model"].pretrained, Encoder) and encoder.name.startswith(RUN):
+    if (
+        "model" in parts
+        and isinstance(encoder := parts["model"].pretrained, Encoder)
+        and str(encoder.name).startswith(RUN)
+    ):
         parts["model"] = with_run_encoder(parts["model"], cache, uri)
     return job_class(**parts)
 

@@ -15,7 +15,6 @@ from omegaconf import DictConfig, OmegaConf
 
 from senseshift import host
 from senseshift.cache import Cache
-from senseshift.encoder.training import ARGUMENTS
 from senseshift.errors import InputError, did_you_mean
 from senseshift.fingerprint import fingerprint
 from senseshift.runs.config.catalogue import catalogue
@@ -26,6 +25,7 @@ from senseshift.runs.config.overrides import Override
 from senseshift.runs.config.search_space import aim_sweeper, corners, is_search, refuse_bad_search
 from senseshift.runs.config.settings import PLUMBING, Settings, refuse_unknown_source
 from senseshift.runs.config.used import refuse_unsupported, singular_or_plural, used_settings
+from senseshift.training.settings import lightning_arguments
 
 #: The names of some settings, by what other projects call them.
 _SYNONYMS = {"lr": "learning_rate", "max_epochs": "epochs", "num_epochs": "epochs", "bs": "batch_size"}
@@ -229,12 +229,14 @@ def _command(composer: Composer) -> list[str]:
 
 def _refuse_unused(composer: Composer, typed: list[Override], jobs: list[Settings]) -> None:
     """Refuse a typed setting that no job uses, since an ablation that changes nothing must not look like a result."""
-    arguments = {f"trainer.{name}" for name in ARGUMENTS}
-    built_in = arguments.union(*(keys for group in catalogue(composer.task).values() for keys in group.values()))
     for key in (one.key for one in typed if not one.typed.startswith("~") and one.typed != "experiment=null"):
         if _is_plumbing(key) or any(job.uses(key) for job in jobs):
             continue
         group = key.partition(".")[0]
+        arguments = {f"trainer.{name}" for name in lightning_arguments()} if group == "trainer" else set()
+        built_in = arguments.union(
+            *(keys for options in catalogue(composer.task).values() for keys in options.values())
+        )
         if group in composer.groups and any(f"{name}.".startswith(f"{key}.") for name in (group, *built_in)):
             owner = group if group != "trainer" and any(group in job.choices for job in jobs) else "model"
             options = ",".join(dict.fromkeys(job.choices[owner] for job in jobs if owner in job.choices))
@@ -243,7 +245,7 @@ def _refuse_unused(composer: Composer, typed: list[Override], jobs: list[Setting
             raise InputError(f"{owner}={options} does not use {key}, so it would change nothing. {advice}")
         refuse_unsupported(key)
         known = {*PLUMBING, *composer.groups, *(param for job in jobs for param in job.params)}
-        hint = _hint(key, sorted(known | arguments if group == "trainer" else known))
+        hint = _hint(key, sorted(known | arguments))
         raise InputError(f"There is no setting {key}.{hint or f' `senseshift {composer.task} --help` lists them.'}")
 
 

@@ -9,10 +9,10 @@ from senseshift.fingerprint import fingerprint
 from senseshift.stats.intervals import accuracy_interval
 from senseshift.stats.paired import chi_square_p, paired_p
 from senseshift.wsd.calibration import calibration_error
+from senseshift.wsd.held_out import HeldOutResults
 from senseshift.wsd.model import Guess, Study
 from senseshift.wsd.models.counting import MostFrequentSense, first_senses, most_frequent_document
 from senseshift.wsd.splits import SplitProtocol, UnseenDocuments
-from senseshift.wsd.testing import Tested
 
 #: The baselines' names. Each is the stem of that baseline's metrics, and its column among the predictions.
 BASELINES = ("mfs", "mfs_document", "first_sense")
@@ -21,7 +21,9 @@ _NO_GUESS = Guess("")
 _RARE = 5
 
 
-def predictions_of(tested: Tested, study: Study, protocol: SplitProtocol) -> tuple[pd.DataFrame, dict[str, str]]:
+def predictions_of(
+    tested: HeldOutResults, study: Study, protocol: SplitProtocol
+) -> tuple[pd.DataFrame, dict[str, str]]:
     """Return a table with a row for each test, which holds the answers of the model and the baselines.
 
     The second result names the table's columns of 0 and 1 by the metric that is their mean, as in `{"accuracy":

@@ -1,4 +1,4 @@
-"""A WSD job: split, encode, fit, evaluate."""
+"""A WSD job, which splits the examples, trains a model on them and evaluates it."""
 
 import itertools
 from collections import defaultdict
@@ -13,26 +13,32 @@ from rich.filesize import decimal
 from senseshift.data.labels.selection import UNLABELLED
 from senseshift.data.types import WsdDataset
 from senseshift.encoder.device import CPU, Hardware
-from senseshift.encoder.training import Callbacks, Training
 from senseshift.errors import InputError, first_few
 from senseshift.fingerprint import fingerprint
 from senseshift.task import SHOWN_ROWS, Checks, ModelJob
+from senseshift.training.settings import Callbacks, Training, cut_short_by
 from senseshift.workspace import Workspace
 from senseshift.wsd.all_words import f1_scores
 from senseshift.wsd.evaluation import describe_words, metrics_of, predictions_of, tables_of
+from senseshift.wsd.held_out import calibration_splits, predict_held_out
 from senseshift.wsd.model import Study, WsdModel
 from senseshift.wsd.result import WsdResult
 from senseshift.wsd.saved import save_model
 from senseshift.wsd.splits import GivenSplit, Split, SplitProtocol, sampled, sentence_of, without_leaks
-from senseshift.wsd.testing import calibration_splits, run_tests
 
 
 @dataclass(frozen=True)
 class _Prepared:
+    """A job's study, with what was learned about the data while making it."""
+
     study: Study
+    #: How many examples were left out, by the reason.
     dropped: dict[str, int]
+    #: The tokenizer's rates of unknown tokens and of subwords. Empty for a model without an encoder.
     rates: dict[str, float]
+    #: Sentences for the user.
     notes: list[str]
+    #: A digest of the splits.
     folds: str
 
 
@@ -48,6 +54,7 @@ class WsdJob(ModelJob):
     callbacks: Callbacks | None = None
 
     def check(self, workspace: Workspace) -> Checks:
+        """Describe the data and count the fits ahead, and refuse what the model could not train on or save."""
         try:
             ready = self._prepare(workspace)
         except InputError as error:  # the data may show why
@@ -56,36 +63,37 @@ class WsdJob(ModelJob):
         if inner := calibration_splits(self.model, ready.study):
             fits += self.model.check(replace(ready.study, splits=inner))
         if self.save_model:
-            ready.notes.append(
-                f"The saved model will take about {decimal(self.model.kept_bytes(ready.study))} of disk."
-            )
+            ready.notes.extend(self._check_saving(ready.study))
         return _check_data(ready.study, ready.dropped, ready.rates, fits, ready.notes)
 
     def execute(self, workspace: Workspace) -> WsdResult:
+        """Train and test the model on every split, and return its predictions, tables and metrics."""
         ready = self._prepare(workspace)
         study = ready.study
         usages = {usage.id: usage for usage in study.usages}
-        tested = run_tests(self.model, study, _numbered(map(self.protocol.unit, study.usages)))
-        predictions, columns = predictions_of(tested, study, self.protocol)
+        held_out = predict_held_out(self.model, study, _numbered(map(self.protocol.unit, study.usages)))
+        predictions, columns = predictions_of(held_out, study, self.protocol)
         metrics = metrics_of(predictions, columns, usages, self.protocol.trials) | ready.rates
-        if tested.dev_accuracy is not None:
-            metrics["dev_accuracy_micro"] = tested.dev_accuracy
+        if held_out.dev_accuracy is not None:
+            metrics["dev_accuracy_micro"] = held_out.dev_accuracy
         if self.model.knows_documents() and "mfs_document" in columns:
             metrics["told_document"] = 1.0
         metrics |= {"examples": float(len(study.usages)), "dropped": float(sum(ready.dropped.values()))}
-        tables = tables_of(predictions, columns, study) | tested.outcome.tables()
+        tables = tables_of(predictions, columns, study) | held_out.outcome.tables()
         if self.dataset.is_all_words:
             tables["f1"], scores = f1_scores(predictions, study)
             metrics |= scores
         if ready.rates:
             tables["tokens"] = pd.DataFrame([ready.rates])
-        save = partial(save_model, self.model, study, tested) if self.save_model else None
+        save = partial(save_model, self.model, study, held_out) if self.save_model else None
         return WsdResult(self.dataset.name, usages, predictions, tables, metrics=metrics, folds=ready.folds, save=save)
 
     def pretrained(self) -> object:
+        """Return the encoders that the model loads by name for this data."""
         return self.model.pretrained_for(self.dataset.inventory)
 
     def objective(self, workspace: Workspace) -> str:
+        """Name the dev accuracy as the metric for a search, unless the dev part is absent or not held out."""
         splits = self.protocol.splits(self.dataset.usages, workspace.seed)
         if len(splits) > 1 or not len(splits[0].dev):
             cause = "here one split tests what another trains or chooses on" if splits[1:] else "this has no dev part"
@@ -103,24 +111,43 @@ class WsdJob(ModelJob):
         return "dev_accuracy_micro"
 
     def _prepare(self, workspace: Workspace) -> _Prepared:
-        usages, dropped, notes = self.dataset.usages, dict(self.dataset.dropped), list(self.dataset.notes)
+        """Split the examples and drop those that the model cannot read, with a note on each thing that is left out."""
+        usages = self.dataset.usages
+        dropped = dict(self.dataset.dropped)
+        notes = list(self.dataset.notes)
+        if unlabelled := dropped.get(UNLABELLED):
+            subject = "use has no sense, and is" if unlabelled == 1 else "uses have no sense, and are"
+            notes.append(f"{unlabelled:,} {subject} left out.")
+        # Split before the model drops anything, so that all models meet the same folds.
+        splits, folds = self._splits(workspace, notes)
+        tokenised = self.model.tokenise(usages, workspace)
+        notes += tokenised.notes if tokenised else []
+        if tokenised and None in tokenised.inputs:
+            kept = np.array([use is not None for use in tokenised.inputs])
+            dropped["the target lies past model.max_length"] = int((~kept).sum())
+            usages = tuple(itertools.compress(usages, kept))
+            renumbered = np.cumsum(kept) - 1
+            splits = [Split(*(renumbered[rows[kept[rows]]] for rows in _sides(split))) for split in splits]
+        training = Training.of(self.trainer, self.callbacks)
+        study = Study(usages, splits, workspace, self.trainer or CPU, training, self.dataset.inventory)
+        if not (answered := self.model.answerable(study)):
+            raise InputError("No word has both training and test examples under this protocol. Check the data's split.")
+        if untrained := sum(len(split.test) for split in splits) - answered:
+            notes.append(f"{untrained} test examples have no training example of their word, and count as wrong.")
+        return _Prepared(study, dropped, tokenised.rates if tokenised else {}, notes, folds)
+
+    def _splits(self, workspace: Workspace, notes: list[str]) -> tuple[list[Split], str]:
+        """Return splits in which no tested sentence trains, and their digest. Add what was set aside to `notes`."""
         if self.dataset.needs_given_split and not isinstance(self.protocol, GivenSplit):
             raise InputError(
                 "dataset.test and dataset.dev fix the split, and this protocol would draw its own. "
                 "Add protocol=given_split."
             )
-        if unlabelled := dropped.get(UNLABELLED):
-            notes.append(
-                f"{unlabelled:,} {'use has' if unlabelled == 1 else 'uses have'} no sense, and "
-                f"{'is' if unlabelled == 1 else 'are'} left out."
-            )
-        # Split before the model drops anything, so that all models meet the same folds.
+        usages = self.dataset.usages
         drawn = self.protocol.splits(usages, workspace.seed)
         sentences = _numbered(map(sentence_of, usages))
         splits = [without_leaks(split, sentences, self.dataset.is_all_words) for split in drawn]
-        if leaks := sum(
-            len(a.train) + len(a.dev) - len(b.train) - len(b.dev) for a, b in zip(drawn, splits, strict=True)
-        ):
+        if leaks := _count_untested(drawn) - _count_untested(splits):
             notes.append(f"{leaks} training or dev examples are set aside, because their sentence is also held out.")
         folds = fingerprint([[sorted(usages[row].id for row in rows) for rows in _sides(split)] for split in splits])
         if shared := sum(np.isin(sentences[split.test], sentences[split.dev]).sum() for split in splits):
@@ -132,42 +159,44 @@ class WsdJob(ModelJob):
         # After the folds' digest, so that runs of different sizes are tested in pairs.
         if size := self.protocol.train_size:
             splits = sampled(splits, usages, size, workspace.seed)
-            notes += _short_words(Study(usages, splits, workspace, CPU), size)
-        tokenised = self.model.tokenise(usages, workspace)
-        notes += tokenised.notes if tokenised else []
-        if tokenised and None in tokenised.inputs:
-            kept = np.array([use is not None for use in tokenised.inputs])
-            dropped["the target lies past model.max_length"] = int((~kept).sum())
-            usages, renumbered = tuple(itertools.compress(usages, kept)), np.cumsum(kept) - 1
-            splits = [Split(*(renumbered[rows[kept[rows]]] for rows in _sides(split))) for split in splits]
-        training = Training.of(self.trainer, self.callbacks)
-        study = Study(usages, splits, workspace, self.trainer or CPU, training, self.dataset.inventory)
-        if not (answered := self.model.answerable(study)):
-            raise InputError("No word has both training and test examples under this protocol. Check the data's split.")
-        if untrained := sum(len(split.test) for split in splits) - answered:
-            notes.append(f"{untrained} test examples have no training example of their word, and count as wrong.")
-        return _Prepared(study, dropped, tokenised.rates if tokenised else {}, notes, folds)
+            parts = Study(usages, splits, workspace, CPU).parts()
+            if short := sorted({part.word for part in parts if len(part.train) < size}):
+                notes.append(
+                    f"Words with under {size} examples to train on use all that they have: {first_few(short)}."
+                )
+        return splits, folds
+
+    def _check_saving(self, study: Study) -> list[str]:
+        """Refuse `save_model` where no sound model could be saved, and return a note on its size if that is known."""
+        if not self.model.can_be_saved:
+            raise InputError("This model cannot be saved. Leave out save_model, or use ngram, hybrid or a bert_ model.")
+        if keys := cut_short_by(study.training.arguments):
+            raise InputError(f"{keys[0]} cuts this run short, so its model is not saved. Leave out save_model.")
+        size = self.model.kept_bytes(study)
+        return [f"The saved model will take about {decimal(size)} of disk."] if size else []
+
+
+def _count_untested(splits: Sequence[Split]) -> int:
+    """Count the training and dev examples of all splits."""
+    return sum(len(split.train) + len(split.dev) for split in splits)
 
 
 def _numbered(names: Iterable[str]) -> np.ndarray:
+    """Replace each name by a number, with the same number for equal names."""
     return pd.factorize(np.array(list(names), dtype=object))[0]
 
 
-def _short_words(study: Study, size: int) -> list[str]:
-    short = sorted({part.word for part in study.parts() if len(part.train) < size})
-    return (
-        [f"Words with under {size} examples to train on use all that they have: {first_few(short)}."] if short else []
-    )
-
-
 def _sides(split: Split) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
+    """Return a split's training, dev and test rows."""
     return split.train, split.dev, split.test
 
 
 def _check_data(
     study: Study, dropped: Mapping[str, int], rates: Mapping[str, float], fits: int, notes: Sequence[str]
 ) -> Checks:
-    usages, words = study.usages, describe_words(study.usages)
+    """Describe a study's data in tables, and add remarks on anything in it that makes scores misleading."""
+    usages = study.usages
+    words = describe_words(study.usages)
     labels = defaultdict(list)
     for usage in usages:
         labels[usage.lemma, usage.text, usage.start].append(frozenset(usage.senses))

@@ -11,12 +11,13 @@ from senseshift.task import Result
 
 @dataclass(frozen=True)
 class WsdResult(Result):
-    """A model's answers on the test examples. docs/reports.md has the columns and the metrics."""
+    """A model's answers on the test examples, with the tables and metrics that sum them up."""
 
+    #: The dataset's name.
     dataset: str
-    #: By id.
+    #: The labelled uses, by their ids.
     usages: Mapping[str, Usage]
-    #: One row per test example and trial.
+    #: One row for each test example in each of the protocol's trials.
     predictions: pd.DataFrame
-    #: By file stem. Always `words` and, where the data has documents, `documents`; others depend on the model.
+    #: Further tables, by their files' stems: `words`, `documents` if the data has any, and those that the model adds.
     tables: Mapping[str, pd.DataFrame]

@@ -1,4 +1,4 @@
-"""A model that was refitted on all labelled data, on disk as JSON and safetensors."""
+"""Saves a trained model as JSON and safetensors, and loads it to tag new uses."""
 
 import dataclasses
 import json
@@ -8,17 +8,18 @@ import tempfile
 from collections.abc import Sequence
 from functools import cached_property
 from pathlib import Path
-from typing import cast
+from typing import Any
 
 from senseshift.cache import Cache
 from senseshift.data.corpus.tokenise import KANA
 from senseshift.data.inventory import Inventory
 from senseshift.data.types import Usage
 from senseshift.encoder.device import Hardware
-from senseshift.encoder.pretrained import RUN, Encoder, TunedName
+from senseshift.encoder.pretrained import Encoder, TunedEncoder
 from senseshift.errors import InputError
 from senseshift.workspace import Workspace
 from senseshift.wsd.calibration import Calibration
+from senseshift.wsd.held_out import HeldOutResults
 from senseshift.wsd.model import Guess, Study, WsdModel
 from senseshift.wsd.models.counting import MostFrequentSense
 from senseshift.wsd.models.encoded import TUNED_WEIGHTS, Encoded
@@ -26,13 +27,12 @@ from senseshift.wsd.models.gloss.model import Gloss
 from senseshift.wsd.models.linear import Hybrid, Ngram
 from senseshift.wsd.models.neural import Frozen, Joint, Multitask, Simple
 from senseshift.wsd.tagging.finder import Finder
-from senseshift.wsd.tagging.forms import seldom_labelled
-from senseshift.wsd.testing import Tested
 
-#: Raise it, and migrate in `SavedModel`, when a change to a model's fields or features would misread older files.
+#: The version of the saved files. Raise it, and convert older files on loading, when a model gains a field or when a
+#: change to its features would misread them.
 FORMAT = 2
 _DESCRIPTION = "model.json"
-#: A saved model names a built-in class by these, so that the class may move.
+#: The names under which saved models know the built-in classes, so that the classes may move.
 _KINDS: dict[str, type[WsdModel]] = {
     "mfs": MostFrequentSense,
     "ngram": Ngram,
@@ -45,104 +45,133 @@ _KINDS: dict[str, type[WsdModel]] = {
 }
 
 
-def save_model(model: WsdModel, study: Study, tested: Tested, folder: Path) -> None:
-    model.keep(study, tested.outcome, folder)
+def save_model(model: WsdModel, study: Study, held_out: HeldOutResults, folder: Path) -> None:
+    """Write a model's weights into a folder, with a description that holds every one of its settings."""
+    model.keep(study, held_out.outcome, folder)
+    own_class = f"{type(model).__module__}:{type(model).__name__}"
+    kind = next((name for name, built_in in _KINDS.items() if type(model) is built_in), own_class)
     settings = dataclasses.asdict(model)  # type: ignore[call-overload]
-    own = f"{type(model).__module__}:{type(model).__name__}"
-    kind = next((name for name, built_in in _KINDS.items() if type(model) is built_in), own)
     description = {"format": FORMAT, "kind": kind, "settings": settings}
-    if tested.calibration:
-        description["calibration"] = vars(tested.calibration)
+    if held_out.calibration:
+        description["calibration"] = vars(held_out.calibration)
     if isinstance(model, Encoded):
         encoder = model.pretrained
-        # A new sentence is never dropped for its length.
-        settings |= {"encoder": encoder.pinned(), "long_sentences": "window"}
+        settings["encoder"] = encoder.pinned()
+        settings["long_sentences"] = "window"  # a new sentence is never dropped for its length
         settings["dictionary"] = encoder.mecab_options().get("mecab_dic", settings["dictionary"])
         description["encoder_fingerprint"] = Encoder(encoder.base).digest()
-        if isinstance(encoder.name, TunedName):
-            description["encoder_run"] = encoder.name.removeprefix(RUN)
+        if isinstance(encoder.name, TunedEncoder):
+            description["encoder_run"] = encoder.name.run_id
             # With its own copy, the model needs neither that run nor its store.
             if not (folder / TUNED_WEIGHTS).exists():
                 shutil.copyfile(encoder.name.weights, folder / TUNED_WEIGHTS)
         description["precision"] = study.hardware.precision_name
-    description["forms"] = forms = model.kept_forms(study)
+    elif isinstance(tuned := getattr(model, "encoder", None), TunedEncoder):
+        settings["encoder"] = str(tuned)
+    forms = model.saved_forms(study)
     is_japanese = 2 * sum(bool(KANA.search(usage.text)) for usage in study.usages) > len(study.usages)
+    description["forms"] = forms
     description["is_japanese"] = is_japanese
-    if isinstance(model, Gloss):
-        description["passed_over"] = seldom_labelled(study.usages, forms, is_japanese)
+    if passed_over := model.forms_to_pass_over(study, forms, is_japanese):
+        description["passed_over"] = passed_over
     (folder / _DESCRIPTION).write_text(json.dumps(description, ensure_ascii=False, indent=1), encoding="utf-8")
 
 
 class SavedModel:
-    """A model that `save_model` wrote, ready to tag."""
+    """A model that `save_model` wrote, loaded and ready to tag.
+
+    Args:
+        folder: The folder that `save_model` filled.
+        encoder: Where the model's encoder is now, if it was a local folder that has moved.
+        hardware: The device to tag on. By default it is a GPU, if there is one.
+        threads: How many cores to use.
+    """
 
     def __init__(
         self, folder: Path, encoder: str | None = None, hardware: Hardware | None = None, threads: int = 1
     ) -> None:
-        """`encoder` is for a local one that has moved since."""
-        description = json.loads((folder / _DESCRIPTION).read_text(encoding="utf-8"))
-        if description["format"] > FORMAT:
-            raise InputError(
-                f"This model has format {description['format']}, from a newer senseshift. Upgrade to load it."
-            )
-        if description["format"] == 1:
-            module, name = description["class"]
-            built_in = module in ("senseshift.wsd.counting", "senseshift.wsd.linear", "senseshift.wsd.neural")
-            description["kind"] = name.lower().replace("mostfrequentsense", "mfs") if built_in else f"{module}:{name}"
-        kind, settings = _model_class(description["kind"]), description["settings"]
-        #: The id of the run whose encoder it started from.
-        self.encoder_run: str | None = description.get("encoder_run")
+        description = _read_description(folder)
+        kind = _model_class(description["kind"])
+        settings = description["settings"]
+        self._hardware = (hardware or Hardware()).in_float32()
         if issubclass(kind, Encoded):
             if description["format"] == 1:
                 settings |= {"dictionary": "unidic_lite", "keep_voicing": False}
             settings["encoder"] = encoder or settings["encoder"]
             require_encoder(settings["encoder"], description["encoder_fingerprint"])
             if (folder / TUNED_WEIGHTS).exists():
-                settings["encoder"] = TunedName.of("", settings["encoder"], folder / TUNED_WEIGHTS)
+                settings["encoder"] = TunedEncoder("", settings["encoder"], folder / TUNED_WEIGHTS)
+            self._hardware = self._hardware.nearest_to(description.get("precision", "32-true"))
         elif encoder:
             raise InputError("This model has no encoder. Leave out encoder=.")
-        self._model, self._folder = kind(**settings), folder
-        self._hardware = (hardware or Hardware()).keeping(description.get("precision", "32-true"))
+        if description["kind"] in _KINDS:
+            _require_all_settings(kind, settings)
+        self._model = kind(**settings)
+        self._folder = folder
         self._threads = threads
         self._calibration = Calibration(**description["calibration"]) if "calibration" in description else None
+        self._is_japanese = description.get("is_japanese", False)
+        self._passed_over = description.get("passed_over", ())
+        #: The id of the run whose encoder the model started from, if any.
+        self.encoder_run: str | None = description.get("encoder_run")
         #: For each word, how often training saw it in each form.
         self.forms: dict[str, dict[str, int]] = description["forms"]
-        self._is_japanese, self._passed_over = description.get("is_japanese", False), description.get("passed_over", ())
 
     @property
-    def tuned(self) -> TunedName | None:
-        """The encoder for all words that it trained."""
-        return cast(TunedName, self._model.encoder) if isinstance(self._model, Gloss) else None
+    def tuned(self) -> TunedEncoder | None:
+        """Return the encoder that the model tuned for all words, or None if it tuned no such encoder."""
+        return self._model.tuned_encoder()
 
     @cached_property
     def finder(self) -> Finder:
+        """Return what finds the model's words in running text."""
         return Finder(self.forms, self._is_japanese, self._passed_over)
 
     @cached_property
     def inventory(self) -> Inventory:
-        return self._model.kept_inventory(self._folder)
+        """Return the senses and glosses that were saved with the model."""
+        return self._model.saved_inventory(self._folder)
 
     def tag(self, usages: Sequence[Usage]) -> list[Guess | None]:
-        """None for a word that the model does not know."""
+        """Guess each use's sense, with a calibrated probability. A word that the model does not know gets None."""
         known = [row for row, usage in enumerate(usages) if usage.lemma in self.forms]
         if not known:
             return [None] * len(usages)
         # New text is seen once, so its vectors are not kept.
         with tempfile.TemporaryDirectory() as scratch:
             workspace = Workspace(Cache(Path(scratch)), 0, self._threads)
-            guesses = self._model.tag(
-                Study([usages[row] for row in known], [], workspace, self._hardware), self._folder
-            )
+            study = Study([usages[row] for row in known], [], workspace, self._hardware)
+            guesses = self._model.tag(study, self._folder)
         by_row = {row: self._calibrated(guesses[number]) for number, row in enumerate(known)}
         return [by_row.get(row) for row in range(len(usages))]
 
     def _calibrated(self, guess: Guess | None) -> Guess | None:
+        """Return a guess with its probability calibrated, if it has one and the model has a calibration."""
         if not (guess and self._calibration) or guess.probability is None:
             return guess
         return guess._replace(probability=float(self._calibration(guess.probability)))
 
 
+def _read_description(folder: Path) -> dict[str, Any]:
+    """Read a saved model's description, with its class under the key `kind` whatever its format."""
+    description = json.loads((folder / _DESCRIPTION).read_text(encoding="utf-8"))
+    if description["format"] > FORMAT:
+        raise InputError(f"This model has format {description['format']}, from a newer senseshift. Upgrade to load it.")
+    if description["format"] == 1:
+        module, name = description["class"]
+        built_in = module in ("senseshift.wsd.counting", "senseshift.wsd.linear", "senseshift.wsd.neural")
+        description["kind"] = name.lower().replace("mostfrequentsense", "mfs") if built_in else f"{module}:{name}"
+    return description
+
+
+def _require_all_settings(kind: Any, settings: dict[str, Any]) -> None:
+    """Refuse a saved model that lacks a setting. Today's default need not be what the model was trained with."""
+    if missing := [field.name for field in dataclasses.fields(kind) if field.name not in settings]:
+        raise InputError(f"This model's {_DESCRIPTION} lacks the setting {missing[0]}. Restore it, or train it again.")
+
+
 def _model_class(kind: str) -> type[WsdModel]:
+    """Return the class that a saved model names: a built-in one by its short name, or a user's as `module:Class`."""
     try:
         found = _KINDS.get(kind) or pkgutil.resolve_name(kind)
     except (ImportError, AttributeError) as error:
@@ -153,6 +182,7 @@ def _model_class(kind: str) -> type[WsdModel]:
 
 
 def require_encoder(name: str, expected: str) -> None:
+    """Refuse an encoder that is gone, or whose digest is not the `expected` one that a model was trained on."""
     gone = Path(name).is_absolute() and not Path(name).is_dir()
     if gone or Encoder(name).digest() != expected:
         state = "is gone" if gone else "is not the one that the model was trained on"

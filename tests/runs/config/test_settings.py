@@ -51,7 +51,7 @@ def planned(task, *arguments, multirun=False):
         ([*FREQUENCY, "model.dim=8"], "model=frequency does not use model.dim"),
         ([*FREQUENCY, "-m", "measure=cosine,euclidean"], "model=frequency does not use measure"),
         ([*MFS, "dataset.columns.sens=label"], "sens"),
-        (["wsd", "trainer.max_epochs=3"], "Set model.epochs."),
+        (["wsd", "trainer.max_steps=3"], "Set model.epochs."),
         (["wsd", "+trainer.strategy=ddp"], "runs on one device"),
         (["wsd", "trainer.num_nodes=2"], "runs on one device"),
         (["wsd", "trainer.logger=true"], "its own MLflow run"),

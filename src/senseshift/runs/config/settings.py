@@ -11,11 +11,11 @@ from typing import Annotated, Any
 from pydantic import Field
 
 import senseshift
-from senseshift.encoder.training import cut_short_by
 from senseshift.errors import InputError
 from senseshift.fingerprint import fingerprint, path_digest, source_digest
 from senseshift.runs.config.instantiate import as_text, build, checked, locate, takes_list
 from senseshift.runs.tasks import load_task
+from senseshift.training.settings import cut_short_by
 
 #: The settings that say where and whether a job runs. They never change its result.
 PLUMBING = ("dry_run", "force", "cache_dir", "tracking.uri", "tracking.experiment", "tracking.name", "objective")
@@ -72,6 +72,8 @@ class Settings:
 
     def uses(self, key: str) -> bool:
         """Tell whether the job uses a setting, or any setting below it."""
+        if key == "trainer.max_epochs" and CALLBACKS in self.values:
+            key = "model.epochs"  # the name under which the job holds it
         return any(name == key or name.startswith(f"{key}.") for name in self.params)
 
     def source_digest(self) -> str:

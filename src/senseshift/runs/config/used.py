@@ -8,13 +8,13 @@ from typing import Any
 from omegaconf import DictConfig, OmegaConf
 from omegaconf.errors import OmegaConfBaseException
 
-from senseshift.encoder.training import ARGUMENTS, REFUSED
 from senseshift.errors import InputError, did_you_mean
 from senseshift.runs.config.catalogue import built_in_keys
 from senseshift.runs.config.composer import Composer
 from senseshift.runs.config.instantiate import accepts, as_text, locate
 from senseshift.runs.config.settings import CALLBACKS, MISSING, PLUMBING, Settings, listed_callbacks
 from senseshift.runs.tasks import load_task
+from senseshift.training.settings import REFUSED, is_hardware_key, lightning_arguments
 
 
 def used_settings(
@@ -69,7 +69,6 @@ def used_settings(
 
     model = target("model") if "model" in known else None
     wanted = getattr(model, "uses", ())
-    unheeded = ARGUMENTS - getattr(model, "trainer_arguments", frozenset())
     values = {"seed": whole.get("seed", MISSING)}
     choices = {}
     for name in (field.name for field in fields if field.default is not None or field.name in wanted):
@@ -79,7 +78,8 @@ def used_settings(
         values[name] = callbacks() if name == CALLBACKS else accepted(name, whole.get(name, {}), target(name))
         choices[name] = as_text(chosen.get(name) or "own")
     if "trainer" in values:
-        values["trainer"] = {key: value for key, value in values["trainer"].items() if key not in unheeded}
+        _drop_unused_trainer_keys(values, typed)
+        _move_max_epochs(values, model, typed)
     for name in ("experiment", *composer.overlays):
         if option := chosen.get(name):
             choices[name] = option
@@ -89,6 +89,32 @@ def used_settings(
 def singular_or_plural(key: str) -> str:
     """Return a key with its final s added or removed, as some models have `learning_rate` and some `learning_rates`."""
     return key.removesuffix("s") if key.endswith("s") else f"{key}s"
+
+
+def _drop_unused_trainer_keys(values: dict[str, Any], typed: Collection[str]) -> None:
+    """Leave Lightning's arguments in a job's `trainer` only if Lightning trains its model, which takes callbacks."""
+    trainer = values["trainer"]
+    for key in [key for key in trainer if key != "_target_" and not is_hardware_key(key)]:
+        if key not in lightning_arguments():
+            _refuse_strays([key], "trainer.", lightning_arguments(), typed)
+        if key not in lightning_arguments() or CALLBACKS not in values:
+            del trainer[key]
+
+
+def _move_max_epochs(values: dict[str, Any], model: Any, typed: Collection[str]) -> None:
+    """Make `trainer.max_epochs` the model's `epochs`, so that both spellings give one job. Refuse two numbers."""
+    if "max_epochs" not in values["trainer"]:
+        return
+    epochs = values["trainer"].pop("max_epochs")
+    if "epochs" not in values["model"]:
+        return
+    own = values["model"]["epochs"]
+    # What is typed beats a config file, as it does for any other setting.
+    is_default = own == inspect.signature(model).parameters["epochs"].default
+    gives_way = "model.epochs" not in typed and (is_default or "trainer.max_epochs" in typed)
+    if own != epochs and not gives_way:
+        raise InputError(f"trainer.max_epochs={epochs} and model.epochs={own} are one setting. Give only one of them.")
+    values["model"]["epochs"] = epochs
 
 
 def refuse_unsupported(key: str) -> None:

@@ -9,7 +9,7 @@ from typing import Any
 from mlflow.entities import Run
 
 from senseshift.cache import Cache
-from senseshift.encoder.pretrained import RUN, Encoder, TunedName
+from senseshift.encoder.pretrained import RUN, Encoder, TunedEncoder
 from senseshift.errors import InputError
 from senseshift.runs.tracking.models import require_model, saved_model
 from senseshift.runs.tracking.records import find_run
@@ -24,7 +24,7 @@ _BASE = "base.json"
 def with_run_encoder(model: Any, cache: Cache, uri: str) -> Any:
     """Return a copy of a model whose encoder is `run:NAME`, with the weights that this run tuned in its place."""
     store = Store(uri, create=False)
-    run = find_run(store, model.pretrained.name.removeprefix(RUN), WsdJob)
+    run = find_run(store, str(model.pretrained.name).removeprefix(RUN), WsdJob)
     require_model(store, run)
 
     def fetch(folder: Path) -> None:
@@ -36,10 +36,10 @@ def with_run_encoder(model: Any, cache: Cache, uri: str) -> Any:
     folder = cache.entry("tuned_encoders", run.info.run_id, fetch)
     base, digest = json.loads((folder / _BASE).read_text())
     require_encoder(base, digest)
-    return dataclasses.replace(model, encoder=TunedName.of(run.info.run_id, base, folder / TUNED_WEIGHTS))
+    return dataclasses.replace(model, encoder=TunedEncoder(run.info.run_id, base, folder / TUNED_WEIGHTS))
 
 
-def require_tuned(saved: SavedModel, run: Run) -> TunedName:
+def require_tuned(saved: SavedModel, run: Run) -> TunedEncoder:
     """Return the encoder that a run's saved model tuned, and refuse a run that tuned none."""
     if saved.tuned is None:
         raise InputError(

@@ -1,1 +1,1 @@
-"""The options of `model` for `wsd`."""
+"""The built-in WSD models, which are the options of the config group `model`."""

@@ -12,49 +12,51 @@ from pydantic import NonNegativeFloat, PositiveFloat
 
 from senseshift.encoder.checks import check_encoder, check_layers
 from senseshift.workers import OnStep
-from senseshift.wsd.fits import Fits
+from senseshift.wsd.classifiers.ngrams import NgramCounts
+from senseshift.wsd.classifiers.regression import Regression, WordExamples
+from senseshift.wsd.fits import FitScheduler
 from senseshift.wsd.model import Guess, Outcome, Part, Study, WsdModel, weights_file
 from senseshift.wsd.models.encoded import Encoded
-from senseshift.wsd.training.ngrams import NgramCounts
-from senseshift.wsd.training.regression import Regression, WordExamples
 
-# A word's fits take a moment, so words are cached and handed to workers in groups.
+#: One word's fits take only a moment, so words are cached and handed to workers in at most so many groups.
 _MOST_GROUPS = 64
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, kw_only=True)
 class Ngram(WsdModel):
-    """Logistic regression on the character n-grams around the target."""
+    """`model=ngram`: a logistic regression for each word on the character n-grams around the target.
 
-    #: scikit-learn's inverse strength of regularisation.
-    c: PositiveFloat
-    #: The dev part has nothing to choose here, so it may train. Off, the model sees what a neural one does.
-    train_on_dev: bool
+    Example:
+        >>> Ngram(c=10)
+        Ngram(c=10, train_on_dev=False)
+    """
+
+    #: The inverse strength of the regularisation, as in scikit-learn.
+    c: PositiveFloat = 50.0
+    #: Whether the dev part trains too, since it has nothing to choose here.
+    train_on_dev: bool = False
 
     def learns_from_dev(self) -> bool:
+        """Tell whether the dev part is added to the training part."""
         return self.train_on_dev
 
     def predict(self, study: Study) -> Outcome:
+        """Fit a regression for each word in each split, and guess that split's test examples."""
         parts = list(study.parts())
         words = [list(own) for _, own in itertools.groupby(parts, key=lambda part: part.word)]
-        found = Fits(study, self._key(), self._vectors, self._guess).cached(_grouped(words), len(parts))
+        found = FitScheduler(study, self._key(), self._vectors, self._guess).cached(_grouped(words), len(parts))
         outcome = Outcome()
         for part, guesses in zip(parts, itertools.chain.from_iterable(found), strict=True):
             outcome.add(part, guesses)
         return outcome
 
-    def kept_bytes(self, study: Study) -> int:
-        total = 0
-        for usages in (study.at(part.train) for part in study.refit_parts()):
-            senses = len({usage.senses[0] for usage in usages})
-            total += NgramCounts.of(usages).counts.shape[1] * (4 * senses + 16)
-        return total
-
     def keep(self, study: Study, outcome: Outcome, folder: Path) -> None:
+        """Refit each word on all its examples, and save its weights in a folder."""
         save = functools.partial(self._save, folder)
-        Fits(study, self._key(), self._vectors, save).refit(_grouped(study.refit_parts()))
+        FitScheduler(study, self._key(), self._vectors, save).refit(_grouped(study.refit_parts()))
 
     def tag(self, study: Study, folder: Path) -> dict[int, Guess | None]:
+        """Guess each use's sense, by its position, with the regressions that are saved in a folder."""
         vectors = self._vectors(study)
         guesses: dict[int, Guess | None] = {}
         for part in study.refit_parts():
@@ -64,6 +66,7 @@ class Ngram(WsdModel):
         return guesses
 
     def _guess(self, study: Study, vectors: np.ndarray, words: list[list[Part]], on_step: OnStep) -> list[list[Guess]]:
+        """Fit each part of some words, and return its test guesses. A word's n-grams are counted once."""
         guesses = []
         for parts in words:
             rows = study.rows_of(parts[0].word)
@@ -76,6 +79,7 @@ class Ngram(WsdModel):
         return guesses
 
     def _save(self, folder: Path, study: Study, vectors: np.ndarray, parts: list[Part], on_step: OnStep) -> None:
+        """Fit each of these parts, and write its weights into the folder."""
         for part in parts:
             examples = _examples(study, part.train, vectors)
             regression = self._fit(examples, np.arange(len(part.train)))
@@ -83,37 +87,50 @@ class Ngram(WsdModel):
             on_step(1 / len(parts))
 
     def _fit(self, examples: WordExamples, rows: np.ndarray) -> Regression:
+        """Fit a regression on some rows of one word's examples."""
         return Regression.fit(examples, rows, self.c, 0, 0)
 
     def _vectors(self, study: Study) -> np.ndarray:
+        """Return the encoder's vector of each use. Without an encoder, the array has no columns."""
         return np.zeros((len(study.usages), 0))
 
     def _key(self) -> object:
+        """Return what identifies this model's fits in the cache."""
         return self
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, kw_only=True)
 class Hybrid(Encoded, Ngram):
-    """Logistic regression on n-grams, a frozen encoder's vector and the document."""
+    """`model=hybrid`: a logistic regression for each word on n-grams, a frozen encoder's vector and the document.
+
+    Example:
+        >>> Hybrid(encoder="google-bert/bert-base-cased", document_share=0).knows_documents()
+        False
+    """
 
     #: The layers to average, or "auto" for the top third.
-    layer: list[int] | Literal["auto"]
-    #: The squared lengths of the standardised vector and of the document's indicator. The sentence's n-grams have 1.
-    encoder_share: NonNegativeFloat
-    document_share: NonNegativeFloat
+    layer: list[int] | Literal["auto"] = "auto"
+    #: The weight (squared length) of the encoder's vector, where the sentence's n-grams have 1. 0 ignores the encoder.
+    encoder_share: NonNegativeFloat = 0.6
+    #: The weight of the example's document, on the same scale. 0 ignores it.
+    document_share: NonNegativeFloat = 0.1
 
     def learns_from_dev(self) -> bool:
+        """Tell whether the dev part is added to the training part."""
         return self.train_on_dev
 
     def knows_documents(self) -> bool:
+        """Tell whether the document is among the features."""
         return self.document_share > 0
 
     def check(self, study: Study) -> int:
+        """Refuse an encoder or layers that cannot be used, and return the number of fits ahead."""
         check_encoder(self.pretrained, study.workspace.cache)
         self._layers(study)
         return super().check(study)
 
     def _layers(self, study: Study) -> list[int]:
+        """Return the numbers of the layers to average, and refuse those that the encoder lacks."""
         depth = self.tokenise(study.usages, study.workspace).depth
         layers = list(range(depth * 2 // 3 + 1, depth + 1)) if self.layer == "auto" else self.layer
         check_layers(layers, depth)
@@ -132,6 +149,7 @@ class Hybrid(Encoded, Ngram):
 
 
 def _grouped(words: list[Any]) -> list[list[Any]]:
+    """Divide the words into a limited number of runs of neighbours."""
     size = math.ceil(len(words) / _MOST_GROUPS)
     return [words[start : start + size] for start in range(0, len(words), size)]
 
@@ -139,5 +157,6 @@ def _grouped(words: list[Any]) -> list[list[Any]]:
 def _examples(
     study: Study, rows: np.ndarray, vectors: np.ndarray, ngrams: list[list[str]] | None = None
 ) -> WordExamples:
+    """Collect the features of some uses of one word. `ngrams` fixes the columns to those of a saved model."""
     usages = study.at(rows)
     return WordExamples(usages, NgramCounts.of(usages, ngrams), vectors[rows])

@@ -1,215 +1,274 @@
-"""Models that Lightning trains. torch is imported late, so that a job whose fits are all cached need not wait."""
+"""The `bert_*` models: linear heads on an encoder, trained by Lightning.
+
+torch is imported late, so that a job whose fits are all cached need not wait for it.
+"""
 
 import math
 from collections.abc import Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from pathlib import Path
-from typing import Annotated, Any, ClassVar, Literal
+from typing import TYPE_CHECKING, Annotated, Any, ClassVar, Literal
 
 import numpy as np
 from pydantic import Field, NonNegativeFloat, NonNegativeInt, PositiveFloat, PositiveInt
 
 from senseshift.encoder.checks import check_encoder, check_layers
-from senseshift.encoder.training import ARGUMENTS, WATCHING
 from senseshift.errors import InputError
+from senseshift.training.checks import check_training
+from senseshift.training.optimisation import Optimisation
+from senseshift.training.settings import cut_short_by
 from senseshift.workers import OnStep
-from senseshift.wsd.fits import Fits
+from senseshift.wsd.fit_results import FitResult, add_best_fit, curve_rows, report_curves, usual_choices
+from senseshift.wsd.fits import FitScheduler
 from senseshift.wsd.model import Guess, Outcome, Part, Study, weights_file
 from senseshift.wsd.models.encoded import Encoded
 from senseshift.wsd.splits import with_dev
-from senseshift.wsd.training.checks import check_training, refuse_saving_a_trial
-from senseshift.wsd.training.fit import Fit, choose, curve_rows, report_curves, usual_choices
-from senseshift.wsd.training.optimisation import Optimisation
 
-#: The parts of one Lightning fit, and its learning rate.
-Task = tuple[list[Part], float]
-# Bounds the memory of one fit of many heads.
+if TYPE_CHECKING:
+    from senseshift.wsd.classifiers.batches import Features
+
+#: The parts that train in one Lightning fit, and its learning rate.
+FitTask = tuple[list[Part], float]
+LearningRates = Annotated[list[PositiveFloat], Field(min_length=1)]
+#: The most training examples in one fit of many heads, which bounds its memory.
 _EXAMPLES_AT_ONCE = 50_000
-# Under any other argument of the trainer, and under callbacks, each frozen head gets a Lightning fit of its own.
-_SIDE_BY_SIDE = WATCHING | {
-    "gradient_clip_val",
-    "gradient_clip_algorithm",
-    "accumulate_grad_batches",
-    "deterministic",
-    "benchmark",
-}
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, kw_only=True)
 class Neural(Encoded):
-    """A linear head on the target's vector, trained by Lightning."""
+    """The base of the models that put a linear head on the target's vector, and train it with Lightning."""
 
-    optimizer: Literal["adamw", "sgd"]
-    schedule: Literal["linear", "constant"]
+    optimizer: Literal["adamw", "sgd"] = "adamw"
+    #: A "linear" learning rate warms up and then falls to 0.
+    schedule: Literal["linear", "constant"] = "linear"
     epochs: PositiveInt
-    #: Each is fitted once, and the dev part picks the rate and the epoch.
-    learning_rates: Annotated[list[PositiveFloat], Field(min_length=1)]
-    weight_decay: NonNegativeFloat
+    #: Each rate is fitted once, and the dev part picks the rate and the epoch.
+    learning_rates: LearningRates
+    weight_decay: NonNegativeFloat = 0.01
     batch_size: PositiveInt
-    standardise: bool
+    #: Whether the target's vector is scaled by the training part's mean and spread.
+    standardise: bool = True
 
+    #: Whether one fit serves all words.
     joint: ClassVar[bool] = False
     uses: ClassVar[tuple[str, ...]] = ("trainer", "callbacks")  # type: ignore[assignment]
-    trainer_arguments = ARGUMENTS
 
     def check(self, study: Study) -> int:
-        check_encoder(self.pretrained, study.workspace.cache, self._tuning()[0])
+        """Refuse an encoder or Lightning settings that cannot work, and return the number of fits ahead."""
+        check_encoder(self.pretrained, study.workspace.cache, self._trained_layers())
         parts = self._parts(study)
-        check_training(study, parts)
+        check_training(study.training, has_dev=any(len(part.dev) for part in parts))
         return len(parts) * len(self.learning_rates)
 
     def predict(self, study: Study) -> Outcome:
-        outcome, parts = Outcome(), self._parts(study)
-        groups, fits = self._groups(study, parts), self._fits(study)
-        tasks = [(group, rate) for group in groups for rate in self.learning_rates]
-        by_part: dict[tuple[str, int], dict[float, Fit]] = {(part.word, part.fold): {} for part in parts}
-        for (group, rate), found in zip(tasks, fits.cached(tasks, len(parts) * len(self.learning_rates)), strict=True):
-            for part, fit in zip(group, found, strict=True):
-                by_part[part.word, part.fold][rate] = Fit(**fit)
+        """Train on each part at each learning rate, and answer with the fit that did best on its dev part."""
+        parts = self._parts(study)
+        tasks = [(group, rate) for group in self._groups(study, parts) for rate in self.learning_rates]
+        finished = self._scheduler(study).cached(tasks, len(parts) * len(self.learning_rates))
+        by_part: dict[tuple[str, int], dict[float, FitResult]] = {(part.word, part.fold): {} for part in parts}
+        for (group, rate), results in zip(tasks, finished, strict=True):
+            for part, result in zip(group, results, strict=True):
+                by_part[part.word, part.fold][rate] = FitResult(**result)
+        outcome = Outcome()
         for part, by_rate in zip(parts, by_part.values(), strict=True):
-            choose(by_rate, part, outcome)
-            outcome.rows["curves"] += [row for rate, fit in by_rate.items() for row in curve_rows(part, rate, fit)]
+            add_best_fit(by_rate, part, outcome)
+            for rate, result in by_rate.items():
+                outcome.rows["curves"] += curve_rows(part, rate, result)
         report_curves(outcome.rows["curves"], study.workspace)
         return outcome
 
     def kept_bytes(self, study: Study) -> int:
-        refuse_saving_a_trial(study)
-        width, (top_layers, _) = self.pretrained.config().hidden_size, self._tuning()
-        tokenised, weights = self.tokenise(study.usages, study.workspace), 0
+        """Estimate the size of the saved weights, which may hold a whole encoder for each word."""
+        width = self.pretrained.config().hidden_size
+        tokenised = self.tokenise(study.usages, study.workspace)
+        top_layers = self._trained_layers()
+        weights = 0
         for part in study.refit_parts(self.joint):
             senses = {(usage.lemma, usage.senses[0]) for usage in study.at(part.train)}
-            weights += width * (len(senses) + 2 * len({word for word, _ in senses}))
+            words = {word for word, _ in senses}
+            weights += width * (len(senses) + 2 * len(words))  # the head, and each word's centre and scale
             weights += 12 * width**2 * (tokenised.depth if top_layers is None else top_layers)
-            if top_layers is None:
+            if top_layers is None:  # the embeddings of the positions, and of the tokens that occur
                 inputs = filter(None, (tokenised.inputs[row] for row in part.train))
                 weights += width * (512 + len({token for use in inputs for token in use.ids}))
         return 4 * weights
 
     def keep(self, study: Study, outcome: Outcome, folder: Path) -> None:
+        """Refit each word on all its examples, at the rate and epoch that its folds chose, and save the weights."""
         parts = study.refit_parts(self.joint)
         choices = usual_choices(outcome, [part.word for part in parts])
         tasks = [(part, *choices[part.word], weights_file(folder, part.word)) for part in parts]
-        replace(self._fits(study), fit=self._save).refit(tasks)
+        replace(self._scheduler(study), fit=self._train_and_save).refit(tasks)
 
     def tag(self, study: Study, folder: Path) -> dict[int, Guess | None]:
-        from senseshift.wsd.training.fitting import guess_with_saved
+        """Guess each use's sense, by its position, with the weights that are saved in a folder."""
+        from senseshift.wsd.classifiers.fine_tuning import guess_with_saved
 
-        features, optimisation = self._features(study), self._optimisation(self.learning_rates[0])
+        features = self.features(study)
+        optimisation = self.optimisation(self.learning_rates[0])
         guesses: dict[int, Guess | None] = {}
         for part in study.refit_parts(self.joint):
             found = guess_with_saved(study, part.train, features, optimisation, weights_file(folder, part.word))
-            guesses |= dict(zip(part.train.tolist(), found, strict=True))
+            guesses.update(zip(part.train.tolist(), found, strict=True))
         return guesses
 
-    def _parts(self, study: Study) -> list[Part]:
-        if len(self.learning_rates) > 1:
-            study = replace(
-                study, splits=[with_dev(split, study.usages, study.workspace.seed) for split in study.splits]
-            )
-        return list(study.parts(self.joint))
+    def features(self, study: Study) -> "Features":
+        """Load the encoder and compute what stays frozen, once for all fits of a study."""
+        from senseshift.wsd.classifiers.batches import Features
 
-    def _tuning(self) -> tuple[int | None, list[int]]:
-        """How many top layers train (None for all), and the layers whose frozen vectors are averaged."""
+        return Features(self.encoding(study), self._trained_layers(), self._averaged_layers(), study.workspace)
+
+    def optimisation(self, rate: float) -> Optimisation:
+        """Return the settings of one fit at a learning rate."""
+        return Optimisation(
+            optimizer=self.optimizer,
+            schedule=self.schedule,
+            epochs=self.epochs,
+            batch_size=self.batch_size,
+            learning_rate=rate,
+            weight_decay=self.weight_decay,
+            standardise=self.standardise,
+        )
+
+    def _trained_layers(self) -> int | None:
+        """Return how many of the top layers train, or None if all do, with the embeddings."""
         raise NotImplementedError
 
-    def _features(self, study: Study) -> Any:
-        from senseshift.wsd.training.batches import Features
+    def _averaged_layers(self) -> list[int]:
+        """Return the layers whose frozen vectors are averaged into a target's vector."""
+        return [-1]
 
-        return Features(self.encoding(study), *self._tuning(), study.workspace)
-
-    def _optimisation(self, rate: float) -> Optimisation:
-        training = self.optimizer, self.schedule, self.epochs, self.batch_size, self.standardise
-        return Optimisation(*training, rate, self.weight_decay)
+    def _parts(self, study: Study) -> list[Part]:
+        """Return the parts to train on. If there are several rates to choose from, each gets a dev part."""
+        if len(self.learning_rates) > 1:
+            splits = [with_dev(split, study.usages, study.workspace.seed) for split in study.splits]
+            study = replace(study, splits=splits)
+        return list(study.parts(self.joint))
 
     def _groups(self, study: Study, parts: Sequence[Part]) -> list[list[Part]]:
-        """The parts that train in one Lightning fit."""
+        """Divide the parts into groups, each of which trains in one Lightning fit."""
         return [[part] for part in parts]
 
-    def _fits(self, study: Study) -> Fits:
+    def _scheduler(self, study: Study) -> FitScheduler:
+        """Return what caches this model's fits and spreads them over the machine."""
         # The rate is the task's, so that a longer list of rates reuses the fits of a shorter one.
         inputs = replace(self, learning_rates=[]), self.pretrained, study.training
-        return Fits(study, inputs, self._features, self._fit, on_device=True)
+        return FitScheduler(study, inputs, self.features, self._train_and_test, on_device=True)
 
-    def _fit(self, study: Study, features: Any, task: Task, on_step: OnStep) -> list[dict[str, Any]]:
-        from senseshift.wsd.training.fitting import fit
+    def _train_and_test(
+        self, study: Study, features: "Features", task: FitTask, on_step: OnStep
+    ) -> list[dict[str, Any]]:
+        """Make one Lightning fit, and return the fields of a `FitResult` for each of its parts."""
+        from senseshift.wsd.classifiers.fine_tuning import train_and_test
 
         (part,), rate = task
-        return [vars(fit(study, part, features, self._optimisation(rate), on_step))]
+        return [vars(train_and_test(study, part, features, self.optimisation(rate), on_step))]
 
-    def _save(self, study: Study, features: Any, task: tuple[Part, float, int, Path], on_step: OnStep) -> None:
-        from senseshift.wsd.training.fitting import fit_and_save
+    def _train_and_save(
+        self, study: Study, features: "Features", task: tuple[Part, float, int, Path], on_step: OnStep
+    ) -> None:
+        """Train on the task's part, at its rate and up to its epoch, and write the weights into its file."""
+        from senseshift.wsd.classifiers.fine_tuning import train_and_save
 
         part, rate, epoch, file = task
-        fit_and_save(study, part, features, self._optimisation(rate), on_step, epoch, file)
+        train_and_save(study, part, features, self.optimisation(rate), on_step, epoch, file)
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, kw_only=True)
 class Frozen(Neural):
-    """Only the head trains."""
+    """`model=bert_frozen`: trains a linear head for each word on the vectors of a frozen encoder.
 
-    #: The layers whose vectors are averaged.
-    layer: list[int]
+    Example:
+        >>> Frozen(encoder="google-bert/bert-base-cased", layer=[-2, -1]).epochs
+        40
+    """
+
+    epochs: PositiveInt = 40
+    learning_rates: LearningRates = field(default_factory=lambda: [0.002])
+    batch_size: PositiveInt = 32
+    #: The layers whose vectors are averaged. -1 is the last.
+    layer: list[int] = field(default_factory=lambda: [-1])
 
     def check(self, study: Study) -> int:
+        """Refuse layers that the encoder lacks, and return the number of fits ahead."""
         check_layers(self.layer, self.tokenise(study.usages, study.workspace).depth)
         return super().check(study)
 
-    def _tuning(self) -> tuple[int | None, list[int]]:
-        return 0, self.layer
+    def _trained_layers(self) -> int:
+        return 0
+
+    def _averaged_layers(self) -> list[int]:
+        return self.layer
 
     def _groups(self, study: Study, parts: Sequence[Part]) -> list[list[Part]]:
-        if not _side_by_side(study):
+        """Put the parts that have the same number of steps to an epoch together, as far as memory allows."""
+        if not _trains_side_by_side(study):
             return super()._groups(study, parts)
-        steps, groups = np.array([math.ceil(len(part.train) / self.batch_size) for part in parts]), []
+        steps = np.array([math.ceil(len(part.train) / self.batch_size) for part in parts])
+        groups = []
         for count in np.unique(steps):
             alike = np.flatnonzero(steps == count)
             needed = min(math.ceil(len(alike) * count * self.batch_size / _EXAMPLES_AT_ONCE), len(alike))
             groups += [[parts[number] for number in group] for group in np.array_split(alike, needed)]
         return groups
 
-    def _fit(self, study: Study, features: Any, task: Task, on_step: OnStep) -> list[dict[str, Any]]:
-        if not _side_by_side(study):
-            return super()._fit(study, features, task, on_step)
-        from senseshift.wsd.training.heads import fit_heads
+    def _train_and_test(
+        self, study: Study, features: "Features", task: FitTask, on_step: OnStep
+    ) -> list[dict[str, Any]]:
+        if not _trains_side_by_side(study):
+            return super()._train_and_test(study, features, task, on_step)
+        from senseshift.wsd.classifiers.heads import train_and_test_heads
 
         parts, rate = task
-        return list(map(vars, fit_heads(study, parts, features.vectors, self._optimisation(rate), on_step)))
+        return list(map(vars, train_and_test_heads(study, parts, features.vectors, self.optimisation(rate), on_step)))
 
 
-def _side_by_side(study: Study) -> bool:
-    return not (study.training.callbacks or study.training.arguments.keys() - _SIDE_BY_SIDE)
+def _trains_side_by_side(study: Study) -> bool:
+    """Tell whether frozen heads may share a Lightning fit. Callbacks and limits on batches need a fit for each."""
+    return not (study.training.callbacks or cut_short_by(study.training.arguments))
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, kw_only=True)
 class Simple(Neural):
-    """The encoder trains too, once for each word (Komiya et al. 2022)."""
+    """`model=bert_simple`: fine-tunes an encoder and a linear head for each word (Komiya et al. 2022).
 
-    #: "all" includes the embeddings.
-    trainable_layers: NonNegativeInt | Literal["all"]
-    #: The heads start from nothing, and may learn this many times faster than the encoder.
-    head_rate_factor: PositiveFloat
+    Example:
+        >>> Simple(trainable_layers=2, learning_rates=[1e-5, 1e-4]).epochs
+        8
+    """
+
+    epochs: PositiveInt = 8
+    learning_rates: LearningRates = field(default_factory=lambda: [0.00003])
+    batch_size: PositiveInt = 8
+    #: How many of the top layers train. "all" includes the embeddings.
+    trainable_layers: NonNegativeInt | Literal["all"] = "all"
+    #: The heads start from nothing, and learn this many times faster than the encoder.
+    head_rate_factor: PositiveFloat = 30
 
     def check(self, study: Study) -> int:
+        """Refuse more trainable layers than the encoder has, and return the number of fits ahead."""
         depth = self.tokenise(study.usages, study.workspace).depth
         if self.trainable_layers != "all" and self.trainable_layers > depth:
             raise InputError(f"model.trainable_layers={self.trainable_layers}, but the encoder has {depth}. Lower it.")
         return super().check(study)
 
-    def _tuning(self) -> tuple[int | None, list[int]]:
-        return None if self.trainable_layers == "all" else self.trainable_layers, [-1]
+    def optimisation(self, rate: float) -> Optimisation:
+        """Return the settings of one fit, in which `rate` is the encoder's and the heads learn faster."""
+        return replace(super().optimisation(rate), head_rate_factor=self.head_rate_factor)
 
-    def _optimisation(self, rate: float) -> Optimisation:
-        return replace(super()._optimisation(rate), head_rate_factor=self.head_rate_factor)
+    def _trained_layers(self) -> int | None:
+        return None if self.trainable_layers == "all" else self.trainable_layers
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, kw_only=True)
 class Multitask(Simple):
-    """A second head names the document (Komiya et al. 2022)."""
+    """`model=bert_multitask`: like `Simple`, with a second head that names the document (Komiya et al. 2022)."""
 
     #: The weight of the document head's loss. 0 leaves the head out.
-    document_weight: NonNegativeFloat
+    document_weight: NonNegativeFloat = 1.0
 
     def check(self, study: Study) -> int:
+        """Refuse a document head that could learn or change nothing, and return the number of fits ahead."""
         if self.document_weight and self.trainable_layers == 0:
             raise InputError(
                 "On a frozen encoder the two heads share no trained weight, so the document head would change nothing. "
@@ -224,12 +283,16 @@ class Multitask(Simple):
             )
         return super().check(study)
 
-    def _optimisation(self, rate: float) -> Optimisation:
-        return replace(super()._optimisation(rate), document_weight=self.document_weight)
+    def optimisation(self, rate: float) -> Optimisation:
+        """Return the settings of one fit at a learning rate, with the weight of the document head."""
+        return replace(super().optimisation(rate), document_weight=self.document_weight)
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, kw_only=True)
 class Joint(Multitask):
-    """One encoder for all words, each limited to its own senses."""
+    """`model=bert_joint`: fine-tunes one encoder for all words, each of which is limited to its own senses."""
+
+    batch_size: PositiveInt = 16
+    document_weight: NonNegativeFloat = 0.0
 
     joint = True

@@ -14,28 +14,34 @@ from senseshift.data.readers.vectors import read_vectors
 from senseshift.data.types import Usage
 from senseshift.errors import InputError
 from senseshift.workers import OnStep
-from senseshift.wsd.fits import Fits
+from senseshift.wsd.fits import FitScheduler
 from senseshift.wsd.model import Guess, Outcome, Part, Study, WsdModel
 from senseshift.wsd.splits import Split
 
 Vectors = Mapping[str, np.ndarray]
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, kw_only=True)
 class Word2vecSvm(WsdModel):
-    """A support vector machine on the neighbours' word2vec vectors."""
+    """`model=word2vec_svm`: a support vector machine for each word on its neighbours' word2vec vectors."""
 
-    dim: PositiveInt
-    window: PositiveInt
-    min_count: PositiveInt
-    #: Contemporary vectors, to be trained further on the historical sentences.
-    vectors: Path | None
-    encoding: str
+    #: The number of dimensions of a word's vector.
+    dim: PositiveInt = 200
+    #: The number of words on each side of the target, for word2vec and for the classifier.
+    window: PositiveInt = 2
+    #: A word that occurs less often in the training sentences gets no new vector.
+    min_count: PositiveInt = 5
+    #: A file of pretrained vectors in word2vec's format, which are trained further on the training sentences.
+    vectors: Path | None = None
+    #: The text encoding of that file.
+    encoding: str = "utf-8"
 
     def learns_from_dev(self) -> bool:
+        """Return False, since the dev part lends word2vec its sentences but never its labels."""
         return False
 
     def check(self, study: Study) -> int:
+        """Refuse vectors of another size and too high a `min_count`, and return the number of fits ahead."""
         if self.vectors and (dim := read_vectors(self.vectors, self.encoding)[1].shape[1]) != self.dim:
             raise InputError(f"{self.vectors} has {dim} dimensions. Set model.dim={dim}.")
         for split in study.splits:
@@ -46,9 +52,11 @@ class Word2vecSvm(WsdModel):
         return super().check(study)
 
     def predict(self, study: Study) -> Outcome:
-        outcome, parts = Outcome(), sorted(study.parts(), key=lambda part: part.fold)
+        """Train word2vec on each split and a classifier for each of its words, and guess the test examples."""
+        outcome = Outcome()
+        parts = sorted(study.parts(), key=lambda part: part.fold)
         folds = [(study.splits[fold], list(own)) for fold, own in itertools.groupby(parts, lambda part: part.fold)]
-        found = Fits(study, self, self._pretrained, self._guess_fold).cached(folds, len(parts))
+        found = FitScheduler(study, self, self._pretrained, self._guess_fold).cached(folds, len(parts))
         for part, guesses in zip(parts, itertools.chain.from_iterable(found), strict=True):
             outcome.add(part, guesses)
         return outcome
@@ -56,8 +64,9 @@ class Word2vecSvm(WsdModel):
     def _guess_fold(
         self, study: Study, pretrained: Vectors, fold: tuple[Split, list[Part]], on_step: OnStep
     ) -> list[list[Guess]]:
-        """Each fold has vectors of its own, so that no test sentence shapes them."""
-        (split, parts), guesses = fold, []
+        """Return the test guesses of each part of one fold, from vectors that no test sentence of it has shaped."""
+        (split, parts) = fold
+        guesses = []
         vectors = self._embed(study.at(np.union1d(split.train, split.dev)), pretrained, study.workspace.seed)
         for part in parts:
             guesses.append(self._guess(study, part, vectors))
@@ -65,9 +74,11 @@ class Word2vecSvm(WsdModel):
         return guesses
 
     def _pretrained(self, study: Study) -> Vectors:
+        """Read the pretrained vectors, if there are any."""
         return dict(zip(*read_vectors(self.vectors, self.encoding), strict=True)) if self.vectors else {}
 
     def _embed(self, usages: Sequence[Usage], pretrained: Vectors, seed: int) -> Vectors:
+        """Train word2vec on the sentences of some uses, starting from the pretrained vectors."""
         from gensim.models import Word2Vec
 
         sentences = [split_words(text) for text in sorted({usage.text for usage in usages})]
@@ -80,6 +91,7 @@ class Word2vecSvm(WsdModel):
         return {**pretrained, **dict(zip(model.wv.index_to_key, model.wv.vectors, strict=True))}
 
     def _guess(self, study: Study, part: Part, vectors: Vectors) -> list[Guess]:
+        """Fit a classifier on a part's training examples, and guess its test examples."""
         from sklearn.svm import LinearSVC
 
         senses = [usage.senses[0] for usage in study.at(part.train)]
@@ -90,10 +102,11 @@ class Word2vecSvm(WsdModel):
         return [Guess(str(sense)) for sense in machine.predict(test)]
 
     def _context(self, usage: Usage, vectors: Vectors) -> np.ndarray:
-        """The neighbours' unit vectors side by side, with zeros for an absent or unknown word."""
+        """Return the neighbours' unit vectors side by side, with zeros for an absent or unknown word."""
         from sklearn.preprocessing import normalize
 
         blank = [""] * self.window
-        left, right = blank + split_words(usage.text[: usage.start]), split_words(usage.text[usage.end :]) + blank
+        left = blank + split_words(usage.text[: usage.start])
+        right = split_words(usage.text[usage.end :]) + blank
         near = [*left[-self.window :], *right[: self.window]]
         return normalize([vectors.get(word, np.zeros(self.dim)) for word in near]).ravel()

@@ -1,11 +1,14 @@
-"""`model=gloss`. torch is imported late, so that a job whose fits are cached need not wait."""
+"""The settings of `model=gloss`, and how it is fitted, cached and saved.
+
+torch is imported late, so that a job whose fits are cached need not wait for it.
+"""
 
 import functools
 import json
 import math
 import shutil
 from collections.abc import Callable, Collection
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated, ClassVar, Literal
 
@@ -17,119 +20,148 @@ from senseshift.data.inventory import Inventory, Sense
 from senseshift.data.types import Usage
 from senseshift.encoder.checks import check_encoder
 from senseshift.encoder.inputs import Input, Tokenising
-from senseshift.encoder.pretrained import Encoder
-from senseshift.encoder.training import ARGUMENTS
+from senseshift.encoder.pretrained import Encoder, TunedEncoder
 from senseshift.encoder.vectors import Encoding
 from senseshift.errors import InputError
 from senseshift.terminal import progress
+from senseshift.training.checks import check_training
+from senseshift.training.optimisation import Optimisation
+from senseshift.wsd.fit_results import FitResult, curve_rows, report_curves
 from senseshift.wsd.model import Guess, Outcome, Part, Study
 from senseshift.wsd.models.encoded import TUNED_WEIGHTS, Encoded
-from senseshift.wsd.models.gloss.senses import Senses
-from senseshift.wsd.tagging.forms import Forms, with_unseen_forms
-from senseshift.wsd.training.checks import check_training, refuse_saving_a_trial
-from senseshift.wsd.training.fit import Fit, curve_rows, report_curves
-from senseshift.wsd.training.optimisation import Optimisation
+from senseshift.wsd.models.gloss.senses import SenseTable
+from senseshift.wsd.tagging.forms import Forms, seldom_labelled, with_unseen_forms
 
 if TYPE_CHECKING:
-    from senseshift.wsd.models.gloss.scorer import Chooser
+    from senseshift.wsd.models.gloss.scorer import Candidates
 
-_FIT, _SENSES, _GLOSSES = "fit.json", "senses.json", "glosses.safetensors"
+_FIT = "fit.json"
+_SENSES = "senses.json"
+_GLOSSES = "glosses.safetensors"
+#: A gloss is cut off after so many tokens.
 _GLOSS_TOKENS = 48
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, kw_only=True)
 class Gloss(Encoded):
-    """Tunes one encoder for all words, so that a use's vector points to its sense's gloss or to a learned vector."""
+    """`model=gloss`: tunes one encoder for all words, so that a use's vector points to that of its sense.
 
-    #: "auto" is the top third. The embeddings never train.
-    trainable_layers: PositiveInt | Literal["auto", "all"]
-    #: A sentence encoder, which stays frozen. It is loaded only if there are glosses.
-    gloss_encoder: str
-    #: "auto" recognises WLSP's codes. Otherwise the sign that parts a code's levels.
-    hierarchy: Annotated[str, Field(min_length=1)] | None
+    A sense's vector comes from its gloss, or is learned if it has none.
+
+    Example:
+        >>> Gloss(epochs=1, leave_out=["plane"]).trainable_layers
+        'auto'
+    """
+
+    #: How many of the top layers train. "auto" is the top third. The embeddings never train.
+    trainable_layers: PositiveInt | Literal["auto", "all"] = "auto"
+    #: The sentence encoder that reads the glosses. It stays frozen, and is loaded only if there are glosses.
+    gloss_encoder: str = "sentence-transformers/paraphrase-multilingual-MiniLM-L12-v2"
+    #: The sign between the levels of a sense's code, as "/" in plant/tree, or None. "auto" recognises WLSP's codes.
+    hierarchy: Annotated[str, Field(min_length=1)] | None = "auto"
     #: Lemmas whose examples never train.
-    leave_out: list[str]
-    epochs: PositiveInt
-    learning_rate: PositiveFloat
-    head_rate_factor: PositiveFloat
-    weight_decay: NonNegativeFloat
-    dropout: Annotated[float, Field(ge=0, lt=1)]
-    #: In sentences.
-    batch_size: PositiveInt
+    leave_out: list[str] = field(default_factory=list)
+    epochs: PositiveInt = 4
+    learning_rate: PositiveFloat = 0.0001
+    #: The senses' vectors learn this many times faster than the encoder.
+    head_rate_factor: PositiveFloat = 10
+    weight_decay: NonNegativeFloat = 0.01
+    dropout: Annotated[float, Field(ge=0, lt=1)] = 0.0
+    #: The number of sentences in a batch.
+    batch_size: PositiveInt = 16
 
     uses: ClassVar[tuple[str, ...]] = ("trainer", "callbacks")  # type: ignore[assignment]
-    trainer_arguments = ARGUMENTS
 
     def pretrained_for(self, inventory: Inventory) -> object:
+        """Return the encoder of uses, and that of glosses if the dictionary has any."""
         return self.pretrained, Encoder(self.gloss_encoder) if inventory.has_glosses else None
 
     def check(self, study: Study) -> int:
+        """Refuse encoders and settings that cannot work on this data, and return the number of fits ahead."""
         check_encoder(self.pretrained, study.workspace.cache, self._top_layers())
         if study.inventory.has_glosses:
             check_encoder(Encoder(self.gloss_encoder), study.workspace.cache)
         parts = self._parts(study)
         if not all(len(part.train) for part in parts):
             raise InputError("model.leave_out leaves no example to train on. List fewer words.")
-        check_training(study, parts)
+        check_training(study.training, has_dev=any(len(part.dev) for part in parts))
         return len(parts)
 
     def answerable(self, study: Study) -> int:
+        """Count the test examples whose word has senses to choose from, whether from training or the dictionary."""
         parts = (self._without_left_out(study, part) for part in study.parts(joint=True))
         tests = ((self._senses(study, part), study.at(part.test)) for part in parts)
         return sum(bool(senses.candidates(use.lemma)) for senses, uses in tests for use in uses)
 
     def predict(self, study: Study) -> Outcome:
-        outcome, parts = Outcome(), self._parts(study)
+        """Tune one encoder on each split, and guess that split's test examples."""
+        outcome = Outcome()
+        parts = self._parts(study)
         for number, part in enumerate(parts, 1):
             title = f"Training: fit {number} of {len(parts)}" if parts[1:] else "Training"
-            fit = Fit(**json.loads((self._fitted(study, part, title, len(parts) == 1) / _FIT).read_text()))
+            folder = self._fitted(study, part, title, saves_weights=len(parts) == 1)
+            fit = FitResult(**json.loads((folder / _FIT).read_text()))
             outcome.add(part, fit.guesses or ())
             outcome.rows["curves"] += curve_rows(part, self.learning_rate, fit)
         report_curves(outcome.rows["curves"], study.workspace)
         return outcome
 
-    def kept_bytes(self, study: Study) -> int:
-        refuse_saving_a_trial(study)
-        senses, width = self._senses(study, self._kept_part(study), whole=True), self.pretrained.config().hidden_size
-        gloss_width = Encoder(self.gloss_encoder).config().hidden_size if senses.glosses else 0
-        weights = width * (12 * width * self._top_layers() + len(senses.learned) + gloss_width)
-        return 4 * weights + 2 * gloss_width * len(senses.glosses) + 200 * len(senses.inventory)
-
     def keep(self, study: Study, outcome: Outcome, folder: Path) -> None:
-        from senseshift.wsd.models.gloss.fitting import SCORER
+        """Save the tuned layers, the scorer, the whole dictionary and its glosses' vectors in a folder."""
+        from senseshift.wsd.models.gloss.tuning import SCORER_WEIGHTS
 
-        part = self._kept_part(study)
-        fitted = self._fitted(study, part, "Refitting on all labelled data", True)
-        for name in (TUNED_WEIGHTS, SCORER):
+        part = self._saved_part(study)
+        fitted = self._fitted(study, part, "Refitting on all labelled data", saves_weights=True)
+        for name in (TUNED_WEIGHTS, SCORER_WEIGHTS):
             shutil.copyfile(fitted / name, folder / name)
         senses = self._senses(study, part, whole=True)
         senses.save(folder / _SENSES)
         save_file({"glosses": self._gloss_vectors(study, senses.glosses)}, folder / _GLOSSES)
 
-    def kept_forms(self, study: Study) -> Forms:
-        part = self._kept_part(study)
+    def saved_forms(self, study: Study) -> Forms:
+        """Return the forms that training saw, and the likely forms of the dictionary's other words."""
+        part = self._saved_part(study)
         known = self._senses(study, part, whole=True).inventory
         uses = study.at(study.splits[part.fold].train) if len(part.test) else study.usages
         listed = Inventory(sense for sense in study.inventory.senses if known.of(sense.lemma))
         return with_unseen_forms([use for use in uses if known.of(use.lemma)], listed)
 
-    def kept_inventory(self, folder: Path) -> Inventory:
+    def forms_to_pass_over(self, study: Study, forms: Forms, is_japanese: bool) -> list[str]:
+        """Return the forms that the training text mostly leaves unlabelled, such as `in`."""
+        return seldom_labelled(study.usages, forms, is_japanese)
+
+    def tuned_encoder(self) -> TunedEncoder | None:
+        """Return the encoder with its tuned layers, once the model has been loaded from a folder."""
+        name = self.pretrained.name
+        return name if isinstance(name, TunedEncoder) else None
+
+    def saved_inventory(self, folder: Path) -> Inventory:
+        """Return the senses and glosses that are saved in a folder."""
         return self._loaded(folder).senses.inventory
 
     def tag(self, study: Study, folder: Path) -> dict[int, Guess | None]:
-        from senseshift.wsd.models.gloss.fitting import guess_with_saved
+        """Guess each use's sense, by its position, with the model that is saved in a folder."""
+        from senseshift.wsd.models.gloss.tuning import guess_with_saved
 
         vectors = self.encoding(study).target_vectors([-1], study.workspace)
         return dict(enumerate(guess_with_saved(study.usages, vectors, self._loaded(folder), folder)))
 
     @functools.cached_property
-    def _loaded(self) -> "Callable[[Path], Chooser]":
-        """A dictionary takes seconds to read, and `tag` is called for each piece of a long text."""
-        from senseshift.wsd.models.gloss.scorer import Chooser
+    def _loaded(self) -> "Callable[[Path], Candidates]":
+        """Return a function that reads a saved model's senses, once for each folder.
 
-        return functools.cache(lambda at: Chooser(Senses.load(at / _SENSES), load_file(at / _GLOSSES)["glosses"]))
+        A dictionary takes seconds to read, and `tag` is called for each piece of a long text.
+        """
+        from senseshift.wsd.models.gloss.scorer import Candidates
+
+        @functools.cache
+        def load(folder: Path) -> Candidates:
+            return Candidates(SenseTable.load(folder / _SENSES), load_file(folder / _GLOSSES)["glosses"])
+
+        return load
 
     def _top_layers(self) -> int:
+        """Return the number of layers that train, and refuse more than the encoder has."""
         depth = self.pretrained.config().num_hidden_layers
         if isinstance(layers := self.trainable_layers, str):
             return depth if layers == "all" else math.ceil(depth / 3)
@@ -138,66 +170,84 @@ class Gloss(Encoded):
         return layers
 
     def _parts(self, study: Study) -> list[Part]:
-        """The dev examples are always guessed too, so that `keep` finds the very fit that `predict` made."""
+        """Return one part for each split. Its dev examples are guessed too, so that `keep` finds the same fit."""
         parts = (replace(part, test=np.union1d(part.test, part.dev)) for part in study.parts(joint=True))
         return [self._without_left_out(study, part) for part in parts]
 
     def _without_left_out(self, study: Study, part: Part) -> Part:
+        """Return a part without the training examples of the words in `leave_out`."""
         left_out = set(self.leave_out)
         return replace(part, train=part.train[[use.lemma not in left_out for use in study.at(part.train)]])
 
-    def _kept_part(self, study: Study) -> Part:
-        """A lone fit is kept as it was tested, so that its test examples, and their licences, stay out of it."""
+    def _saved_part(self, study: Study) -> Part:
+        """Return the part that the saved model trains on, which has all examples if there are several splits.
+
+        A lone fit is saved as it was tested, so that its test examples, and their licences, stay out of it.
+        """
         tested = self._parts(study)
         return tested[0] if len(tested) == 1 else self._without_left_out(study, study.refit_parts(joint=True)[0])
 
-    def _senses(self, study: Study, part: Part, whole: bool = False) -> Senses:
-        """Unless it is `whole`, the dictionary is cut down to the study's words."""
+    def _senses(self, study: Study, part: Part, whole: bool = False) -> SenseTable:
+        """Return the senses of a part's examples and of the dictionary: the `whole` one, or only the study's words."""
         dictionary = study.inventory.senses if whole else _senses_of_words(study)
-        return Senses.of(dictionary, study.at(part.train), self.hierarchy)
+        return SenseTable.of(dictionary, study.at(part.train), self.hierarchy)
 
-    def _fitted(self, study: Study, part: Part, title: str, keeps_weights: bool) -> Path:
-        """The cache entry of a fit. An unfinished one holds its checkpoint."""
+    def _fitted(self, study: Study, part: Part, title: str, saves_weights: bool) -> Path:
+        """Return the cache's folder for a part's fit, after training or resuming it if it is not finished."""
 
         def build(folder: Path) -> None:
-            from senseshift.wsd.models.gloss.fitting import fit
-            from senseshift.wsd.models.gloss.scorer import Chooser
+            from senseshift.wsd.models.gloss.scorer import Candidates
+            from senseshift.wsd.models.gloss.tuning import train_and_test
 
             senses = self._senses(study, part)
-            chooser = Chooser(senses, self._gloss_vectors(study, senses.glosses))
-            rates = self.learning_rate, self.weight_decay, self.head_rate_factor
-            optimisation = Optimisation("adamw", "linear", self.epochs, self.batch_size, True, *rates)
-            encoding, layers = self.encoding(study), self._top_layers()
+            candidates = Candidates(senses, self._gloss_vectors(study, senses.glosses))
+            optimisation = Optimisation(
+                optimizer="adamw",
+                schedule="linear",
+                epochs=self.epochs,
+                batch_size=self.batch_size,
+                learning_rate=self.learning_rate,
+                weight_decay=self.weight_decay,
+                head_rate_factor=self.head_rate_factor,
+            )
+            encoding = self.encoding(study)
+            layers = self._top_layers()
             with progress(title, 1) as advance:
-                found = fit(study, part, chooser, encoding, layers, optimisation, self.dropout, folder, advance)
+                found = train_and_test(
+                    study, part, candidates, encoding, layers, optimisation, self.dropout, folder, advance
+                )
             for file in list(folder.iterdir()):
-                if not (keeps_weights and file.suffix == ".safetensors"):
+                if not (saves_weights and file.suffix == ".safetensors"):
                     file.unlink()
             (folder / _FIT).write_text(json.dumps(vars(found)))
 
         tags = [use.pos for use in study.usages]
-        # With the arguments that only watch, so that a profiler has a fit to watch.
+        # The key holds the profiler too, so that it has a fit to watch.
         training = study.training.arguments, study.training.callbacks
-        key = self, self.pretrained_for(study.inventory), training, study.inventory, tags, keeps_weights
+        key = self, self.pretrained_for(study.inventory), training, study.inventory, tags, saves_weights
         return study.workspace.cache.entry("long_fits", study.fit_key(key, part), build, resumes=True)
 
     def _gloss_vectors(self, study: Study, glosses: Collection[str]) -> np.ndarray:
-        """Those of the study's words are encoded apart from the rest, which only a saved model needs."""
+        """Return a vector for each gloss.
+
+        The glosses of the study's words are encoded and cached apart from the rest, which only a saved model needs.
+        """
         if not glosses:
             return np.zeros((0, 1), np.float16)
-        encoder, near = Encoder(self.gloss_encoder), {sense.gloss for sense in _senses_of_words(study)}
+        encoder = Encoder(self.gloss_encoder)
+        near = {sense.gloss for sense in _senses_of_words(study)}
         vectors: dict[str, np.ndarray] = {}
         for texts in ([one for one in glosses if one in near], [one for one in glosses if one not in near]):
             if texts:
                 uses = [Usage("", "", text, 0, 1) for text in texts]
                 tokenised = Tokenising(encoder, _GLOSS_TOKENS, self.fold_unknown).apply(uses, study.workspace.cache)
                 inputs = [Input(use.ids, 0, len(use.ids)) for use in filter(None, tokenised.inputs)]
-                found = Encoding(encoder, inputs, study.hardware, subject="glosses").target_vectors(
-                    [-1], study.workspace
-                )
+                encoding = Encoding(encoder, inputs, study.hardware, subject="glosses")
+                found = encoding.target_vectors([-1], study.workspace)
                 vectors |= dict(zip(texts, found.astype(np.float16), strict=True))
         return np.array([vectors[gloss] for gloss in glosses])
 
 
 def _senses_of_words(study: Study) -> list[Sense]:
+    """Return the dictionary's senses of the words that occur in a study."""
     return [sense for lemma in {use.lemma for use in study.usages} for sense in study.inventory.of(lemma)]

@@ -1,4 +1,4 @@
-"""From a use's vector to a score for each of its senses."""
+"""Scores each candidate sense of a use from the use's vector."""
 
 from collections.abc import Sequence
 
@@ -11,29 +11,35 @@ from torch.nn.utils.rnn import pad_sequence
 from senseshift.data.types import Usage
 from senseshift.errors import InputError
 from senseshift.wsd.model import Guess
-from senseshift.wsd.models.gloss.senses import Senses
+from senseshift.wsd.models.gloss.senses import SenseTable
 
-#: Turns cosines into scores.
+#: Cosines are multiplied by this to become scores.
 _SHARPNESS = 20
 #: Where training starts: the weights of the logarithms of a sense's count and of its rank.
 _PRIOR = (0.4, -1.2)
+#: The score of a sense that is no candidate.
 ABSENT = -1e9
 
 
-class Scorer(nn.Module):
-    """The cosine of the use and the sense, plus what the sense's count and rank say."""
+class SenseScorer(nn.Module):
+    """Scores a sense by its cosine with the use, plus what its count in training and its rank in the dictionary say.
+
+    `learned` is the number of vectors that are learned for codes and for senses without a gloss. Saved models hold the
+    names of this module's attributes, so those must stay.
+    """
 
     def __init__(self, width: int, gloss_width: int, learned: int) -> None:
         super().__init__()
         # A few huge dimensions would else decide every cosine.
-        self.centre, self.scale = nn.Buffer(torch.zeros(width)), nn.Buffer(torch.ones(width))
+        self.centre = nn.Buffer(torch.zeros(width))
+        self.scale = nn.Buffer(torch.ones(width))
         self.gloss_centre = nn.Buffer(torch.zeros(gloss_width))
         self.projection = nn.Parameter(nn.init.orthogonal_(torch.empty(gloss_width, width)))
         self.learned = nn.Parameter(torch.zeros(learned + 1, width))
         self.prior = nn.Parameter(torch.tensor(_PRIOR))
 
     def forward(self, vectors: Tensor, choices: dict[str, Tensor]) -> tuple[Tensor, Tensor]:
-        """Uses × their candidates, and uses × all of the batch's senses."""
+        """Return each use's scores for its own candidate senses, and its likeness to all senses in the batch."""
         with torch.autocast(vectors.device.type, enabled=False):  # 16 bits would make ties
             glosses = normalize((choices["glosses"] - self.gloss_centre) @ self.projection, dim=1)
             learned = nn.functional.embedding(choices["learned"], self.learned, padding_idx=0).sum(dim=1)
@@ -43,23 +49,30 @@ class Scorer(nn.Module):
         return scores.masked_fill(~choices["is_candidate"], ABSENT), likeness
 
 
-class Chooser:
-    """Lays out the candidates of some uses for the scorer, and reads its answers."""
+class Candidates:
+    """Lays out the candidate senses of uses as tensors for the scorer, and turns its scores into guesses."""
 
-    def __init__(self, senses: Senses, gloss_vectors: np.ndarray) -> None:
-        """`gloss_vectors` has a row for each of `senses.glosses`."""
-        self.senses, self.gloss_vectors = senses, gloss_vectors
+    def __init__(self, senses: SenseTable, gloss_vectors: np.ndarray) -> None:
+        self.senses = senses
+        #: A row for each of `senses.glosses`.
+        self.gloss_vectors = gloss_vectors
         self._counts = torch.tensor(senses.counts)
         self._ranks = torch.tensor([sense.rank or 1 for sense in senses.inventory.senses])
 
     def choices(self, usages: Sequence[Usage], training: bool = False) -> dict[str, Tensor]:
-        """In training, senses of other parts of speech are candidates too, and a use does not count itself."""
-        senses, names = self.senses, self.senses.inventory.senses
+        """Return the padded tensors that describe each use's candidate senses, and mark the right ones.
+
+        In training, senses of other parts of speech are candidates too, and a use does not count towards its sense's
+        frequency.
+        """
+        senses = self.senses
+        names = self.senses.inventory.senses
         candidates = [senses.candidates(use.lemma, None if training else use.pos) for use in usages]
         of_pos = [senses.candidates(use.lemma, use.pos) for use in usages]
         distinct = list(dict.fromkeys(senses.parts[number] for own in candidates for number in own))
         column = {parts: number for number, parts in enumerate(distinct)}
-        parts, numbers = _padded(distinct), _padded(candidates)
+        parts = _padded(distinct)
+        numbers = _padded(candidates)
         right = (use.senses[:1] if training else use.senses for use in usages)
         accepted = _padded([[names[n].name in gold for n in own] for own, gold in zip(candidates, right, strict=True)])
         counts = self._counts[numbers] - accepted.long() * training
@@ -78,6 +91,7 @@ class Chooser:
         }
 
     def guesses(self, usages: Sequence[Usage], scores: Tensor) -> list[Guess]:
+        """Return each use's best-scored sense, with its probability among the candidates."""
         if not scores.isfinite().all():
             raise InputError("Training diverged. Lower model.learning_rate.")
         sure, best = (values.tolist() for values in scores.softmax(dim=1).max(dim=1))
@@ -86,4 +100,5 @@ class Chooser:
 
 
 def _padded(rows: Sequence[Sequence[int]]) -> Tensor:
+    """Stack rows of different lengths into a tensor, filled up with zeros."""
     return pad_sequence([torch.tensor(row) for row in rows], batch_first=True)

@@ -11,21 +11,30 @@ from pathlib import Path
 from senseshift.data.inventory import Inventory, Sense
 from senseshift.data.types import Usage
 
+#: The hierarchy of the Word List by Semantic Principles, whose codes look like 1.2410.
 WLSP = "wlsp"
 _WLSP_CODE = re.compile(r"[1-4]\.?\d{4}")
 #: The lemma under which all codes of a hierarchy stand, for a word that has no senses of its own.
 _ANY_WORD = ""
 
 
-class Senses:
-    """A dictionary's and those of the training examples, numbered as in `inventory`."""
+class SenseTable:
+    """The senses of a dictionary and of the training examples, numbered as in `inventory`.
+
+    Args:
+        senses: The senses, which the inventory sorts.
+        counts: How many training examples each sense has, in that sorted order.
+        hierarchy: `WLSP`, the sign between the levels of a code, or None if senses are not codes.
+    """
 
     def __init__(self, senses: Iterable[Sense], counts: Iterable[int], hierarchy: str | None) -> None:
-        """`senses` are sorted. `hierarchy` is `WLSP`, or the sign that parts a code's levels."""
-        self.inventory, self.counts, self.hierarchy = Inventory(senses), list(counts), hierarchy
+        self.inventory = Inventory(senses)
+        self.counts = list(counts)
+        self.hierarchy = hierarchy
 
     @classmethod
-    def of(cls, dictionary: Iterable[Sense], train: Sequence[Usage], hierarchy: str | None) -> "Senses":
+    def of(cls, dictionary: Iterable[Sense], train: Sequence[Usage], hierarchy: str | None) -> "SenseTable":
+        """Join a dictionary's senses with those of the training examples, and count the examples of each."""
         counts = Counter((use.lemma, use.senses[0]) for use in train)
         tags: dict[tuple[str, str], set[str]] = {label: set() for label in counts}
         for use in train:
@@ -40,38 +49,44 @@ class Senses:
         return cls(senses.values(), (counts[label] for label in sorted(senses)), hierarchy)
 
     def save(self, file: Path) -> None:
+        """Write the senses, their counts and the hierarchy as JSON."""
         stored = {"senses": self.inventory.senses, "counts": self.counts, "hierarchy": self.hierarchy}
         file.write_text(json.dumps(stored, ensure_ascii=False), encoding="utf-8")
 
     @classmethod
-    def load(cls, file: Path) -> "Senses":
+    def load(cls, file: Path) -> "SenseTable":
+        """Read what `save` wrote."""
         stored = json.loads(file.read_text(encoding="utf-8"))
         return cls(starmap(Sense, stored["senses"]), stored["counts"], stored["hierarchy"])
 
     def candidates(self, lemma: str, pos: str | None = None) -> list[int]:
+        """Return the numbers of a word's senses. A word without any gets all codes of the hierarchy, if any."""
         return self.inventory.numbers(lemma, pos) or self.inventory.numbers(_ANY_WORD)
 
     @cached_property
     def glosses(self) -> dict[str, int]:
-        """Each distinct one, numbered from 1."""
+        """Number the distinct glosses from 1."""
         return _numbered(sense.gloss for sense in self.inventory.senses if sense.gloss)
 
     @cached_property
     def learned(self) -> dict[str, int]:
-        """The codes, and the senses without a gloss, that have a vector of their own. Numbered from 1."""
+        """Number from 1 the codes, and the senses without a gloss, for which a vector is learned."""
         seen = (sense for sense, count in zip(self.inventory.senses, self.counts, strict=True) if count)
         return _numbered(name for sense in seen for name in self._levels(sense))
 
     @cached_property
     def parts(self) -> list[tuple[int, ...]]:
-        """What each sense's vector is the sum of: its number in `glosses`, then those in `learned`. 0 is none."""
+        """List for each sense the vectors that sum to its own: a number in `glosses`, then those in `learned`.
+
+        The number 0 stands for no vector.
+        """
         return [
             (self.glosses.get(sense.gloss, 0), *(self.learned.get(name, 0) for name in self._levels(sense)))
             for sense in self.inventory.senses
         ]
 
     def _levels(self, sense: Sense) -> list[str]:
-        """A code and those above it, which all words share."""
+        """Return the names of a sense's learned vectors: its code and those above it, which all words share."""
         if self.hierarchy == WLSP:
             return [sense.name.replace(".", "")[:length] for length in (1, 2, 3, 5)]
         if self.hierarchy:
@@ -80,4 +95,5 @@ class Senses:
 
 
 def _numbered(names: Iterable[str]) -> dict[str, int]:
+    """Number the distinct names from 1, in alphabetical order."""
     return {name: number for number, name in enumerate(sorted(set(names)), 1)}

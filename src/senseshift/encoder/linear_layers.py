@@ -9,19 +9,20 @@ from torch import Tensor, nn
 
 from senseshift.encoder.device import IS_X86, Hardware
 
+#: So many input channels, those with the largest values, stay in floating point under int8.
 _OUTLIERS = 16
 _FLOAT_OPERATORS = ("_is_mkldnn_bf16_supported", "_reorder_linear_weight", "_linear_pointwise")
 _INT8_OPERATORS = ("qlinear_prepack", "qlinear_pointwise")
 
 
-def frozen_product(hardware: Hardware, *linears: nn.Linear) -> "Product | Int8Product":
+def frozen_linear(hardware: Hardware, *linears: nn.Linear) -> "FloatLinear | Int8Linear":
     """Join linear layers that read the same input into one, which computes at the hardware's precision."""
     if hardware.precision == "int8" and _has_onednn(torch.ops.onednn, _INT8_OPERATORS):
-        return Int8Product(hardware.dtype(), *linears)
-    return Product(hardware.dtype(), *linears)
+        return Int8Linear(hardware.dtype(), *linears)
+    return FloatLinear(hardware.dtype(), *linears)
 
 
-class Product:
+class FloatLinear:
     """Applies frozen linear layers in floating point."""
 
     def __init__(self, dtype: torch.dtype, *linears: nn.Linear) -> None:
@@ -36,7 +37,7 @@ class Product:
         return nn.functional.linear(rows, self._weight, self._bias)
 
 
-class Int8Product:
+class Int8Linear:
     """Applies frozen linear layers in 8-bit integers.
 
     Each token has its own scale, and the largest channels of the first call's input stay in float. With one scale for
@@ -59,6 +60,7 @@ class Int8Product:
         return torch.addcmul(self._bias, sums, steps, out=sums).addmm_(rows[:, self._outliers], self._outlier_weight)
 
     def _quantise(self, outliers: Tensor) -> None:
+        """Round the weights to 8 bits, apart from those of the outlying channels, and lay them out for oneDNN."""
         self._outliers = outliers
         self._outlier_weight = self._weight[:, outliers].T.contiguous()
         self._is_ordinary = torch.ones(self._weight.shape[1]).index_fill(0, outliers, 0)
@@ -74,6 +76,7 @@ class Int8Product:
 
 
 def _has_onednn(namespace: object, operators: tuple[str, ...]) -> bool:
+    """Tell whether this CPU and this torch offer all of these oneDNN operators."""
     return IS_X86 and torch.backends.mkldnn.is_available() and all(hasattr(namespace, name) for name in operators)
 
 
@@ -83,5 +86,6 @@ def _steps(rows: Tensor) -> Tensor:
 
 
 def _joined(dtype: torch.dtype, linears: tuple[nn.Linear, ...]) -> tuple[Tensor, Tensor]:
+    """Return the weights and the biases of several linear layers as those of one."""
     weights, biases = ([getattr(one, name).detach().to(dtype) for one in linears] for name in ("weight", "bias"))
     return torch.cat(weights), torch.cat(biases)

@@ -7,12 +7,12 @@ import pytest
 import torch
 
 from senseshift.encoder.device import Hardware
-from senseshift.encoder.training import Training
+from senseshift.training.settings import Training
+from senseshift.wsd.classifiers import fine_tuning
+from senseshift.wsd.classifiers.classifier import SenseClassifier
+from senseshift.wsd.classifiers.heads import train_and_test_heads
 from senseshift.wsd.model import Study
 from senseshift.wsd.splits import CrossValidation
-from senseshift.wsd.training import fitting
-from senseshift.wsd.training.classifier import SenseClassifier
-from senseshift.wsd.training.heads import fit_heads
 from tests import samples
 from tests.jobs import job
 
@@ -31,9 +31,9 @@ def model(workspace, tiny_bert):
 
 def trained(model, study):
     part = replace(next(study.parts()), dev=np.arange(0))
-    features = model._features(study)
-    module, labels = fitting._trained(
-        study, part, features, model._optimisation(model.learning_rates[0]), lambda share: None
+    features = model.features(study)
+    module, labels, _ = fine_tuning.train(
+        study, part, features, model.optimisation(model.learning_rates[0]), lambda share: None
     )
     return module, features.fresh_encoder(np.concatenate([part.train, part.test])), features.inputs(part.test), labels
 
@@ -74,7 +74,9 @@ def test_dropout_is_on_in_every_training_step_and_off_on_dev(layers, model, stud
 
         monkeypatch.setattr(SenseClassifier, name, step)
     simple = model("model=bert_simple", "model.epochs=2", f"model.trainable_layers={layers}")
-    fitting.fit(study, next(study.parts()), simple._features(study), simple._optimisation(1e-4), lambda share: None)
+    fine_tuning.train_and_test(
+        study, next(study.parts()), simple.features(study), simple.optimisation(1e-4), lambda share: None
+    )
     assert noisy == {"training_step": [True] * 8, "validation_step": [False] * 2}
 
 
@@ -94,14 +96,14 @@ def test_the_document_loss_changes_the_sense_heads_input(model, study):
 
 def test_the_test_guesses_come_from_the_best_dev_epoch(model, study):
     simple = model("model=bert_simple", "model.schedule=constant", "model.epochs=8", "model.trainable_layers=1")
-    part, features = next(study.parts()), simple._features(study)
+    part, features = next(study.parts()), simple.features(study)
     part = replace(part, test=part.dev)
-    fit = fitting.fit(study, part, features, simple._optimisation(0.01), lambda share: None)
+    fit = fine_tuning.train_and_test(study, part, features, simple.optimisation(0.01), lambda share: None)
     right = np.mean([guess.sense in usage.senses for guess, usage in zip(fit.guesses, study.at(part.dev), strict=True)])
-    assert right == pytest.approx(max(fit.history["dev_accuracy"]))
-    assert fit.epoch < 8
-    shorter = fitting.fit(
-        study, part, features, replace(simple._optimisation(0.01), epochs=fit.epoch), lambda share: None
+    assert right == pytest.approx(max(fit.curves["dev_accuracy"]))
+    assert fit.best_epoch < 8
+    shorter = fine_tuning.train_and_test(
+        study, part, features, replace(simple.optimisation(0.01), epochs=fit.best_epoch), lambda share: None
     )
     assert shorter.guesses == fit.guesses
 
@@ -116,7 +118,9 @@ def test_a_fit_leaves_no_weights_even_without_garbage_collection(model, study):
     gc.disable()
     before = optimisers()
     try:
-        fitting.fit(study, next(study.parts()), simple._features(study), simple._optimisation(1e-4), lambda share: None)
+        fine_tuning.train_and_test(
+            study, next(study.parts()), simple.features(study), simple.optimisation(1e-4), lambda share: None
+        )
         modules = [one for one in gc.get_objects() if type(one) is SenseClassifier]
         assert all(weight.is_meta for module in modules for weight in module.parameters())
         assert optimisers() == before
@@ -133,14 +137,14 @@ def test_heads_side_by_side_learn_what_each_would_alone(optimizer, arguments, mo
     # eps, and so makes a whole step of that 1e-8, either way. With this eps it moves a weight by 1e-7 at most.
     monkeypatch.setattr(torch.optim, "AdamW", partial(torch.optim.AdamW, eps=1e-3))
     frozen = model("model.epochs=6", "model.batch_size=64", f"model.optimizer={optimizer}")
-    parts, features, optimisation = list(study.parts())[3:7], frozen._features(study), frozen._optimisation(0.01)
+    parts, features, optimisation = list(study.parts())[3:7], frozen.features(study), frozen.optimisation(0.01)
     parts[0] = replace(parts[0], train=parts[0].train[5:], dev=np.arange(0))
     for part, together in zip(
-        parts, fit_heads(study, parts, features.vectors, optimisation, lambda share: None), strict=True
+        parts, train_and_test_heads(study, parts, features.vectors, optimisation, lambda share: None), strict=True
     ):
-        alone = fitting.fit(study, part, features, optimisation, lambda share: None)
-        assert together.epoch == alone.epoch
-        assert together.history == {name: pytest.approx(curve, abs=1e-4) for name, curve in alone.history.items()}
+        alone = fine_tuning.train_and_test(study, part, features, optimisation, lambda share: None)
+        assert together.best_epoch == alone.best_epoch
+        assert together.curves == {name: pytest.approx(curve, abs=1e-4) for name, curve in alone.curves.items()}
         assert [guess[:2] for guess in together.guesses] == [
             (g.sense, pytest.approx(g.probability, abs=1e-4)) for g in alone.guesses
         ]
@@ -152,7 +156,7 @@ def test_mixed_precision_and_a_slurm_allocation_train(model, study, monkeypatch)
         model("model=bert_simple", "model.epochs=3"),
         replace(study, hardware=Hardware(precision="bf16-mixed")),
     )
-    losses = fitting.fit(
-        study, next(study.parts()), simple._features(study), simple._optimisation(1e-3), lambda share: None
-    ).history["train_loss"]
+    losses = fine_tuning.train_and_test(
+        study, next(study.parts()), simple.features(study), simple.optimisation(1e-3), lambda share: None
+    ).curves["train_loss"]
     assert losses[-1] < losses[0]

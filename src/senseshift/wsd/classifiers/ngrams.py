@@ -11,20 +11,26 @@ from scipy import sparse
 
 from senseshift.data.types import Usage
 
-# Characters on each side of the target, and each view's share of the squared length. The widest is "the sentence".
+#: A view is a window of so many characters on each side of the target. Each has a share of the features' squared
+#: length. The widest stands for the sentence.
 VIEWS = {1: 0.4, 2: 0.4, 4: 0.2, 12: 0.3, 40: 0.5, 1000: 1.0}
+#: The most characters in an n-gram.
 _LONGEST = 5
-_ACCENTS, _SPACES = re.compile("[\u0300-\u036f]"), re.compile(r"\s\s+")
+_ACCENTS = re.compile("[\u0300-\u036f]")
+_SPACES = re.compile(r"\s\s+")
 
 
 def plain(text: str) -> str:
-    """Without case or accents, which editions of old texts write inconsistently. Kana keep their voicing marks."""
+    """Remove case and accents, which editions of old texts write inconsistently. Kana keep their voicing marks."""
     return unicodedata.normalize("NFC", _ACCENTS.sub("", unicodedata.normalize("NFD", text.casefold())))
 
 
 @dataclass(frozen=True)
 class NgramCounts:
-    """Counts alone, so one word's examples can be counted once for all folds."""
+    """How often each n-gram occurs in each view of some uses, as a matrix of uses × n-grams.
+
+    The counts are not weighted, so one word's examples can be counted once for all folds.
+    """
 
     #: For each view, the n-grams that the columns stand for.
     ngrams: Sequence[Sequence[str]]
@@ -32,10 +38,12 @@ class NgramCounts:
 
     @classmethod
     def of(cls, usages: Sequence[Usage], ngrams: Sequence[Sequence[str]] | None = None) -> "NgramCounts":
+        """Count the n-grams of some uses: all that occur, or only the `ngrams` that are given for each view."""
         parts = [
             [plain(part) for part in (u.text[: u.start], u.text[u.start : u.end], u.text[u.end :])] for u in usages
         ]
-        found, blocks = [], []
+        found = []
+        blocks = []
         for view, width in enumerate(VIEWS):
             # The marks tie an n-gram to its side of the target.
             own, counts = count_ngrams([f"{left[-width:]}\2{word}\3{right[:width]}" for left, word, right in parts])
@@ -44,11 +52,15 @@ class NgramCounts:
         return cls(found, sparse.hstack(blocks, format="csr"))
 
     def idf(self, rows: np.ndarray) -> np.ndarray:
-        """0 for an n-gram that these rows lack, so that nothing is learned from the others."""
+        """Return each n-gram's inverse document frequency among some rows.
+
+        It is 0 for an n-gram that these rows lack, so that nothing is learned from the other rows.
+        """
         uses = np.bincount(self.counts[rows].indices, minlength=self.counts.shape[1])
         return np.where(uses > 0, np.log((1 + len(rows)) / (1 + uses)) + 1, 0)
 
     def tf_idf(self, rows: np.ndarray, idf: np.ndarray) -> sparse.csr_array:
+        """Return some rows' log counts, weighted by `idf`, with each view scaled to its share of the length."""
         weighted = self.counts[rows]
         values = (1 + np.log(weighted.data)) * idf[weighted.indices]
         views = np.repeat(np.arange(len(VIEWS)), [len(view) for view in self.ngrams])
@@ -60,7 +72,10 @@ class NgramCounts:
 
 
 def count_ngrams(texts: Sequence[str]) -> tuple[list[str], sparse.csr_array]:
-    """What scikit-learn's `CountVectorizer` finds in characters, with one sort in place of its loops."""
+    """Return the character n-grams of some texts, and a matrix of their counts in each text.
+
+    It finds what scikit-learn's `CountVectorizer` does, with one sort in place of its loops.
+    """
     texts = [_SPACES.sub(" ", text) for text in texts]
     owners = np.repeat(np.arange(len(texts), dtype=np.int32), [len(text) for text in texts])
     whole = "".join(texts)
@@ -84,8 +99,10 @@ def count_ngrams(texts: Sequence[str]) -> tuple[list[str], sparse.csr_array]:
 
 
 def _in_columns(wanted: Sequence[str], own: Sequence[str], counts: sparse.csr_array) -> sparse.csr_array:
+    """Rearrange counts whose columns are the n-grams `own` into one column for each of `wanted`."""
     place = {ngram: column for column, ngram in enumerate(wanted)}
-    columns, cells = np.array([place.get(ngram, -1) for ngram in own]), counts.tocoo()
+    columns = np.array([place.get(ngram, -1) for ngram in own])
+    cells = counts.tocoo()
     kept = columns[cells.col] >= 0
     return sparse.csr_array(
         (cells.data[kept], (cells.row[kept], columns[cells.col[kept]])), (counts.shape[0], len(wanted))

@@ -9,7 +9,8 @@ import pytest
 import pytorch_lightning as pl
 
 from senseshift.cache import Cache
-from senseshift.wsd.models.gloss import checkpoints
+from senseshift.wsd.models.gloss import batches
+from senseshift.wsd.models.gloss.module import BiEncoder
 from tests import samples
 from tests.jobs import result
 
@@ -52,7 +53,7 @@ def test_a_repeated_fit_ends_as_an_unbroken_one(
     state, damage, message, project, workspace, tiny_bert, tmp_path, monkeypatch, capsys
 ):
     samples.write_all_words(project, count=40)
-    monkeypatch.setattr(checkpoints, "SECONDS_BETWEEN", 0)
+    monkeypatch.setattr(batches, "ROUND", 30)
     settings = (
         *("experiment=sense_encoder", "dataset.path=train.tsv", "dataset.dev=dev.tsv", "dataset.test=test.tsv"),
         *(f"model.encoder={tiny_bert}", "model.epochs=2", "model.trainable_layers=1"),
@@ -69,3 +70,30 @@ def test_a_repeated_fit_ends_as_an_unbroken_one(
     assert message in capsys.readouterr().err
     assert repr(SEEN.get("loaded")) == repr(STATES[state] if state == "numpy" else None)
     pd.testing.assert_frame_equal(repeated.predictions, unbroken.predictions, check_exact=True)
+
+
+@pytest.mark.parametrize(
+    ("more", "rounds"), [((), 4), (("callbacks=early_stopping", "callbacks.early_stopping.min_delta=99"), 2)]
+)
+def test_a_fit_that_is_killed_after_its_last_round_trains_no_further(
+    more, rounds, project, workspace, tiny_bert, tmp_path, monkeypatch
+):
+    def die(*given):
+        raise InterruptedError
+
+    samples.write_all_words(project, count=40)
+    monkeypatch.setattr(batches, "ROUND", 30)
+    settings = (
+        *("experiment=sense_encoder", "dataset.path=train.tsv", "dataset.dev=dev.tsv", "dataset.test=test.tsv"),
+        *(f"model.encoder={tiny_bert}", "model.epochs=4", "model.trainable_layers=1", *more),
+        *(["callbacks.early_stopping.patience=1"] if more else []),
+    )
+    unbroken = result("wsd", replace(workspace, cache=Cache(tmp_path / "other")), *settings)
+    assert len(unbroken.tables["curves"]) == rounds
+    with monkeypatch.context() as patch, pytest.raises(InterruptedError):
+        patch.setattr(BiEncoder, "predict_step", die)
+        result("wsd", workspace, *settings)
+    monkeypatch.setattr(BiEncoder, "training_step", die)
+    repeated = result("wsd", workspace, *settings)
+    pd.testing.assert_frame_equal(repeated.predictions, unbroken.predictions, check_exact=True)
+    pd.testing.assert_frame_equal(repeated.tables["curves"], unbroken.tables["curves"], check_exact=True)

@@ -11,17 +11,17 @@ from safetensors.numpy import load_file, save_file
 from scipy import sparse
 
 from senseshift.data.types import Usage
+from senseshift.wsd.classifiers.ngrams import NgramCounts
+from senseshift.wsd.classifiers.scaling import centre_and_scale
 from senseshift.wsd.model import Guess
-from senseshift.wsd.training.ngrams import NgramCounts
-from senseshift.wsd.training.scaling import centre_and_scale
 
-# Up to here, it is quicker to solve in the span of the examples, which gives the same weights.
+#: Up to so many examples, it is quicker to solve in the span of the examples, which gives the same weights.
 _MOST_FOR_SPAN = 2500
 
 
 @dataclass(frozen=True)
 class WordExamples:
-    """One word's uses. `vectors` has no columns for a model without an encoder."""
+    """One word's uses, with their n-grams and vectors. `vectors` has no columns for a model without an encoder."""
 
     usages: Sequence[Usage]
     ngrams: NgramCounts
@@ -30,28 +30,31 @@ class WordExamples:
 
 @dataclass(frozen=True)
 class Regression:
-    """One word's fitted weights."""
+    """One word's fitted logistic regression."""
 
     senses: list[str]
     documents: list[str]
-    #: `idf`, `centre`, `scale`, `document_scale`, and once fitted `weights` and `bias`.
+    #: The features' scaling (`idf`, `centre`, `scale`, `document_scale`) and, once fitted, `weights` and `bias`.
     arrays: dict[str, np.ndarray]
 
     @classmethod
     def fit(
         cls, examples: WordExamples, rows: np.ndarray, c: float, encoder_share: float, document_share: float
     ) -> "Regression":
+        """Fit on some rows of a word's examples. `Hybrid` explains `c` and the two shares."""
         train = [examples.usages[row] for row in rows]
         senses, labels = np.unique(np.array([usage.senses[0] for usage in train], dtype=object), return_inverse=True)
         documents = sorted({usage.document for usage in train if usage.document and document_share})
         width = examples.vectors.shape[1]
-        centre, scale = (
-            centre_and_scale(examples.vectors[rows], [0] * len(rows)) if width else (np.zeros((1, 0)), np.ones(0))
-        )
+        centre = np.zeros((1, 0))
+        scale = np.ones(0)
+        if width:
+            centre, spread = centre_and_scale(examples.vectors[rows], [0] * len(rows))
+            scale = spread * np.sqrt(width / encoder_share)
         arrays = {
             "idf": examples.ngrams.idf(rows),
             "centre": centre[0],
-            "scale": scale * np.sqrt(width / encoder_share) if width else scale,
+            "scale": scale,
             "document_scale": np.array([document_share**0.5]),
         }
         regression = cls(senses.tolist(), documents, arrays)
@@ -59,26 +62,28 @@ class Regression:
         return regression
 
     def guess(self, examples: WordExamples, rows: np.ndarray) -> list[Guess]:
+        """Return the likeliest sense of each of these rows, with its probability."""
         ngrams, others = self._features(examples, rows)
         weights = self.arrays["weights"]
         scores = ngrams @ weights[: ngrams.shape[1]] + others @ weights[ngrams.shape[1] :] + self.arrays["bias"]
         return [Guess(self.senses[row.argmax()], float(row.max())) for row in scipy.special.softmax(scores, axis=1)]
 
     def save(self, file: Path, ngrams: Sequence[Sequence[str]]) -> None:
+        """Write the weights into a safetensors file, with the n-grams that their rows stand for."""
         # As a tensor, because the header of a safetensors file has a size limit.
         labels = np.frombuffer(json.dumps([self.senses, self.documents, ngrams], ensure_ascii=False).encode(), np.uint8)
-        save_file(
-            {name: np.ascontiguousarray(array, np.float32) for name, array in self.arrays.items()} | {"labels": labels},
-            file,
-        )
+        arrays = {name: np.ascontiguousarray(array, np.float32) for name, array in self.arrays.items()}
+        save_file(arrays | {"labels": labels}, file)
 
     @classmethod
     def load(cls, file: Path) -> tuple["Regression", list[list[str]]]:
+        """Read what `save` wrote, and return the regression and its n-grams."""
         arrays = load_file(file)
         senses, documents, ngrams = json.loads(arrays.pop("labels").tobytes())
         return cls(senses, documents, arrays), ngrams
 
     def _features(self, examples: WordExamples, rows: np.ndarray) -> tuple[sparse.csr_array, np.ndarray]:
+        """Return the rows' sparse n-gram features, and their dense ones: the vector and the document."""
         arrays = self.arrays
         own = np.array([examples.usages[row].document for row in rows], dtype=object)
         documents = (own[:, None] == np.array(self.documents, dtype=object)) * arrays["document_scale"]
@@ -87,7 +92,7 @@ class Regression:
 
 
 def _solve(ngrams: sparse.csr_array, others: np.ndarray, labels: np.ndarray, c: float) -> tuple[np.ndarray, np.ndarray]:
-    """Features × senses, and each sense's bias."""
+    """Fit a logistic regression, and return its weights, as features × senses, and each sense's bias."""
     from sklearn.linear_model import LogisticRegression
 
     if not labels.any():
@@ -102,4 +107,5 @@ def _solve(ngrams: sparse.csr_array, others: np.ndarray, labels: np.ndarray, c: 
         weights = np.vstack([ngrams.T @ per_example, others.T @ per_example])
     if weights.shape[1] > 1:
         return weights, solver.intercept_
+    # For two senses, scikit-learn gives only the second one's weights.
     return np.hstack([np.zeros_like(weights), weights]), np.array([0, *solver.intercept_])

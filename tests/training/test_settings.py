@@ -1,7 +1,7 @@
 """The groups `trainer` and `callbacks`, from the command line to Lightning and back."""
 
 import inspect
-from dataclasses import fields, replace
+from dataclasses import replace
 from pathlib import Path
 
 import numpy as np
@@ -10,10 +10,11 @@ import pytest
 import pytorch_lightning as pl
 import torch
 
-from senseshift.encoder.training import REFUSED, TrainerSettings, Training
+from senseshift.errors import InputError
 from senseshift.runs.tracking.tags import DESCRIPTION
+from senseshift.training.settings import REFUSED, TrainerSettings, Training
+from senseshift.wsd.fit_results import FitResult, curve_rows, report_curves
 from senseshift.wsd.model import Part
-from senseshift.wsd.training.fit import Fit, curve_rows, report_curves
 from tests import samples
 from tests.jobs import job, result
 from tests.runs.jobs import OWN, entries, jobs, store
@@ -31,8 +32,45 @@ def small(tiny_bert):
 
 
 def test_each_argument_of_the_trainer_is_passed_on_or_refused_with_a_reason():
-    passed = {field.name for field in fields(TrainerSettings)}
-    assert sorted([*passed, *REFUSED]) == sorted(inspect.signature(pl.Trainer).parameters)
+    parameters = inspect.signature(pl.Trainer).parameters
+    assert REFUSED.keys() < parameters.keys()
+    for name in parameters.keys() - {"accelerator", "devices", "precision", "max_epochs"}:
+        given = {name: parameters[name].default}
+        if name in REFUSED:
+            with pytest.raises(InputError, match=f"trainer.{name} is not supported"):
+                TrainerSettings(**given)
+        else:
+            assert TrainerSettings(**given) == TrainerSettings()
+
+
+@pytest.mark.parametrize(
+    "setting",
+    [
+        "gradient_clip_val=-1",
+        "gradient_clip_val=true",
+        "limit_train_batches=0",
+        "limit_val_batches=1.5",
+        "accumulate_grad_batches=1.5",
+        "deterministic=perhaps",
+        "profiler=slow",
+    ],
+)
+def test_a_value_that_lightning_would_ignore_or_fail_on_is_refused(setting, small, workspace):
+    with pytest.raises(InputError, match=f"trainer.{setting.partition('=')[0]}=.* is not valid"):
+        job("wsd", workspace, *small, f"trainer.{setting}").check(workspace)
+
+
+def test_max_epochs_is_another_name_for_the_models_epochs(senseshift, small):
+    free = [one for one in small if not one.startswith("model.epochs")]
+    ended = senseshift("wsd", "-m", *free, "trainer.max_epochs=2,3", "hydra.sweep.dir=out")
+    assert ended.code == 0, ended.err
+    assert [len(pd.read_csv(f"out/{number}/curves.tsv", sep="\t")) for number in (0, 1)] == [2, 3]
+    assert [run.data.params["model.epochs"] for run in jobs()] == ["2", "3"]
+    assert "Reused" in senseshift("wsd", *small).err
+    assert "Reused" in senseshift("wsd", *small, "trainer.max_epochs=3").err
+    assert "are one setting" in senseshift("wsd", *small, "trainer.max_epochs=2").err
+    assert "does not use trainer.max_epochs" in senseshift("wsd", "model=hybrid", "trainer.max_epochs=2").err
+    assert len(jobs()) == 2
 
 
 @pytest.mark.parametrize("model", ["bert_frozen", "bert_simple"])
@@ -48,8 +86,9 @@ def test_arguments_that_change_a_result_reach_lightning_and_the_cache_key(model,
     ]
     assert len({losses(), *map(losses, changing)}) == 4
     fits = len(list(workspace.cache.root.glob("fits/*")))
-    assert losses("trainer.num_sanity_val_steps=2", "trainer.accumulate_grad_batches=1") == losses()
+    assert losses("trainer.accumulate_grad_batches=1") == losses()
     assert len(list(workspace.cache.root.glob("fits/*"))) == fits
+    assert losses("trainer.num_sanity_val_steps=2") == losses()
     assert losses("trainer.deterministic=true", "trainer.num_sanity_val_steps=2") == pytest.approx(losses())
     assert not torch.are_deterministic_algorithms_enabled()
 
@@ -82,7 +121,7 @@ def test_early_stopping_ends_each_frozen_head_by_its_own_dev_part(workspace, tin
         (["callbacks.best._target_=pytorch_lightning.callbacks.ModelCheckpoint"], "set save_model=true"),
         (["callbacks._target_=collections.Counter"], "must be a pytorch_lightning.Callback"),
         (["trainer.min_epochs=2"], "only delays"),
-        (["trainer.fast_dev_run=true", "save_model=true"], "model is not kept"),
+        (["trainer.fast_dev_run=true", "save_model=true"], "model is not saved"),
     ],
     ids=lambda value: value[-1] if isinstance(value, list) else "",
 )
@@ -151,7 +190,7 @@ def test_many_words_give_one_mean_curve_in_which_a_stopped_fit_keeps_its_last_va
     rows = [
         row
         for part, own in zip(parts, histories, strict=True)
-        for row in curve_rows(part, 0.1, Fit({"train_loss": own}))
+        for row in curve_rows(part, 0.1, FitResult({"train_loss": own}))
     ]
     report_curves(rows, replace(workspace, on_curve=curves.__setitem__))
     assert curves == {"train_loss": pytest.approx([5, 20 / 6])}

@@ -1,7 +1,7 @@
 import numpy as np
 from sklearn.feature_extraction.text import CountVectorizer
 
-from senseshift.wsd.training.ngrams import NgramCounts, count_ngrams
+from senseshift.wsd.classifiers.ngrams import NgramCounts, count_ngrams
 from tests import samples
 
 

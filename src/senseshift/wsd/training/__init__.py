@@ -1,1 +1,0 @@
-"""How the WSD models are fitted."""
