@@ -16,6 +16,7 @@ from senseshift.change.models.contextual import Contextual
 from senseshift.change.models.sgns import model as sgns
 from senseshift.change.models.vectors import Vectors
 from senseshift.defaults import FROM_YAML, defaults_from, option_settings
+from senseshift.runs.config.catalogue import config_packages
 from senseshift.runs.config.instantiate import build
 
 CONF = Path(str(files("senseshift.conf")))
@@ -31,7 +32,8 @@ WITH_DEFAULTS = ("change", "induce")
 def composed_by_hydra(option):
     task, group, name = option.split("/")
     with initialize_config_module(f"senseshift.conf.{task}", version_base="1.3"):
-        config = compose(task, [f"{group}={name}", "hydra.searchpath=[pkg://senseshift.conf.common]"])
+        shared = ",".join(f"pkg://{package}" for package in config_packages(task)[1:])
+        config = compose(task, [f"{group}={name}", f"hydra.searchpath=[{shared}]"])
     return OmegaConf.to_container(config[group])
 
 

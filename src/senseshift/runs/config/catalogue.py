@@ -9,6 +9,24 @@ from typing import Any
 
 import yaml
 
+#: The folders in conf/common whose options only some tasks have, each with those tasks. They are no config groups.
+SHARED_FOLDERS = {"change_and_induce": ("change", "induce"), "wsd_and_timeline": ("wsd", "timeline")}
+
+
+def config_packages(task: str) -> list[str]:
+    """Return the packages that hold a task's built-in config files. Of two files with one name, the first counts."""
+    shared = [f"common.{name}" for name, tasks in SHARED_FOLDERS.items() if task in tasks]
+    return [f"senseshift.conf.{name}" for name in (task, *shared, "common")]
+
+
+def option_files(task: str) -> dict[tuple[str, str], Path]:
+    """Return the file of each of a task's built-in options, by its group and its name."""
+    found: dict[tuple[str, str], Path] = {}
+    for package in config_packages(task):
+        for file in sorted(_folder(package).glob("*/*.yaml")):
+            found.setdefault((file.parent.name, file.stem), file)
+    return found
+
 
 @functools.cache
 def catalogue(task: str) -> Mapping[str, Mapping[str, frozenset[str]]]:
@@ -16,11 +34,12 @@ def catalogue(task: str) -> Mapping[str, Mapping[str, frozenset[str]]]:
 
     The task's top-level keys are under a group with an empty name.
     """
-    root, common = (Path(str(files(f"senseshift.conf.{name}"))) for name in (task, "common"))
+    common = _folder("senseshift.conf.common")
     groups: dict[str, dict[str, frozenset[str]]] = defaultdict(dict)
-    for file in (root / f"{task}.yaml", common / "job.yaml", *root.glob("*/*.yaml"), *common.glob("*/*.yaml")):
-        group = "" if file.parent in (root, common) else file.parent.name
-        groups[group][file.stem] = frozenset(_keys_in(file, f"{group}." if group else "", common))
+    for file in (_folder(f"senseshift.conf.{task}") / f"{task}.yaml", common / "job.yaml"):
+        groups[""][file.stem] = frozenset(_keys_in(file, "", common))
+    for (group, option), file in option_files(task).items():
+        groups[group][option] = frozenset(_keys_in(file, f"{group}.", common))
     return dict(groups)
 
 
@@ -46,3 +65,7 @@ def _keys(settings: Mapping[str, Any], prefix: str) -> Iterator[str]:
     for key, value in settings.items():
         if key not in ("defaults", "hydra", "_target_"):
             yield from _keys(value, f"{prefix}{key}.") if isinstance(value, dict) else [prefix + key]
+
+
+def _folder(package: str) -> Path:
+    return Path(str(files(package)))

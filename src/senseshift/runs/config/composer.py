@@ -23,7 +23,7 @@ from omegaconf import DictConfig, OmegaConf
 from omegaconf.errors import OmegaConfBaseException
 
 from senseshift.errors import InputError, did_you_mean
-from senseshift.runs.config.catalogue import catalogue
+from senseshift.runs.config.catalogue import SHARED_FOLDERS, catalogue, config_packages
 from senseshift.runs.config.instantiate import locate
 from senseshift.runs.config.overrides import Override, read_override
 from senseshift.runs.tracking.password import hide_password, without_password
@@ -53,8 +53,10 @@ class Composer:
 
     def __init__(self, task: str, config_dir: str | Path | None = None, config_name: str | None = None) -> None:
         version.setbase("1.3")
-        path = create_config_search_path(f"pkg://senseshift.conf.{task}")
-        path.append("senseshift", "pkg://senseshift.conf.common", SearchPathQuery(provider="main"))
+        own, *shared = config_packages(task)
+        path = create_config_search_path(f"pkg://{own}")
+        for package in reversed(shared):
+            path.append("senseshift", f"pkg://{package}", SearchPathQuery(provider="main"))
         self.config_dir = Path(config_dir).expanduser().resolve() if config_dir else None
         if self.config_dir:
             if not self.config_dir.is_dir():
@@ -65,7 +67,9 @@ class Composer:
         self._hydra = Hydra(task, ConfigLoaderImpl(path))
         #: The names of the task's config groups, such as `model` and `dataset`.
         self.groups = [
-            name for name in self._hydra.config_loader.list_groups("") if name not in ("hydra", "__pycache__")
+            name
+            for name in self._hydra.config_loader.list_groups("")
+            if name not in ("hydra", "__pycache__", *SHARED_FOLDERS)
         ]
         #: A user's own groups, such as `+site=cluster`. Like experiments, they set the keys of others.
         self.overlays = [name for name in self.groups if name not in catalogue(task)]
@@ -132,8 +136,10 @@ class Composer:
                     self._hydra.hydra_help(self.config_name, _flag_parser(self.task), flags)
         except (HydraException, OmegaConfBaseException, ValueError) as error:
             raise InputError(f"Cannot show the config: {str(error).splitlines()[0]}") from error
+        # Hydra takes every folder for a group.
+        lines = [line for line in shown.getvalue().splitlines(True) if line.partition("/")[0] not in SHARED_FOLDERS]
         # --resolve would spell out a password from the user's own environment variable.
-        return without_password(shown.getvalue())
+        return without_password("".join(lines))
 
     def _explain_missing(self, error: MissingConfigException) -> str:
         """Return the message for an option or a config file that does not exist."""

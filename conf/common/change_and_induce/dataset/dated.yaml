@@ -1,4 +1,4 @@
-# Keys of dataset=dated, for change and induce.
+# senseshift change dataset=dated dataset.path=letters dataset.periods=[1800-1899,1900-1999]
 defaults:
   - /dataset_targets@_here_
   - /dataset_layout@_here_

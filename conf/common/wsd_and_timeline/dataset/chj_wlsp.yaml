@@ -1,4 +1,5 @@
-# An option of both wsd and timeline.
+# senseshift wsd dataset=chj_wlsp dataset.path=CHJ-WLSP.txt dataset.chunagon=exports dataset.words=[心,人]
+# senseshift timeline dataset=chj_wlsp dataset.path=CHJ-WLSP.txt dataset.chunagon=exports dataset.words=[心,人]
 _target_: senseshift.data.readers.chj_wlsp.reader.read_chj_wlsp
 path: ???  # the txt or the xlsx: a file, a folder or a glob
 chunagon: null  # Chunagon search exports that restore the masked release: a file, a folder or a glob

@@ -1,4 +1,4 @@
-# An option of both wsd and timeline.
+# senseshift timeline dataset=tokens dataset.path=corpus.tsv dataset.columns.document=chapter
 _target_: senseshift.data.readers.tokens.read_tokens
 path: ???  # CSV, TSV, JSON Lines, Parquet or xlsx, with one token a row
 words: null  # [a,b] keeps only these lemmas

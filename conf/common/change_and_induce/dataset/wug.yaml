@@ -1,4 +1,4 @@
-# Keys of dataset=wug, for change and induce.
+# senseshift change dataset=wug dataset.path=dwug_en model=contextual measure=apd
 _target_: senseshift.data.readers.wug.read_wug
 path: null  # the folder that holds data and stats
 name: null  # in place of path, a download: dwug_en, dwug_de or dwug_sv

@@ -1,4 +1,5 @@
-# Keys of dataset=diacr_ita, for change and induce.
+# senseshift change dataset=diacr_ita dataset.path=unita
+# senseshift induce dataset=diacr_ita dataset.path=unita
 _target_: senseshift.data.readers.diacr_ita.read_diacr_ita
 path: ???  # the folder that holds T0.txt.gz and T1.txt.gz
 layer: lemma  # or token

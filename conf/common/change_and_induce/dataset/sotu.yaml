@@ -1,4 +1,4 @@
-# Keys of dataset=sotu, for change and induce.
+# senseshift change dataset=sotu dataset.periods=[1790-1899,1900-2026]
 defaults:
   - /dataset_targets@_here_
   - _self_

@@ -1,0 +1,1 @@
+"""The options that the tasks `change` and `induce` share."""

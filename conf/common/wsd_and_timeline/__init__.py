@@ -1,0 +1,1 @@
+"""The options that the tasks `wsd` and `timeline` share."""

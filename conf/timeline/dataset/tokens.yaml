@@ -1,3 +1,0 @@
-# senseshift timeline dataset=tokens dataset.path=corpus.tsv dataset.columns.document=chapter
-defaults:
-  - /dataset_tokens@_here_
