@@ -17,7 +17,7 @@ from senseshift.induce.clustering import (
     Points,
     Ward,
 )
-from senseshift.induce.model import _without_forms
+from senseshift.induce.model import without_forms
 from senseshift.induce.naming import name_senses
 from senseshift.induce.senses import find_senses, sources_of
 from senseshift.stats.sense_metrics import cluster_metrics
@@ -75,7 +75,7 @@ def test_an_inflection_makes_no_sense():
     vectors = normalize(uses_of(senses) + 1.5 * np.outer(plural, CENTRES[2]))
     uses = [Usage("", "bank", "banks", 0, 4 + int(one)) for one in plural]
     assert found(vectors).labels.max() > 1
-    assert adjusted_rand_score(senses, found(_without_forms(vectors, uses)).labels) == 1
+    assert adjusted_rand_score(senses, found(without_forms(vectors, uses)).labels) == 1
 
 
 @pytest.mark.parametrize("clustering", METHODS, ids=lambda one: type(one).__name__)

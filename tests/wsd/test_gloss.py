@@ -170,11 +170,11 @@ def test_a_runs_encoder_serves_every_task_and_can_be_published(glossed, senseshi
     np.testing.assert_allclose(tuned, scores("published")[1], atol=1e-5)
     assert (tuned - scores(tiny_bert)[1]).abs().max() > 0.01
     cuts = []
-    merged = clustering._merged
-    monkeypatch.setattr(clustering, "_merged", lambda *given: cuts.append(given[-1]) or merged(*given))
+    cut_for = clustering.Consensus.cut_for
+    monkeypatch.setattr(clustering.Consensus, "cut_for", lambda *given: cuts.append(cut_for(*given)) or cuts[-1])
     assert api.run("induce", *samples.WSD[:2], "model.encoder=run:senses").table("senses")["sense"].notna().any()
     api.run("induce", *samples.WSD[:2], "model.encoder=published", "clustering.cut=1")
-    assert cuts[0] / cuts[-1] == pytest.approx(clustering._TUNED_CUT, abs=1e-3)
+    assert cuts[0] / cuts[-1] == pytest.approx(0.55, abs=1e-3)
 
     # A model on it names the run by its id, and outlives it.
     hybrid = api.run("wsd", *samples.WSD, "model=hybrid", "model.encoder=run:senses", "save_model=true")

@@ -1,1 +1,1 @@
-"""Senses without labels: clusters of a word's uses."""
+"""Finds the senses of words without labels, by clustering their uses."""

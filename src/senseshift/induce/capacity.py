@@ -1,4 +1,4 @@
-"""Whether a word's uses can be clustered in this machine's memory. Clustering holds every pair of them."""
+"""Checks that a word's uses can be clustered in this machine's memory. Clustering holds every pair of them."""
 
 import math
 import sys
@@ -11,13 +11,14 @@ from senseshift.errors import InputError
 from senseshift.induce.clustering import AffinityPropagation, Clustering
 from senseshift.memory import group_limits
 
-#: The peak while a word is clustered, for n uses divided by n². Affinity propagation holds more tables.
+#: The peak of memory while a word's n uses are clustered, divided by n².
 _BYTES_A_PAIR = 40
+#: The same peak for affinity propagation, which holds more tables.
 _BYTES_A_PAIR_IN_PROPAGATION = 80
 
 
 def bytes_needed(uses: int, clustering: Clustering) -> int:
-    """Estimate the memory that clustering one word takes."""
+    """Estimate how many bytes it takes to cluster a word with so many uses."""
     return uses**2 * (_BYTES_A_PAIR_IN_PROPAGATION if isinstance(clustering, AffinityPropagation) else _BYTES_A_PAIR)
 
 
@@ -37,7 +38,7 @@ def require_memory(words: Mapping[str, Sized], clustering: Clustering) -> None:
 
 
 def free_bytes() -> int:
-    """Return how much more this process may take, within the limits of a container, a cluster's job and `ulimit`."""
+    """Return how many more bytes this process may take, within the limits of a container, a batch job and `ulimit`."""
     process = psutil.Process()
     used = process.memory_info()
     room = [psutil.virtual_memory().available, *(limit - used.rss for limit in group_limits())]

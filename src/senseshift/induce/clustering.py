@@ -1,32 +1,39 @@
-"""The options of the group `clustering`. Each gives a word's uses a number from 0, or -1 for none."""
+"""The options of the group `clustering`: ways to sort one word's uses into clusters."""
 
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from functools import cached_property
 from typing import Annotated, Literal
 
 import numpy as np
 from pydantic import Field, PositiveFloat
+from scipy.cluster.hierarchy import fcluster, linkage
+from scipy.spatial.distance import squareform
+from sklearn.cluster import affinity_propagation, k_means
+from sklearn.metrics import silhouette_score
 
 from senseshift.defaults import FROM_YAML, defaults_from
 
+#: The label of a use that belongs to no cluster. Clusters are numbered from 0.
 UNASSIGNED = -1
-#: An encoder that was tuned on a dictionary's senses draws finer distinctions, and so needs the higher cut.
-_CUT, _TUNED_CUT = 0.37, 0.55
+#: What `Consensus` takes for `cut="auto"` with an ordinary encoder.
+_CUT = 0.37
+#: What it takes with an encoder that was tuned on a dictionary's senses, which draws finer distinctions.
+_TUNED_CUT = 0.55
 AtLeastTwo = Annotated[int, Field(ge=2)]
 
 
 @dataclass(frozen=True)
 class Points:
-    """The uses of one word."""
+    """The uses of one word, as vectors to be clustered."""
 
-    #: Of unit length.
+    #: A vector of length 1 for each use.
     vectors: np.ndarray
-    #: A number for each use's document. Uses that share one are no independent witnesses of a sense.
+    #: A number for each use's document. Uses that share one are not independent evidence of a sense.
     sources: np.ndarray
-    #: Cosine distances between two uses of one word, in the reference sample.
+    #: The cosine distances between two uses of an ordinary word, taken from the reference sample. They set the scale.
     usual: np.ndarray
-    #: Whether the encoder was tuned on senses.
+    #: Whether the vectors come from an encoder that was tuned on senses.
     is_tuned: bool = False
 
     def __len__(self) -> int:
@@ -34,101 +41,151 @@ class Points:
 
     @cached_property
     def similarities(self) -> np.ndarray:
+        """Return the cosine similarity of every pair of uses, as a square matrix."""
         return self.vectors @ self.vectors.T
 
     @cached_property
     def distances(self) -> np.ndarray:
-        from scipy.spatial.distance import squareform
-
-        return squareform(squareform(np.maximum(1 - self.similarities, 0), checks=False)).astype(float)
+        """Return the cosine distance of every pair of uses, as an exactly symmetric matrix with a diagonal of 0."""
+        upper_triangle = squareform(np.maximum(1 - self.similarities, 0), checks=False)
+        return squareform(upper_triangle).astype(float)
 
     @cached_property
     def independent(self) -> np.ndarray:
-        """1 for each pair of uses from different documents."""
+        """Return a square matrix with 1 for each pair of uses from different documents, and 0 for the others."""
         return (self.sources[:, None] != self.sources).astype(np.float32)
 
 
 @dataclass(frozen=True)
 class Draw:
-    """The clusters of a random part of the uses."""
+    """A random subsample of a word's uses, with the clusters that were found in it."""
 
+    #: The positions of the drawn uses among all of the word's uses.
     rows: np.ndarray
+    #: The cluster of each drawn use.
     labels: np.ndarray
 
 
 class Clustering:
-    """An option of the group `clustering`. Only `cluster` must be written."""
+    """Sorts a word's uses into clusters. Derive an option of `clustering` from it, and write `cluster`.
+
+    Example::
+
+        @dataclass(frozen=True)
+        class Density(Clustering):
+            radius: float
+
+            def cluster(self, points, rows, seed):
+                return sklearn.cluster.DBSCAN(self.radius, metric="cosine").fit_predict(points.vectors[rows])
+    """
 
     def cluster(self, points: Points, rows: np.ndarray, seed: int) -> np.ndarray:
-        """A label for each of `rows`, of which there are at least three."""
+        """Cluster some of a word's uses, and return a label for each: a number from 0, or `UNASSIGNED`.
+
+        Args:
+            points: All of the word's uses.
+            rows: The positions of the uses to cluster. There are at least three.
+            seed: The seed of whatever is random.
+        """
         raise NotImplementedError
 
     def decide(self, points: Points, draws: Sequence[Draw], seed: int) -> np.ndarray:
-        """A label for every use. The `draws` were made to measure stability."""
+        """Return the final label of every use. By default it clusters all uses once, and ignores the draws.
+
+        Args:
+            points: All of the word's uses.
+            draws: What `cluster` found in the random subsamples that measure stability.
+            seed: The seed of whatever is random.
+        """
         return self.cluster(points, np.arange(len(points)), seed)
 
 
 @dataclass(frozen=True, kw_only=True)
 @defaults_from("induce/clustering/consensus")
 class Consensus(Clustering):
-    """Merges small groups while they resemble each other nearly as much as themselves, and lets the draws vote."""
+    """Merges small groups while they resemble each other nearly as much as themselves, and lets the subsamples vote.
 
-    #: As a share of the mean distance between two uses of an ordinary word.
+    Args:
+        cut: Groups that are further apart stay apart, so a lower cut gives more senses. It is a share of the mean
+            distance between two uses of an ordinary word. "auto" chooses by whether the encoder was tuned on senses.
+    """
+
     cut: PositiveFloat | Literal["auto"] = FROM_YAML
 
     def cluster(self, points: Points, rows: np.ndarray, seed: int) -> np.ndarray:
-        from scipy.cluster.hierarchy import fcluster
-
+        """Split the uses into many small groups by Ward's method, merge the similar ones, and return the labels."""
         pairs = np.ix_(rows, rows)
-        groups = fcluster(_ward(points.distances[pairs]), max(round(len(rows) ** 0.5), 2), "maxclust") - 1
-        members, independent = _members(groups), points.independent[pairs]
-        sums, counts = (members.T @ one @ members for one in (points.similarities[pairs] * independent, independent))
-        cut = (_TUNED_CUT if points.is_tuned else _CUT) if self.cut == "auto" else self.cut
-        merged = _merged(sums, counts, members.mean(axis=0), cut * points.usual.mean())
+        group_count = max(round(len(rows) ** 0.5), 2)
+        groups = fcluster(_ward_tree(points.distances[pairs]), group_count, "maxclust") - 1
+        members = _one_hot(groups)
+        independent = points.independent[pairs]
+        sums = members.T @ (points.similarities[pairs] * independent) @ members
+        counts = members.T @ independent @ members
+        merged = _merge_groups(sums, counts, members.mean(axis=0), self.cut_for(points) * points.usual.mean())
         return np.unique(merged[groups], return_inverse=True)[1]
 
-    def decide(self, points: Points, draws: Sequence[Draw], seed: int) -> np.ndarray:
-        """Uses stay together if most draws put them together."""
-        from scipy.cluster.hierarchy import fcluster, linkage
-        from scipy.spatial.distance import squareform
+    def cut_for(self, points: Points) -> float:
+        """Return `cut` as a number, choosing it by the points' encoder if it is "auto"."""
+        if self.cut != "auto":
+            return self.cut
+        return _TUNED_CUT if points.is_tuned else _CUT
 
-        apart, similarities = np.zeros((len(points),) * 2, np.float32), points.similarities * points.independent
+    def decide(self, points: Points, draws: Sequence[Draw], seed: int) -> np.ndarray:
+        """Return a label for every use, such that uses stay together if most subsamples put them together."""
+        times_apart = np.zeros((len(points), len(points)), np.float32)
+        similarities = points.similarities * points.independent
         for draw in draws:
             # Every use, drawn or not, joins the cluster that it is most like in other documents than its own.
-            members = _members(draw.labels)
-            sums, counts = (one[:, draw.rows] @ members for one in (similarities, points.independent))
-            tightness = _tightness(*(members.T @ one[draw.rows] for one in (sums, counts)))
-            labels = np.where(counts > 0, sums / np.maximum(counts, 1) / tightness, -np.inf).argmax(axis=1)
-            apart += labels[:, None] != labels
-        return fcluster(linkage(squareform(apart / len(draws), checks=False), "average"), 0.5, "distance") - 1
+            members = _one_hot(draw.labels)
+            sums = similarities[:, draw.rows] @ members
+            counts = points.independent[:, draw.rows] @ members
+            tightness = _tightness(members.T @ sums[draw.rows], members.T @ counts[draw.rows])
+            likeness = np.where(counts > 0, sums / np.maximum(counts, 1) / tightness, -np.inf)
+            labels = likeness.argmax(axis=1)
+            times_apart += labels[:, None] != labels
+        tree = linkage(squareform(times_apart / len(draws), checks=False), "average")
+        return fcluster(tree, 0.5, "distance") - 1
 
 
-def _merged(sums: np.ndarray, counts: np.ndarray, shares: np.ndarray, cut: float) -> np.ndarray:
-    """The group that each ends in, given the sum and the number of the similarities between any two groups.
+def _merge_groups(sums: np.ndarray, counts: np.ndarray, shares: np.ndarray, cut: float) -> np.ndarray:
+    """Merge the two nearest groups until none are within `cut`, and return the group that each one ends in.
 
     Two groups' distance is 1 less their mean similarity over that within them. Unlike the distance between their
     means, it is about 0 for two samples of one sense however small they are, and however varied the sense is.
-    It is then weighted by their `shares` of the uses, as in Ward's method but less, or set phrases would be senses.
+    It is then weighted by their shares of the uses, as in Ward's method but less, or set phrases would be senses.
+
+    Args:
+        sums: For each two groups, the sum of the similarities between their uses. It is overwritten.
+        counts: For each two groups, how many similarities that sum has. It is overwritten.
+        shares: Each group's share of the uses. It is overwritten.
+        cut: The largest distance at which two groups merge.
     """
-    homes, closed = np.arange(len(sums)), np.diag(np.full(len(sums), np.inf))
+    ends_in = np.arange(len(sums))
+    # It is infinite for the pairs that cannot merge: a group with itself, or with one that is gone.
+    barred = np.diag(np.full(len(sums), np.inf))
     while True:
         tightness = _tightness(sums, counts)
         weights = np.cbrt(4 * np.outer(shares, shares) / np.add.outer(shares, shares))  # 1 for two halves
-        distances = weights * (1 - sums / np.maximum(counts, 1) / np.outer(tightness, tightness)) + closed
+        distances = weights * (1 - sums / np.maximum(counts, 1) / np.outer(tightness, tightness)) + barred
         kept, gone = divmod(distances.argmin(), len(sums))
         if distances[kept, gone] > cut:
-            return homes
+            return ends_in
         for table in (sums, counts):
             table[kept] += table[gone]
             table[:, kept] += table[:, gone]
-            table[gone] = table[:, gone] = 0
+            table[gone] = 0
+            table[:, gone] = 0
         shares[kept] += shares[gone]
-        closed[gone] = closed[:, gone] = np.inf
-        homes[homes == gone] = kept
+        barred[gone] = np.inf
+        barred[:, gone] = np.inf
+        ends_in[ends_in == gone] = kept
 
 
 def _tightness(sums: np.ndarray, counts: np.ndarray) -> np.ndarray:
-    """The root of the mean similarity within each group. A group without independent pairs takes the others'."""
+    """Return the root of the mean similarity within each group, from the sums and counts for each two groups.
+
+    A group without pairs from different documents takes the mean of the others.
+    """
     typical = sums.trace() / max(counts.trace(), 1)
     return np.sqrt(np.maximum((sums.diagonal() + typical) / (counts.diagonal() + 1), 0.01))
 
@@ -136,14 +193,17 @@ def _tightness(sums: np.ndarray, counts: np.ndarray) -> np.ndarray:
 @dataclass(frozen=True, kw_only=True)
 @defaults_from("induce/clustering/average_linkage")
 class AverageLinkage(Clustering):
-    """Merges uses while their mean distance is under a quantile of the reference sample's."""
+    """Merges clusters while the mean distance between their uses is small.
+
+    Args:
+        quantile: Merging stops at this quantile of the distances between two uses of an ordinary word. A lower one
+            gives more senses.
+    """
 
     quantile: Annotated[float, Field(gt=0, lt=1)] = FROM_YAML
 
     def cluster(self, points: Points, rows: np.ndarray, seed: int) -> np.ndarray:
-        from scipy.cluster.hierarchy import fcluster, linkage
-        from scipy.spatial.distance import squareform
-
+        """Return a label for each of `rows`, from cutting their average-linkage tree at the quantile's distance."""
         tree = linkage(squareform(points.distances[np.ix_(rows, rows)], checks=False), "average")
         return fcluster(tree, np.quantile(points.usual, self.quantile), "distance") - 1
 
@@ -151,51 +211,65 @@ class AverageLinkage(Clustering):
 @dataclass(frozen=True, kw_only=True)
 @defaults_from("induce/clustering/ward")
 class Ward(Clustering):
-    """Ward's method, with the number of clusters that has the best silhouette."""
+    """Clusters by Ward's method, with the number of clusters that has the best silhouette.
+
+    Args:
+        max_senses: The most clusters to try. The fewest is 2.
+    """
 
     max_senses: AtLeastTwo = FROM_YAML
 
     def cluster(self, points: Points, rows: np.ndarray, seed: int) -> np.ndarray:
-        from scipy.cluster.hierarchy import fcluster
-
-        tree = _ward(points.distances[np.ix_(rows, rows)])
-        return _by_silhouette(points, rows, self.max_senses, lambda count: fcluster(tree, count, "maxclust") - 1)
+        """Return a label for each of `rows`, from the cut of their Ward tree that has the best silhouette."""
+        tree = _ward_tree(points.distances[np.ix_(rows, rows)])
+        return _best_by_silhouette(points, rows, self.max_senses, lambda count: fcluster(tree, count, "maxclust") - 1)
 
 
 @dataclass(frozen=True, kw_only=True)
 @defaults_from("induce/clustering/kmeans")
 class KMeans(Clustering):
-    """k-means, with the k that has the best silhouette."""
+    """Clusters by k-means, with the k that has the best silhouette.
+
+    Args:
+        max_senses: The largest k to try. The smallest is 2.
+    """
 
     max_senses: AtLeastTwo = FROM_YAML
 
     def cluster(self, points: Points, rows: np.ndarray, seed: int) -> np.ndarray:
-        from sklearn.cluster import k_means
-
+        """Run k-means on `rows` for each k, and return the labels that have the best silhouette."""
         vectors = points.vectors[rows]
+        # k-means cannot find more clusters than there are different vectors.
         most = min(self.max_senses, len(np.unique(vectors[:, 0])))
-        return _by_silhouette(points, rows, most, lambda count: k_means(vectors, count, random_state=seed)[1])
+        return _best_by_silhouette(points, rows, most, lambda count: k_means(vectors, count, random_state=seed)[1])
 
 
 @dataclass(frozen=True, kw_only=True)
 @defaults_from("induce/clustering/affinity_propagation")
 class AffinityPropagation(Clustering):
-    """Affinity propagation on cosine similarities, with their median as each use's preference."""
+    """Clusters by affinity propagation on cosine similarities, with their median as each use's preference.
+
+    Args:
+        damping: How much of its last value each message keeps, from 0.5 up to 1. More is slower but steadier.
+    """
 
     damping: Annotated[float, Field(ge=0.5, lt=1)] = FROM_YAML
 
     def cluster(self, points: Points, rows: np.ndarray, seed: int) -> np.ndarray:
-        from sklearn.cluster import affinity_propagation
-
+        """Return a label for each of `rows`, shared by the uses that affinity propagation gives one exemplar."""
         similarities = 1 - points.distances[np.ix_(rows, rows)]
         return np.asarray(affinity_propagation(similarities, damping=self.damping, random_state=seed)[1])
 
 
-def _by_silhouette(points: Points, rows: np.ndarray, most: int, labels_for: Callable[[int], np.ndarray]) -> np.ndarray:
-    from sklearn.metrics import silhouette_score
+def _best_by_silhouette(
+    points: Points, rows: np.ndarray, most: int, labels_for: Callable[[int], np.ndarray]
+) -> np.ndarray:
+    """Call `labels_for` with each number of clusters from 2 to `most`, and return the labels with the best silhouette.
 
+    If no number splits the uses, they are one cluster.
+    """
     distances = points.distances[np.ix_(rows, rows)]
-    tried: Iterable[np.ndarray] = map(labels_for, range(2, min(most, len(rows) - 1) + 1))
+    tried = [labels_for(count) for count in range(2, min(most, len(rows) - 1) + 1)]
     return max(
         (labels for labels in tried if labels.any()),
         key=lambda labels: silhouette_score(distances, labels, metric="precomputed"),
@@ -203,13 +277,12 @@ def _by_silhouette(points: Points, rows: np.ndarray, most: int, labels_for: Call
     )
 
 
-def _ward(distances: np.ndarray) -> np.ndarray:
-    from scipy.cluster.hierarchy import linkage
-    from scipy.spatial.distance import squareform
-
+def _ward_tree(distances: np.ndarray) -> np.ndarray:
+    """Return the tree of Ward's method, as SciPy's linkage matrix, from a square matrix of cosine distances."""
     # Between unit vectors, the root of the cosine distance is Euclidean up to a factor.
     return linkage(np.sqrt(squareform(distances, checks=False)), "ward")
 
 
-def _members(labels: np.ndarray) -> np.ndarray:
+def _one_hot(labels: np.ndarray) -> np.ndarray:
+    """Return a matrix of uses × clusters, with 1 where a use belongs to a cluster."""
     return np.eye(labels.max() + 1, dtype=np.float32)[labels]

@@ -1,4 +1,4 @@
-"""The vector of a use, by which it is clustered."""
+"""The model of `induce`, which gives each use of a word the vector by which it is clustered."""
 
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
@@ -21,20 +21,30 @@ from senseshift.induce.senses import sources_of
 from senseshift.task import Model
 from senseshift.workspace import Workspace
 
+#: The uses of each word, by word.
 Words = Mapping[str, Sequence[Usage]]
 
 
 @dataclass(frozen=True, kw_only=True)
 @defaults_from("induce/model/contextual")
 class UseModel(Model):
-    """A transformer's vector for the target, plus that of its context, on the scale of the reference sample."""
+    """Represents a use by a transformer's vector for the target, plus the vector of its context.
+
+    Both are standardised by a reference sample of ordinary words, so a word's vectors do not depend on other targets.
+
+    Args:
+        encoder: A Hugging Face name, a folder, or "run:NAME" for the encoder that a run has tuned.
+        layer: The layers to average, where -1 is the last, or "auto" for the top sixth.
+        context: The weight of the context's vector, where the target's is 1.
+        ignore_form: Whether each inflection's and spelling's own mean is taken out of the target's vector.
+        max_length: The most tokens around the target that the encoder reads.
+        fold_unknown: Whether characters that the tokenizer does not know are replaced by ones that it does.
+        markers: The two strings that a word-in-context encoder expects around the target, or None.
+    """
 
     encoder: str = FROM_YAML
-    #: The layers to average, or "auto" for the top sixth.
     layer: list[int] | Literal["auto"] = FROM_YAML
-    #: The weight of the context's vector, where the target's is 1.
     context: NonNegativeFloat = FROM_YAML
-    #: Whether each written form's own mean is taken out of the target's vector.
     ignore_form: bool = FROM_YAML
     max_length: PositiveInt = FROM_YAML
     fold_unknown: bool = FROM_YAML
@@ -44,43 +54,52 @@ class UseModel(Model):
 
     @cached_property
     def pretrained(self) -> Encoder:
+        """Return the encoder that the setting `encoder` names."""
         return Encoder(self.encoder)
 
     def check(self, words: Words, reference: Reference, from_corpus: bool, workspace: Workspace) -> list[str]:
+        """Refuse an encoder or a layer that cannot serve for these uses, and return notes for the user."""
         return self._encoder(from_corpus).check({Reference.NAME: reference.uses, **words}, workspace.cache)
 
     def points(
         self, words: Words, reference: Reference, from_corpus: bool, hardware: Hardware, workspace: Workspace
     ) -> Iterator[tuple[str, Points]]:
+        """Encode the uses of one word after another, and yield each word with its vectors, ready to be clustered."""
         encoded = self._encoder(from_corpus).encode({Reference.NAME: reference.uses, **words}, hardware, workspace)
         _, ordinary = next(encoded)
-        target_scale, context_scale = map(Scale.of, ordinary)
+        target_scale = Scale.of(ordinary.target)
+        context_scale = Scale.of(ordinary.context)
 
         def vectors_of(layers: UseVectors, uses: Sequence[Usage] = ()) -> np.ndarray:
-            target = _unit(target_scale(layers.target))
+            target = _unit_length(target_scale(layers.target))
             if uses and self.ignore_form:
-                target = _unit(_without_forms(target, uses))
-            return _unit(target + self.context * _unit(context_scale(layers.context)))
+                target = _unit_length(without_forms(target, uses))
+            return _unit_length(target + self.context * _unit_length(context_scale(layers.context)))
 
-        vectors, lemmas = vectors_of(ordinary), np.array([use.lemma for use in reference.uses])
-        usual = 1 - (vectors @ vectors.T)[np.triu(lemmas[:, None] == lemmas, 1)]
+        vectors = vectors_of(ordinary)
+        lemmas = np.array([use.lemma for use in reference.uses])
+        pairs_of_one_word = np.triu(lemmas[:, None] == lemmas, 1)
+        usual = 1 - (vectors @ vectors.T)[pairs_of_one_word]
         for word, layers in encoded:
-            yield (
-                word,
-                Points(vectors_of(layers, words[word]), sources_of(words[word]), usual, self.pretrained.is_tuned()),
-            )
+            uses = words[word]
+            yield word, Points(vectors_of(layers, uses), sources_of(uses), usual, self.pretrained.is_tuned())
 
     def _encoder(self, from_corpus: bool) -> UseEncoder:
         tokenising = Tokenising(self.pretrained, self.max_length, self.fold_unknown, markers=self.markers)
         return UseEncoder(tokenising, self.layer, from_corpus)
 
 
-def _without_forms(vectors: np.ndarray, uses: Sequence[Usage]) -> np.ndarray:
-    """Moves each inflection, spelling and case to the word's mean. A rare one's own mean is trusted less."""
+def without_forms(vectors: np.ndarray, uses: Sequence[Usage]) -> np.ndarray:
+    """Return the uses' vectors, moved so that each inflection, spelling and case is centred on the word's mean.
+
+    A rare form's own mean is trusted less, so its uses move only part of the way.
+    """
     forms = pd.factorize(np.array([use.text[use.start : use.end] for use in uses], dtype=object))[0]
     sums = np.eye(forms.max() + 1, dtype=np.float32)[forms].T @ (vectors - vectors.mean(axis=0))
-    return vectors - (sums / (np.bincount(forms)[:, None] + 1).astype(np.float32))[forms]
+    offsets = sums / (np.bincount(forms)[:, None] + 1).astype(np.float32)
+    return vectors - offsets[forms]
 
 
-def _unit(vectors: np.ndarray) -> np.ndarray:
+def _unit_length(vectors: np.ndarray) -> np.ndarray:
+    """Scale each row to length 1. A row of zeros stays as it is."""
     return vectors / np.maximum(np.linalg.norm(vectors, axis=1, keepdims=True), 1e-12)

@@ -1,4 +1,4 @@
-"""An induction job: sample, encode, cluster, name, evaluate."""
+"""The job of `induce`, which samples each target's uses, encodes and clusters them, and evaluates the senses."""
 
 from collections import Counter
 from collections.abc import Sequence
@@ -19,16 +19,18 @@ from senseshift.index.period import counts_side_by_side
 from senseshift.induce.capacity import require_memory
 from senseshift.induce.clustering import Clustering
 from senseshift.induce.model import UseModel
-from senseshift.induce.result import InduceResult, Word
+from senseshift.induce.result import InducedWord, InduceResult
 from senseshift.induce.sampling import Sample, draw_sample
 from senseshift.induce.senses import LEAST_USES, find_senses
 from senseshift.stats.change_metrics import change_intervals, change_metrics
 from senseshift.task import Checks, ModelJob
 from senseshift.workspace import Workspace
 
+#: The metrics that compare a word's clusters with its gold senses.
 _AGAINST_GOLD = ("ari", "bcubed_f1", "one_cluster_ari", "one_cluster_bcubed_f1")
+#: The metrics that compare the words' change scores with the gold.
 _RANKING = ("spearman", "average_precision")
-#: With fewer uses, a rare sense is easily missed.
+#: With fewer uses than this, a rare sense is easily missed.
 _FEW_USES = 20
 
 
@@ -39,8 +41,9 @@ class InduceJob(ModelJob):
     dataset: ChangeDataset
     model: UseModel
     clustering: Clustering
+    #: The most uses of each word that are clustered. "auto" takes fewer of a corpus than of a table.
     max_uses: Annotated[int, Field(ge=LEAST_USES)] | Literal["auto"]
-    #: A cluster with less of its word's uses is set aside.
+    #: A cluster with a smaller share of its word's uses is left unassigned.
     min_share: Annotated[float, Field(ge=0, le=0.5)]
     trainer: Hardware | None = None
 
@@ -48,9 +51,10 @@ class InduceJob(ModelJob):
         """Describe the sample, and refuse one that is too small to cluster or too large for the memory."""
         periods, sample = self._sample(workspace)
         notes = [*self.dataset.notes, *(note for period in periods for note in period.notes)]
-        tables = {"Periods": pd.DataFrame([period.describe() for period in periods]), "Sample": _described(sample)}
-        notes += _thinning(sample, periods) if self.max_uses == "auto" else []
-        notes += _scarcity(self.dataset.targets, sample, periods)
+        tables = {"Periods": pd.DataFrame([period.describe() for period in periods]), "Sample": _sample_table(sample)}
+        if self.max_uses == "auto":
+            notes += _notes_on_large_words(sample, periods)
+        notes += _notes_on_rare_words(self.dataset.targets, sample, periods)
         try:
             if all(len(uses) < LEAST_USES for uses in sample.words.values()):
                 raise InputError(f"No target has the {LEAST_USES} uses that clustering needs. {notes[-1]}")
@@ -61,13 +65,16 @@ class InduceJob(ModelJob):
         return Checks(tables, tuple(notes))
 
     def execute(self, workspace: Workspace) -> InduceResult:
+        """Find and name the senses of each target, score each word's change, and compare both with any gold."""
         periods, sample = self._sample(workspace)
-        reference, words = Reference.of(periods), {}
+        reference = Reference.of(periods)
+        words = {}
         assert self.trainer
         for lemma, points in self.model.points(sample.words, reference, periods[0].has_text, self.trainer, workspace):
             found = find_senses(points, self.clustering, self.min_share, workspace.seed)
-            uses, dates = sample.words[lemma], sample.dates[lemma]
-            words[lemma] = Word.of(uses, dates, sample.periods, points, found, reference.counts)
+            uses = sample.words[lemma]
+            dates = sample.dates[lemma]
+            words[lemma] = InducedWord.of(uses, dates, sample.periods, points, found, reference.counts)
         scores = pd.DataFrame(word.summary for word in words.values())
         scores = scores.sort_values("score", ascending=False, kind="stable", ignore_index=True)
         if self.dataset.gold.graded:
@@ -77,16 +84,19 @@ class InduceJob(ModelJob):
         metrics["coverage"] = (scores["senses"] > 0).sum() / len(self.dataset.targets)
         if stabilities := [sense.stability for word in ranked for sense in word.senses]:
             metrics["stability_mean"] = float(np.mean(stabilities))
-        return InduceResult(self.dataset.name, ranked, scores, metrics={k: float(v) for k, v in metrics.items()})
+        metrics = {name: float(value) for name, value in metrics.items()}
+        return InduceResult(self.dataset.name, ranked, scores, metrics=metrics)
 
     def _sample(self, workspace: Workspace) -> tuple[list[Period], Sample]:
+        """Open the dataset's periods, and return them with the uses that will be clustered."""
         if not self.dataset.targets:
             raise InputError("Name the words whose senses you want, as in 'dataset.targets=[gare,tout de suite]'.")
         periods = open_periods(self.dataset.periods, workspace.cache)
         return periods, draw_sample(periods, self.dataset.targets, self.max_uses, workspace.seed)
 
 
-def _described(sample: Sample) -> pd.DataFrame:
+def _sample_table(sample: Sample) -> pd.DataFrame:
+    """Return a row for each target, with its sampled uses, their documents, and its uses in each period."""
     rows = []
     for word, uses in sample.words.items():
         dates = Counter(sample.dates[word])
@@ -95,8 +105,8 @@ def _described(sample: Sample) -> pd.DataFrame:
     return pd.DataFrame(rows)
 
 
-def _thinning(sample: Sample, periods: Sequence[Period]) -> list[str]:
-    """Say which words of a table were too large to take whole. A corpus is always sampled."""
+def _notes_on_large_words(sample: Sample, periods: Sequence[Period]) -> list[str]:
+    """Return a note on a table's words that had too many uses to take whole. A corpus, always sampled, gets none."""
     if periods[0].has_text:
         return []
     rows = counts_side_by_side(periods).sum(axis=1)
@@ -108,8 +118,10 @@ def _thinning(sample: Sample, periods: Sequence[Period]) -> list[str]:
     return [f"Only a sample gets senses: {first_few(thinned)}. max_uses sets its size."] if thinned else []
 
 
-def _scarcity(targets: Sequence[str], sample: Sample, periods: Sequence[Period]) -> list[str]:
-    sizes, notes = {word: len(uses) for word, uses in sample.words.items()}, []
+def _notes_on_rare_words(targets: Sequence[str], sample: Sample, periods: Sequence[Period]) -> list[str]:
+    """Return notes on the targets that have few uses, or too few to be clustered."""
+    sizes = {word: len(uses) for word, uses in sample.words.items()}
+    notes = []
     if few := [word for word, size in sizes.items() if LEAST_USES <= size < _FEW_USES]:
         notes.append(f"With under {_FEW_USES} uses, the senses of {first_few(few)} are a rough guess.")
     if rare := [word for word in targets if sizes.get(word, 0) < LEAST_USES]:
@@ -120,7 +132,7 @@ def _scarcity(targets: Sequence[str], sample: Sample, periods: Sequence[Period])
 
 
 def _metrics(scores: pd.DataFrame, gold: Gold, seed: int) -> dict[str, float]:
-    """Each word counts once, however many uses it has."""
+    """Return the run's metrics from its table of words. In a mean, each word counts once, however many uses it has."""
     metrics = {name: scores[name].mean() for name in _AGAINST_GOLD if name in scores}
     if changes := scores.set_index("word")["score"].dropna().to_dict():
         ranking = change_metrics(changes, {}, gold) | change_intervals(changes, {}, gold, seed)

@@ -1,1 +1,1 @@
-"""What induced senses show."""
+"""The files, the page and the terminal's summary of an `induce` run."""

@@ -1,4 +1,4 @@
-"""The files of one induction."""
+"""Writes the tables and the page of an `induce` run."""
 
 import re
 from collections.abc import Mapping
@@ -7,7 +7,7 @@ from pathlib import Path
 import numpy as np
 import pandas as pd
 
-from senseshift.induce.result import LEAST_IN_PERIOD, InduceResult, Word
+from senseshift.induce.result import LEAST_IN_PERIOD, InducedWord, InduceResult
 from senseshift.report.render.page import write_page
 from senseshift.report.render.periods import readable_periods
 from senseshift.report.render.tables import counted
@@ -15,10 +15,16 @@ from senseshift.report.spreadsheet import write_spreadsheet
 from senseshift.report.tsv import write_tsv
 from senseshift.task import Checks
 
-_MOST_WORDS, _MOST_DOTS = 100, 400
-#: Nobody corrects more by hand, and a workbook is slow to write.
+#: The most words that the page shows.
+_MOST_WORDS = 100
+#: The most uses that a word's picture shows.
+_MOST_DOTS = 400
+#: The most uses for which a workbook is written. Nobody corrects more by hand, and a workbook is slow to write.
 _WORKBOOK_ROWS = 5000
-_WIDTH, _HEIGHT, _MARGIN = 400, 240, 8
+#: The width and the height of a word's picture, as in the template's `viewBox`.
+_PICTURE_SIZE = (400, 240)
+_MARGIN = 8
+#: The characters that a workbook's XML cannot hold.
 _NOT_IN_XML = re.compile(r"[\x00-\x08\x0b\x0c\x0e-\x1f\ufffe\uffff]")
 #: The caution that goes with every induction.
 UNCHECKED = (
@@ -65,16 +71,21 @@ def write_induce_report(
 
 
 def _fits_a_workbook(uses: pd.DataFrame) -> bool:
+    """Tell whether a table is small enough for a workbook, and has no cell that Excel would refuse."""
     if len(uses) > _WORKBOOK_ROWS:
         return False
     cells = (cell for cell in uses.to_numpy().flat if isinstance(cell, str))
     return not any(len(cell) >= 2**15 or _NOT_IN_XML.search(cell) for cell in cells)
 
 
-def _dots(word: Word) -> list[tuple[int, int, int]]:
-    """The place and the sense of some uses, shuffled so that no period covers another. Both axes have one scale."""
+def _dots(word: InducedWord) -> list[tuple[int, int, int]]:
+    """Return the x, the y and the sense of the dots in a word's picture.
+
+    Both axes have one scale, and the dots are shuffled so that no period covers another.
+    """
     places = word.places - (word.places.min(axis=0) + word.places.max(axis=0)) / 2
-    centre = np.array([_WIDTH, _HEIGHT]) / 2
-    places = centre + places * ((centre - _MARGIN) / np.maximum(places.max(axis=0), 1e-3)).min()
+    centre = np.array(_PICTURE_SIZE) / 2
+    scale = ((centre - _MARGIN) / np.maximum(places.max(axis=0), 1e-3)).min()
+    places = centre + places * scale
     rows = np.random.default_rng(0).permutation(len(places))[:_MOST_DOTS]
     return list(map(tuple, np.column_stack([places.round(), word.labels])[rows].astype(int).tolist()))

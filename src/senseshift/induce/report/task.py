@@ -1,4 +1,4 @@
-"""The record of the task `induce`."""
+"""Tells the runner what the task `induce` runs, and how its results are shown and compared."""
 
 from collections.abc import Mapping
 
@@ -10,10 +10,12 @@ from senseshift.induce.result import InduceResult
 from senseshift.summary import Passage, Summary
 from senseshift.task import Baseline, Metric, Task
 
+#: The most senses that the terminal lists.
 _SENSES = 30
 
 
 def _baselines(metrics: Mapping[str, float], outcomes: pd.DataFrame | None) -> dict[str, Baseline]:
+    """Return the baseline that puts all uses of a word into one cluster, if the run had gold senses."""
     if "one_cluster_ari" not in metrics:
         return {}
     found = {name: metrics[f"one_cluster_{name}"] for name in ("ari", "bcubed_f1")}
@@ -33,10 +35,10 @@ def _summarise(result: InduceResult) -> Summary:
 
 
 TASK = Task(
-    "Sense induction",
-    InduceJob,
-    write_induce_report,
-    {
+    title="Sense induction",
+    job=InduceJob,
+    write=write_induce_report,
+    metrics={
         "ari": Metric("ARI", note="ARI and BCubed are means over words. Unassigned uses count as one more cluster."),
         "bcubed_f1": Metric("BCubed F1"),
         "spearman": Metric("Spearman"),
@@ -47,7 +49,7 @@ TASK = Task(
         "one_cluster_ari": Metric(place="sweep"),
         "one_cluster_bcubed_f1": Metric(place="sweep"),
     },
-    ["id", "word", "lemma", "sense", "target", "text", "document", "period", "old", "new", "forms", "run"],
+    text_columns=["id", "word", "lemma", "sense", "target", "text", "document", "period", "old", "new", "forms", "run"],
     baselines=_baselines,
     summarise=_summarise,
 )
