@@ -10,6 +10,7 @@ from senseshift.report.render.tables import Table, number, percent, readable
 from senseshift.report.tsv import write_tsv
 from senseshift.task import SHOWN_ROWS, Checks
 from senseshift.wsd.report.errors import confident_mistakes, confusions
+from senseshift.wsd.report.figure import MOST_WORDS, draw_accuracy_by_word
 from senseshift.wsd.report.verdict import TOLD_DOCUMENT, verdict_of
 from senseshift.wsd.result import WsdResult
 
@@ -45,9 +46,6 @@ def write_wsd_report(
     result: WsdResult, checks: Checks, settings: Mapping[str, str], command: str, folder: Path
 ) -> None:
     """Write `predictions.tsv`, each table as `<stem>.tsv`, `accuracy_by_word.png` and `.pdf`, and `report.html`."""
-
-    from senseshift.wsd.report.figure import MOST_WORDS, draw_accuracy_by_word
-
     write_tsv(result.predictions, folder / "predictions.tsv")
     examples = [(usage.id, usage.digest) for usage in result.usages.values()]
     write_tsv(pd.DataFrame(examples, columns=["id", "digest"]), folder / "examples.tsv")
