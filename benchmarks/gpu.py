@@ -21,9 +21,8 @@ import transformers
 
 from senseshift.cache import Cache
 from senseshift.change.models.contextual import Contextual
-from senseshift.corpus.period import SampledPeriod
 from senseshift.data.inventory import Inventory, Sense
-from senseshift.data.types import Usage, WsdDataset
+from senseshift.data.types import Usage, UsageSample, WsdDataset
 from senseshift.encoder.device import CPU, Hardware
 from senseshift.encoder.pretrained import Encoder
 from senseshift.terminal import print_table
@@ -136,7 +135,7 @@ def through_wsd(model: WsdModel, hardware: Hardware, workspace: Workspace) -> np
 def through_contextual(encoder: str, hardware: Hardware, workspace: Workspace) -> np.ndarray:
     """Return the vectors that `model=contextual` gives the uses of two synthetic periods."""
     data = usages(2, 20, 16)
-    periods = SampledPeriod("old", data[::2]), SampledPeriod("new", data[1::2])
+    periods = UsageSample("old", data[::2]), UsageSample("new", data[1::2])
     model = Contextual(encoder=encoder, standardise=False, max_length=128, fold_unknown=False)
     spaces = model.represent(periods, WORDS[:2], workspace, trainer=hardware)
     return np.concatenate([uses for space in spaces for uses in space.vectors])

@@ -19,7 +19,7 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import TypeVar
 
-from senseshift.corpus.reading import index_corpora
+from senseshift.corpus.selecting import index_periods
 
 TARGET_WORDS_A_SECOND = 1_000_000
 _SENTENCE = 20
@@ -65,7 +65,7 @@ def read_and_index(path: Path) -> Measurement:
     from senseshift.data.corpus.sentences import Layout
 
     imports_mb, start = _peak_mb(), time.perf_counter()
-    index = index_corpora(
+    index = index_periods(
         [FileCorpus(path.name, {path.name: path}, Layout("tokenised"))], Cache(path.parent / "cache")
     )[0]
     return Measurement(len(index.tokens), len(index.words), time.perf_counter() - start, imports_mb, _peak_mb())

@@ -11,7 +11,7 @@ from timing import seconds, write_sentences
 from senseshift.cache import Cache
 from senseshift.change.models.sgns.model import Sgns
 from senseshift.corpus.index import Index
-from senseshift.corpus.reading import index_corpora
+from senseshift.corpus.selecting import index_periods
 from senseshift.data.readers.semeval import read_semeval
 from senseshift.data.readers.sotu import read_sotu
 from senseshift.terminal import print_table
@@ -35,7 +35,7 @@ def main() -> None:
     dataset = read_semeval(Path(sys.argv[1])) if len(sys.argv) > 1 else read_sotu()
     with tempfile.TemporaryDirectory() as folder, threadpool_limits(1):
         cache = Cache(Path(folder))
-        [index] = index_corpora(dataset.periods[:1], cache)
+        [index] = index_periods(dataset.periods[:1], cache)
         file = write_sentences(index, Path(folder, "text.txt"))
         fast_speed(index, cache, 8, 1, epochs=1)  # compiles the kernel, once for an installation
         rows = []

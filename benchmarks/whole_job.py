@@ -10,7 +10,7 @@ from threadpoolctl import threadpool_limits
 from timing import seconds, time_command, write_sentences
 
 from senseshift.cache import Cache
-from senseshift.corpus.reading import index_corpora
+from senseshift.corpus.selecting import index_periods
 from senseshift.data.readers.sotu import read_sotu
 from senseshift.terminal import print_table
 
@@ -35,7 +35,7 @@ def main() -> None:
     with tempfile.TemporaryDirectory() as name:
         folder = Path(name)
         cache = Cache(folder / "for gensim")
-        files = [write_sentences(one, folder / f"{one.name}.txt") for one in index_corpora(read_sotu().periods, cache)]
+        files = [write_sentences(one, folder / f"{one.name}.txt") for one in index_periods(read_sotu().periods, cache)]
         with threadpool_limits(1):
             first, second = (
                 seconds(lambda rule=rule: [plain_script(files, dim, rule) for dim in (300, 500)])

@@ -2,7 +2,7 @@ import numpy as np
 import pytest
 
 from senseshift.change.controls import Material, Planted
-from senseshift.corpus.reading import index_corpora
+from senseshift.corpus.selecting import index_periods
 from senseshift.corpus.shuffling import shuffled
 from senseshift.data.types import Gold
 from tests.jobs import job, result
@@ -29,12 +29,12 @@ def corpus(project):
 
 @pytest.fixture
 def periods(workspace):
-    return index_corpora(job("change", workspace, *CORPUS).dataset.periods, workspace.cache)
+    return index_periods(job("change", workspace, *CORPUS).dataset.periods, workspace.cache)
 
 
 def texts(index):
     bounds = index.bounds[index.document_bounds]
-    spans = zip(index.documents, bounds, bounds[1:], strict=False)
+    spans = zip(index.documents["name"], bounds, bounds[1:], strict=False)
     return {name: [index.words[token] for token in index.tokens[start:end]] for name, start, end in spans}
 
 
@@ -42,8 +42,8 @@ def test_a_shuffle_deals_whole_documents_and_keeps_the_sizes(periods, workspace)
     dealt = shuffled(periods, 1, workspace)
     assert texts(dealt[0]) | texts(dealt[1]) == texts(periods[0]) | texts(periods[1])
     assert [len(index.tokens) for index in dealt] == [len(index.tokens) for index in periods]
-    assert {name[:3] for name in dealt[0].documents} == {"old", "new"}
-    assert set(dealt[0].documents) != set(shuffled(periods, 2, workspace)[0].documents)
+    assert {name[:3] for name in dealt[0].documents["name"]} == {"old", "new"}
+    assert set(dealt[0].documents["name"]) != set(shuffled(periods, 2, workspace)[0].documents["name"])
 
 
 def test_planting_keeps_every_count_and_moves_the_stated_share(periods, workspace):

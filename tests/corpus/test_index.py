@@ -7,8 +7,8 @@ import pytest
 
 from senseshift.change.controls import Material, Planted
 from senseshift.corpus import reading
-from senseshift.corpus.reading import index_corpora
 from senseshift.corpus.rewriting import with_phrases
+from senseshift.corpus.selecting import index_periods
 from senseshift.corpus.shuffling import shuffled
 from senseshift.data.readers.corpora import read_corpora
 from senseshift.data.types import Gold
@@ -19,7 +19,7 @@ from tests.data.saving import write
 def indexed(tmp_path, workspace):
     def indexed(old, new="Nothing.", **settings):
         files = write(tmp_path / "old.txt", old), write(tmp_path / "new.txt", new)
-        return index_corpora(read_corpora(*files, **settings).periods, workspace.cache)
+        return index_periods(read_corpora(*files, **settings).periods, workspace.cache)
 
     return indexed
 

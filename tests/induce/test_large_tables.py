@@ -6,8 +6,7 @@ from collections import Counter
 import numpy as np
 import pytest
 
-from senseshift.corpus.period import SampledPeriod
-from senseshift.data.types import Usage
+from senseshift.data.types import Usage, UsageSample
 from senseshift.induce import capacity, clustering, sampling, senses
 
 TABLE = ("induce", "dataset=table", "dataset.path=uses.tsv")
@@ -17,8 +16,8 @@ def drawn(years, max_uses="auto"):
     """The sampled uses by year, given a table's uses by year."""
     dates = Counter(years).elements()
     uses = (Usage(str(row), "bank", "a bank", 2, 6, (), f"book{row % 80}", year) for row, year in enumerate(dates))
-    sample = sampling.draw_sample([SampledPeriod("", tuple(uses))], ["bank", "absent"], max_uses, seed=1)
-    return Counter(use.year for use in sample.words["bank"])
+    sample = sampling.draw_sample([UsageSample("", tuple(uses))], ["bank", "absent"], max_uses, seed=1)
+    return Counter(use.year for use in sampling.uses_by_word(sample, ["bank"])["bank"])
 
 
 def test_the_default_takes_five_thousand_uses_over_all_periods():

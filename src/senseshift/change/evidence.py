@@ -11,7 +11,7 @@ from scipy import sparse
 
 from senseshift.change.result import Evidence, Point, Side
 from senseshift.change.space import Space
-from senseshift.corpus.period import Period, once_a_period
+from senseshift.corpus.period import Period
 from senseshift.corpus.units import documents_by_word
 from senseshift.data.types import Usage
 
@@ -50,10 +50,8 @@ def gather_evidence(
 
 
 def _from_text(words: Sequence[str], periods: Sequence[Period], seed: int) -> dict[str, list[_Told]]:
-    """In running text it depends neither on the model nor on the other words, so a sweep's jobs share it."""
-    told = _told_so_far(*periods)[seed] if periods[0].has_text else {}
-    if not (words := [word for word in words if word not in told]):
-        return told
+    """Return each word's collocates and typical uses in each period."""
+    told = {}
     uses: list[dict[str, list[Usage]]] = [defaultdict(list) for _ in periods]
     for by_word, period in zip(uses, periods, strict=True):
         # Spread over documents, so that one book does not speak for its period.
@@ -71,13 +69,6 @@ def _from_text(words: Sequence[str], periods: Sequence[Period], seed: int) -> di
     return told
 
 
-@once_a_period
-def _told_so_far(*periods: Period) -> dict[int, dict[str, list[_Told]]]:
-    """By seed and word."""
-    return defaultdict(dict)
-
-
-@once_a_period
 def _rates_here_and_elsewhere(*periods: Period) -> list[tuple[dict[str, float], dict[str, float]]]:
     return [(_token_rates([one]), _token_rates([other for other in periods if other is not one])) for one in periods]
 

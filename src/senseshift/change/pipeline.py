@@ -22,8 +22,8 @@ from senseshift.change.space import Space
 from senseshift.change.thresholds import Rule, Scores, Threshold
 from senseshift.change.turnover import turnover
 from senseshift.corpus.period import Period
-from senseshift.corpus.reading import open_periods
 from senseshift.corpus.rewriting import with_phrases
+from senseshift.corpus.selecting import open_periods
 from senseshift.corpus.shuffling import shuffled
 from senseshift.corpus.units import documents_by_word, has_documents
 from senseshift.data.types import ChangeDataset, Gold

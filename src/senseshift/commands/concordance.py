@@ -10,7 +10,7 @@ from pydantic import PositiveInt
 
 from senseshift.change.checks import near_misses
 from senseshift.corpus.concordance import concordance_of
-from senseshift.corpus.reading import open_periods
+from senseshift.corpus.selecting import open_periods
 from senseshift.errors import InputError, first_few
 from senseshift.output_files import Inputs, require_replaceable, write_output
 from senseshift.report.spreadsheet import require_spreadsheet, write_spreadsheet

@@ -1,4 +1,4 @@
-"""A period's text as token ids on disk, so that memory follows the vocabulary and not the corpus."""
+"""A period's text as numbered tokens on disk, so that memory follows the vocabulary and not the corpus."""
 
 import itertools
 import json
@@ -6,114 +6,182 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from functools import cached_property
 from pathlib import Path
+from typing import ClassVar
 
 import numpy as np
 import pandas as pd
 import regex
 
-from senseshift.corpus.period import Period, draw
 from senseshift.corpus.source import Quotation, Source
 from senseshift.data.corpus.tokenise import UNSPACED
 from senseshift.data.corpus.typography import typed_marks
-from senseshift.data.types import Usage
+from senseshift.data.sampling import draw_uses
 
-_BLOCK = 1 << 18
-_NEAR = 10
-# Any sign but those that join the parts of one word, as in well-known, don't and dico#2.
+_TOKENS_IN_BLOCK = 1 << 18
+#: So many words on each side of a use go with it, as they are counted.
+_NEIGHBOURS = 10
+#: Any sign but those that join the parts of one word, as in well-known, don't and dico#2.
 _SIGN = r"(?:[^\w\s](?<!\w[-'’#׳״·](?=\w)))"
-# Where a target may be two of a corpus's words: at a space or a sign, after an apostrophe, or in an unspaced script.
+#: Where a target may be two of a corpus's words: at a space or a sign, after an apostrophe, or in an unspaced script.
 _JOINT = regex.compile(rf"(?<=[^ ])(?:(?= |{_SIGN}|[{UNSPACED}])|(?<={_SIGN}|['’{UNSPACED}])(?=.))")
-_OPENING, _CLOSING = regex.compile(r"\W*"), regex.compile(r"(?r)\W*")
+_OPENING = regex.compile(r"\W*")
+_CLOSING = regex.compile(r"(?r)\W*")
 
 
-@dataclass(frozen=True)
-class Index(Period):
-    """A period of running text."""
+@dataclass(frozen=True, eq=False)
+class Index:
+    """A period of running text: its documents, their sentences, and the words of those as numbers."""
 
     name: str
+    #: The vocabulary.
     words: list[str]
-    #: Uses of each of `words`.
+    #: How often each of `words` is used.
     counts: np.ndarray
-    #: Positions in `words`.
+    #: The whole text, with each token as a position in `words`.
     tokens: np.ndarray
     #: Sentence i is `tokens[bounds[i] : bounds[i + 1]]`.
     bounds: np.ndarray
-    documents: list[str]
+    #: A row for each document, in the order of the text. `documents_table` names the columns.
+    documents: pd.DataFrame
     #: Document i is the sentences from `document_bounds[i]` up to `document_bounds[i + 1]`.
     document_bounds: np.ndarray
+    #: A digest of the sentences' words.
     digest: str
+    #: Gives each sentence as it was written.
     source: Source
+    #: What the user should know of its text.
     notes: tuple[str, ...] = ()
     #: The index that this one was made from by merging phrases. Uses are looked up there.
     unmerged: "Index | None" = None
 
-    has_text = True
+    has_text: ClassVar[bool] = True
 
     @classmethod
-    def load(cls, name: str, folder: Path, source: Source) -> "Index":
+    def load(cls, name: str, folder: Path, documents: pd.DataFrame, source: Source) -> "Index":
+        """Open the index that `index_writer` left in a folder. Its tokens stay on disk."""
         stored = json.loads((folder / "index.json").read_text())
-        tokens, bounds = (np.asarray(np.load(folder / f"{part}.npy", mmap_mode="r")) for part in ("tokens", "bounds"))
-        counts, document_bounds = np.array(stored["counts"]), np.array(stored["document_bounds"])
-        documents, digest = stored["documents"], stored["digest"]
-        return cls(name, stored["words"], counts, tokens, bounds, documents, document_bounds, digest, source)
+        return cls(
+            name=name,
+            words=stored["words"],
+            counts=np.array(stored["counts"]),
+            tokens=np.asarray(np.load(folder / "tokens.npy", mmap_mode="r")),
+            bounds=np.asarray(np.load(folder / "bounds.npy", mmap_mode="r")),
+            documents=documents,
+            document_bounds=np.array(stored["document_bounds"]),
+            digest=stored["digest"],
+            source=source,
+        )
 
     def fingerprint(self) -> str:
-        """The sentences alone: neither file names nor formats change what is trained on them."""
+        """Identify it for the cache by its sentences alone: file names and formats change nothing that is trained."""
         return self.digest
 
     @cached_property
     def frequencies(self) -> pd.Series:
+        """How often each word is used, by word."""
         return pd.Series(self.counts, index=pd.Index(self.words, dtype=object))
 
-    def uses(self, words: Sequence[str], limit: int | None, seed: int, spread: bool = False) -> list[Usage]:
-        if self.unmerged:
-            return self.unmerged.uses(words, limit, seed, spread)
-        uses: list[Usage] = []
-        for word, places in self.places(words).items():
-            sentences = np.searchsorted(self.bounds, places[:, 0], side="right") - 1
-            documents = np.searchsorted(self.document_bounds, sentences, side="right") - 1
-            rows = np.column_stack([places, sentences, self.bounds[sentences], self.bounds[sentences + 1], documents])
-            uses += (self._quotation(word, *row) for row in rows[draw(word, documents, limit, seed, spread)].tolist())
-        return uses
+    @property
+    def sentence_count(self) -> int:
+        """How many sentences the period has."""
+        return len(self.bounds) - 1
 
-    def _quotation(self, word: str, start: int, end: int, sentence: int, first: int, last: int, document: int) -> Usage:
-        words, written = list(map(self.words.__getitem__, self.tokens[first:last].tolist())), self.source(sentence)
-        text, left, right, line = written.quote(words, start - first, end - first)
-        left, right = _with_signs(word, text, left, right)
-        before, after = words[: start - first][-_NEAR:], words[end - first :][:_NEAR]
-        name, title = f"{self.name}:{start}", self.documents[document]
-        return Quotation(name, word, text, left, right, (), title, written.year, None, line, before, after)
+    @cached_property
+    def token_bounds(self) -> np.ndarray:
+        """Where the documents lie among the tokens: document i is `tokens[token_bounds[i] : token_bounds[i + 1]]`."""
+        return self.bounds[self.document_bounds]
+
+    @cached_property
+    def document_frequencies(self) -> pd.Series:
+        """In how many documents each word occurs, by word."""
+        size = len(self.words)
+        counts = np.zeros(size, dtype=int)
+        # A document may go on into the next block, where its words must not count again.
+        last_seen_in = np.full(size, -1)
+        for offset, tokens, _ in self.blocks():
+            documents = np.searchsorted(self.token_bounds[1:], np.arange(offset, offset + len(tokens)), side="right")
+            document, word = np.divmod(pd.unique(documents * size + tokens), size)
+            counts += np.bincount(word[document != last_seen_in[word]], minlength=size)
+            np.maximum.at(last_seen_in, word, document)
+        return pd.Series(counts, self.frequencies.index)
 
     def describe(self) -> dict[str, object]:
+        """Return the period's name and sizes, as a row for a table of periods."""
         sizes = {"tokens": len(self.tokens), "types": int((self.counts > 0).sum()), "sentences": self.sentence_count}
         return {"period": self.name, **sizes, "documents": len(self.documents)}
 
+    def uses(self, words: Sequence[str], limit: int | None, seed: int, spread: bool = False) -> list[Quotation]:
+        """Return up to `limit` uses of each word or phrase, drawn at random and in the order of the text.
+
+        With `spread`, they are taken evenly from the documents. A word's uses do not depend on the other words.
+        """
+        if self.unmerged:
+            return self.unmerged.uses(words, limit, seed, spread)
+        uses: list[Quotation] = []
+        for word, places in self.places(words).items():
+            sentences = np.searchsorted(self.bounds, places[:, 0], side="right") - 1
+            documents = np.searchsorted(self.document_bounds, sentences, side="right") - 1
+            drawn = np.column_stack([places, sentences, documents])[draw_uses(word, documents, limit, seed, spread)]
+            uses += (self._quotation(word, *row) for row in drawn.tolist())
+        return uses
+
+    def _quotation(self, word: str, start: int, end: int, sentence: int, document: int) -> Quotation:
+        """Return the use of a word at `tokens[start:end]`, which lie in this sentence and this document."""
+        first, last = self.bounds[sentence : sentence + 2].tolist()
+        words = list(map(self.words.__getitem__, self.tokens[first:last].tolist()))
+        text, left, right, line = self.source(sentence).quote(words, start - first, end - first)
+        left, right = _with_signs(word, text, left, right)
+        document_id, name, year, first_token = self._citations[document]
+        return Quotation(
+            id=f"{word}:{document_id}:{start - first_token + 1}",
+            lemma=word,
+            text=text,
+            start=left,
+            end=right,
+            document=name,
+            year=year,
+            line=line,
+            before=words[: start - first][-_NEIGHBOURS:],
+            after=words[end - first :][:_NEIGHBOURS],
+            document_row=document,
+            token=start,
+        )
+
+    @cached_property
+    def _citations(self) -> list[tuple[str, str, int | None, int]]:
+        """Each document's id, name, year and first token, as plain values, which are quick to look up."""
+        years = [None if pd.isna(year) else int(year) for year in self.documents["year"].tolist()]
+        ids = self.documents["id"].tolist()
+        return list(zip(ids, self.documents["name"].tolist(), years, self.token_bounds[:-1].tolist(), strict=True))
+
     def positions(self, words: Sequence[str]) -> dict[str, np.ndarray]:
-        """Where each word that occurs stands among the tokens."""
+        """Return where each of these words stands among the tokens. Words that do not occur are left out."""
         rows = self.rows(words)
         places = np.concatenate([offset + np.flatnonzero(rows[tokens] >= 0) for offset, tokens, _ in self.blocks()])
         return {words[row]: group.to_numpy() for row, group in pd.Series(places).groupby(rows[self.tokens[places]])}
 
     def is_phrase(self, target: str) -> bool:
-        """Whether it may be several words here, or a word with punctuation."""
+        """Tell whether a target may be several words in this text, or a word with punctuation."""
         return " " in target or (bool(_JOINT.search(target)) and not self.frequencies.get(target))
 
     def places(self, targets: Sequence[str]) -> dict[str, np.ndarray]:
-        """The start and the end among the tokens of each use, of a word or of a phrase."""
-        firsts = {one: _first_words(one) if self.is_phrase(one) else [(one, "")] for one in targets}
-        positions = self.positions(list({word: None for ways in firsts.values() for word, _ in ways}))
+        """Return the start and the end among the tokens of each use, for each word or phrase that occurs."""
+        beginnings = {target: _first_words(target) if self.is_phrase(target) else [(target, "")] for target in targets}
+        positions = self.positions(list({word: None for ways in beginnings.values() for word, _ in ways}))
         places = {}
-        for target, ways in firsts.items():
-            begun = ((positions[word], rest) for word, rest in ways if word in positions)
-            found = [one for at, rest in begun for one in self._completed(np.column_stack([at, at + 1]), rest)]
+        for target, ways in beginnings.items():
+            found: list[np.ndarray] = []
+            for word, rest in ways:
+                if word in positions:
+                    found += self._completed(np.column_stack([positions[word], positions[word] + 1]), rest)
             if found and self.is_phrase(target):
-                found = [self._spelling(target, np.unique(np.vstack(found), axis=0))]
+                found = [self._with_punctuation_of(target, np.unique(np.vstack(found), axis=0))]
             if found and len(found[0]):
                 places[target] = found[0]
         return places
 
-    def _spelling(self, target: str, places: np.ndarray) -> np.ndarray:
-        """Those places where the text has the target's punctuation, of which tokens may keep no trace."""
+    def _with_punctuation_of(self, target: str, places: np.ndarray) -> np.ndarray:
+        """Return the places where the text has the target's punctuation, of which tokens may keep no trace."""
         sentences = np.searchsorted(self.bounds, places[:, 0], side="right") - 1
         kept = [
             self.source(sentence).spells(target, [self.words[one] for one in self.tokens[start:end]], start - first)
@@ -122,42 +190,40 @@ class Index(Period):
         return places[np.array(kept, dtype=bool)]
 
     def _completed(self, places: np.ndarray, rest: str) -> Iterator[np.ndarray]:
-        """Those places after which the sentence goes on with `rest`, extended over it."""
+        """Yield the places after which the sentence goes on with the text `rest`, extended over that text."""
         if not rest:
             yield places
             return
-        places = places[self.bounds[np.searchsorted(self.bounds, places[:, 1])] != places[:, 1]]
+        ends_sentence = self.bounds[np.searchsorted(self.bounds, places[:, 1])] == places[:, 1]
+        places = places[~ends_sentence]
         for word, further in _first_words(rest):
             matching = places[self.tokens[places[:, 1]] == self.frequencies.index.get_indexer([word])[0]]
             if len(matching):
                 yield from self._completed(matching + np.array([0, 1]), further)
 
-    @property
-    def sentence_count(self) -> int:
-        return len(self.bounds) - 1
-
     def rows(self, vocabulary: Sequence[str]) -> np.ndarray:
-        """For each of `words`, its position in another vocabulary, or -1."""
+        """Return the position of each of this index's words in another vocabulary, or -1 where that lacks it."""
         return pd.Index(vocabulary, dtype=object).get_indexer(self.frequencies.index).astype(np.int32)
 
     def gather(self, sentences: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
-        """The tokens of some sentences in one array, and their bounds in it."""
+        """Return the tokens of the sentences with these numbers in one array, and the sentences' bounds in it."""
         starts = self.bounds[sentences]
         lengths = self.bounds[sentences + 1] - starts
         bounds = np.concatenate([[0], np.cumsum(lengths)])
         return self.tokens[np.repeat(starts - bounds[:-1], lengths) + np.arange(bounds[-1])], bounds
 
     def blocks(self) -> Iterator[tuple[int, np.ndarray, np.ndarray]]:
-        """The whole text in runs of whole sentences: each run's offset, tokens and sentence bounds."""
-        cuts = np.unique([*np.searchsorted(self.bounds, range(0, len(self.tokens), _BLOCK)), self.sentence_count])
-        for first, last in itertools.pairwise(cuts):
+        """Yield the text in blocks of whole sentences: each block's first place, its tokens and its sentence bounds."""
+        starts = np.searchsorted(self.bounds, range(0, len(self.tokens), _TOKENS_IN_BLOCK))
+        for first, last in itertools.pairwise(np.unique([*starts, self.sentence_count])):
             bounds = self.bounds[first : last + 1]
             yield int(bounds[0]), self.tokens[bounds[0] : bounds[-1]], bounds - bounds[0]
 
 
 def _with_signs(target: str, text: str, start: int, end: int) -> tuple[int, int]:
-    """A use's span, with any punctuation that its target has at either end: 'tis, U.S."""
-    opening, closing = (edge.match(target)[0] for edge in (_OPENING, _CLOSING))
+    """Widen a use's span in its text over any punctuation that its target has at either end, as 'tis and U.S. do."""
+    opening = _OPENING.match(target)[0]
+    closing = _CLOSING.match(target)[0]
     if opening and typed_marks(text[:start]).endswith(opening) and not text.startswith(opening, start):
         start -= len(opening)
     if closing and typed_marks(text[end:]).startswith(closing) and not text.endswith(closing, 0, end):
@@ -166,7 +232,10 @@ def _with_signs(target: str, text: str, start: int, end: int) -> tuple[int, int]
 
 
 def _first_words(phrase: str) -> list[tuple[str, str]]:
-    """Each way to take one word off its beginning, with the rest. Punctuation may be a token, part of one, or none."""
+    """Return each way to take one word off a phrase's beginning, as the word and the rest.
+
+    There are several, since a corpus may keep punctuation as a token, as part of one, or not at all.
+    """
     ways: dict[tuple[str, str], None] = {}
     for text in {phrase, _OPENING.sub("", phrase, count=1)} - {""}:
         for cut in (*(joint.start() for joint in _JOINT.finditer(text)), len(text)):

@@ -1,93 +1,101 @@
-"""From a dataset's periods to their indexes."""
+"""Reading a corpus's text into its index, which happens once, whatever periods are then selected from it."""
 
 import itertools
 import json
 from array import array
 from collections import defaultdict
-from collections.abc import Iterator, Sequence
-from dataclasses import replace
+from collections.abc import Iterator
+from dataclasses import dataclass
 from functools import partial
 from pathlib import Path
+from typing import Any
 
 import numpy as np
-import pandas as pd
 
 from senseshift.cache import Cache
-from senseshift.corpus.index import Index
-from senseshift.corpus.period import Period, SampledPeriod
-from senseshift.corpus.rewriting import rewritten
-from senseshift.corpus.source import source_writer, stored_source
+from senseshift.corpus.source import source_writer
 from senseshift.corpus.writer import index_writer
 from senseshift.data.corpus.detection import markup_in
-from senseshift.data.corpus.tokenise import keeps_hyphen
-from senseshift.data.types import Corpus, Sentence, UsageSample
-from senseshift.errors import InputError
+from senseshift.data.types import Document, Sentence, Texts
+from senseshift.data.years import Date
 from senseshift.terminal import progress
 
-# gensim silently ignores a sentence's tokens past this number, so longer sentences are cut into several.
+#: gensim silently ignores a sentence's tokens past this number, so longer sentences are cut into several.
 MAX_SENTENCE = 10_000
 
 
-def open_periods(periods: Sequence[Corpus] | Sequence[UsageSample], cache: Cache) -> list[Period]:
-    samples: list[Period] = [SampledPeriod(one.name, one.usages) for one in periods if isinstance(one, UsageSample)]
-    return samples or list(index_corpora([one for one in periods if not isinstance(one, UsageSample)], cache))
+@dataclass(frozen=True)
+class StoredCorpus:
+    """A corpus in the cache, with what was noticed while it was read."""
+
+    #: Holds the files of an `Index` and of its `Source`.
+    folder: Path
+    #: Each document that has words, without its sentences.
+    documents: list[Document]
+    #: For each document, the first markup that was seen among its words, if any.
+    markup: list[str | None]
+    #: The place among the tokens of each word that a line's end broke.
+    broken: np.ndarray
+    #: How each of those words is spelt if the hyphen is its own.
+    compounds: np.ndarray
 
 
-def index_corpora(corpora: Sequence[Corpus], cache: Cache) -> list[Index]:
-    """A word that a line's end broke keeps its hyphen if, elsewhere in any period, that is its usual spelling."""
-    folders = [cache.entry("index", (index_corpora, one), partial(_read, one)) for one in corpora]
-    return _opened(corpora, folders, cache)
+def stored_corpus(texts: Texts, cache: Cache) -> StoredCorpus:
+    """Return a corpus from the cache, reading its text first if it is not there."""
+    folder = cache.entry("index", (stored_corpus, texts), partial(_read, texts))
+    found = json.loads((folder / "documents.json").read_text())
+    broken, compounds = np.load(folder / "broken.npy").reshape(-1, 2).T
+    documents = list(map(_from_json, found["documents"]))
+    return StoredCorpus(folder, documents, found["markup"], broken, np.array(found["compounds"], object)[compounds])
 
 
-def _opened(corpora: Sequence[Corpus], folders: Sequence[Path], cache: Cache) -> list[Index]:
-    found = [json.loads((folder / "found.json").read_text()) for folder in folders]
-    indexes = [
-        replace(Index.load(corpus.name, folder, stored_source(folder)), notes=tuple(one["notes"]))
-        for corpus, folder, one in zip(corpora, folders, found, strict=True)
-    ]
-    if not any(one["compounds"] for one in found):
-        return indexes
-    broken = [np.load(folder / "broken.npy").reshape(-1, 2) for folder in folders]
-    elsewhere = pd.concat(
-        index.frequencies - np.bincount(index.tokens[places[:, 0]], minlength=len(index.words))
-        for index, places in zip(indexes, broken, strict=True)
-    )
-    elsewhere = elsewhere.groupby(level=0).sum()
-    for number, (index, places, one) in enumerate(zip(indexes, broken, found, strict=True)):
-        at, compound = places.T
-        hyphenated = elsewhere.reindex(one["compounds"], fill_value=0).to_numpy()[compound]
-        kept = keeps_hyphen(hyphenated, elsewhere.reindex(index.words).to_numpy()[index.tokens[at]])
-        if kept.any():
-            indexes[number] = rewritten(index, at[kept], at[kept], [one["compounds"][i] for i in compound[kept]], cache)
-    return indexes
-
-
-def _read(corpus: Corpus, folder: Path) -> None:
-    ids: dict[str, int] = defaultdict(itertools.count().__next__)
+def _read(texts: Texts, folder: Path) -> None:
+    """Write a corpus's tokens, its text as it was written, and its documents into a folder."""
+    words: dict[str, int] = defaultdict(itertools.count().__next__)
     compounds: dict[str, int] = defaultdict(itertools.count().__next__)
-    broken, notes = array("q"), list[str]()
-    with progress(f"Reading {corpus.name}"), index_writer(folder) as writer, source_writer(folder) as add_source:
-        id_of, add_sentence = ids.__getitem__, writer.add_sentence
-        for document in corpus.documents():
-            for words in filter(None, document.sentences):
-                whole = words if isinstance(words, Sentence) else Sentence(words, "\0" + "\0 \0".join(words) + "\0")
-                for at, compound in whole.compounds:
-                    broken.extend((writer.size + at, compounds[compound]))
-                for sentence in _parts(whole) if len(whole) > MAX_SENTENCE else (whole,):
-                    add_sentence(map(id_of, sentence))
-                    add_source(sentence, document.year)
-                if ("<" in whole.marked or "&" in whole.marked) and not notes and (markup := markup_in(whole)):
-                    notes.append(f"{document.name} holds markup such as {markup}, whose letters count as words.")
-            writer.end_document(document.name)
-        if not ids:
-            raise InputError(f"The period {corpus.name} holds no words. Check its files and their format.")
-        writer.words = list(ids)
+    broken = array("q")
+    documents = []
+    markups = []
+    with progress(f"Reading {texts.name}"), index_writer(folder) as writer, source_writer(folder) as add_source:
+        number_of = words.__getitem__
+        for document in texts.documents():
+            markup = None
+            for tokens in filter(None, document.sentences):
+                sentence = tokens if isinstance(tokens, Sentence) else Sentence.of_words(tokens)
+                for place, compound in sentence.compounds:
+                    broken.extend((writer.size + place, compounds[compound]))
+                for part in _parts(sentence) if len(sentence) > MAX_SENTENCE else (sentence,):
+                    writer.add_sentence(map(number_of, part))
+                    add_source(part)
+                if not markup and ("<" in sentence.marked or "&" in sentence.marked):
+                    markup = markup_in(sentence)
+            if writer.end_document():
+                documents.append(_as_json(document))
+                markups.append(markup)
+        writer.words = list(words)
     np.save(folder / "broken.npy", np.array(broken))
-    (folder / "found.json").write_text(json.dumps({"compounds": list(compounds), "notes": notes}))
+    found = {"documents": documents, "markup": markups, "compounds": list(compounds)}
+    (folder / "documents.json").write_text(json.dumps(found))
+
+
+def _as_json(document: Document) -> list[object]:
+    # A user's reader may give a NumPy number as the year.
+    year = None if document.year is None else int(document.year)
+    return [str(document.name), year, document.file, document.date, dict(document.metadata)]
+
+
+def _from_json(stored: list[Any]) -> Document:
+    name, year, file, date, metadata = stored
+    if date:
+        written, years, *rest = date
+        date = Date(written, tuple(years), *rest)
+    return Document(name, (), year, file=file, date=date, metadata=metadata)
 
 
 def _parts(sentence: Sentence) -> Iterator[Sentence]:
-    pieces, line = Sentence.pieces(sentence.marked), sentence.line
+    """Cut a sentence into parts of at most `MAX_SENTENCE` words, each with its own text and line."""
+    pieces = Sentence.pieces(sentence.marked)
+    line = sentence.line
     for start in range(0, len(sentence), MAX_SENTENCE):
         end = start + MAX_SENTENCE
         marked = Sentence.MARK.join(["" if start else pieces[0], *pieces[2 * start + 1 : 2 * end + 1]])

@@ -9,16 +9,20 @@ import numpy as np
 import regex
 
 from senseshift.corpus.index import Index
-from senseshift.corpus.period import Period, SampledPeriod
+from senseshift.corpus.period import Period
 from senseshift.data.corpus.tokenise import UNSPACED, mended, on_one_line
 from senseshift.data.types import Usage
 from senseshift.errors import InputError
 
-_SENTENCES, _CHARACTERS = 4000, 1000
-_WORDS, _USES = 150, 4
-# The commonest words, which make up this share of a text, are mostly grammar.
+#: So many sentences are drawn in all, and so many characters of each are read.
+_SENTENCES = 4000
+_CHARACTERS = 1000
+#: The sample has so many words, with so many uses each.
+_WORDS = 150
+_USES = 4
+#: The commonest words, which make up this share of a text, are mostly grammar.
 _GRAMMAR = 0.5
-# In a script without spaces, a few characters stand for a word, so that no word splitter is needed.
+#: In a script without spaces, a few characters stand for a word, so that no word splitter is needed.
 _WORD = regex.compile(
     rf"[^\W\d_{UNSPACED}]+(?:[_#]\w+)?|\p{{Han}}{{1,2}}|[\p{{Katakana}}ー]+|\p{{Hiragana}}{{1,3}}|[{UNSPACED}]{{1,4}}"
 )
@@ -26,17 +30,18 @@ _WORD = regex.compile(
 
 @dataclass(frozen=True)
 class Reference:
-    """A few uses each of ordinary words. It is the same under every seed."""
+    """A few uses each of ordinary words from all periods. It is the same under every seed."""
 
-    #: No target can be called so.
+    #: What the sample is called where it stands among targets. No target can be called so.
     NAME: ClassVar[str] = "the reference\xa0sample"
 
     uses: list[Usage]
-    #: Of each word of the sampled sentences, in lower case.
+    #: How often each word stands in the sampled sentences, in lower case.
     counts: Counter[str]
 
     @classmethod
     def of(cls, periods: Sequence[Period]) -> "Reference":
+        """Draw the sample from the periods' sentences, passing over the commonest words."""
         rng = np.random.default_rng(0)
         texts = sorted({text for period in periods for text in _sentences(period, _SENTENCES // len(periods))})
         counts: Counter[str] = Counter()
@@ -56,20 +61,21 @@ class Reference:
         for word in map(words.__getitem__, rng.permutation(len(words))[:_WORDS]):
             own = list(places[word].items())
             for number in rng.permutation(len(own))[:_USES]:
-                uses.append(Usage(f"{word}:{number}", word, own[number][0], *own[number][1]))
+                text, (start, end) = own[number]
+                uses.append(Usage(f"{word}:{number}", word, text, start, end))
         return cls(uses, counts)
 
 
 def words_in(text: str) -> Iterator[tuple[str, int, int]]:
-    """Each in lower case, with its start and end."""
+    """Yield each word of a text in lower case, with its start and end."""
     return ((match[0].lower(), *match.span()) for match in _WORD.finditer(text))
 
 
 def _sentences(period: Period, count: int) -> list[str]:
+    """Draw up to `count` of a period's sentences, each cut to a length that an encoder can read."""
     rng = np.random.default_rng(0)
     if isinstance(period, Index):
         drawn = rng.choice(period.sentence_count, min(count, period.sentence_count), replace=False).tolist()
         return [on_one_line(mended("".join(period.source(number).pieces)[:_CHARACTERS])) for number in drawn]
-    assert isinstance(period, SampledPeriod)
     texts = sorted({use.text[:_CHARACTERS] for use in period.usages})
     return [texts[number] for number in rng.permutation(len(texts))[:count]]

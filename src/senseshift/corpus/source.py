@@ -1,5 +1,7 @@
 """The way back from an index's sentences to their text as it was written."""
 
+import bisect
+import itertools
 import struct
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
@@ -14,31 +16,39 @@ from senseshift.data.corpus.tokenise import has_break, mended, on_one_line
 from senseshift.data.corpus.typography import typed_marks
 from senseshift.data.types import Sentence, Usage
 
-_PLACE = struct.Struct("3q")
-_NO_YEAR = -(2**15)
-# Words kept on each side of a use, in a sentence that goes on longer.
+#: Where a sentence's text ends among all the text, and its line in its file.
+_END_AND_LINE = struct.Struct("2q")
+#: So many words are quoted on each side of a use, in a sentence that goes on longer.
 _CONTEXT = 100
 
 
 class Written(NamedTuple):
-    """A sentence in its file."""
+    """A sentence as it stands in its file."""
 
-    #: Its text, cut up so that every second piece is a word.
+    #: The text, cut up so that every second piece is a word.
     pieces: list[str]
+    #: The line on which it starts, from 1, or 0 if that is not known.
     line: int
-    year: int | None
 
     def spells(self, target: str, words: Sequence[str], first: int) -> bool:
-        """Whether these words, from the `first` on, have the target's punctuation and no other between them."""
+        """Tell whether the `words` that start at position `first` have the target's punctuation, and no other."""
         before, *gaps, after = map(_marks, self.pieces[2 * first : 2 * (first + len(words)) + 1 : 2])
         inner = "".join(_marks(word) + gap for word, gap in zip(words, [*gaps, ""], strict=True))
-        opening, found, closing = _marks(target).partition(inner) if inner else ("", target, "")
+        if not inner:
+            return bool(target)
+        opening, found, closing = _marks(target).partition(inner)
         return bool(found) and before.endswith(opening) and after.startswith(closing)
 
     def quote(self, words: Sequence[str], first: int, last: int) -> tuple[str, int, int, int | None]:
-        """The sentence on one line; there, the start and end of its `words` from `first` up to `last`; their line."""
-        pieces, start, end = list(self.pieces), 2 * first + 1, 2 * last
-        while start > 1 and not pieces[start]:  # a word that is written with the one before, as in French du
+        """Quote the use at `words[first:last]`, where `words` are the sentence's words as they are counted.
+
+        Return the sentence on one line, the use's start and end in it, and the use's line in the file.
+        """
+        pieces = list(self.pieces)
+        start = 2 * first + 1
+        end = 2 * last
+        # A word that is written with the one before, as in French du, has no text of its own.
+        while start > 1 and not pieces[start]:
             start -= 2
         line = self.line + "".join(pieces[:start]).count("\n") if self.line else None
         if has_break("".join(pieces[1::2])):
@@ -51,47 +61,65 @@ class Written(NamedTuple):
 
 
 def _marks(text: str) -> str:
-    """Without white space, and without the underscores that plain text has for italics."""
+    """Return a text with plain punctuation, without white space, and without the underscores that stand for italics."""
     return "".join(typed_marks(text).replace("_", "").split())
 
 
-#: By the sentence's number.
+#: Gives a sentence of an index as it was written, by the sentence's number.
 Source = Callable[[int], Written]
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, kw_only=True)
 class Quotation(Usage):
-    """A use in an index, which knows the words around it as they are counted."""
+    """A use in an index. Its id is its word, its document's id and its place among that document's words, from 1."""
 
-    before: Sequence[str] = field(default=(), compare=False)
-    after: Sequence[str] = field(default=(), compare=False)
+    #: The words before it and after it, as they are counted.
+    before: Sequence[str] = field(compare=False)
+    after: Sequence[str] = field(compare=False)
+    #: The position of its document among the index's documents.
+    document_row: int = field(compare=False)
+    #: The position of its first token among the index's tokens.
+    token: int = field(compare=False)
 
     def neighbours(self, count: int) -> list[str]:
+        """Return up to `count` words from each side of the use, as they are counted."""
         return [*self.before[-count:], *self.after[:count]]
 
 
 def stored_source(folder: Path) -> Source:
+    """Open the text that `source_writer` left in a folder. It stays on disk."""
     texts = memoryview(np.load(folder / "texts.npy", mmap_mode="r"))
-    # For each sentence: where its text ends, its line and its year.
-    places = np.asarray(np.load(folder / "places.npy", mmap_mode="r"))
+    ends_and_lines = np.asarray(np.load(folder / "places.npy", mmap_mode="r"))
 
     def written(sentence: int) -> Written:
-        start, _, _, end, line, year = places[3 * sentence : 3 * sentence + 6].tolist()
-        return Written(Sentence.pieces(str(texts[start:end], "utf-8")), line, None if year == _NO_YEAR else year)
+        start, _, end, line = ends_and_lines[2 * sentence : 2 * sentence + 4].tolist()
+        return Written(Sentence.pieces(str(texts[start:end], "utf-8")), line)
+
+    return written
+
+
+def joined_source(passages: Sequence[tuple[Source, int, int]]) -> Source:
+    """Join passages of other sources into one. Each is a source, its first sentence, and the one after its last."""
+    ends = list(itertools.accumulate(last - first for _, first, last in passages))
+
+    def written(sentence: int) -> Written:
+        passage = bisect.bisect(ends, sentence)
+        source, _, last = passages[passage]
+        return source(last - (ends[passage] - sentence))
 
     return written
 
 
 @contextmanager
-def source_writer(folder: Path) -> Iterator[Callable[[Sentence, int | None], None]]:
-    """Yields a function that takes each sentence and its year."""
+def source_writer(folder: Path) -> Iterator[Callable[[Sentence], None]]:
+    """Yield a function that writes each sentence's text and line into a folder."""
     with growing_npy(folder / "texts.npy", np.uint8) as texts, growing_npy(folder / "places.npy", np.int64) as places:
         size = 0
 
-        def add(sentence: Sentence, year: int | None) -> None:
+        def add(sentence: Sentence) -> None:
             nonlocal size
             size += texts.write(sentence.marked.encode())
-            places.write(_PLACE.pack(size, sentence.line, _NO_YEAR if year is None else year))
+            places.write(_END_AND_LINE.pack(size, sentence.line))
 
-        places.write(_PLACE.pack(0, 0, 0))
+        places.write(_END_AND_LINE.pack(0, 0))
         yield add

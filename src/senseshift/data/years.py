@@ -1,19 +1,15 @@
-"""Years in cells and file names, and periods made of them."""
+"""Years, as dates in cells and the names of files give them."""
 
 import re
 import unicodedata
-from collections.abc import Collection, Sequence
-from dataclasses import dataclass
+from collections.abc import Collection
 from functools import lru_cache
-from itertools import pairwise
 from typing import NamedTuple
-
-from senseshift.errors import InputError
 
 _BEFORE_CHRIST = r"(?:b\.? ?c\.?(?: ?e\.?)?|v\. ?chr\.?)"
 _AFTER_CHRIST = r"(?:a\.? ?d\.?|c\.? ?e\.?|n\. ?chr\.?)"
 _ABOUT = r"(?:(?:c|ca|circa)\.? ?)?"
-# A year on its own, or at the head of an ISO date. Only here can it have fewer than four digits.
+#: A year on its own, or at the head of an ISO date. Only here can it have fewer than four digits.
 _YEAR = re.compile(rf"{_ABOUT}(?:{_AFTER_CHRIST} ?)?([-+]?\d{{1,4}})(?:[.,]00?|年| ?{_AFTER_CHRIST})?")
 _YEAR_BC = re.compile(rf"{_ABOUT}(\d{{1,4}}) ?{_BEFORE_CHRIST}")
 _ISO_DATE = re.compile(r"(-?\d{3,4})-(?:0\d|1[0-2])(?:-\d\d(?:[t ].*)?)?")
@@ -24,19 +20,17 @@ _SHORT_SPAN = re.compile(r"(\d\d)(\d\d)[-/](\d\d)")
 _NO_DATE = re.compile(r"|na|n/a|nan|null|none|unknown|[ns]\. ?d\.|\?+|-|0+(?:[-/.]0+)+(?:[t ][0:]+z?)?|0{8}")
 _LAST_YEAR = 2100
 _YEARS_OF_ONE_TEXT = 10
-_ROUND_WIDTHS = (1, 2, 5, 10, 20, 25, 50, 100, 200, 250, 500, 1000, 2000, 5000)
-_MOST_PERIODS = 8
-_PERIOD = re.compile(r"(-?\d{1,4})(?: ?- ?(-?\d{1,4}))?")
 
 
-def _plain(text: str) -> str:
+def plain_date(text: str) -> str:
+    """Return a date in lower case, with plain digits, dashes and spaces."""
     return re.sub("[−–—]", "-", " ".join(unicodedata.normalize("NFKC", text).lower().split()))
 
 
 @lru_cache(1 << 16)
 def parse_year(text: str) -> int | None:
-    """The year of a date in any usual spelling, or None if it has no single clear one, like 3/4/50 or 1850-1860."""
-    text = _plain(text)
+    """Return the year of a date in any usual spelling, or None if it has no single clear one, like 3/4/50 or 1850s."""
+    text = plain_date(text)
     if _NO_DATE.fullmatch(text):
         return None
     if match := _YEAR.fullmatch(text) or _ISO_DATE.fullmatch(text) or _COMPACT_DATE.fullmatch(text):
@@ -51,13 +45,14 @@ def parse_year(text: str) -> int | None:
 
 
 def is_no_date(text: str) -> bool:
-    """Whether it stands for a date that is not known, as NA and 0000-00-00 do."""
-    return bool(_NO_DATE.fullmatch(_plain(text)))
+    """Tell whether a text stands for a date that is not known, as NA and 0000-00-00 do."""
+    return bool(_NO_DATE.fullmatch(plain_date(text)))
 
 
 class Date(NamedTuple):
     """The date that a text gives itself."""
 
+    #: The date as it stands in the file.
     written: str
     #: Its year, or the first and the last of a long span. Empty if it is unclear, like 3/4/50.
     years: tuple[int, ...]
@@ -68,17 +63,20 @@ class Date(NamedTuple):
 
     @classmethod
     def read(cls, *ends: str) -> "Date | None":
-        """From one date, or from the ends of a span. None if they do not claim to know it."""
+        """Read one date, or the two ends of a span. Return None if they only say that the date is not known."""
         known = [end for end in ends if not is_no_date(end) and end.strip("0")]
+        if not known:
+            return None
         years = sorted({year for end in known for year in _years_spanned(end)})
-        first = single_year(years)
-        return cls(" to ".join(known), (*years[:1], *years[-1:]) if first is None else (first,)) if known else None
+        year = single_year(years)
+        return cls(" to ".join(known), (*years[:1], *years[-1:]) if year is None else (year,))
 
 
 def _years_spanned(date: str) -> list[int]:
+    """Return a date's one year, or the years that a span such as 1850-62 names. An unclear date has none."""
     if (year := parse_year(date)) is not None:
         return [year]
-    if span := _SHORT_SPAN.fullmatch(date := _plain(date)):
+    if span := _SHORT_SPAN.fullmatch(date := plain_date(date)):
         return [int(span[1] + span[2]), int(span[1] + span[3]) + (100 if span[3] < span[2] else 0)]
     years = list(map(int, _FOUR_DIGITS.findall(date)))
     is_clear = len(years) > 1 and max(years) <= _LAST_YEAR and not re.search(rf"^-|\b{_BEFORE_CHRIST}(?!\w)", date)
@@ -86,12 +84,12 @@ def _years_spanned(date: str) -> list[int]:
 
 
 def years_in_name(name: str, short: bool) -> set[int]:
-    """Every year that a file's name may give: 1850_a.txt, a-18500301.txt, -0700_iliad.txt, iliad_700BC.txt.
+    """Return every year that a file's name may give: 1850_a.txt, a-18500301.txt, -0700_iliad.txt, iliad_700BC.txt.
 
     Only with `short` is a bare number below 1000 a year, since it is more often a serial number.
     """
     # Project Gutenberg's serial number, and the numbers of author, work and edition in Perseus.
-    name = re.sub(r"\bpg\d+|(?<![a-z])(?:tlg|phi|stoa)\d+[a-z]?(?:\.[a-z\d-]+)*", "", _plain(name))
+    name = re.sub(r"\bpg\d+|(?<![a-z])(?:tlg|phi|stoa)\d+[a-z]?(?:\.[a-z\d-]+)*", "", plain_date(name))
     if before := re.findall(rf"(?<!\d)(\d{{1,3}}[ _-]?|\d{{4}}){_BEFORE_CHRIST}(?![a-z\d])", name):
         return {-int(year.rstrip(" _-")) for year in before}
     if signed := re.findall(r"(?:^|_)(-\d{1,4})(?!\d)", name):
@@ -108,48 +106,5 @@ def years_in_name(name: str, short: bool) -> set[int]:
 
 
 def single_year(years: Collection[int]) -> int | None:
-    """The first of a text's years, unless they lie too far apart to date it."""
+    """Return the first of a text's years, or None if it has none or they lie over ten years apart."""
     return min(years) if years and max(years) - min(years) <= _YEARS_OF_ONE_TEXT else None
-
-
-@dataclass(frozen=True)
-class YearSpan:
-    """The years from the first to the last, both included."""
-
-    first: int
-    last: int
-
-    def __contains__(self, year: int) -> bool:
-        return self.first <= year <= self.last
-
-    def __str__(self) -> str:
-        if self.first == self.last:
-            return str(self.first)
-        return f"{self.first} to {self.last}" if self.first < 0 else f"{self.first}-{self.last}"
-
-
-def parse_periods(spans: Sequence[str], key: str = "dataset.periods") -> list[YearSpan]:
-    """Periods that do not overlap, oldest first."""
-    periods = []
-    for span in spans:
-        match = _PERIOD.fullmatch(_plain(span))
-        if not match or int(match[1]) > int(match[2] or match[1]):
-            raise InputError(
-                f"{key}: {span} is not a period. Give its first and last year, as in 1790-1899 or -700--1."
-            )
-        periods.append(YearSpan(int(match[1]), int(match[2] or match[1])))
-    periods.sort(key=lambda period: period.first)
-    for earlier, later in pairwise(periods):
-        if later.first <= earlier.last:
-            raise InputError(f"{key}: {earlier} and {later} overlap, as both ends count. Move one end.")
-    return periods
-
-
-def round_periods(first: int, last: int) -> list[YearSpan]:
-    """Cut the years from `first` to `last` into up to eight periods of one round width.
-
-    The outer two end where the data does, so that one novel of 1920 does not stand for 1920-1939.
-    """
-    width = next(width for width in _ROUND_WIDTHS if last // width - first // width < _MOST_PERIODS)
-    starts = range(first // width * width, last + 1, width)
-    return [YearSpan(max(start, first), min(start + width - 1, last)) for start in starts]

@@ -4,16 +4,11 @@ from collections.abc import Sequence
 
 import pandas as pd
 
-from senseshift.corpus.period import Period, once_a_period
+from senseshift.corpus.period import Period
 
 
 def counts_side_by_side(periods: Sequence[Period]) -> pd.DataFrame:
     """Return how often each word is used, with a row for each word and a column for each period, numbered from 0."""
-    return _counts(*periods).copy()
-
-
-@once_a_period
-def _counts(*periods: Period) -> pd.DataFrame:
     return pd.concat([period.frequencies for period in periods], axis=1, ignore_index=True).fillna(0).astype(int)
 
 

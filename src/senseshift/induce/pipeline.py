@@ -1,7 +1,7 @@
 """The job of `induce`, which samples each target's uses, encodes and clusters them, and evaluates the senses."""
 
 from collections import Counter
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from typing import Annotated, Literal
 
@@ -12,7 +12,7 @@ from pydantic import Field
 from senseshift.corpus.period import Period
 from senseshift.corpus.reading import open_periods
 from senseshift.corpus.reference import Reference
-from senseshift.data.types import ChangeDataset, Gold
+from senseshift.data.types import ChangeDataset, Gold, Usage, UsageSample
 from senseshift.encoder.device import Hardware
 from senseshift.errors import InputError, did_you_mean, first_few
 from senseshift.index.period import counts_side_by_side
@@ -20,7 +20,7 @@ from senseshift.induce.capacity import require_memory
 from senseshift.induce.clustering import Clustering
 from senseshift.induce.model import UseModel
 from senseshift.induce.result import InducedWord, InduceResult
-from senseshift.induce.sampling import Sample, draw_sample
+from senseshift.induce.sampling import draw_sample, notes_on_cutting, uses_by_word
 from senseshift.induce.senses import LEAST_USES, find_senses
 from senseshift.stats.change_metrics import change_intervals, change_metrics
 from senseshift.task import Checks, ModelJob
@@ -50,16 +50,21 @@ class InduceJob(ModelJob):
     def check(self, workspace: Workspace) -> Checks:
         """Describe the sample, and refuse one that is too small to cluster or too large for the memory."""
         periods, sample = self._sample(workspace)
+        sampled = uses_by_word(sample, self.dataset.targets)
         notes = [*self.dataset.notes, *(note for period in periods for note in period.notes)]
-        tables = {"Periods": pd.DataFrame([period.describe() for period in periods]), "Sample": _sample_table(sample)}
+        notes += notes_on_cutting(periods)
+        tables = {
+            "Periods": pd.DataFrame([period.describe() for period in periods]),
+            "Sample": _sample_table(sampled, _period_names(sample)),
+        }
         if self.max_uses == "auto":
-            notes += _notes_on_large_words(sample, periods)
-        notes += _notes_on_rare_words(self.dataset.targets, sample, periods)
+            notes += _notes_on_large_words(sampled, periods)
+        notes += _notes_on_rare_words(self.dataset.targets, sampled, periods)
         try:
-            if all(len(uses) < LEAST_USES for uses in sample.words.values()):
+            if all(len(uses) < LEAST_USES for uses in sampled.values()):
                 raise InputError(f"No target has the {LEAST_USES} uses that clustering needs. {notes[-1]}")
-            require_memory(sample.words, self.clustering)
-            notes += self.model.check(sample.words, Reference.of(periods), periods[0].has_text, workspace)
+            require_memory(sampled, self.clustering)
+            notes += self.model.check(sampled, Reference.of(periods), periods[0].has_text, workspace)
         except InputError as error:
             return Checks(tables, tuple(notes), str(error))
         return Checks(tables, tuple(notes))
@@ -67,14 +72,15 @@ class InduceJob(ModelJob):
     def execute(self, workspace: Workspace) -> InduceResult:
         """Find and name the senses of each target, score each word's change, and compare both with any gold."""
         periods, sample = self._sample(workspace)
+        sampled = uses_by_word(sample, self.dataset.targets)
         reference = Reference.of(periods)
         words = {}
         assert self.trainer
-        for lemma, points in self.model.points(sample.words, reference, periods[0].has_text, self.trainer, workspace):
+        for lemma, points in self.model.points(sampled, reference, periods[0].has_text, self.trainer, workspace):
             found = find_senses(points, self.clustering, self.min_share, workspace.seed)
-            uses = sample.words[lemma]
-            dates = sample.dates[lemma]
-            words[lemma] = InducedWord.of(uses, dates, sample.periods, points, found, reference.counts)
+            uses = sampled[lemma]
+            dates = [use.period or "" for use in uses]
+            words[lemma] = InducedWord.of(uses, dates, _period_names(sample), points, found, reference.counts)
         scores = pd.DataFrame(word.summary for word in words.values())
         scores = scores.sort_values("score", ascending=False, kind="stable", ignore_index=True)
         if self.dataset.gold.graded:
@@ -87,7 +93,7 @@ class InduceJob(ModelJob):
         metrics = {name: float(value) for name, value in metrics.items()}
         return InduceResult(self.dataset.name, ranked, scores, metrics=metrics)
 
-    def _sample(self, workspace: Workspace) -> tuple[list[Period], Sample]:
+    def _sample(self, workspace: Workspace) -> tuple[list[Period], list[UsageSample]]:
         """Open the dataset's periods, and return them with the uses that will be clustered."""
         if not self.dataset.targets:
             raise InputError("Name the words whose senses you want, as in 'dataset.targets=[gare,tout de suite]'.")
@@ -95,32 +101,39 @@ class InduceJob(ModelJob):
         return periods, draw_sample(periods, self.dataset.targets, self.max_uses, workspace.seed)
 
 
-def _sample_table(sample: Sample) -> pd.DataFrame:
+def _period_names(sample: Sequence[UsageSample]) -> list[str]:
+    """Return the names of the sample's periods, oldest first."""
+    return [period.name for period in sample if period.name]
+
+
+def _sample_table(sampled: Mapping[str, Sequence[Usage]], periods: Sequence[str]) -> pd.DataFrame:
     """Return a row for each target, with its sampled uses, their documents, and its uses in each period."""
     rows = []
-    for word, uses in sample.words.items():
-        dates = Counter(sample.dates[word])
+    for word, uses in sampled.items():
+        dates = Counter(use.period for use in uses)
         row = {"target": word, "uses": len(uses), "documents": len({use.document for use in uses} - {None})}
-        rows.append(row | {f"in {period}": dates[period] for period in sample.periods})
+        rows.append(row | {f"in {period}": dates[period] for period in periods})
     return pd.DataFrame(rows)
 
 
-def _notes_on_large_words(sample: Sample, periods: Sequence[Period]) -> list[str]:
+def _notes_on_large_words(sampled: Mapping[str, Sequence[Usage]], periods: Sequence[Period]) -> list[str]:
     """Return a note on a table's words that had too many uses to take whole. A corpus, always sampled, gets none."""
     if periods[0].has_text:
         return []
     rows = counts_side_by_side(periods).sum(axis=1)
     thinned = [
         f"{len(uses):,} of the {rows[word]:,} uses of {word}"
-        for word, uses in sample.words.items()
+        for word, uses in sampled.items()
         if len(uses) < rows[word]
     ]
     return [f"Only a sample gets senses: {first_few(thinned)}. max_uses sets its size."] if thinned else []
 
 
-def _notes_on_rare_words(targets: Sequence[str], sample: Sample, periods: Sequence[Period]) -> list[str]:
+def _notes_on_rare_words(
+    targets: Sequence[str], sampled: Mapping[str, Sequence[Usage]], periods: Sequence[Period]
+) -> list[str]:
     """Return notes on the targets that have few uses, or too few to be clustered."""
-    sizes = {word: len(uses) for word, uses in sample.words.items()}
+    sizes = {word: len(uses) for word, uses in sampled.items()}
     notes = []
     if few := [word for word, size in sizes.items() if LEAST_USES <= size < _FEW_USES]:
         notes.append(f"With under {_FEW_USES} uses, the senses of {first_few(few)} are a rough guess.")

@@ -1,60 +1,66 @@
 """The uses to cluster: as many from each period, and within it from each document."""
 
-import itertools
 from collections import defaultdict
 from collections.abc import Sequence
-from dataclasses import dataclass, replace
+from dataclasses import replace
 from typing import Literal
 
+import pandas as pd
+
 from senseshift.corpus.index import Index
-from senseshift.corpus.period import Period, SampledPeriod
-from senseshift.data.types import Usage
-from senseshift.data.years import round_periods
+from senseshift.corpus.period import Period
+from senseshift.data.periods import AssignedPeriods, assign_periods
+from senseshift.data.types import Usage, UsageSample
 from senseshift.index.period import counts_side_by_side
 
-#: With two periods, these are the uses that `change` takes.
+#: So many uses of a word are drawn from a corpus by default. With two periods, they are those that `change` takes.
 _OF_A_CORPUS = 400
-#: Of one word, over all periods. Clustering holds every pair of them in memory, which takes about 1 GB.
+#: At most so many are taken from a table by default. Clustering holds every pair of them, which takes about 1 GB.
 _OF_A_TABLE = 5000
-#: Drawn from a corpus without periods, to be dealt out by their years.
+#: So many are first drawn from a corpus without periods, to be dealt out by their documents.
 _TO_DATE = 20_000
-
-
-@dataclass(frozen=True)
-class Sample:
-    """Some uses of each target that has any."""
-
-    words: dict[str, list[Usage]]
-    #: By word, the period of each use. "" if it has none.
-    dates: dict[str, list[str]]
-    #: Oldest first.
-    periods: list[str]
 
 
 def draw_sample(
     periods: Sequence[Period], targets: Sequence[str], max_uses: int | Literal["auto"], seed: int
-) -> Sample:
-    """Draw up to `max_uses` uses of each target. By default a table's word is taken whole, unless it is very large."""
-    from_corpus = periods[0].has_text
+) -> list[UsageSample]:
+    """Draw up to `max_uses` uses of each target, evenly from the periods, and return them period by period.
+
+    By default a table's word is taken whole, unless it is very large. Data that comes as one period is first cut into
+    several by `assign_periods`. Uses that are in no period come in a sample whose name is empty.
+    """
+    from_corpus = isinstance(periods[0], Index)
     if len(periods) == 1:
-        periods = _by_year(periods[0], targets, seed)
+        periods = _cut(periods[0], targets, seed)
     if max_uses == "auto" and not from_corpus:
         sizes = counts_side_by_side(periods).reindex(list(dict.fromkeys(targets)), fill_value=0)
         limits = {word: _limit_within(_OF_A_TABLE, counts.tolist()) for word, counts in sizes.iterrows()}
     else:
         total = _OF_A_CORPUS if max_uses == "auto" else max_uses
         limits = dict.fromkeys(targets, max(total // len(periods), 1))
+    words_by_limit = defaultdict(list)
+    for word, limit in limits.items():
+        words_by_limit[limit].append(word)
+
+    samples = []
+    for period in periods:
+        drawn = (use for limit, words in words_by_limit.items() for use in period.uses(words, limit, seed, spread=True))
+        samples.append(UsageSample(period.name, tuple(replace(use, period=period.name) for use in drawn)))
+    return samples
+
+
+def uses_by_word(samples: Sequence[UsageSample], targets: Sequence[str]) -> dict[str, list[Usage]]:
+    """Return the uses of each target that has any, period by period. Each use names its own period."""
     found = defaultdict(list)
-    for period, limit in itertools.product(periods, set(limits.values())):
-        for use in period.uses([word for word in limits if limits[word] == limit], limit, seed, spread=True):
-            # A word and a phrase may start at one place.
-            found[use.lemma].append((replace(use, id=f"{use.lemma}:{use.id}") if from_corpus else use, period.name))
-    words = [word for word in targets if word in found]
-    return Sample(
-        {word: [use for use, _ in found[word]] for word in words},
-        {word: [period for _, period in found[word]] for word in words},
-        [period.name for period in periods if period.name],
-    )
+    for sample in samples:
+        for use in sample.usages:
+            found[use.lemma].append(use)
+    return {word: found[word] for word in targets if word in found}
+
+
+def notes_on_cutting(periods: Sequence[Period]) -> tuple[str, ...]:
+    """Return what the user should know of how `draw_sample` cuts data that comes as one period."""
+    return _assigned(periods[0]).notes if len(periods) == 1 else ()
 
 
 def _limit_within(total: int, sizes: Sequence[int]) -> int:
@@ -68,23 +74,26 @@ def _limit_within(total: int, sizes: Sequence[int]) -> int:
     return total
 
 
-def _by_year(whole: Period, targets: Sequence[str], seed: int) -> list[Period]:
-    """Round periods, as a timeline cuts them. They follow the years of all the text, and not those of the targets."""
+def _assigned(whole: Period) -> AssignedPeriods:
+    """Return the period of each document of a corpus, or of each use of a table, whatever the targets are."""
     if isinstance(whole, Index):
-        starts = whole.document_bounds[:-1]
-        years = {whole.source(start).year for start in starts[starts < whole.document_bounds[1:]].tolist()}
-    else:
-        assert isinstance(whole, SampledPeriod)
-        years = {use.year for use in whole.usages}
-    known = sorted(year for year in years if year is not None)
-    spans = round_periods(known[0], known[-1]) if len(known) > 1 else []
+        return assign_periods(whole.documents)
+    return assign_periods(pd.DataFrame({"year": [use.year for use in whole.usages]}))
 
-    def period_of(year: int | None) -> str:
-        return next((str(span) for span in spans if year is not None and year in span), "")
 
-    groups: dict[str, list[Usage]] = {period_of(year): [] for year in (*known, *years)}
-    if len(groups) == 1:
+def _cut(whole: Period, targets: Sequence[str], seed: int) -> list[Period]:
+    """Cut data into the periods that have any text. Where that gives only one, return the data without a name."""
+    column = _assigned(whole).column.remove_unused_categories()
+    if len(column.categories) < 2:
         return [replace(whole, name="")]
-    for use in whole.uses(targets, _TO_DATE if whole.has_text else None, seed, spread=True):
-        groups.setdefault(period_of(use.year), []).append(use)
-    return [SampledPeriod(name, tuple(uses)) for name, uses in groups.items()]
+    if column.isna().any():
+        column = column.add_categories("").fillna("")
+    names = column.tolist()
+    groups: dict[str, list[Usage]] = {name: [] for name in column.categories}
+    if isinstance(whole, Index):
+        for quotation in whole.uses(targets, _TO_DATE, seed, spread=True):
+            groups[names[quotation.document_row]].append(quotation)
+    else:
+        for use, name in zip(whole.usages, names, strict=True):
+            groups[name].append(use)
+    return [UsageSample(name, tuple(uses)) for name, uses in groups.items()]

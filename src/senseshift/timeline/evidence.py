@@ -5,8 +5,8 @@ from dataclasses import dataclass
 
 import pandas as pd
 
-from senseshift.data.readers.dated_uses import DatedUses
 from senseshift.data.types import Usage
+from senseshift.data.uses import UseTable
 
 #: How many uses are quoted for one point.
 QUOTED = 5
@@ -47,7 +47,7 @@ class Evidence:
 
 
 def gather_evidence(
-    known: pd.DataFrame, plotted: Mapping[str, pd.DataFrame], drawn: Collection[str], dataset: DatedUses
+    known: pd.DataFrame, plotted: Mapping[str, pd.DataFrame], drawn: Collection[str], dataset: UseTable
 ) -> Evidence:
     """Find the attestations of all senses, and the documents and uses behind the points of the words that are drawn.
 

@@ -5,7 +5,7 @@ from typing import Protocol
 
 import pandas as pd
 
-from senseshift.data.readers.dated_uses import DatedUses
+from senseshift.data.uses import UseTable
 
 
 @dataclass(frozen=True)
@@ -29,14 +29,14 @@ class Labeller(Protocol):
     #: The id of the run that was typed as `run`.
     run: str | None
 
-    def check(self, dataset: DatedUses) -> None:
+    def check(self, dataset: UseTable) -> None:
         """Refuse the uses if that run can label none of them."""
 
-    def senses(self, dataset: DatedUses) -> tuple[pd.Series, str]:
+    def senses(self, dataset: UseTable) -> tuple[pd.Series, str]:
         """Return that run's sense for each row that it can label, and words for the part of the run that gave them."""
 
     def tested(self, run: str) -> TestedModel:
         """Return what the run with this id knows of its model's errors."""
 
-    def answers(self, run: str, dataset: DatedUses) -> pd.Series:
+    def answers(self, run: str, dataset: UseTable) -> pd.Series:
         """Return the annotated sense of each row that was an example of the run, or "" if it was never tested."""

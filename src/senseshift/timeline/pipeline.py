@@ -9,9 +9,9 @@ from pydantic import NonNegativeInt, PositiveInt
 
 from senseshift.data.labels.origin import INDUCED, UNNAMED
 from senseshift.data.labels.senses import check_senses
-from senseshift.data.readers.dated_uses import DatedUses
+from senseshift.data.periods import AssignedPeriods, assign_periods, parse_periods
 from senseshift.data.types import WsdDataset
-from senseshift.data.years import parse_periods, round_periods
+from senseshift.data.uses import UseTable
 from senseshift.errors import InputError, first_few
 from senseshift.stats.change_metrics import rank_correlation
 from senseshift.task import Checks, Job
@@ -33,7 +33,7 @@ _GIVEN = ["sense", "label", "run"]
 class TimelineJob(Job):
     """Counts the senses of dated uses, period by period."""
 
-    dataset: DatedUses | WsdDataset
+    dataset: UseTable | WsdDataset
     periods: list[str] | None
     #: A word's periods with fewer uses are marked, and left out of its distances.
     min_uses: PositiveInt
@@ -44,7 +44,8 @@ class TimelineJob(Job):
 
     def check(self, workspace: Workspace) -> Checks:
         """Count the uses in each period, and make sure that the runs which gave their senses can be found."""
-        uses, notes = self._uses, list(self.dataset.notes)
+        uses = self._uses
+        notes = [*self.dataset.notes, *self._periods.notes]
         if undated := int(uses["period"].isna().sum()):
             notes.append(f"{undated} of {len(uses)} uses have no year or are in no period, and are left out.")
         fault = None
@@ -179,16 +180,20 @@ class TimelineJob(Job):
         return {run: self.run.answers(run, self._dated) for run in self._models}
 
     @cached_property
-    def _dated(self) -> DatedUses:
+    def _dated(self) -> UseTable:
         data = self.dataset
-        return data if isinstance(data, DatedUses) else DatedUses.of(data.name, data.usages, data.files, data.notes)
+        return data if isinstance(data, UseTable) else UseTable.of(data.name, data.usages, data.files, data.notes)
+
+    @cached_property
+    def _periods(self) -> AssignedPeriods:
+        return _periods_of(self._dated, self.periods)
 
     @cached_property
     def _uses(self) -> pd.DataFrame:
         """The data's uses with their periods. `label` has every sense but the guesses of a named run."""
         uses = self._dated.uses
         labels = uses["sense"].mask(uses["run"].isin(_runs_of(uses)))
-        periods = _periods_of(self._dated, self.periods)
+        periods = self._periods.column
         years = uses["year"].astype(float)
         return uses.assign(year=years, label=labels, period=periods, is_checked=uses["run"].isna(), is_unseen=False)
 
@@ -224,18 +229,16 @@ def _against_gold(scores: pd.DataFrame) -> dict[str, float]:
     return metrics if correlation is None else metrics | {"spearman": correlation}
 
 
-def _periods_of(dataset: DatedUses, spans: Sequence[str] | None) -> pd.Series:
-    """Return each use's period, which is missing for a use that is in none."""
-    if len(dataset.uses["period"].cat.categories) and not spans:
-        return dataset.uses["period"]
+def _periods_of(dataset: UseTable, spans: Sequence[str] | None) -> AssignedPeriods:
+    """Return the period of each use, and refuse periods that are too few for a timeline."""
+    periods = assign_periods(dataset.uses, parse_periods(spans or (), "periods"), dataset.has_own_periods)
+    if periods.basis == "named":
+        return periods
     years = dataset.uses["year"].dropna().unique().tolist()
     if len(years) < 2:
         raise InputError(
             f"A timeline needs uses from two years or more, and {dataset.name} has {len(years)}. Check its years."
         )
-    periods = parse_periods(spans, "periods") if spans else round_periods(min(years), max(years))
-    by_year = {year: place for year in years for place, period in enumerate(periods) if year in period}
-    if len(set(by_year.values())) < 2:
+    if len(periods.column.dropna().unique()) < 2:
         raise InputError(f"Fewer than two of the periods have uses. The years run from {min(years)} to {max(years)}.")
-    places = dataset.uses["year"].map(by_year).astype(float).fillna(-1).astype(int)
-    return pd.Series(pd.Categorical.from_codes(places, list(map(str, periods))))
+    return periods

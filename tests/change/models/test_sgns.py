@@ -8,7 +8,8 @@ from senseshift.change.models.sgns import fast_kernel
 from senseshift.change.models.sgns.fast_engine import FastEngine
 from senseshift.change.models.sgns.model import Sgns
 from senseshift.change.models.sgns.objective import Objective
-from senseshift.corpus.reading import MAX_SENTENCE, index_corpora
+from senseshift.corpus.reading import MAX_SENTENCE
+from senseshift.corpus.selecting import index_periods
 from senseshift.data.corpus.documents import FileCorpus
 from senseshift.data.corpus.sentences import Layout
 from tests import samples
@@ -18,7 +19,7 @@ SMALL = Sgns(dim=20, window=5, epochs=8, sample=0)
 
 def indexed(lines, workspace, tmp_path):
     (tmp_path / "text.txt").write_text("\n".join(lines))
-    return index_corpora([FileCorpus("text", {"text": tmp_path / "text.txt"}, Layout("tokenised"))], workspace.cache)[0]
+    return index_periods([FileCorpus("text", {"text": tmp_path / "text.txt"}, Layout("tokenised"))], workspace.cache)[0]
 
 
 def nearest(space, word):

@@ -9,7 +9,7 @@ from senseshift.change.noise.contexts import DIM, WINDOW
 from senseshift.change.report.task import TASK
 from senseshift.change.thresholds import Scores
 from senseshift.corpus import index as indexing
-from senseshift.corpus.reading import index_corpora
+from senseshift.corpus.selecting import index_periods
 from senseshift.corpus.units import documents_by_word
 from senseshift.task import Checks
 from tests import samples
@@ -189,7 +189,7 @@ def test_evidence_and_frequency_cover_every_period(project, workspace, tmp_path,
 def test_documents_are_counted_across_blocks(write, workspace, monkeypatch):
     write()
     monkeypatch.setattr(indexing, "_BLOCK", 500)
-    old = index_corpora(job("change", workspace, *CORPUS).dataset.periods, workspace.cache)[0]
+    old = index_periods(job("change", workspace, *CORPUS).dataset.periods, workspace.cache)[0]
     assert documents_by_word(old)[["t5w5", "hapax", "adolphe"]].tolist() == [12, 2, 1]
 
 

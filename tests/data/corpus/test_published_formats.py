@@ -331,7 +331,7 @@ def test_a_zips_names_may_be_in_the_code_page_of_windows(tmp_path, workspace, na
     file = write(
         tmp_path / "a.zip", (tmp_path / "a.zip").read_bytes().replace(stand_in.encode(), name.encode(encoding))
     )
-    assert name in read_dated(file, None, cache=workspace.cache).periods[0].files
+    assert name in read_dated(file, None, cache=workspace.cache).periods[0].corpus.files
 
 
 def test_a_zip_with_two_files_of_one_name_is_refused(tmp_path, workspace):

@@ -2,7 +2,7 @@
 
 import pytest
 
-from senseshift.corpus.reading import index_corpora
+from senseshift.corpus.selecting import index_periods
 from senseshift.data.corpus.tei import read_tei
 from senseshift.data.readers.corpora import read_corpora
 from senseshift.data.readers.dated import read_dated
@@ -100,7 +100,7 @@ def test_a_contraction_has_the_lemmas_of_its_words(read, workspace):
     content = tei(f'<u><seg xml:id="a"><w lemma="ir">voy</w> {contraction}</seg><seg xml:id="b">río</seg></u>')
     assert sentences(read(content, layer="token").periods[0]) == ["voy al", "río"]
     assert sentences(read(content).periods[0]) == ["ir a el", "río"]
-    [index] = index_corpora(read(content).periods, workspace.cache)
+    [index] = index_periods(read(content).periods, workspace.cache)
     assert marked(index.uses(["a", "el"], None, 0)) == ["voy [al]"] * 2
 
 

@@ -2,7 +2,7 @@
 
 import pytest
 
-from senseshift.corpus.reading import index_corpora
+from senseshift.corpus.selecting import index_periods
 from senseshift.data.readers.dated import read_dated
 from senseshift.data.readers.table import read_usages
 from senseshift.wsd.tagging.finder import Finder
@@ -17,7 +17,7 @@ either_way = pytest.mark.parametrize(("one", "other"), [*PAIRS, *(pair[::-1] for
 def test_a_target_finds_both_spellings_and_quotes_them_as_written(tmp_path, workspace, one, other):
     text = write(tmp_path / "a.txt", f"So {one} da. So {other} da.")
     dataset = read_dated(text, None, targets=write(tmp_path / "words.txt", f"{one}\n{other}\n"))
-    [index] = index_corpora(dataset.periods, workspace.cache)
+    [index] = index_periods(dataset.periods, workspace.cache)
     assert len(dataset.targets) == 1
     assert marked(index.uses(dataset.targets, None, 0)) == [f"So [{one}] da.", f"So [{other}] da."]
 

@@ -3,7 +3,7 @@ from importlib.metadata import PackageNotFoundError
 
 import pytest
 
-from senseshift.corpus.reading import index_corpora
+from senseshift.corpus.selecting import index_periods
 from senseshift.data.corpus import languages
 from senseshift.data.readers.corpora import read_corpora
 from tests.data.saving import every_form, names, nfd, refused, sentences, write
@@ -176,7 +176,7 @@ def test_refusals(read, old, new, settings, message):
 
 
 def test_markup_in_raw_text_is_reported_however_late_it_comes(read, workspace):
-    old, _ = index_corpora(read("Some text.\n" * 3000 + "<p> More text.").periods, workspace.cache)
+    old, _ = index_periods(read("Some text.\n" * 3000 + "<p> More text.").periods, workspace.cache)
     assert "such as <p>" in old.notes[0]
 
 

@@ -2,8 +2,9 @@ from datetime import date
 
 import pytest
 
+from senseshift.data.periods import parse_periods
 from senseshift.data.readers.dated import read_dated
-from senseshift.data.years import parse_periods, parse_year
+from senseshift.data.years import parse_year
 from tests.data.saving import delimited, every_form, names, refused, sentences, write, write_table
 
 PERIODS = ["1800-1899", "1900-1999"]

@@ -44,7 +44,7 @@ def run_test(
     ends = [in_units(end) for end in ends]
     if (units_by_word(ends).reindex(words) >= MIN_UNITS).all(axis=1).sum() < MIN_WORDS:
         return None
-    return Tested(compare(ends, workspace).p_values.reindex(words), max(end.documents[0] for end in ends))
+    return Tested(compare(ends, workspace).p_values.reindex(words), max(end.documents["name"][0] for end in ends))
 
 
 def _of_uses(periods: Sequence[Period], spaces: Sequence[Space], words: pd.Index, seed: int) -> Tested | None:
@@ -66,7 +66,9 @@ def _of_uses(periods: Sequence[Period], spaces: Sequence[Space], words: pd.Index
 def _kind(period: Any) -> str:
     """A use knows its document only by name, and the passages of one file share theirs."""
     if period.has_text:
-        return "documents" if has_documents(period) and len(set(period.documents)) >= MIN_DOCUMENTS else "passages"
+        return (
+            "documents" if has_documents(period) and period.documents["name"].nunique() >= MIN_DOCUMENTS else "passages"
+        )
     return "documents" if has_documents(period) else "uses"
 
 

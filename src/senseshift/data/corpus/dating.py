@@ -1,33 +1,20 @@
 """When a file's texts were written: by a table of metadata, else by the file itself, else by its name."""
 
 import re
-from collections import Counter, defaultdict
-from collections.abc import Iterable, Iterator, Mapping
-from dataclasses import dataclass, replace
+from collections import Counter
+from collections.abc import Mapping
+from dataclasses import dataclass
 from pathlib import Path
 
 from senseshift.data.corpus.detection import is_vertical
 from senseshift.data.corpus.sentences import FormatChoice
 from senseshift.data.corpus.tagged import vertical_dates
 from senseshift.data.corpus.tei import is_tei, tei_dates
-from senseshift.data.io.files import kind_of, require_file
 from senseshift.data.io.text import open_bytes, read_sample
 from senseshift.data.io.xml import declared_encoding
-from senseshift.data.tabular.cells import WORKBOOKS
-from senseshift.data.tabular.dates import day_numbers, unclear_date
-from senseshift.data.tabular.odd_rows import OddRows
-from senseshift.data.tabular.rows import Columns, Row, read_rows
-from senseshift.data.years import Date, is_no_date, parse_year, years_in_name
-from senseshift.errors import InputError, first_few
+from senseshift.data.years import Date, years_in_name
+from senseshift.errors import first_few
 
-_METADATA = Columns(
-    {
-        "file": ["file", "filename", "path", "document", "name", "id"],
-        "date": ["date", "year", "first edition", "reference year"],
-        "first edition": ["first edition"],
-    },
-    ["file", "date"],
-)
 _PADDED = re.compile(r"(?:^|/)(0\d{3})(?!\d)")
 
 
@@ -35,12 +22,16 @@ _PADDED = re.compile(r"(?:^|/)(0\d{3})(?!\d)")
 class FileYears:
     """What is known of a file's years from outside it."""
 
+    #: The year that a table of metadata gives it.
     listed: int | None = None
-    #: All that its name may give.
+    #: All years that its name may give, in order.
     named: tuple[int, ...] = ()
 
     def of(self, own: Date | None) -> tuple[int, ...]:
-        """The years that a document in it may have. Its own date overrules the name, unless it spans that."""
+        """Return the years that a document in the file may be from, given the date that it gives itself.
+
+        A listed year overrules all. Its own date overrules the file's name, unless it is a span that holds that.
+        """
         if self.listed is not None:
             return (self.listed,)
         if own is None or not own.is_of_text:
@@ -52,7 +43,11 @@ class FileYears:
 def date_files(
     files: Mapping[str, Path], listed: Mapping[str, int] | None = None, trust_short: bool = False
 ) -> dict[str, FileYears]:
-    """a_950.txt has a year only with `trust_short`. 0950_a.txt has one too, unless among such as 0001_a.txt."""
+    """Return each file's years, as its name gives them and as they are `listed` in a table, by the file's name.
+
+    A short number, as in a_950.txt, is a year only with `trust_short`. A padded one, as in 0950_a.txt, always is,
+    unless it stands among serial numbers such as 0001_a.txt.
+    """
     padded = {name: int(found[1]) for name in files if (found := _PADDED.search(name))}
     are_serial = any(number < 100 for number in padded.values())
     named = {name: _years_of(name, trust_short or (name in padded and not are_serial)) for name in files}
@@ -60,7 +55,7 @@ def date_files(
 
 
 def dates_inside(file: Path, format: FormatChoice, encoding: str) -> Counter[Date | None]:
-    """How many of a file's documents give each date."""
+    """Count how many of a file's documents give themselves each date. Those that give none count under None."""
     if format in ("auto", "tei", "vertical") and _has_tags(file):
         sample = read_sample(file, declared_encoding(file, encoding))
         if format != "vertical" and is_tei(sample):
@@ -71,6 +66,7 @@ def dates_inside(file: Path, format: FormatChoice, encoding: str) -> Counter[Dat
 
 
 def _has_tags(file: Path) -> bool:
+    """Tell whether the beginning of a file may hold a tag."""
     # As bytes, since a file that is no text, or is in another encoding, may be in no period.
     with open_bytes(file) as stream:
         return b"<" in stream.read(4096)
@@ -104,73 +100,11 @@ def notes_on_dates(inside: Mapping[str, Counter[Date | None]], years: Mapping[st
     return notes
 
 
-def read_metadata(
-    path: Path,
-    files: Mapping[str, Path],
-    columns: Mapping[str, str | None],
-    sheet: str | None,
-    encoding: str,
-    notes: list[str],
-) -> tuple[dict[str, Path], dict[str, int]]:
-    """The files but the table itself, and the year of each that it dates. It may leave out folders and endings."""
-    files = {name: file for name, file in files.items() if not file.samefile(require_file(path))}
-    encoding = "utf-8" if kind_of(path) in (*WORKBOOKS, ".parquet") else encoding  # it is the texts'
-    odd = OddRows(path)
-    table = list(read_rows(path, _METADATA.renamed(columns), encoding, sheet, odd=odd))
-    days = day_numbers(Counter(row["date"] for row in table), path.name, notes)
-    by_name = defaultdict(list)
-    for row in table:
-        by_name[row["file"].replace("\\", "/").removeprefix("./")].append(row)
-    years, reprinted = {}, []
-    for name, file in files.items():
-        rows = next((by_name[one] for one in _spellings(name, file) if one in by_name), [])
-        found = set(_years_in(rows, days, odd))
-        if len(found) > 1:
-            raise rows[-1].error(f"{name} already has another year. Keep one, or give each file with its folder.")
-        if found:
-            years[name] = found.pop()
-        if any(parse_year(row["first edition"]) not in (None, years.get(name)) for row in rows):
-            reprinted.append(name)
-    if odd.left_out:
-        # Rows that date none of these files are not checked, so they say nothing of whether the table is sound.
-        replace(odd, rows=len(years) + len(odd.left_out)).check()
-    notes += odd.notes()
-    if not years:
-        raise InputError(
-            f"{path} dates none of the files. It names {first_few(list(by_name), 3)}, and they are called "
-            f"{first_few(list(files), 3)}. Name its column of file names with dataset.columns.file=..."
-        )
-    if reprinted and "date" not in columns:
-        notes.append(
-            f"{path.name} dates the files by its column date or year. Its first edition differs for "
-            f"{first_few(reprinted, 3)}: to take that, name its header with dataset.columns.date=..."
-        )
-    if lacking := [name for name in files if name not in years]:
-        notes.append(f"{path.name} has no date for {first_few(lacking, 3)}, so the file or its name gives the year.")
-    return files, years
-
-
-def _spellings(name: str, file: Path) -> Iterator[str]:
-    """Longest first."""
-    parts = [*file.resolve().parts[1 : -len(name.split("/"))], *name.split("/")]
-    for first in range(len(parts)):
-        for root in ("/", "")[first > 0 :]:
-            spelling = root + "/".join(parts[first:])
-            for _ in range(3):  # a.txt.gz, a.txt, a
-                yield spelling
-                spelling = spelling.removesuffix(Path(spelling).suffix)
-
-
-def _years_in(rows: Iterable[Row], days: Mapping[str, int], odd: OddRows) -> Iterator[int]:
-    for row in rows:
-        if (year := days.get(row["date"]) or parse_year(row["date"])) is not None:
-            yield year
-        elif not is_no_date(row["date"]):
-            odd.leave_out(unclear_date(row, "date"))
-
-
 def _years_of(name: str, short: bool) -> set[int]:
-    """From the file's own name or else its nearest folder's. A short number counts only if no part has more."""
+    """Return the years that a file's own name may give, or else its nearest folder's.
+
+    With `short`, a number below 1000 counts too, but only if no part of the path has a longer one.
+    """
     parts = name.split("/")[::-1]
     for bare in (False, short):
         found = [years for part in parts if (years := years_in_name(part, bare))]
@@ -182,8 +116,9 @@ def _years_of(name: str, short: bool) -> set[int]:
 
 
 def _may_hold(folder: set[int], years: set[int]) -> bool:
-    """Whether a folder named for a span, a decade or a century may hold these years."""
-    first, last = min(folder), max(folder)
+    """Tell whether a folder named for a span, a decade or a century may hold these years."""
+    first = min(folder)
+    last = max(folder)
     if first == last and first % 10 == 0:
         last += 99 if first % 100 == 0 else 9
     return all(first <= year <= last for year in years)

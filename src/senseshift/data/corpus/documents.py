@@ -15,21 +15,25 @@ from senseshift.data.corpus.tei.includes import included_files
 from senseshift.data.io.text import read_passages, read_sample
 from senseshift.data.io.xml import declared_encoding
 from senseshift.data.types import Document
-from senseshift.data.years import YearSpan, single_year
+from senseshift.data.years import single_year
 
 
 @dataclass(frozen=True)
 class FileCorpus:
-    """Each file is a document, unless it marks documents of its own."""
+    """Texts in files of a built-in format. Each file is a document, unless it marks documents of its own.
 
+    Example:
+        >>> FileCorpus("old", {"letters": Path("1850.txt")}, Layout("raw", lowercase=True))
+    """
+
+    #: What tables and messages call these texts, such as the name of their period.
     name: str
-    #: By document name, in reading order.
+    #: The files by the names that their documents get, in reading order.
     files: Mapping[str, Path]
+    #: How the files are read.
     layout: Layout
-    #: By the same names.
+    #: What is known of each file's years from outside it, by the same names.
     years: Mapping[str, FileYears] = field(default_factory=dict)
-    #: If it is given, documents of other years are passed over.
-    period: YearSpan | None = None
 
     @cached_property
     def included(self) -> tuple[Path, ...]:
@@ -43,14 +47,24 @@ class FileCorpus:
         return type(self), [getattr(self, one.name) for one in fields(self)], self.included
 
     def documents(self) -> Iterator[Document]:
+        """Yield the documents of each file in turn."""
         for name, file in self.files.items():
             for heading, sentences in groupby(self._sentences(name, file), itemgetter(0)):
                 years = self.years.get(name, FileYears()).of(heading.date)
-                if self.period is None or (years and all(year in self.period for year in years)):
-                    yield Document(heading.name, map(itemgetter(1), sentences), single_year(years))
+                yield Document(
+                    heading.name,
+                    map(itemgetter(1), sentences),
+                    single_year(years),
+                    metadata={"author": heading.author, "title": heading.title},
+                    file=name,
+                    date=heading.date,
+                )
 
     def _sentences(self, name: str, file: Path) -> Iterator[Located]:
-        layout, encoding, lemmas = self.layout, self.layout.encoding, self.layout.layer == "lemma"
+        """Yield each sentence of a file, after the heading of its document."""
+        layout = self.layout
+        encoding = layout.encoding
+        lemmas = layout.layer == "lemma"
         if layout.format == "vertical":
             located = read_vertical(file, encoding, name, layout.lemma_column - 1 if lemmas else 0)
         elif layout.format == "conllu":
@@ -64,7 +78,6 @@ class FileCorpus:
             )
         else:
             whole = Heading(0, name)
-            return (
-                (whole, one) for one in layout.sentences(read_passages(file, encoding), read_sample(file, encoding))
-            )
+            sentences = layout.sentences(read_passages(file, encoding), read_sample(file, encoding))
+            return ((whole, sentence) for sentence in sentences)
         return ((heading, layout.cased(sentence)) for heading, sentence in located)

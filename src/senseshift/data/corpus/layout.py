@@ -33,7 +33,7 @@ class LayoutSettings:
     lemma_column: int | None
 
 
-class Sample(NamedTuple):
+class FileSample(NamedTuple):
     """The beginning of a document."""
 
     name: str
@@ -44,7 +44,7 @@ class Sample(NamedTuple):
     unknown_entities: Sequence[str] = ()
 
 
-def file_samples(files: Iterable[Path], format: FormatChoice, encoding: str) -> Iterator[Sample]:
+def file_samples(files: Iterable[Path], format: FormatChoice, encoding: str) -> Iterator[FileSample]:
     for file in files:
         if kind_of(file) in _NOT_TEXT:
             raise InputError(f"{file} is not plain text. Unpack it or export its text, or leave it out by a glob.")
@@ -52,9 +52,9 @@ def file_samples(files: Iterable[Path], format: FormatChoice, encoding: str) -> 
             raise detection.table_error(str(file))
         if format in ("auto", "tei") and tei.is_tei(read_sample(file, declared_encoding(file, encoding))):
             unknown = ResolvedFile(file, declared_encoding(file, encoding)).unknown_entities()
-            yield Sample(str(file), *tei.tei_sample(file, encoding), unknown)
+            yield FileSample(str(file), *tei.tei_sample(file, encoding), unknown)
         else:
-            yield Sample(str(file), read_sample(file, encoding))
+            yield FileSample(str(file), read_sample(file, encoding))
 
 
 @dataclass
@@ -67,7 +67,7 @@ class _Findings:
     unspaced: dict[bool, str] = field(default_factory=dict)
     notes: dict[str, str] = field(default_factory=dict)
 
-    def add(self, document: Sample, typed: LayoutSettings) -> None:
+    def add(self, document: FileSample, typed: LayoutSettings) -> None:
         name, sample, tei_lemmas, unknown_entities = document
         if unknown_entities:
             self.notes.setdefault(
@@ -99,7 +99,7 @@ class _Findings:
             self.notes["aozora"] = "Aozora Bunko's readings, notes, legend and colophon are left out."
 
 
-def choose_layout(samples: Iterable[Sample], typed: LayoutSettings, encoding: str) -> tuple[Layout, list[str]]:
+def choose_layout(samples: Iterable[FileSample], typed: LayoutSettings, encoding: str) -> tuple[Layout, list[str]]:
     """The layout and notes that tell it."""
     found = _Findings()
     for sample in samples:

@@ -41,6 +41,9 @@ class Heading(NamedTuple):
     number: int
     name: str
     date: Date | None = None
+    #: The author and the title, as a TEI header gives them. They are empty if it does not.
+    author: str = ""
+    title: str = ""
 
 
 #: A sentence, after the document that it lies in.

@@ -8,7 +8,7 @@ from senseshift.data.corpus.typography import plain_marks
 from senseshift.data.labels.gold_file import Value, parse_binary, parse_graded, read_gold
 from senseshift.data.labels.selection import requested
 from senseshift.data.labels.word_lists import read_word_list
-from senseshift.data.types import ChangeDataset, Corpus, Gold, UsageSample
+from senseshift.data.types import ChangeDataset, Gold, Texts, UsageSample
 from senseshift.errors import InputError, first_few
 
 #: A file with one word a line, or the words themselves.
@@ -25,7 +25,7 @@ class TargetsAndGold:
     notes: tuple[str, ...] = ()
 
     def dataset(
-        self, name: str, periods: tuple[Corpus, ...] | tuple[UsageSample, ...], files: Iterable[Path], *notes: str
+        self, name: str, periods: tuple[Texts, ...] | tuple[UsageSample, ...], files: Iterable[Path], *notes: str
     ) -> ChangeDataset:
         """Return a dataset of these targets in the given periods, with the reader's files and notes added."""
         return ChangeDataset(name, periods, self.targets, self.gold, (*files, *self.files), (*notes, *self.notes))

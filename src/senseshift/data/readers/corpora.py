@@ -1,14 +1,17 @@
 """A user's own old and new text."""
 
+from collections.abc import Iterable
+from functools import partial
 from pathlib import Path
 
 from pydantic import PositiveInt
 
 from senseshift.cache import Cache
-from senseshift.data.corpus.dating import FileYears, dates_inside, notes_on_dates
+from senseshift.data.corpus.dating import FileYears, notes_on_dates
 from senseshift.data.corpus.documents import FileCorpus
-from senseshift.data.corpus.layout import LayoutSettings, choose_layout, file_samples
+from senseshift.data.corpus.layout import LayoutSettings
 from senseshift.data.corpus.sentences import FormatChoice, Layer
+from senseshift.data.corpus.survey import dates_in_files, layout_of_files, surveyed
 from senseshift.data.corpus.tei.includes import each_text_once
 from senseshift.data.io.archives import unzipped
 from senseshift.data.io.files import find_files
@@ -39,18 +42,20 @@ def read_corpora(
     new_files = each_text_once(find_files(unzipped(new, cache)))
     files = [*old_files.values(), *new_files.values()]
     typed = LayoutSettings(format, layer, lowercase, language, wrapped, lemma_column)
-    layout, notes = choose_layout(file_samples(files, format, encoding), typed, encoding)
+    layout, notes = layout_of_files(files, typed, encoding, cache)
     for path, period in ((old, old_files), (new, new_files)):
-        if not any(
-            block.strip() for file in period.values() for block in read_blocks(file, declared_encoding(file, encoding))
-        ):
+        if not surveyed(cache, (_has_text, period, encoding), bool, partial(_has_text, period.values(), encoding)):
             raise InputError(f"{path} holds no text, so its period is empty. Check the path.")
     if both := {file.resolve() for file in old_files.values()} & {file.resolve() for file in new_files.values()}:
         notes.append(f"Both periods hold {min(both).name} ({len(both)} such files in all), which hides change.")
     periods = FileCorpus("old", old_files, layout), FileCorpus("new", new_files, layout)
     if layout.format == "tei":
-        inside = {name: dates_inside(file, "tei", encoding) for name, file in (old_files | new_files).items()}
+        inside = dates_in_files(old_files | new_files, "tei", encoding, cache)
         notes += notes_on_dates(inside, dict.fromkeys(inside, FileYears()))
         files += [*periods[0].included, *periods[1].included]
     asked = read_targets_and_gold(targets, gold_binary, gold_graded, encoding, layout.spell)
     return asked.dataset(f"{old.name} and {new.name}", periods, files, *notes)
+
+
+def _has_text(files: Iterable[Path], encoding: str) -> bool:
+    return any(block.strip() for file in files for block in read_blocks(file, declared_encoding(file, encoding)))

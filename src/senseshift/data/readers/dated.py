@@ -1,81 +1,41 @@
-"""Dated texts, in a folder or a table, cut into periods."""
+"""Dated texts, in a folder or a table, and the periods that are selected from them."""
 
-import re
 from collections import Counter
-from collections.abc import Iterable, Iterator, Mapping, Sequence
-from dataclasses import dataclass, field, replace
+from collections.abc import Iterable, Mapping, Sequence
+from dataclasses import replace
 from pathlib import Path
+from typing import NamedTuple
 
+import pandas as pd
 from pydantic import PositiveInt
 
 from senseshift.cache import Cache
-from senseshift.data.corpus.dating import date_files, dates_inside, notes_on_dates, read_metadata
+from senseshift.data.corpus.dating import FileYears, date_files, notes_on_dates
 from senseshift.data.corpus.documents import FileCorpus
-from senseshift.data.corpus.layout import LayoutSettings, Sample, choose_layout, file_samples
-from senseshift.data.corpus.line_ids import has_ids
+from senseshift.data.corpus.layout import LayoutSettings
+from senseshift.data.corpus.metadata import Metadata, read_metadata
+from senseshift.data.corpus.selection import EVERY_YEAR, Selection
 from senseshift.data.corpus.sentences import FormatChoice, Layer, Layout
+from senseshift.data.corpus.survey import dates_in_files, layout_of_files, surveyed, with_installed_tools
+from senseshift.data.corpus.table import COLUMNS, TableCorpus, TableSurvey, is_table, survey_table
 from senseshift.data.corpus.tei.includes import each_text_once
 from senseshift.data.io.archives import unzipped
-from senseshift.data.io.files import find_files, kind_of
-from senseshift.data.io.text import read_sample
+from senseshift.data.io.files import find_files
 from senseshift.data.labels.gold import Targets, read_targets_and_gold
-from senseshift.data.tabular.cells import TABLES
-from senseshift.data.tabular.dates import day_numbers, unclear_date
-from senseshift.data.tabular.odd_rows import OddRows
-from senseshift.data.tabular.rows import Columns, Row, read_rows
-from senseshift.data.types import ChangeDataset, Corpus, Document, Sentence
-from senseshift.data.years import Date, YearSpan, is_no_date, parse_periods, parse_year
-from senseshift.errors import InputError, first_few
-
-_COLUMNS = Columns({"text": ["text"], "date": ["date", "year"], "title": ["title", "document", "id"]}, ["text", "date"])
-_SAMPLE_CHARACTERS = 20_000
-_FILE_NAME = re.compile(r"(?i).+\.(?:txt|xml|tei|vrt|conllu)(?:\.(?:gz|bz2|xz))?")
-_HEADER = re.compile(r"(?im)(?:^|[,;|])[\"' ]*(?:date|year)[\"' ]*(?:$|[,;|])")
-#: The name of the one period that holds all, when none is asked for.
-EVERY_YEAR = "all"
+from senseshift.data.periods import YearSpan, assign_periods, parse_periods
+from senseshift.data.types import ChangeDataset
+from senseshift.data.years import Date
+from senseshift.errors import InputError
 
 
-@dataclass(frozen=True)
-class DatedTable:
-    """A table with a text and a date in each row."""
+class DatedTexts(NamedTuple):
+    """The periods that are selected from a corpus, with what a dataset needs to know of them."""
 
-    path: Path
-    columns: Columns
-    sheet: str | None
-    encoding: str
-    #: The years of the cells that hold a spreadsheet's count of days.
-    days: Mapping[str, int] = field(default_factory=dict)
-
-    def rows(self, odd: OddRows) -> Iterator[Row]:
-        """Yield the rows, and count in `odd` those whose cells are faulty."""
-        return read_rows(self.path, self.columns, self.encoding, self.sheet, odd=odd)
-
-    def year_of(self, row: Row) -> int | None:
-        """Return a row's year, or None if its date gives no single one."""
-        return self.days.get(row["date"]) or parse_year(row["date"])
-
-
-@dataclass(frozen=True)
-class TableCorpus:
-    """The rows of one period, each a document."""
-
-    table: DatedTable
-    period: YearSpan | None
+    periods: tuple[Selection, ...]
     layout: Layout
-
-    @property
-    def name(self) -> str:
-        return str(self.period or EVERY_YEAR)
-
-    def documents(self) -> Iterator[Document]:
-        """Yield each row of the period as a document. Without a period, that is every row, dated or not."""
-        for number, row in enumerate(self.table.rows(OddRows(self.table.path)), 1):
-            year = self.table.year_of(row)
-            if self.period is None or (year is not None and year in self.period):
-                text = row["text"].replace(Sentence.MARK, " ")
-                sentences = self.layout.sentences(enumerate(text.splitlines(), 1), text[:_SAMPLE_CHARACTERS])
-                title = row["title"] or f"text {number}"
-                yield Document(title if year is None else f"{year} {title}", sentences, year)
+    #: The files that hold the periods' text.
+    files: list[Path]
+    notes: list[str]
 
 
 def read_dated(
@@ -96,153 +56,161 @@ def read_dated(
     metadata: Path | None = None,
     cache: Cache | None = None,
 ) -> ChangeDataset:
-    """Read dated texts from files or from a table, and cut them into periods. Without periods, one holds all."""
-    spans, given = parse_periods(periods or ()), {key: value for key, value in (columns or {}).items() if key != value}
+    """Read dated texts from files or from a table, and select the periods. Without periods, one holds all texts."""
     typed = LayoutSettings(format, layer, lowercase, language, wrapped, lemma_column)
-    corpora: list[Corpus]
-    if metadata is None and _is_table(path, bool(given), encoding):
-        if format in ("vertical", "conllu", "tei"):
-            raise InputError(f"A table's cells cannot be dataset.format={format}. Use a folder of dated files.")
-        table, files = DatedTable(path, _COLUMNS.renamed(given), sheet, encoding), [path]
-        table, samples, notes = _survey(table, spans)
-        layout, told = choose_layout(samples, replace(typed, format="raw" if format == "auto" else format), encoding)
-        corpora = [TableCorpus(table, period, layout) for period in spans] or [TableCorpus(table, None, layout)]
-    else:
-        if metadata is None and (sheet is not None or given):
-            raise InputError(f"dataset.columns and dataset.sheet are for a table, not for {path}. Leave them out.")
-        found, listed, notes = each_text_once(find_files(unzipped(path, cache))), dict[str, int](), []
-        if metadata:
-            found, listed = read_metadata(metadata, found, given, sheet, encoding, notes)
-        groups = files_by_period(path, found, spans, notes, listed, format, encoding)
-        files = list({file: None for group in groups for file in group.files.values()})
-        layout, told = choose_layout(file_samples(files, format, encoding), typed, encoding)
-        groups = [replace(group, layout=layout) for group in groups]
-        corpora = list(groups)
-        files += dict.fromkeys(part for group in groups for part in group.included)
-        files += [metadata] if metadata else []
-    asked = read_targets_and_gold(targets, gold_binary, gold_graded, encoding, layout.spell)
-    return asked.dataset(path.resolve().name, tuple(corpora), files, *told, *notes)
+    texts = dated_texts(path, parse_periods(periods or ()), typed, columns, sheet, encoding, metadata, cache)
+    asked = read_targets_and_gold(targets, gold_binary, gold_graded, encoding, texts.layout.spell)
+    return asked.dataset(path.resolve().name, texts.periods, texts.files, *texts.notes)
 
 
-def _is_table(path: Path, has_columns: bool, encoding: str) -> bool:
-    if not path.is_file() or kind_of(path) in (".zip", ".xml", ".tei", ".vrt", ".vert", ".conllu"):
-        return False
-    return kind_of(path) in TABLES or has_columns or _has_header(path, encoding)
+def dated_texts(
+    path: Path,
+    periods: Sequence[YearSpan],
+    typed: LayoutSettings,
+    columns: Mapping[str, str | None] | None,
+    sheet: str | None,
+    encoding: str,
+    metadata: Path | None,
+    cache: Cache | None,
+) -> DatedTexts:
+    """Select periods from a table of texts, or from files that a table of `metadata` may describe.
 
-
-def _has_header(path: Path, encoding: str) -> bool:
-    """Excel saves a tab-separated table as .txt. Markup, or lines of prose with no tab, show a text."""
-    sample = read_sample(path, encoding).lstrip()
-    return not sample.startswith("<") and not has_ids(sample) and ("\t" in sample or bool(_HEADER.search(sample)))
-
-
-def _survey(table: DatedTable, periods: Sequence[YearSpan]) -> tuple[DatedTable, list[Sample], list[str]]:
-    """Read a table through. Return it ready for use, the beginning of each period's text, and notes on odd rows."""
-    years: Counter[int] = Counter()
-    dates: Counter[str] = Counter()
-    beginnings: dict[YearSpan | None, str] = dict.fromkeys(periods, "") or {None: ""}
-    empty = []
-    has_prose = False
-    odd = OddRows(table.path)
-    #: Rows without a year are left out of periods. Otherwise they are read, but most dates must still be clear.
-    undated = odd if periods else OddRows(table.path)
-    for row in table.rows(odd):
-        if not row.cells["text"].strip():
-            empty.append(str(row.line))
-            continue
-        dates[row["date"]] += 1
-        year = table.year_of(row)
-        if year is not None:
-            years[year] += 1
-        elif periods or not is_no_date(row["date"]):
-            undated.leave_out(unclear_date(row, "date"))
-        if year is None and not periods:
-            odd.remark(row.line, "have no year")
-        has_prose = has_prose or not _names_a_file(row["text"], table.path)
-        for period in beginnings:
-            if (period is None or (year is not None and year in period)) and len(
-                beginnings[period]
-            ) < 10 * _SAMPLE_CHARACTERS:
-                beginnings[period] += row["text"][:_SAMPLE_CHARACTERS] + "\n"
+    `columns` and `sheet` belong to whichever table there is.
+    """
+    headers = {column: header for column, header in (columns or {}).items() if column != header}
+    if metadata is None and is_table(path, bool(headers), encoding):
+        return _from_table(TableCorpus(path, COLUMNS.renamed(headers), sheet, encoding), periods, typed, cache)
+    if metadata is None and (sheet is not None or headers):
+        raise InputError(f"dataset.columns and dataset.sheet are for a table, not for {path}. Leave them out.")
+    files = each_text_once(find_files(unzipped(path, cache)))
+    if metadata is None:
+        return _from_files(path, Metadata(files, {}, {}), periods, typed, encoding, cache)
     notes: list[str] = []
-    if (days := day_numbers(dates, table.path.name, notes)) != table.days:
-        return _survey(replace(table, days=days), periods)
-    odd.check()
-    replace(undated, rows=odd.rows).check()
-    if dates and not has_prose:
-        raise InputError(
-            f"The texts in {table.path} are names of files. To date those files by it, give their folder as "
-            f"dataset.path, and dataset.metadata={table.path}."
-        )
-    notes += [*odd.notes(), *_check_years(table.path, years, periods, "rows")]
-    if empty:
-        notes.append(f"{len(empty)} rows have no text: {first_few(empty)}.")
-    return table, [Sample(str(table.path), text) for text in beginnings.values()], notes
+    described = read_metadata(metadata, files, headers, sheet, encoding, notes)
+    texts = _from_files(path, described, periods, typed, encoding, cache, notes)
+    return texts._replace(files=[*texts.files, metadata])
 
 
-def _names_a_file(text: str, table: Path) -> bool:
-    if len(text) > 60 or not text.isprintable():
-        return False
-    return bool(_FILE_NAME.fullmatch(text)) or any((table.parent / f"{text}{end}").exists() for end in (".txt", ".xml"))
+def _from_table(
+    table: TableCorpus, periods: Sequence[YearSpan], typed: LayoutSettings, cache: Cache | None
+) -> DatedTexts:
+    if typed.format in ("vertical", "conllu", "tei"):
+        raise InputError(f"A table's cells cannot be dataset.format={typed.format}. Use a folder of dated files.")
+    if typed.format == "auto":
+        typed = replace(typed, format="raw")
+
+    def survey_of(within: Sequence[YearSpan]) -> TableSurvey:
+        inputs = survey_table, table, str(table.path), typed, within
+        return surveyed(cache, inputs, TableSurvey, lambda: survey_table(table, typed, within))
+
+    try:
+        survey = survey_of(())
+    except InputError:
+        if not periods:
+            raise
+        # Texts in no period must not stand in the way of the others.
+        survey = survey_of(periods)
+    notes = [*survey.notes, *survey.notes_on_undated(table.path, needs_years=bool(periods))]
+    notes += _check_years(table.path, survey.years, periods, "rows")
+    corpus = replace(table, layout=with_installed_tools(survey.layout), days=survey.days)
+    selections = tuple(Selection(corpus, corpus, period) for period in periods) or (Selection(corpus, corpus),)
+    return DatedTexts(selections, corpus.layout, [table.path], notes)
+
+
+def _from_files(
+    path: Path,
+    metadata: Metadata,
+    periods: Sequence[YearSpan],
+    typed: LayoutSettings,
+    encoding: str,
+    cache: Cache | None,
+    metadata_notes: Sequence[str] = (),
+) -> DatedTexts:
+    files = metadata.files
+    years = date_files(files, metadata.years, trust_short=bool(periods))
+    unlisted = {name: file for name, file in files.items() if name not in metadata.years}
+    own_dates = dates_in_files(unlisted, typed.format, encoding, cache)
+    notes = [*metadata_notes, *notes_on_dates(own_dates, years)]
+    groups = files_by_period(path, files, years, own_dates, periods, notes)
+    needed = {name: file for group in groups.values() for name, file in group.items()}
+    try:
+        layout, layout_notes = layout_of_files(list(files.values()), typed, encoding, cache)
+    except InputError:
+        if len(needed) == len(files):
+            raise
+        # Files in no period must not stand in the way of the others, so the corpus does without them.
+        files = {name: file for name, file in files.items() if name in needed}
+        layout, layout_notes = layout_of_files(list(files.values()), typed, encoding, cache)
+
+    corpus = FileCorpus(path.resolve().name, files, layout)
+    parts = {period: FileCorpus(str(period or EVERY_YEAR), group, layout) for period, group in groups.items()}
+    selections = tuple(Selection(corpus, part, period, years, metadata.cells) for period, part in parts.items())
+    included = dict.fromkeys(file for part in parts.values() for file in part.included)
+    return DatedTexts(selections, layout, [*dict.fromkeys(needed.values()), *included], [*layout_notes, *notes])
 
 
 def files_by_period(
     path: Path,
     files: Mapping[str, Path],
+    years: Mapping[str, FileYears],
+    own_dates: Mapping[str, Counter[Date | None]],
     periods: Sequence[YearSpan],
     notes: list[str],
-    listed: Mapping[str, int] | None = None,
-    format: FormatChoice = "raw",
-    encoding: str = "utf-8",
-) -> list[FileCorpus]:
-    """Each period's files, as raw text. Without periods, one holds them all, dated or not."""
-    dates = date_files(files, listed, trust_short=bool(periods))
-    # Without periods, only TEI's headers are read for their dates, to tell the user where they stand.
-    searched = format if periods else "tei" if format in ("auto", "tei") else "raw"
-    own_dates = {
-        name: dates_inside(file, searched, encoding) for name, file in files.items() if dates[name].listed is None
-    }
-    notes += notes_on_dates(own_dates, dates)
+) -> dict[YearSpan | None, dict[str, Path]]:
+    """Return the files that hold documents of each period. Without periods, all files stand under None.
+
+    `own_dates` counts the dates that a file's documents give themselves. A file that cannot be dated is refused, and
+    so is a period without documents. Documents that are left out are counted in `notes`.
+    """
     if not periods:
-        return [FileCorpus(EVERY_YEAR, files, Layout("raw"), dates)]
-    groups: dict[YearSpan, dict[str, Path]] = {period: {} for period in periods}
-    years: Counter[int] = Counter()
+        return {None: dict(files)}
+    dates = {name: own_dates.get(name, Counter([None])) or Counter({None: 0}) for name in files}
+    period_of = _periods_by_year(
+        {year for name in files for own in dates[name] for year in years[name].of(own)}, periods
+    )
+    groups: dict[YearSpan | None, dict[str, Path]] = {period: {} for period in periods}
+    dated: Counter[int] = Counter()
+    # Documents without a single year, by their dates as they are written.
     undated: Counter[str] = Counter()
     for name, file in files.items():
-        inside = own_dates.get(name, Counter([None]))
-        lacking: Counter[str] = Counter()
-        for own, count in (inside or {None: 0}).items():
-            found = dates[name].of(own)
-            homes = {next((period for period in periods if year in period), None) for year in found}
-            if len(homes) > 1 and found == dates[name].named:
-                either = " or ".join(map(str, found))
+        undated_here: Counter[str] = Counter()
+        for own, count in dates[name].items():
+            candidates = years[name].of(own)
+            homes = {period_of[year] for year in candidates}
+            if len(homes) > 1 and candidates == years[name].named:
+                either = " or ".join(map(str, candidates))
                 raise InputError(
                     f"{file} may be from {either}, which are not in one period. Keep one year in its path."
                 )
             if len(homes) != 1:
-                lacking[own.written if own and own.is_of_text else ""] += count
+                undated_here[own.written if own and own.is_of_text else ""] += count
             elif count:
-                years[min(found)] += count
+                dated[min(candidates)] += count
                 if home := homes.pop():
                     groups[home][name] = file
-        if lacking and lacking.total() == inside.total():
+        if undated_here and undated_here.total() == dates[name].total():
             raise InputError(
-                f"{file} {_why_undated(max(lacking), inside)}, date it in a table with dataset.metadata, "
+                f"{file} {_why_undated(max(undated_here), dates[name])}, date it in a table with dataset.metadata, "
                 "or leave the file out by a glob or by moving it."
             )
-        undated += lacking
-    documents = years.total() + undated.total()
-    notes += _check_years(path, years, periods, "files" if documents == len(files) else "documents")
+        undated += undated_here
+
+    documents = dated.total() + undated.total()
+    notes += _check_years(path, dated, periods, "files" if documents == len(files) else "documents")
     if undated:
         example = f", such as that dated {max(undated)[:40]!r}" if max(undated) else ""
         notes.append(f"{undated.total()} of {documents} documents have no single year and are left out{example}.")
-    return [
-        FileCorpus(str(period), group, Layout("raw"), {name: dates[name] for name in group}, period)
-        for period, group in groups.items()
-    ]
+    return groups
+
+
+def _periods_by_year(years: Iterable[int], periods: Sequence[YearSpan]) -> dict[int, YearSpan | None]:
+    table = pd.DataFrame({"year": list(years)})
+    codes = assign_periods(table, periods).column.codes
+    return {year: periods[code] if code >= 0 else None for year, code in zip(table["year"], codes, strict=True)}
 
 
 def _why_undated(unclear: str, dates: Iterable[Date | None]) -> str:
+    """Say why a file has no year, and how to give it one. `unclear` is a date in it that cannot be read, if any."""
     if unclear:
         return f"has the date {unclear[:40]!r}, which gives no single year. Mend that"
     if edition := next((date for date in dates if date and not date.is_of_text), None):
@@ -253,12 +221,14 @@ def _why_undated(unclear: str, dates: Iterable[Date | None]) -> str:
     return "has no year in its name. Add one"
 
 
-def _check_years(path: Path, years: Mapping[int, int], periods: Sequence[YearSpan], unit: str) -> list[str]:
+def _check_years(path: Path, texts: Mapping[int, int], periods: Sequence[YearSpan], unit: str) -> list[str]:
+    """Refuse a period without texts, and return a note on the texts in no period. `texts` counts them by year."""
+    if not periods:
+        return []
+    period_of = _periods_by_year(texts, periods)
     for period in periods:
-        if not any(year in period for year in years):
-            extent = f"whose years run from {min(years)} to {max(years)}" if years else "which has none at all"
+        if period not in period_of.values():
+            extent = f"whose years run from {min(texts)} to {max(texts)}" if texts else "which has none at all"
             raise InputError(f"The period {period} has no text in {path}, {extent}. Change dataset.periods.")
-    outside = sum(count for year, count in years.items() if not any(year in period for period in periods))
-    return (
-        [f"{outside} of {sum(years.values())} {unit} are in no period and are left out."] if outside and periods else []
-    )
+    outside = sum(count for year, count in texts.items() if period_of[year] is None)
+    return [f"{outside} of {sum(texts.values())} {unit} are in no period and are left out."] if outside else []

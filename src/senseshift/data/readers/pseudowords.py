@@ -11,9 +11,9 @@ from senseshift.data.corpus.tokenise import split_sentences
 from senseshift.data.io.files import find_files
 from senseshift.data.io.text import read_passages
 from senseshift.data.labels.selection import wsd_dataset
+from senseshift.data.periods import YearSpan
 from senseshift.data.readers.sotu import speeches_folder
 from senseshift.data.types import Usage, WsdDataset
-from senseshift.data.years import YearSpan
 from senseshift.errors import InputError
 
 # Each pair agrees in number, so that no verb or determiner tells its words apart.

@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
-from itertools import islice
+from itertools import chain, islice
 from pathlib import Path
 
 from senseshift.data.io import limits
@@ -121,6 +121,26 @@ def read_rows(
     A row with a cell too many or a spreadsheet's error is refused, unless there is `odd`, which counts all rows.
     """
     return _rows(path, columns, _from_header(path, columns, encoding, sheet, quoted), odd)
+
+
+def read_whole_rows(
+    path: Path, columns: Columns, encoding: str, sheet: str | None, odd: OddRows, without: str = ""
+) -> Iterator[tuple[Row, dict[str, str]]]:
+    """Stream the same rows as `read_rows`, each with all of its cells by their headers, but the column `without`.
+
+    Only the wanted columns can make a row faulty. Of two other columns with one header, the first counts.
+    """
+    table = _from_header(path, columns, encoding, sheet, None)
+    header = next(table)
+    positions, rows = _body(path, columns, chain([header], table), odd)
+    every_position: dict[str, int] = {}
+    for position, name in enumerate(header[1]):
+        if name.strip() and position != positions.get(without):
+            every_position.setdefault(nfc(name.strip()), position)
+    for number, cells in rows:
+        whole = Row(path, number, {name: cells[at] for name, at in every_position.items() if cells[at] != NOT_TEXT})
+        wanted = Row(path, number, {column: cells[at] for column, at in positions.items()})
+        yield wanted, {name: whole[name] for name in every_position}
 
 
 def read_body(

@@ -9,7 +9,7 @@ import pandas as pd
 from mlflow.entities import Run
 
 from senseshift.data.labels.origin import UNCHECKED_NOTE
-from senseshift.data.readers.dated_uses import DatedUses
+from senseshift.data.uses import UseTable
 from senseshift.errors import InputError
 from senseshift.runs.tracking.models import has_model, saved_model
 from senseshift.runs.tracking.records import find_run, read_run_table, runs_by_id, task_of
@@ -36,7 +36,7 @@ class RunLabeller:
         """Return the run's id, which stands for the labeller in a job's identity."""
         return self.run
 
-    def check(self, dataset: DatedUses) -> None:
+    def check(self, dataset: UseTable) -> None:
         """Refuse a dataset in which the run can label no use at all."""
         run, held_out, is_new = self._divide(dataset)
         if is_new.any():
@@ -45,7 +45,7 @@ class RunLabeller:
         if held_out.empty and not is_new.any():
             raise InputError("The run labels none of these uses. Check that it knows their words.")
 
-    def senses(self, dataset: DatedUses) -> tuple[pd.Series, str]:
+    def senses(self, dataset: UseTable) -> tuple[pd.Series, str]:
         """Return the predicted sense of each use that the run can label, by row, and a phrase for their source."""
         run, held_out, is_new = self._divide(dataset)
         by_model = self._tagged(run, dataset, is_new) if is_new.any() else held_out[:0]
@@ -69,7 +69,7 @@ class RunLabeller:
         is_checked = UNCHECKED_NOTE not in checks
         return TestedModel(found.data.params["model"], found.info.run_name, confusion, by_document, is_checked)
 
-    def answers(self, run: str, dataset: DatedUses) -> pd.Series:
+    def answers(self, run: str, dataset: UseTable) -> pd.Series:
         """Return the true sense of each use that was an example of a run, by row. An untested one's is empty."""
         try:
             digests = dataset.use_digests
@@ -91,7 +91,7 @@ class RunLabeller:
             raise InputError(f"The run {name} cannot label uses. {reason}")
         return run
 
-    def _divide(self, dataset: DatedUses) -> tuple[Run, pd.Series, pd.Series]:
+    def _divide(self, dataset: UseTable) -> tuple[Run, pd.Series, pd.Series]:
         """Return the named run, its held-out predictions by row, and whether its saved model is to tag each use."""
         run = self._find_wsd_run(str(self.run))
         own = self._cells_of_examples(run, dataset.use_digests, "predicted")
@@ -124,7 +124,7 @@ class RunLabeller:
         assert table is not None
         return table
 
-    def _tagged(self, run: Run, dataset: DatedUses, is_new: pd.Series) -> pd.Series:
+    def _tagged(self, run: Run, dataset: UseTable, is_new: pd.Series) -> pd.Series:
         """Return the senses that the run's saved model gives to the uses that are marked as new, by row."""
         rows = is_new.index[is_new]
         wanted = set(rows)

@@ -8,10 +8,11 @@ from itertools import chain, islice
 from pathlib import Path
 from typing import cast
 
-from senseshift.data.corpus.dating import FileYears, date_files, dates_inside, notes_on_dates, read_metadata
+from senseshift.data.corpus.dating import FileYears, date_files, dates_inside, notes_on_dates
 from senseshift.data.corpus.detection import format_of
 from senseshift.data.corpus.documents import FileCorpus
 from senseshift.data.corpus.layout import file_samples
+from senseshift.data.corpus.metadata import read_metadata
 from senseshift.data.corpus.sentences import Layout
 from senseshift.data.corpus.tei.includes import each_text_once
 from senseshift.data.corpus.tokenise import keeps_hyphen, mended, on_one_line, split_sentences
@@ -63,7 +64,9 @@ class NewText:
         files = each_text_once(find_files(path))
         listed = dict[str, int]()
         if metadata:
-            files, listed = read_metadata(metadata, files, columns, sheet, encoding, self.notes)
+            described = read_metadata(metadata, files, columns, sheet, encoding, self.notes)
+            files = described.files
+            listed = described.years
         years = date_files(files, listed)
         undated = list[str]()
         own_dates: dict[str, Counter[Date | None]] = {}

@@ -14,6 +14,7 @@ from senseshift.data.corpus.tei.includes import included_file
 from senseshift.data.corpus.tei.paragraphs import Paragraph
 from senseshift.data.corpus.tei.readings import READ_WHOLE, is_text
 from senseshift.data.corpus.tei.running_text import RunningText, spaces_its_pages
+from senseshift.data.corpus.tei.titles import author_and_title
 from senseshift.data.io import limits
 from senseshift.data.io.text import read_blocks
 from senseshift.data.io.xml import XmlReader
@@ -198,6 +199,9 @@ class _TeiReader(XmlReader):
         date = date_of_work(self._header, language)
         if date and (date.is_of_text or not work.date):
             self._works[-1] = work._replace(date=date)
+        if self._header:
+            author, title = author_and_title(self._header)
+            self._works[-1] = self._works[-1]._replace(author=author, title=title)
         self._header = []
 
     def _include(self, include: Element) -> None:

@@ -1,0 +1,132 @@
+"""A corpus for use from Python, with its documents and the uses of its words as data frames."""
+
+from dataclasses import replace
+from functools import cached_property
+from pathlib import Path
+
+import numpy as np
+import pandas as pd
+from pydantic import TypeAdapter, ValidationError
+
+from senseshift.cache import Cache
+from senseshift.corpus.concordance import concordance_table
+from senseshift.corpus.selecting import index_periods
+from senseshift.corpus.source import Quotation
+from senseshift.data.corpus.layout import LayoutSettings
+from senseshift.data.corpus.sentences import FormatChoice, Layer
+from senseshift.data.io.text import nfc
+from senseshift.data.readers.dated import dated_texts
+from senseshift.errors import InputError
+
+
+class Corpus:
+    """A collection of texts, which is read and indexed once and can then be searched.
+
+    It reads whatever `dataset=dated` does, in the same way, and shares its index with the commands.
+
+    Args:
+        path: A folder, zip or glob of text files; one file; or a table with a `text` and a `date` in each row.
+        metadata: A table with each file's name and date. All of its columns become columns of `documents`.
+        format: "raw", "tokenised", "vertical", "conllu" or "tei". By default it is told from the files.
+        layer: Whether to search each word's "token" or its "lemma". By default, lemmas if the files have them.
+        lowercase: Whether to ignore case. By default, that is so in raw text and TEI only.
+        language: For raw text, "ja" to split Japanese, or a code such as "de" for `layer="lemma"`.
+        wrapped: Whether raw text breaks its lines at a margin. By default it is told for each document.
+        lemma_column: The column of a vertical file that holds the lemmas, from 1. By default it is found.
+        columns: The table's headers where they are not the usual ones, as in `{"file": "Datei", "date": "Jahr"}`.
+        sheet: The table's sheet, in a workbook that has several.
+        encoding: The encoding of the texts and the table.
+        cache_dir: The folder in which the index is kept.
+
+    Raises:
+        InputError: If a file or a setting is faulty. The message names the cause.
+
+    Example:
+        >>> from senseshift import Corpus
+        >>> corpus = Corpus("novels", metadata="books.tsv")
+        >>> corpus.documents.groupby("author")["tokens"].sum()
+        >>> corpus.uses("zug|züge").groupby("year").size()
+    """
+
+    def __init__(
+        self,
+        path: str | Path,
+        metadata: str | Path | None = None,
+        *,
+        format: FormatChoice = "auto",
+        layer: Layer | None = None,
+        lowercase: bool | None = None,
+        language: str | None = None,
+        wrapped: bool | None = None,
+        lemma_column: int | None = None,
+        columns: dict[str, str | None] | None = None,
+        sheet: str | None = None,
+        encoding: str = "utf-8",
+        cache_dir: str | Path = ".senseshift_cache",
+    ) -> None:
+        cache = Cache(Path(cache_dir).expanduser().resolve())
+        typed = _checked(
+            format=format,
+            layer=layer,
+            lowercase=lowercase,
+            language=language,
+            wrapped=wrapped,
+            lemma_column=lemma_column,
+        )
+        table = None if metadata is None else Path(metadata).expanduser()
+        texts = dated_texts(Path(path).expanduser(), (), typed, columns, sheet, encoding, table, cache)
+        self._path = path
+        self._layout = texts.layout
+        [self._index] = index_periods(texts.periods, cache)
+        #: Sentences that say how the texts were read and dated, and what was left out.
+        self.notes: list[str] = [*texts.notes, *self._index.notes]
+
+    def __repr__(self) -> str:
+        return f"<Corpus {self._path}: {len(self._index.documents):,} documents, {len(self._index.tokens):,} tokens>"
+
+    @cached_property
+    def documents(self) -> pd.DataFrame:
+        """A table with a row for each document that has words, in the order of the files' names or the table's rows.
+
+        It has each document's unique `id`, its `name`, `year`, `author`, `title` and `file`, then all other metadata
+        as text, and last the place of its `first_token` in the corpus and its number of `tokens`. The author and
+        the title come from the metadata, or else from a TEI header. What is not known is missing.
+        """
+        bounds = self._index.token_bounds
+        return self._index.documents.assign(first_token=bounds[:-1], tokens=np.diff(bounds))
+
+    def uses(self, word: str) -> pd.DataFrame:
+        """Return every use of a word or a phrase, in the corpus's order and in the columns of a concordance.
+
+        Args:
+            word: What to look for. `"zug|züge"` finds both forms, and gives the first as the `lemma` of all uses.
+
+        Example:
+            >>> corpus.uses("zug|züge")[["year", "left", "target", "right"]]
+        """
+        forms = self._forms(word)
+        lemma = forms[0]
+        by_token: dict[int, Quotation] = {}
+        # Of a word and a phrase that start at one place, the longer comes last, and so stays.
+        for use in sorted(self._index.uses(forms, None, seed=0), key=lambda use: (use.token, use.end)):
+            by_token[use.token] = replace(use, id=lemma + use.id.removeprefix(use.lemma), lemma=lemma)
+        return concordance_table((use, self._index.name) for use in by_token.values())
+
+    def _forms(self, word: str) -> list[str]:
+        """Return the forms that a query lists, as the corpus spells them. A word of the corpus stays whole."""
+        query = self._layout.spell(" ".join(nfc(word).split()))
+        if query in self._index.frequencies:
+            return [query]
+        forms = [form.strip() for form in query.split("|")]
+        if not all(forms):
+            raise InputError(f"{word!r} has an empty form. Give a word, or its forms as in 'zug|züge'.")
+        return list(dict.fromkeys(forms))
+
+
+def _checked(**settings: object) -> LayoutSettings:
+    """Return the settings for reading text, and refuse a value that one of them cannot have."""
+    try:
+        return TypeAdapter(LayoutSettings).validate_python(settings)
+    except ValidationError as error:
+        fault = error.errors()[0]
+        raise InputError(f"{fault['loc'][0]}={fault['input']!r} is not valid. {fault['msg']}.") from None

@@ -1,0 +1,139 @@
+"""From a dataset's periods to their indexes. A period is a selection of the documents of an indexed corpus."""
+
+import itertools
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+from pathlib import Path
+
+import numpy as np
+import pandas as pd
+
+from senseshift.cache import Cache
+from senseshift.corpus.documents import document_ids, documents_table
+from senseshift.corpus.index import Index
+from senseshift.corpus.period import Period
+from senseshift.corpus.reading import StoredCorpus, stored_corpus
+from senseshift.corpus.rewriting import rewritten
+from senseshift.corpus.source import joined_source, stored_source
+from senseshift.corpus.writer import index_writer
+from senseshift.data.corpus.selection import Selection
+from senseshift.data.corpus.tokenise import keeps_hyphen
+from senseshift.data.types import Texts, UsageSample
+from senseshift.errors import InputError
+
+_SENTENCES_AT_ONCE = 1 << 14
+
+
+@dataclass(frozen=True)
+class _Selected:
+    """A period's index, before the hyphens of its broken words are settled."""
+
+    index: Index
+    #: The place among its tokens of each word that a line's end broke.
+    broken: np.ndarray
+    #: How each of those words is spelt if the hyphen is its own.
+    compounds: np.ndarray
+
+
+def open_periods(periods: Sequence[Texts] | Sequence[UsageSample], cache: Cache) -> list[Period]:
+    """Return a dataset's periods as models read them: running text as indexes, and samples of uses as they are."""
+    samples: list[Period] = [period for period in periods if isinstance(period, UsageSample)]
+    texts = [period for period in periods if not isinstance(period, UsageSample)]
+    return samples or list(index_periods(texts, cache))
+
+
+def index_periods(periods: Sequence[Texts], cache: Cache) -> list[Index]:
+    """Return an index of each period. Text is read only if its corpus is not in the cache yet."""
+    corpora = [period.corpus if isinstance(period, Selection) else period for period in periods]
+    try:
+        return _select_from(corpora, periods, cache)
+    except InputError:
+        parts = [period.part if isinstance(period, Selection) else period for period in periods]
+        if all(part is corpus for part, corpus in zip(parts, corpora, strict=True)):
+            raise
+        # The fault may lie in a file that no period needs.
+        return _select_from(parts, periods, cache)
+
+
+def _select_from(corpora: Sequence[Texts], periods: Sequence[Texts], cache: Cache) -> list[Index]:
+    """Select each period from its corpus, of which there is one for each period. Periods may share theirs."""
+    distinct = {id(corpus): corpus for corpus in corpora}
+    stored = {key: stored_corpus(corpus, cache) for key, corpus in distinct.items()}
+    # Two corpora may each have a document of one name, so the ids are given over all of them.
+    every_id = iter(document_ids(document.name for one in stored.values() for document in one.documents))
+    ids = {key: list(itertools.islice(every_id, len(one.documents))) for key, one in stored.items()}
+    pairs = zip(map(id, corpora), periods, strict=True)
+    return _with_hyphens([_select(stored[key], ids[key], period, cache) for key, period in pairs], cache)
+
+
+def _select(corpus: StoredCorpus, ids: Sequence[str], period: Texts, cache: Cache) -> _Selected:
+    """Take a period's documents from a corpus, whose documents have these `ids`."""
+    found = period.select(corpus.documents) if isinstance(period, Selection) else enumerate(corpus.documents)
+    documents = dict(found)
+    if not documents:
+        raise InputError(f"The period {period.name} holds no words. Check its files and their format.")
+    table = documents_table(list(documents.values()), [ids[position] for position in documents])
+    notes = (
+        f"{document.name} holds markup such as {corpus.markup[position]}, whose letters count as words."
+        for position, document in documents.items()
+        if corpus.markup[position]
+    )
+    whole = Index.load(period.name, corpus.folder, table, stored_source(corpus.folder))
+    whole = replace(whole, notes=tuple(itertools.islice(notes, 1)))
+    if len(documents) == len(corpus.documents):
+        return _Selected(whole, corpus.broken, corpus.compounds)
+
+    is_chosen = np.zeros(len(corpus.documents), bool)
+    is_chosen[list(documents)] = True
+    key = _write_documents, whole, whole.document_bounds, is_chosen
+    folder = cache.entry("index", key, lambda folder: _write_documents(whole, is_chosen, folder))
+    sentences = whole.document_bounds.tolist()
+    source = joined_source([(whole.source, sentences[position], sentences[position + 1]) for position in documents])
+    index = replace(Index.load(period.name, folder, table, source), notes=whole.notes)
+
+    # A broken word moves up by the tokens of the documents that are left out before it.
+    home = np.searchsorted(whole.token_bounds, corpus.broken, side="right") - 1
+    left_out = np.cumsum(np.diff(whole.token_bounds) * ~is_chosen)
+    is_kept = is_chosen[home]
+    return _Selected(index, (corpus.broken - left_out[home])[is_kept], corpus.compounds[is_kept])
+
+
+def _write_documents(corpus: Index, is_chosen: np.ndarray, folder: Path) -> None:
+    """Write an index of some of a corpus's documents.
+
+    Its words are numbered as they first occur in it, so that what a model learns from a period does not depend on
+    which other documents the corpus has.
+    """
+    numbers = np.full(len(corpus.words), -1, np.int32)
+    with index_writer(folder) as writer:
+        for first in range(0, corpus.sentence_count, _SENTENCES_AT_ONCE):
+            sentences = np.arange(first, min(first + _SENTENCES_AT_ONCE, corpus.sentence_count))
+            documents = np.searchsorted(corpus.document_bounds, sentences, side="right") - 1
+            tokens, bounds = corpus.gather(sentences[is_chosen[documents]])
+            new_words = pd.unique(tokens[numbers[tokens] < 0])
+            numbers[new_words] = len(writer.words) + np.arange(len(new_words))
+            writer.words += [corpus.words[word] for word in new_words.tolist()]
+            writer.add_sentences(numbers[tokens], bounds)
+        writer.document_bounds = [0, *np.cumsum(np.diff(corpus.document_bounds)[is_chosen]).tolist()]
+
+
+def _with_hyphens(periods: Sequence[_Selected], cache: Cache) -> list[Index]:
+    """Give each word that a line's end broke its hyphen back, if that is its usual spelling in the periods."""
+    if not any(len(period.broken) for period in periods):
+        return [period.index for period in periods]
+    unbroken = pd.concat(
+        period.index.frequencies - np.bincount(period.index.tokens[period.broken], minlength=len(period.index.words))
+        for period in periods
+    )
+    unbroken = unbroken.groupby(level=0).sum()
+    indexes = []
+    for period in periods:
+        index = period.index
+        hyphenated = unbroken.reindex(period.compounds, fill_value=0).to_numpy()
+        solid = unbroken.reindex(index.words).to_numpy()[index.tokens[period.broken]]
+        has_hyphen = keeps_hyphen(hyphenated, solid)
+        if has_hyphen.any():
+            places = period.broken[has_hyphen]
+            index = rewritten(index, places, places, period.compounds[has_hyphen].tolist(), cache)
+        indexes.append(index)
+    return indexes

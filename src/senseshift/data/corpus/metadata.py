@@ -1,0 +1,127 @@
+"""A table of metadata, with a row for each of a corpus's files."""
+
+from collections import Counter, defaultdict
+from collections.abc import Iterable, Iterator, Mapping
+from dataclasses import dataclass, replace
+from functools import lru_cache
+from pathlib import Path
+
+from senseshift.data.io.files import kind_of, require_file
+from senseshift.data.tabular.cells import WORKBOOKS
+from senseshift.data.tabular.dates import day_numbers, unclear_date
+from senseshift.data.tabular.odd_rows import OddRows
+from senseshift.data.tabular.rows import Columns, Row, read_whole_rows
+from senseshift.data.years import is_no_date, parse_year
+from senseshift.errors import InputError, first_few
+
+_COLUMNS = Columns(
+    {
+        "file": ["file", "filename", "path", "document", "name", "id"],
+        "date": ["date", "year", "first edition", "reference year"],
+        "first edition": ["first edition"],
+    },
+    ["file", "date"],
+)
+#: The columns of documents that mean something to senseshift, each with the headers that it may have, best first.
+_KNOWN = Columns({"author": ["author", "author name"], "title": ["title"], "period": ["period"]}, [])
+
+
+@dataclass(frozen=True)
+class Metadata:
+    """What a table says of a corpus's files. Each mapping goes by the file's name."""
+
+    #: The corpus's files, without the table itself.
+    files: dict[str, Path]
+    #: The year of each file that the table dates.
+    years: dict[str, int]
+    #: All cells in the row of each file that the table lists, by their headers.
+    cells: dict[str, dict[str, str]]
+
+
+def read_metadata(
+    path: Path,
+    files: Mapping[str, Path],
+    columns: Mapping[str, str | None],
+    sheet: str | None,
+    encoding: str,
+    notes: list[str],
+) -> Metadata:
+    """Read a table of metadata, match its rows with the files, and add to `notes` what the user should know.
+
+    The table may name a file without its folders or its ending. `encoding` is that of the corpus's texts.
+    """
+    files = {name: file for name, file in files.items() if not file.samefile(require_file(path))}
+    if kind_of(path) in (*WORKBOOKS, ".parquet"):
+        encoding = "utf-8"
+    odd = OddRows(path)
+    table = list(read_whole_rows(path, _COLUMNS.renamed(columns), encoding, sheet, odd))
+    days = day_numbers(Counter(row["date"] for row, _ in table), path.name, notes)
+    rows_by_name = defaultdict(list)
+    for row, whole_row in table:
+        rows_by_name[row["file"].replace("\\", "/").removeprefix("./")].append((row, whole_row))
+
+    years = {}
+    cells = {}
+    reprinted = []
+    for name, file in files.items():
+        matches = next((rows_by_name[one] for one in _spellings(name, file) if one in rows_by_name), None)
+        if not matches:
+            continue
+        rows = [row for row, _ in matches]
+        cells[name] = as_metadata(matches[0][1])
+        found = set(_years_in(rows, days, odd))
+        if len(found) > 1:
+            raise rows[-1].error(f"{name} already has another year. Keep one, or give each file with its folder.")
+        if found:
+            years[name] = found.pop()
+        if any(parse_year(row["first edition"]) not in (None, years.get(name)) for row in rows):
+            reprinted.append(name)
+
+    if odd.left_out:
+        # Rows that date none of these files are not checked, so they say nothing of whether the table is sound.
+        replace(odd, rows=len(years) + len(odd.left_out)).check()
+    notes += odd.notes()
+    if not years:
+        raise InputError(
+            f"{path} dates none of the files. It names {first_few(list(rows_by_name), 3)}, and they are called "
+            f"{first_few(list(files), 3)}. Name its column of file names with dataset.columns.file=..."
+        )
+    if reprinted and "date" not in columns:
+        notes.append(
+            f"{path.name} dates the files by its column date or year. Its first edition differs for "
+            f"{first_few(reprinted, 3)}: to take that, name its header with dataset.columns.date=..."
+        )
+    if lacking := [name for name in files if name not in years]:
+        notes.append(f"{path.name} has no date for {first_few(lacking, 3)}, so the file or its name gives the year.")
+    return Metadata(files, years, cells)
+
+
+def as_metadata(cells: Mapping[str, str]) -> dict[str, str]:
+    """Return a row's cells by header, with headers such as Author or author-name spelt as `author`."""
+    headers = list(cells)
+    known = {headers[positions[0]]: column for column, positions in _known_columns(tuple(headers)).items()}
+    return {known.get(header, header): cell for header, cell in cells.items()}
+
+
+@lru_cache(8)
+def _known_columns(headers: tuple[str, ...]) -> dict[str, list[int]]:
+    return _KNOWN.locate(headers)
+
+
+def _spellings(name: str, file: Path) -> Iterator[str]:
+    """Yield each way in which a table may name a file, longest first."""
+    parts = [*file.resolve().parts[1 : -len(name.split("/"))], *name.split("/")]
+    paths = ["/".join(parts[first:]) for first in range(len(parts))]
+    for spelling in (f"/{paths[0]}", *paths):
+        for _ in range(3):  # a.txt.gz, a.txt, a
+            yield spelling
+            spelling = spelling.removesuffix(Path(spelling).suffix)
+
+
+def _years_in(rows: Iterable[Row], days: Mapping[str, int], odd: OddRows) -> Iterator[int]:
+    """Yield the year of each row that has one, and count in `odd` the rows whose date is unclear."""
+    for row in rows:
+        if (year := days.get(row["date"]) or parse_year(row["date"])) is not None:
+            yield year
+        elif not is_no_date(row["date"]):
+            odd.leave_out(unclear_date(row, "date"))
