@@ -36,9 +36,10 @@ def layout_of_files(
     files: Sequence[Path], typed: LayoutSettings, encoding: str, cache: Cache | None
 ) -> tuple[Layout, list[str]]:
     """Choose how the files are to be read, and return that with notes for the user."""
+    # The notes name files, so their paths count beside their content.
     layout, notes = surveyed(
         cache,
-        (layout_of_files, files, list(map(str, files)), typed, encoding),
+        (layout_of_files, files, [str(file.resolve()) for file in files], typed, encoding),
         tuple[Layout, list[str]],
         lambda: choose_layout(file_samples(files, typed.format, encoding), typed, encoding),
     )

@@ -100,7 +100,7 @@ def _from_table(
         typed = replace(typed, format="raw")
 
     def survey_of(within: Sequence[YearSpan]) -> TableSurvey:
-        inputs = survey_table, table, str(table.path), typed, within
+        inputs = survey_table, table, typed, within
         return surveyed(cache, inputs, TableSurvey, lambda: survey_table(table, typed, within))
 
     try:

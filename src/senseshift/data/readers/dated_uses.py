@@ -45,9 +45,12 @@ def read_dated_uses(
     encoding: str = "utf-8",
 ) -> UseTable:
     """Read a table with one use a row, for a timeline. Its text is read only when it is asked for."""
-    open_table = partial(read_body, path, table_columns(columns, ["lemma", "year"], "period"), encoding, sheet)
+    open_table = partial(read_body, path, table_columns(columns, ["lemma"], "period"), encoding, sheet)
     odd = OddRows(path)
     positions, body = open_table(odd)
+    if positions.keys().isdisjoint({"year", "period"}):
+        # Only periods can stand in for years. Asking for the column gives the error that lists the headers.
+        read_body(path, table_columns(columns, ["lemma", "year"], "period"), encoding, sheet)
     origin = "run" if "run" in positions else "probability"
     counted = {name: positions[name] for name in (*_COUNTED, origin) if name in positions}
     table = read_categories(path, body, counted, odd)
