@@ -1,0 +1,236 @@
+"""Writes docs/reference/settings.md from conf/. Run it with `python docs/write_settings.py`.
+
+The options and their defaults are those that Hydra composes. A setting is explained by the `Args:` section of the class
+or function that takes it, or else by the comment beside it in conf/.
+"""
+
+import inspect
+import pkgutil
+import re
+from collections import defaultdict
+from collections.abc import Iterator, Mapping
+from pathlib import Path
+from typing import Any
+
+import yaml
+from omegaconf import OmegaConf
+
+from senseshift.commands import TOOLS, settings_of
+from senseshift.runs.config.composer import Composer
+from senseshift.runs.tasks import TASKS
+
+CONF = Path(__file__).parents[1] / "conf"
+PAGE = Path(__file__).parent / "reference" / "settings.md"
+TABLE_HEAD = "| Key | Default | Meaning |\n|---|---|---|"
+OPENING = """\
+<!-- Written by docs/write_settings.py from conf/ and the docstrings. Edit those, and run it again. -->
+
+# Settings
+
+This page lists every option and setting, with its default. [Commands](commands.md#typing-settings) says how to type
+them, [Data formats](data.md) describes the files that the datasets read, and [Methods](methods.md) says what the other
+options compute. `null` means no value, and is `None` in Python.
+
+Go to [every task](#every-task), {tasks}, the [datasets](#datasets), or the [tools](#tools)."""
+
+
+def page() -> str:
+    """Return the whole page, as Markdown."""
+    composers = {task: Composer(task) for task in TASKS}
+    shared = _comments(CONF / "common" / "job.yaml", "common")
+    parts = [OPENING.format(tasks=", ".join(f"[`{task}`](#{task})" for task in TASKS))]
+    parts += ["## Every task", _shared_table(composers["wsd"], shared)]
+    for composer in composers.values():
+        parts += _task_section(composer, shared)
+    parts += _dataset_section(composers)
+    parts += _tool_section()
+    return "\n\n".join(part for part in parts if part) + "\n"
+
+
+def _shared_table(composer: Composer, shared: Mapping[str, str]) -> str:
+    """Return the table of the settings that all tasks have."""
+    config, _ = _compose(composer)
+    settings = {key: value for key, value in _flatten(config) if key in shared}
+    settings["tracking.experiment"] = "the task's name"
+    return _table(settings, shared)
+
+
+def _task_section(composer: Composer, shared: Mapping[str, str]) -> Iterator[str]:
+    """Yield the paragraphs on a task: its groups, its own settings, and each option that is not a dataset."""
+    task = composer.task
+    config, choices = _compose(composer)
+    yield f"## `{task}`"
+    yield config["hydra"]["help"]["header"]
+    rows = ["| Group | Default | Options |\n|---|---|---|"]
+    for group in sorted(composer.groups):
+        default = f"`{choices[group]}`" if choices.get(group) else ""
+        options = ", ".join(f"`{option}`" for option in composer.options(group))
+        rows.append(f"| `{group}` | {default} | {options} |")
+    yield "\n".join(rows)
+
+    elsewhere = {"hydra", *composer.groups}
+    own = {key: value for key, value in _flatten(config) if key not in shared and key.split(".")[0] not in elsewhere}
+    yield _table(own, _comments(CONF / task / f"{task}.yaml", task))
+    for group in sorted(set(composer.groups) - {"dataset"}):
+        for option in composer.options(group):
+            yield f"### `{task} {group}={option}`"
+            yield from _describe_option(composer, group, option)
+
+
+def _dataset_section(composers: Mapping[str, Composer]) -> Iterator[str]:
+    """Yield the paragraphs on the datasets. Tasks in which a dataset has the same settings share its entry."""
+    tasks_by_entry = defaultdict(list)
+    for task, composer in composers.items():
+        for option in composer.options("dataset"):
+            paragraphs = tuple(_describe_option(composer, "dataset", option))
+            tasks_by_entry[option, paragraphs].append(f"`{task}`")
+    yield "## Datasets"
+    for (option, paragraphs), tasks in sorted(tasks_by_entry.items(), key=lambda entry: entry[0][0]):
+        yield f"### `dataset={option}` for {' and '.join(tasks)}"
+        yield from paragraphs
+
+
+def _tool_section() -> Iterator[str]:
+    """Yield a table for each tool that has settings, with the explanations that its `--help` gives."""
+    yield "## Tools"
+    for tool in TOOLS:
+        rows = [
+            f"| `{key}{'NAME' if key.endswith('.') else ''}` | {_cell(meaning)} |"
+            for key, (_, meaning) in settings_of(tool).items()
+        ]
+        if rows:
+            yield f"### `{tool}`"
+            yield "\n".join(["| Key | Meaning |\n|---|---|", *rows])
+
+
+def _describe_option(composer: Composer, group: str, option: str) -> Iterator[str]:
+    """Yield what an option does, and the table of its settings. A preset gets the list of what it changes."""
+    file = _find(f"{group}/{option}", composer.task)
+    config, choices = _compose(composer, f"{group}={option}")
+    if group == "experiment":
+        yield from _describe_preset(composer, file, config, choices)
+        return
+    own = config.get(group) or {}
+    meanings = {f"{group}.{key.removeprefix(f'{group}.')}": text for key, text in _comments(file, composer.task).items()}
+    summary = ""
+    if "_target_" in own:
+        target = pkgutil.resolve_name(own["_target_"])
+        summary = " ".join((inspect.getdoc(target) or "").partition("\n\n")[0].split())
+        meanings |= {f"{group}.{name}": text for name, text in _documented_arguments(target).items()}
+    remarks = "" if group == "dataset" else _opening_remarks(file)
+    yield f"{summary} {remarks}".strip()
+
+    settings = dict(_flatten({group: own}))
+    # A dataset's headers all work alike, so they share one row.
+    headers = [key for key in settings if key.startswith("dataset.columns.")]
+    if headers:
+        names = ", ".join(f"`{key.rpartition('.')[2]}`" for key in headers)
+        settings = {key: value for key, value in settings.items() if key not in headers}
+        settings["dataset.columns.NAME"] = "NAME"
+        meanings["dataset.columns.NAME"] = f"{_cell(meanings.get('dataset.columns', ''))} NAME is one of {names}."
+    yield _table(settings, meanings)
+
+
+def _describe_preset(
+    composer: Composer, file: Path, config: Mapping[str, Any], choices: Mapping[str, str]
+) -> Iterator[str]:
+    """Yield a preset's remarks, and the options and settings in which it departs from the defaults."""
+    _, usual = _compose(composer)
+    groups = sorted(set(composer.groups) - {"experiment"})
+    chosen = [f"{group}={choices[group]}" for group in groups if choices.get(group) != usual.get(group)]
+    plain = dict(_flatten(_compose(composer, *chosen)[0]))
+    changed = [
+        f"{key}={_written(value)}"
+        for key, value in _flatten(config)
+        if not key.startswith("hydra.") and plain.get(key) != value
+    ]
+    yield _opening_remarks(file)
+    yield "This preset sets " + ", ".join(f"`{setting}`" for setting in chosen + changed) + "."
+
+
+def _compose(composer: Composer, *arguments: str) -> tuple[dict[str, Any], dict[str, str]]:
+    """Return the config that a command with these arguments would have, and the option that each group has in it."""
+    composed = composer.compose([values[0] for values in composer.read(arguments)])
+    config = OmegaConf.to_container(composed)
+    return config, config["hydra"]["runtime"]["choices"]
+
+
+def _flatten(config: Mapping[str, Any], prefix: str = "") -> Iterator[tuple[str, Any]]:
+    """Yield each setting of a nested config by its dotted key, without those that Hydra keeps for itself."""
+    for key, value in config.items():
+        if isinstance(value, dict):
+            yield from _flatten(value, f"{prefix}{key}.")
+        elif not key.startswith("_"):
+            yield prefix + key, value
+
+
+def _find(name: str, task: str) -> Path | None:
+    """Return the file of a config such as "model/sgns", looking where Hydra does."""
+    candidates = (CONF / folder / f"{name}.yaml" for folder in (task, "common"))
+    return next((file for file in candidates if file.exists()), None)
+
+
+def _comments(file: Path, task: str) -> dict[str, str]:
+    """Return the comment beside each key of a YAML file and of the files that it inherits, by dotted key."""
+    text = file.read_text(encoding="utf-8")
+    comments = {}
+    for parent in (yaml.safe_load(text) or {}).get("defaults", []):
+        if isinstance(parent, str):
+            name = parent.partition("@")[0]
+            inherited = _find(name[1:] if name.startswith("/") else f"{file.parent.name}/{name}", task)
+            comments |= _comments(inherited, task) if inherited else {}
+    path: list[str] = []
+    for indent, key, comment in re.findall(r"^( *)(\w+):.*?(?:  # (.*))?$", text, re.MULTILINE):
+        path = [*path[: len(indent) // 2], key]
+        if path[0] not in ("defaults", "hydra"):
+            dotted = ".".join(path)
+            comments[dotted] = comment or comments.get(dotted, "")
+    return comments
+
+
+def _opening_remarks(file: Path) -> str:
+    """Return the comments at the top of a YAML file, without its example command."""
+    opening = re.match(r"(?:#.*\n)*", file.read_text(encoding="utf-8"))[0]
+    lines = [line.removeprefix("# ") for line in opening.splitlines()]
+    remarks = " ".join(line for line in lines if not line.startswith(("@package", "senseshift ")))
+    return re.sub(r"docs/reference/(\w+)\.md", lambda found: f"[{found[1].capitalize()}]({found[1]}.md)", remarks)
+
+
+def _documented_arguments(target: Any) -> dict[str, str]:
+    """Return what the `Args:` section of a function, or of a class and its bases, says about each argument."""
+    arguments = {}
+    for owner in reversed(getattr(target, "__mro__", [target])):
+        section = re.search(r"^Args:\n((?: +.*\n?)+)", inspect.cleandoc(owner.__doc__ or ""), re.MULTILINE)
+        entries = re.findall(r"^    (\w+): (.*(?:\n {5,}.*)*)", section[1] if section else "", re.MULTILINE)
+        arguments |= {name: " ".join(text.split()) for name, text in entries}
+    return arguments
+
+
+def _table(settings: Mapping[str, Any], meanings: Mapping[str, str]) -> str:
+    """Return a Markdown table of settings, or nothing if there are none."""
+    rows = []
+    for key, value in settings.items():
+        default = "You must give it." if value == "???" else f"`{_written(value)}`"
+        rows.append(f"| `{key}` | {default} | {_cell(meanings.get(key, ''))} |")
+    return "\n".join([TABLE_HEAD, *rows]) if rows else ""
+
+
+def _written(value: Any) -> str:
+    """Return a value as it is typed on the command line."""
+    if isinstance(value, list):
+        return f"[{','.join(map(_written, value))}]"
+    if value is None:
+        return "null"
+    return str(value).lower() if isinstance(value, bool) else str(value)
+
+
+def _cell(text: str) -> str:
+    """Return an explanation as a table's cell, with a full stop, and with what Markdown would misread escaped."""
+    text = re.sub(r"\bNone\b", "`null`", text.strip()).replace("|", "\\|")
+    # A first word such as `null` or `auto` is a value, and keeps its case.
+    text = re.sub(r"^(?!(null|auto|true|false)\b)[a-z](?=[a-z']*\b[ ,;:])", lambda letter: letter[0].upper(), text)
+    return text if not text or text.endswith(".") else f"{text}."
+
+
+if __name__ == "__main__":
+    PAGE.write_text(page(), encoding="utf-8")
