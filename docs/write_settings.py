@@ -15,7 +15,8 @@ from typing import Any
 import yaml
 from omegaconf import OmegaConf
 
-from senseshift.commands import TOOLS, settings_of
+from senseshift.commands import TOOLS
+from senseshift.runs.config.catalogue import catalogue
 from senseshift.runs.config.composer import Composer
 from senseshift.runs.tasks import TASKS
 
@@ -62,17 +63,18 @@ def _task_section(composer: Composer, shared: Mapping[str, str]) -> Iterator[str
     yield f"## `{task}`"
     yield config["hydra"]["help"]["header"]
     rows = ["| Group | Default | Options |\n|---|---|---|"]
-    for group in sorted(composer.groups):
+    groups = sorted(group for group in composer.groups if group in choices)
+    for group in groups:
         default = f"`{choices[group]}`" if choices.get(group) else ""
-        options = ", ".join(f"`{option}`" for option in composer.options(group))
+        options = ", ".join(f"`{option}`" for option in sorted(catalogue(task)[group]))
         rows.append(f"| `{group}` | {default} | {options} |")
     yield "\n".join(rows)
 
     elsewhere = {"hydra", *composer.groups}
     own = {key: value for key, value in _flatten(config) if key not in shared and key.split(".")[0] not in elsewhere}
     yield _table(own, _comments(CONF / task / f"{task}.yaml", task))
-    for group in sorted(set(composer.groups) - {"dataset"}):
-        for option in composer.options(group):
+    for group in (group for group in groups if group != "dataset"):
+        for option in sorted(catalogue(task)[group]):
             yield f"### `{task} {group}={option}`"
             yield from _describe_option(composer, group, option)
 
@@ -81,7 +83,7 @@ def _dataset_section(composers: Mapping[str, Composer]) -> Iterator[str]:
     """Yield the paragraphs on the datasets. Tasks in which a dataset has the same settings share its entry."""
     tasks_by_entry = defaultdict(list)
     for task, composer in composers.items():
-        for option in composer.options("dataset"):
+        for option in catalogue(task)["dataset"]:
             paragraphs = tuple(_describe_option(composer, "dataset", option))
             tasks_by_entry[option, paragraphs].append(f"`{task}`")
     yield "## Datasets"
@@ -93,13 +95,13 @@ def _dataset_section(composers: Mapping[str, Composer]) -> Iterator[str]:
 def _tool_section() -> Iterator[str]:
     """Yield a table for each tool that has settings, with the explanations that its `--help` gives."""
     yield "## Tools"
-    for tool in TOOLS:
+    for name, tool in TOOLS.items():
         rows = [
-            f"| `{key}{'NAME' if key.endswith('.') else ''}` | {_cell(meaning)} |"
-            for key, (_, meaning) in settings_of(tool).items()
+            f"| `{key}{'NAME' if key.endswith('.') else ''}` | {_cell(setting.help)} |"
+            for key, setting in tool.settings.items()
         ]
         if rows:
-            yield f"### `{tool}`"
+            yield f"### `{name}`"
             yield "\n".join(["| Key | Meaning |\n|---|---|", *rows])
 
 
@@ -111,7 +113,9 @@ def _describe_option(composer: Composer, group: str, option: str) -> Iterator[st
         yield from _describe_preset(composer, file, config, choices)
         return
     own = config.get(group) or {}
-    meanings = {f"{group}.{key.removeprefix(f'{group}.')}": text for key, text in _comments(file, composer.task).items()}
+    meanings = {
+        f"{group}.{key.removeprefix(f'{group}.')}": text for key, text in _comments(file, composer.task).items()
+    }
     summary = ""
     if "_target_" in own:
         target = pkgutil.resolve_name(own["_target_"])
