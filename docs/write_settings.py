@@ -41,6 +41,11 @@ def page() -> str:
     shared = _comments(CONF / "common" / "job.yaml", "common")
     parts = [OPENING.format(tasks=", ".join(f"[`{task}`](#{task})" for task in TASKS))]
     parts += ["## Every task", _shared_table(composers["wsd"], shared)]
+    parts += [
+        "### `trainer`",
+        "These apply to models with an encoder, and [Encoders and training](training.md) has more.",
+    ]
+    parts += _describe_option(composers["wsd"], "trainer", "default")
     for composer in composers.values():
         parts += _task_section(composer, shared)
     parts += _dataset_section(composers)
@@ -52,7 +57,7 @@ def _shared_table(composer: Composer, shared: Mapping[str, str]) -> str:
     """Return the table of the settings that all tasks have."""
     config, _ = _compose(composer)
     settings = {key: value for key, value in _flatten(config) if key in shared}
-    settings["tracking.experiment"] = "the task's name"
+    settings["tracking.experiment"] = "TASK"
     return _table(settings, shared)
 
 
@@ -63,7 +68,7 @@ def _task_section(composer: Composer, shared: Mapping[str, str]) -> Iterator[str
     yield f"## `{task}`"
     yield config["hydra"]["help"]["header"]
     rows = ["| Group | Default | Options |\n|---|---|---|"]
-    groups = sorted(group for group in composer.groups if group in choices)
+    groups = sorted(group for group in composer.groups if group in choices and group != "trainer")
     for group in groups:
         default = f"`{choices[group]}`" if choices.get(group) else ""
         options = ", ".join(f"`{option}`" for option in sorted(catalogue(task)[group]))
