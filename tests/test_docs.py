@@ -58,6 +58,7 @@ def small(monkeypatch, tiny_bert, project):
         "dataset.examples": 30,
         "max_uses": 40,
         "threshold.shuffles": 1,
+        "control.words": 10,
     }
     compose = ConfigLoaderImpl.load_configuration
 
@@ -87,6 +88,7 @@ def test_the_commands_of_a_page_run_in_order(page, small, senseshift, project):
         if "sweeper=optuna" in command and not find_spec("optuna"):
             continue
         command = re.sub(r"n_trials=\d+", "n_trials=2", command)
+        command = re.sub(r"seed=1,[\d,]+", "seed=1", command)
         if not NOT_RUN.search(command) and page.stem != "results":
             ended = senseshift(*shlex.split(command, comments=True)[1:])
             assert ended.code == 0, f"{command}\n{ended.err}"
