@@ -10,8 +10,8 @@ import pandas as pd
 from pydantic import Field
 
 from senseshift.corpus.period import Period
-from senseshift.corpus.reading import open_periods
 from senseshift.corpus.reference import Reference
+from senseshift.corpus.selecting import open_periods
 from senseshift.data.types import ChangeDataset, Gold, Usage, UsageSample
 from senseshift.encoder.device import Hardware
 from senseshift.errors import InputError, did_you_mean, first_few
