@@ -5,7 +5,7 @@ from scipy import stats
 
 from senseshift.change import thresholds
 from senseshift.change.frequency_effect import FrequencyEffect
-from senseshift.change.thresholds import Calibration
+from senseshift.change.thresholds import Calibrated
 from senseshift.errors import InputError
 
 
@@ -68,7 +68,7 @@ def noise(seed):
 
 def decided(values):
     real = scores(values, counts=COUNTS, shuffled=lambda number: scores(noise(number), counts=COUNTS).table)
-    return Calibration(value=0.05, shuffles=3)(real).decide(real)
+    return Calibrated(value=0.05, shuffles=3)(real).decide(real)
 
 
 def test_calibrated_p_values_are_even_at_every_frequency():

@@ -1,1 +1,1 @@
-"""Semantic change detection."""
+"""Finds the words whose meaning changed between periods."""

@@ -1,4 +1,4 @@
-"""What a careful colleague would look at before training."""
+"""Describes a change job's data before any training: its periods, its vocabulary, its targets and its gold."""
 
 import re
 import unicodedata
@@ -12,38 +12,46 @@ from senseshift.data.types import ChangeDataset
 from senseshift.index.period import counts_side_by_side
 from senseshift.task import Checks
 
-# A part-of-speech tag or a homograph number: attack_nn, dico#2.
+#: A part-of-speech tag or a homograph number at the end of a word, as in attack_nn or dico#2.
 _TAG = re.compile(r"(?<=.)[_#]\w{1,5}$")
+#: The most near misses that are named for a target.
 _NEAR_MISSES = 3
+#: The most targets that a note names.
+_NAMED_TARGETS = 10
 
 
 def check_data(dataset: ChangeDataset, periods: Sequence[Period], min_count: int, min_uses: int) -> Checks:
+    """Return the tables and notes that describe a dataset in a dry run and on the page.
+
+    Args:
+        dataset: The dataset, with its targets, gold and notes.
+        periods: Its periods, opened.
+        min_count: How many uses the model needs in each period to score a word.
+        min_uses: How many uses a word needs in each period to be listed as a discovery.
+    """
     counts = counts_side_by_side(periods)
     counts.columns = [period.name for period in periods]
-    rarer = counts.iloc[:, [0, -1]].min(axis=1)
-    tables, notes = {}, [*dataset.notes, *(note for period in periods for note in period.notes)]
+    tables = {}
+    notes = [*dataset.notes, *(note for period in periods for note in period.notes)]
     if len(counts):
+        rarer = counts.iloc[:, [0, -1]].min(axis=1)
+        limits = sorted({1, min_count, min_uses})
         tables["Periods"] = pd.DataFrame([period.describe() for period in periods])
         tables["Shared vocabulary"] = pd.DataFrame(
-            [
-                {"uses in both periods": f"{n} or more", "words": (rarer >= n).sum()}
-                for n in sorted({1, min_count, min_uses})
-            ]
+            [{"uses in both periods": f"{limit} or more", "words": (rarer >= limit).sum()} for limit in limits]
         )
     if dataset.targets and len(counts):
         found = counts.reindex(pd.Index(dataset.targets, dtype=object), fill_value=0)
         scarce = found.index[found.iloc[:, [0, -1]].min(axis=1) < min_count]
         table = found.add_prefix("uses in ")
         if len(scarce):
-            table["near misses"] = pd.Series(near_misses(scarce, counts.sum(axis=1)), dtype=object)
-            table["near misses"] = table["near misses"].fillna("")
+            near = near_misses(scarce, counts.sum(axis=1))
+            table["near misses"] = [near.get(word, "") for word in table.index]
+            named = [f"{word} (near misses: {near[word]})" if near[word] else word for word in scarce[:_NAMED_TARGETS]]
+            ending = " and others." if len(scarce) > _NAMED_TARGETS else "."
             notes.append(
                 f"{len(scarce)} of {len(found)} targets have fewer than {min_count} uses in a period: "
-                + ", ".join(
-                    f"{word} (near misses: {near})" if near else word
-                    for word, near in table["near misses"][scarce[:10]].items()
-                )
-                + (" and others." if len(scarce) > 10 else ".")
+                f"{', '.join(named)}{ending}"
             )
         tables["Targets"] = table.rename_axis("target").reset_index()
     gold = dataset.gold
@@ -58,22 +66,23 @@ def check_data(dataset: ChangeDataset, periods: Sequence[Period], min_count: int
 
 
 def near_misses(targets: Sequence[str], totals: pd.Series) -> dict[str, str]:
-    """Words of the text that differ from a target only in case, accents, hyphens or a suffix, commonest first."""
+    """Return for each target the commonest words that differ from it only in case, accents, hyphens or a tag.
+
+    `totals` has the count of each word of the text. A target's words come as text, such as "Otter ×12, otter_nn ×3".
+    """
     wanted = {_skeleton(target) for target in targets}
     similar = defaultdict(list)
     for word, total in totals.sort_values(ascending=False, kind="stable").items():
         if total and (skeleton := _skeleton(word)) in wanted:
             similar[skeleton].append((word, total))
-    return {
-        target: ", ".join(
-            [f"{word} ×{total}" for word, total in similar[_skeleton(target)] if word != target][:_NEAR_MISSES]
-        )
-        for target in targets
-    }
+    found = {}
+    for target in targets:
+        others = [f"{word} ×{total}" for word, total in similar[_skeleton(target)] if word != target]
+        found[target] = ", ".join(others[:_NEAR_MISSES])
+    return found
 
 
 def _skeleton(word: str) -> str:
-    letters = unicodedata.normalize(
-        "NFKD", _TAG.sub("", word).casefold().replace("’", "'").replace("-", "").replace(" ", "")
-    )
-    return "".join(letter for letter in letters if not unicodedata.combining(letter))
+    """Return a word in lower case, without its tag, accents, hyphens and spaces, and with a plain apostrophe."""
+    plain = _TAG.sub("", word).casefold().replace("’", "'").replace("-", "").replace(" ", "")
+    return "".join(letter for letter in unicodedata.normalize("NFKD", plain) if not unicodedata.combining(letter))

@@ -1,4 +1,4 @@
-"""Runs whose right answer is known on any corpus: no change at all, or change that was planted."""
+"""The options of `control`: ways to alter any corpus so that the right answer is known."""
 
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
@@ -18,47 +18,76 @@ from senseshift.defaults import FROM_YAML, defaults_from
 from senseshift.errors import InputError
 from senseshift.workspace import Workspace
 
-# Calibration takes the shuffles from 1 on, so a control's is fresh to it.
+#: The number of the shuffle that controls use. `threshold=calibrated` takes those from 1 on, so this one is new to it.
 CONTROL_SHUFFLE = 0
-# Each set of four has two words that swap uses, and two of like frequency that stay as they are.
+#: Words are planted in sets of four: two that swap uses, and two of like frequency that stay as they are.
 _SET = 4
+#: The number of bands of log frequency from which the sets are drawn in turn.
 _BANDS = 5
 
 
 class Material(NamedTuple):
     """What a job scores, and the right answers as far as they are known."""
 
+    #: The periods to compare, oldest first.
     periods: Sequence[Period]
+    #: The words that are asked about.
     targets: Sequence[str]
+    #: Whether and how much each word has really changed.
     gold: Gold
 
 
 class Control:
-    """Alters a job's material so that the right answer is known. A subclass writes `prepare` or `rescore`."""
+    """Alters a job's material so that the right answer is known. A subclass writes `prepare` or `rescore`.
 
-    #: What is scored in place of the real periods. Every page and figure carries it.
+    Example::
+
+        class Backwards(Control):
+            kind = "reversed time"
+
+            def prepare(self, real, workspace):
+                return Material(real.periods[::-1], real.targets, real.gold)
+    """
+
+    #: A few words for what is scored in place of the real periods. Every page and figure carries them.
     kind: ClassVar[str] = "altered text"
+    #: The warning that opens the page and the terminal's summary.
     caution: ClassVar[str] = "These are not the real periods, so nothing on this page is a historical change."
 
     def prepare(self, real: Material, workspace: Workspace) -> Material:
-        """What is scored, and sets the threshold."""
+        """Return the material that is scored and sets the threshold. By default it is the real one.
+
+        Args:
+            real: The dataset's own periods, targets and gold.
+            workspace: The job's cache, seed and threads.
+        """
         return real
 
     def rescore(self, real: Material, workspace: Workspace) -> Material | None:
-        """Other material for that threshold to judge."""
+        """Return other material to be scored and then judged by the threshold that `prepare`'s material set, or None.
+
+        Args:
+            real: The dataset's own periods, targets and gold.
+            workspace: The job's cache, seed and threads.
+        """
         return None
 
     def metrics(self, table: pd.DataFrame, gold: Gold) -> dict[str, float]:
-        """From the judged words, with their `score` and `changed`."""
+        """Return the control's own metrics, by name.
+
+        Args:
+            table: A row for each scored word, with its `score` and `changed`.
+            gold: The right answers for the material that was judged.
+        """
         return {}
 
     def summary(self, metrics: Mapping[str, float], gold: Gold) -> str:
-        """Those metrics in words."""
+        """Return a few sentences for the page that explain the control's metrics."""
         return ""
 
 
 class NoControl(Control):
-    """The real periods."""
+    """Alters nothing, so that the real periods are scored."""
 
     kind = ""
 
@@ -73,12 +102,15 @@ class Shuffled(Control):
     )
 
     def rescore(self, real: Material, workspace: Workspace) -> Material:
+        """Return the periods with their text shuffled between them, the same targets, and no gold."""
         return Material(shuffled(real.periods, CONTROL_SHUFFLE, workspace), real.targets, Gold())
 
     def metrics(self, table: pd.DataFrame, gold: Gold) -> dict[str, float]:
+        """Return the share of words that are labelled as changed, as `false_alarm_rate`."""
         return {"false_alarm_rate": table["changed"].mean()}
 
     def summary(self, metrics: Mapping[str, float], gold: Gold) -> str:
+        """Return two sentences that state the false-alarm rate and say how to read it."""
         return (
             f"The false-alarm rate is {metrics['false_alarm_rate']:.2%}: this share of words passes the real run's "
             "threshold where nothing has changed. Set it beside the real run's changed_share."
@@ -88,11 +120,15 @@ class Shuffled(Control):
 @dataclass(frozen=True, kw_only=True)
 @defaults_from("change/control/planted")
 class Planted(Control):
-    """Shuffles the periods; then, in the last, lets pairs of words swap some of their uses."""
+    """Plants synthetic change: it shuffles the periods, and in the last lets pairs of words swap some of their uses.
 
-    #: How many words get a second meaning. As many again are targets that keep theirs.
+    Args:
+        words: How many words get a second meaning. As many again are targets that keep theirs.
+        rates: The shares of a word's uses that go to its second meaning. The pairs take them in turn.
+        min_uses: How many uses a word needs in the first and the last period to be drawn.
+    """
+
     words: Annotated[int, Field(ge=2, multiple_of=2)] = FROM_YAML
-    #: The shares of a word's uses that go to its second meaning.
     rates: Annotated[list[Annotated[float, Field(gt=0, le=1)]], Field(min_length=1)] = FROM_YAML
     min_uses: PositiveInt = FROM_YAML
 
@@ -104,13 +140,17 @@ class Planted(Control):
     )
 
     def metrics(self, table: pd.DataFrame, gold: Gold) -> dict[str, float]:
-        # Over the whole vocabulary, since here every word that was not planted is known to be unchanged.
+        """Return the `recall` of the planted words, and the `false_discovery_rate` over the whole vocabulary."""
+        # Every word that was not planted is known to be unchanged, whether it is a target or not.
         planted = [word for word, label in gold.binary.items() if label]
-        found, flagged = table["changed"][table.index.isin(planted)].sum(), table["changed"].sum()
+        found = table["changed"][table.index.isin(planted)].sum()
+        flagged = table["changed"].sum()
         return {"recall": found / len(planted), "false_discovery_rate": (flagged - found) / max(flagged, 1)}
 
     def summary(self, metrics: Mapping[str, float], gold: Gold) -> str:
-        found = round(metrics["recall"] * (planted := sum(gold.binary.values())))
+        """Return sentences that state how many planted words were found, and how many others were flagged."""
+        planted = sum(gold.binary.values())
+        found = round(metrics["recall"] * planted)
         return (
             f"Recall is {metrics['recall']:.2%}: {found} of the {planted} planted words were found. The realised "
             f"false discovery rate is {metrics['false_discovery_rate']:.2%}: that share of all words labelled as "
@@ -118,7 +158,10 @@ class Planted(Control):
         )
 
     def prepare(self, real: Material, workspace: Workspace) -> Material:
-        """Every word keeps its count, so frequency gives nothing away."""
+        """Return shuffled periods with change planted in the last, the drawn words as targets, and their gold.
+
+        Every word keeps its count, so frequency gives nothing away.
+        """
         if not real.periods[0].has_text:
             raise InputError("control=planted needs running text, and this dataset holds only sampled uses.")
         *earlier, last = cast(list[Index], shuffled(real.periods, CONTROL_SHUFFLE, workspace))
@@ -134,14 +177,15 @@ class Planted(Control):
                 taken = rng.choice(places[partner], swaps, replace=False)
                 replaced |= dict.fromkeys(taken.tolist(), word)
                 graded[word] = swaps / len(places[word])
-        at, added = np.array(sorted(replaced)), [replaced[place] for place in sorted(replaced)]
+        at = np.array(sorted(replaced))
+        added = [replaced[place] for place in sorted(replaced)]
         planted = rewritten(last, at, at, added, workspace.cache)
         planted = replace(planted, name=f"{last.name}, planted", source=_substituted(last, replaced))
         gold = Gold({word: rate > 0 for word, rate in graded.items()}, graded)
         return Material([*earlier, planted], tuple(graded), gold)
 
     def _draw_sets(self, first: Index, last: Index, rng: np.random.Generator) -> list[list[str]]:
-        """Sets of words that are next to each other in frequency, taken in turn from bands of log frequency."""
+        """Draw sets of four words that are next to each other in frequency, in turn from each band of log frequency."""
         counts = pd.concat([first.frequencies, last.frequencies], axis=1, keys=["first", "last"])
         ranked = counts[counts.min(axis=1) >= self.min_uses]["last"].sort_index().sort_values(kind="stable")
         # The very commonest words are function words, and swapping those would disturb every other word's contexts.
@@ -161,14 +205,16 @@ class Planted(Control):
 
 
 def _substituted(index: Index, words: Mapping[int, str]) -> Source:
-    """The index's source with other words at some places, which keep their capital."""
+    """Return an index's written text with `words` put in at their token positions. A capital letter is kept."""
 
     def written(sentence: int) -> Written:
         found = index.source(sentence)
         for number, at in enumerate(range(*index.bounds[sentence : sentence + 2])):
             if word := words.get(at):
-                has_capital = found.pieces[2 * number + 1][:1].isupper() and index.words[index.tokens[at]].islower()
-                found.pieces[2 * number + 1] = word.capitalize() if has_capital else word
+                # The pieces are in turn what stands between two tokens, and a token.
+                piece = 2 * number + 1
+                has_capital = found.pieces[piece][:1].isupper() and index.words[index.tokens[at]].islower()
+                found.pieces[piece] = word.capitalize() if has_capital else word
         return found
 
     return written

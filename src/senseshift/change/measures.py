@@ -1,4 +1,7 @@
-"""Distances between the periods. Row i of `old` and of `new` is the same word; each gives one score a row."""
+"""The options of `measure`: distances between a word's old and new vectors.
+
+A measure takes the old and the new matrix, in which row i is the same word, and returns one score for each row.
+"""
 
 from collections.abc import Callable
 from dataclasses import dataclass
@@ -6,66 +9,76 @@ from typing import Any
 
 import numpy as np
 from pydantic import PositiveInt
+from sklearn.metrics.pairwise import cosine_distances, paired_cosine_distances, paired_euclidean_distances
+from sklearn.preprocessing import normalize
 
 from senseshift.change.nearest import nearest, similarities
 from senseshift.defaults import FROM_YAML, defaults_from
 
 Measure = Callable[[Any, Any], np.ndarray]
 
+#: How many words' similarities to their neighbours are worked out in one product.
 _ROWS_AT_ONCE = 16
 
 
 def cosine(old: Any, new: Any) -> np.ndarray:
-    from sklearn.metrics.pairwise import paired_cosine_distances
-
+    """Return the cosine distance between each row of `old` and the same row of `new`."""
     return paired_cosine_distances(old.astype(float), new.astype(float))
 
 
 def euclidean(old: Any, new: Any) -> np.ndarray:
-    from sklearn.metrics.pairwise import paired_euclidean_distances
-
+    """Return the Euclidean distance between each row of `old` and the same row of `new`."""
     return paired_euclidean_distances(old.astype(float), new.astype(float))
 
 
 @dataclass(frozen=True, kw_only=True)
 @defaults_from("change/measure/neighbourhood")
 class Neighbourhood:
-    """Compare a word's similarities to its k nearest neighbours of either period (Hamilton et al. 2016)."""
+    """Measures how much a word's similarities to its nearest neighbours changed (Hamilton et al. 2016).
+
+    Args:
+        k: How many neighbours are taken from each period.
+    """
 
     k: PositiveInt = FROM_YAML
 
     def __call__(self, old: Any, new: Any) -> np.ndarray:
-        from sklearn.preprocessing import normalize
-
-        units, size = [normalize(vectors.astype(np.float32)) for vectors in (old, new)], old.shape[0]
+        """Return for each row the cosine distance between its old and its new similarities to its neighbours."""
+        size = old.shape[0]
         if size < 2:
             return np.zeros(size)
-        near = np.sort(np.hstack([nearest(unit, min(self.k, size - 1)) for unit in units]))
-        profiles = np.empty((2, *near.shape), np.float32)
+        periods = [normalize(vectors.astype(np.float32)) for vectors in (old, new)]
+        neighbours = np.sort(np.hstack([nearest(vectors, min(self.k, size - 1)) for vectors in periods]))
+        profiles = np.empty((2, *neighbours.shape), np.float32)
         for start in range(0, size, _ROWS_AT_ONCE):
             rows = slice(start, start + _ROWS_AT_ONCE)
-            columns = np.arange(near[rows].size).reshape(near[rows].shape)
-            for profile, unit in zip(profiles, units, strict=True):
-                profile[rows] = np.take_along_axis(similarities(unit[rows], unit[near[rows].ravel()]), columns, 1)
-        # A neighbour in both periods counts once.
-        return cosine(*profiles * (np.diff(near, prepend=-1) > 0))
+            own_columns = np.arange(neighbours[rows].size).reshape(neighbours[rows].shape)
+            for profile, vectors in zip(profiles, periods, strict=True):
+                to_all_neighbours = similarities(vectors[rows], vectors[neighbours[rows].ravel()])
+                profile[rows] = np.take_along_axis(to_all_neighbours, own_columns, 1)
+        # A word that is a neighbour in both periods counts once.
+        profiles *= np.diff(neighbours, prepend=-1) > 0
+        return cosine(profiles[0], profiles[1])
 
 
 class UseMeasure:
-    """A measure whose rows are matrices, with one vector for each use of the word."""
+    """The base of measures for which a word's row is a matrix, with one vector for each use of the word."""
 
 
 class Apd(UseMeasure):
-    """Average pairwise distance between the two periods' uses."""
+    """Measures change by the average pairwise distance (APD) between a word's old and new uses."""
 
     def __call__(self, old: Any, new: Any) -> np.ndarray:
-        from sklearn.metrics.pairwise import cosine_distances
-
-        return np.array([cosine_distances(a, b).mean(dtype=float) for a, b in zip(old, new, strict=True)])
+        """Return for each word the mean cosine distance over all pairs of an old and a new use."""
+        pairs = zip(old, new, strict=True)
+        return np.array([cosine_distances(old_uses, new_uses).mean(dtype=float) for old_uses, new_uses in pairs])
 
 
 class Prt(UseMeasure):
-    """Distance between the periods' prototypes, which are the means of their uses."""
+    """Measures change by the distance between a word's old and new prototype (PRT), which is the mean of its uses."""
 
     def __call__(self, old: Any, new: Any) -> np.ndarray:
-        return cosine(*(np.array([uses.mean(axis=0) for uses in period]) for period in (old, new)))
+        """Return for each word the cosine distance between the mean of its old uses and that of its new ones."""
+        old_prototypes = np.array([uses.mean(axis=0) for uses in old])
+        new_prototypes = np.array([uses.mean(axis=0) for uses in new])
+        return cosine(old_prototypes, new_prototypes)

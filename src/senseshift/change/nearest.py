@@ -1,4 +1,4 @@
-"""Every word's nearest neighbours, found exactly, in memory that grows only with the number of words."""
+"""Finds every word's nearest neighbours exactly, in memory that grows only with the number of words."""
 
 import itertools
 from typing import Any
@@ -7,41 +7,57 @@ import numpy as np
 
 from senseshift.threads import stop_if_cancelled
 
+#: Similarities are worked out in square tiles of about so many words a side.
 _TILE = 768
 
 
 def similarities(some: Any, others: Any) -> np.ndarray:
-    """Between dense or sparse unit vectors."""
+    """Return the dense matrix of cosine similarities between two sets of unit vectors, which may be sparse."""
     products = some @ others.T
     return products if isinstance(products, np.ndarray) else products.toarray()
 
 
-def nearest(units: Any, k: int) -> np.ndarray:
-    """For each row, the positions of the `k` most similar others, in no order."""
-    size = units.shape[0]
-    cuts = np.linspace(0, size, max(size // max(_TILE, k + 1), 1) + 1).astype(int)
+def nearest(vectors: Any, k: int) -> np.ndarray:
+    """Return for each unit vector the row numbers of the `k` most similar others, in no order."""
+    size = vectors.shape[0]
+    part_count = max(size // max(_TILE, k + 1), 1)
+    cuts = np.linspace(0, size, part_count + 1).astype(int)
     parts = list(itertools.starmap(slice, itertools.pairwise(cuts)))
-    best, places = np.empty((size, k), units.dtype), np.empty((size, k), int)
+    best = np.empty((size, k), vectors.dtype)
+    neighbours = np.empty((size, k), int)
     for part in parts:
-        tile = similarities(units[part], units[part])
+        tile = similarities(vectors[part], vectors[part])
         np.fill_diagonal(tile, -np.inf)
         top = np.argpartition(-tile, k - 1)[:, :k]
-        best[part], places[part] = np.take_along_axis(tile, top, 1), top + part.start
+        best[part] = np.take_along_axis(tile, top, 1)
+        neighbours[part] = top + part.start
     # Similarity is symmetric, so each tile serves its rows and its columns.
     for rows, columns in itertools.combinations(parts, 2):
         stop_if_cancelled()
-        tile = similarities(units[rows], units[columns])
-        _improve(best[rows], places[rows], tile, columns.start)
-        _improve(best[columns], places[columns], tile.T, rows.start)
-    return places
+        tile = similarities(vectors[rows], vectors[columns])
+        _take_nearer(best[rows], neighbours[rows], tile, columns.start)
+        _take_nearer(best[columns], neighbours[columns], tile.T, rows.start)
+    return neighbours
 
 
-def _improve(best: np.ndarray, places: np.ndarray, tile: np.ndarray, offset: int) -> None:
-    """Few cells beat a row's worst neighbour so far, and only they are ranked."""
+def _take_nearer(best: np.ndarray, neighbours: np.ndarray, tile: np.ndarray, offset: int) -> None:
+    """Replace, in place, each row's neighbours so far by any nearer ones in a tile of similarities.
+
+    Args:
+        best: Each row's similarities to its neighbours so far.
+        neighbours: The row numbers of those neighbours.
+        tile: Each row's similarities to further words.
+        offset: The row number of the word in the tile's first column.
+    """
+    k = best.shape[1]
+    # Few cells beat their row's worst neighbour so far, and only they are ranked.
     rows, columns = np.divmod(np.flatnonzero(tile > best.min(axis=1, keepdims=True)), tile.shape[1])
-    k, slots = best.shape[1], np.arange(len(rows)) - np.searchsorted(rows, rows)
-    room = (0, 0), (0, slots.max(initial=0) + 1)
-    values, found = np.pad(best, room, constant_values=-np.inf), np.pad(places, room)
-    values[rows, k + slots], found[rows, k + slots] = tile[rows, columns], columns + offset
+    place_in_row = np.arange(len(rows)) - np.searchsorted(rows, rows)
+    extra_columns = ((0, 0), (0, place_in_row.max(initial=0) + 1))
+    values = np.pad(best, extra_columns, constant_values=-np.inf)
+    candidates = np.pad(neighbours, extra_columns)
+    values[rows, k + place_in_row] = tile[rows, columns]
+    candidates[rows, k + place_in_row] = columns + offset
     top = np.argpartition(-values, k - 1)[:, :k]
-    best[:], places[:] = np.take_along_axis(values, top, 1), np.take_along_axis(found, top, 1)
+    best[:] = np.take_along_axis(values, top, 1)
+    neighbours[:] = np.take_along_axis(candidates, top, 1)

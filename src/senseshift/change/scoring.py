@@ -1,4 +1,4 @@
-"""From periods to a score for each word."""
+"""Gives each word a score: it trains the model, aligns the periods, measures distances and adjusts them."""
 
 import itertools
 from collections.abc import Sequence
@@ -21,20 +21,23 @@ from senseshift.workspace import Workspace
 
 
 @dataclass(frozen=True)
-class Scored:
+class ScoredWords:
     """The words' scores, and the vectors that gave them."""
 
-    #: By word, the first period against the last: `distance`, `score` (the distance, adjusted if asked for),
-    #: `count_old` and `count_new`. With several repeats also the distance's `spread`; with more periods also a
-    #: `step_N` for each period N against the one before.
+    #: A row for each word, comparing the first period with the last. It has `distance`, `score` (the distance,
+    #: adjusted if asked for), `count_old` and `count_new`. Several trainings add the distance's `spread`, and more
+    #: than two periods add a `step_N` for each period N against the one before.
     table: pd.DataFrame
-    #: Of each period, from the first repeat. The first and the last are aligned.
+    #: Each period's space, from the first training. The first and the last are aligned.
     spaces: list[Space]
     #: What turned distances into scores, if they were adjusted.
     effect: FrequencyEffect | None
 
-    def on_scale_of(self, real: "Scored") -> "Scored":
-        """Adjusted among themselves, a shuffle's words would pass the real run's threshold as often as its own."""
+    def on_scale_of(self, real: "ScoredWords") -> "ScoredWords":
+        """Return these words with their distances adjusted for frequency as `real`'s were, if they were.
+
+        Adjusted among themselves, a shuffle's words would pass the real run's threshold as often as its own.
+        """
         if real.effect is None:
             return self
         scores = real.effect.standardise(self.table["distance"].to_numpy(), effective_counts(self.table))
@@ -42,8 +45,8 @@ class Scored:
 
 
 @dataclass(frozen=True)
-class Scorer:
-    """A model with the groups that it uses; the others are None."""
+class WordScorer:
+    """Scores words with a model and the config groups that it uses. The other groups are None."""
 
     model: ChangeModel
     alignment: Alignment | None = None
@@ -59,7 +62,10 @@ class Scorer:
             raise InputError("This alignment changes a training that the model lacks. Use alignment=procrustes.")
 
     def outline(self, periods: Sequence[Period], targets: Sequence[str]) -> pd.DataFrame:
-        """The table that `score` will give, as far as it is known without training: its scores are stand-ins."""
+        """Return the table that `score` will give, with made-up scores and without training.
+
+        It raises an `InputError` if the model cannot score this data.
+        """
         if self.model.reads_periods and periods[0].frequencies.empty:
             raise InputError("This dataset has no text, so it fits only model=vectors.")
         if self.model.reads_periods and not (periods[0].has_text or self.model.by_use):
@@ -68,8 +74,8 @@ class Scorer:
             raise InputError("This model scores only targets. Name some with dataset.targets.")
         # A target that only one period has is worth a run too: it may be new, or have vanished.
         pairs = [[periods[0], periods[-1]]] if self.model.by_use else [[periods[0]] * 2, [periods[-1]] * 2]
-        known = (self.model.scorable(two, targets).isin(targets).any() for two in pairs)
-        if self.model.reads_periods and targets and not any(known):
+        has_targets = (self.model.scorable(two, targets).isin(targets).any() for two in pairs)
+        if self.model.reads_periods and targets and not any(has_targets):
             raise InputError(
                 f"None of the targets, such as {targets[0]}, has enough uses in both periods to be scored. "
                 "dry_run=true lists their counts and near misses."
@@ -89,11 +95,14 @@ class Scorer:
             scores[~table.index.isin(targets)] -= 2
         return table.assign(score=scores, distance=np.linspace(1, 2, len(table)))
 
-    def score(self, periods: Sequence[Period], targets: Sequence[str], workspace: Workspace) -> Scored:
+    def score(self, periods: Sequence[Period], targets: Sequence[str], workspace: Workspace) -> ScoredWords:
+        """Train the model on the periods, and return each word's score, averaged over the model's trainings."""
+        # For each column, the numbers of the two periods that it compares.
         pairs = {"score": (0, len(periods) - 1)}
         if len(periods) > 2:
             pairs |= {f"step_{new + 1}": (old, new) for old, new in itertools.pairwise(range(len(periods)))}
-        tables, shown = [], None
+        tables = []
+        shown = None
         for repeat in range(self.model.trainings()):
             spaces = self.model.represent(periods, targets, _for_repeat(workspace, repeat), **self.groups)
             columns = {}
@@ -111,28 +120,31 @@ class Scorer:
         if self.adjust == "frequency":
             for name, (old, new) in pairs.items():
                 known = with_counts(table.dropna(subset=name), [periods[old], periods[new]])
-                distances, counts = known[name].to_numpy(), effective_counts(known)
+                distances = known[name].to_numpy()
+                counts = effective_counts(known)
                 effects[name] = FrequencyEffect(distances, counts)
                 table.loc[known.index, name] = effects[name].standardise(distances, counts)
-        return Scored(with_counts(table, periods), shown, effects.get("score"))
+        return ScoredWords(with_counts(table, periods), shown, effects.get("score"))
 
     @property
     def groups(self) -> dict[str, Any]:
+        """Return the alignment and the trainer by name, as far as the model uses them."""
         groups = {"alignment": self.alignment, "trainer": self.trainer}
         return {name: group for name, group in groups.items() if name in self.model.uses}
 
     def _align(self, old: Space, new: Space, names: str) -> tuple[Space, Space]:
+        """Align two spaces, if the job has an alignment. `names` names their periods in an error."""
         if not old.shared_with(new):
             raise InputError(f"{names} share no word that the model can score. Look at the data with dry_run=true.")
         return self.alignment.align(old, new) if self.alignment else (old, new)
 
     def _distances(self, old: Space, new: Space) -> pd.Series:
+        """Return the distance of each word that both spaces have, by the job's measure or else by the model's own."""
         words = old.shared_with(new)
-        found = (
-            self.measure(old.select(words), new.select(words))
-            if self.measure
-            else self.model.distances(old, new, words)
-        )
+        if self.measure:
+            found = self.measure(old.select(words), new.select(words))
+        else:
+            found = self.model.distances(old, new, words)
         scores = pd.Series(found, pd.Index(words, dtype=object), dtype=float)
         if not np.isfinite(scores).all():
             raise InputError(f"The measure gave no finite score for {scores.index[~np.isfinite(scores)][0]!r}.")
@@ -140,7 +152,7 @@ class Scorer:
 
 
 def with_counts(table: pd.DataFrame, periods: Sequence[Period]) -> pd.DataFrame:
-    """Add each word's uses in the first and the last period. They stay missing where no text was given."""
+    """Return a table of words with their uses in the first and the last period, which are missing without text."""
     counts = {"count_old": periods[0].frequencies, "count_new": periods[-1].frequencies}
     return table.assign(
         **{name: uses.reindex(table.index, fill_value=0) if len(uses) else np.nan for name, uses in counts.items()}
@@ -148,6 +160,7 @@ def with_counts(table: pd.DataFrame, periods: Sequence[Period]) -> pd.DataFrame:
 
 
 def _for_repeat(workspace: Workspace, repeat: int) -> Workspace:
+    """Return the workspace of a model's nth training, counted from 0. Later ones get their own seeds and curves."""
     if repeat == 0:
         return workspace
     # Not seed + repeat, or the runs of a sweep over seeds would share most of their repeats.
@@ -159,20 +172,21 @@ def _for_repeat(workspace: Workspace, repeat: int) -> Workspace:
 
 
 def with_trajectories(table: pd.DataFrame, periods: Sequence[Period], adjusted: bool) -> pd.DataFrame:
-    """Name each step after the period that it leads into, and add `moved_in`: the step that stands out most.
+    """Return the table with each step named after the period that it leads into, and `moved_in` for the largest.
 
     A step is judged among words of like frequency. The raw largest step would be the one next to the smallest period.
     """
     if len(periods) == 2:
         return table
-    standing = pd.DataFrame(index=table.index)
+    step_sizes = pd.DataFrame(index=table.index)
     for number, period in enumerate(periods[1:], start=2):
         known = with_counts(table.dropna(subset=f"step_{number}"), periods[number - 2 : number])
-        steps, counts = known[f"step_{number}"].to_numpy(), effective_counts(known)
+        steps = known[f"step_{number}"].to_numpy()
+        counts = effective_counts(known)
         if not adjusted and len(table) >= MIN_WORDS:
             steps = FrequencyEffect(steps, counts).standardise(steps, counts) if len(known) >= MIN_WORDS else None
-        standing[period.name] = pd.Series(steps, known.index, dtype=float)
+        step_sizes[period.name] = pd.Series(steps, known.index, dtype=float)
     # A word with a gap in its trajectory may have moved just there.
-    moved_in = standing.dropna().idxmax(axis=1) if len(standing.dropna()) else None
+    moved_in = step_sizes.dropna().idxmax(axis=1) if len(step_sizes.dropna()) else None
     names = {f"step_{number}": f"step_to_{period.name}" for number, period in enumerate(periods[1:], start=2)}
     return table.rename(columns=names).assign(moved_in=moved_in)

@@ -1,4 +1,4 @@
-"""One period's words and what stands for each of them."""
+"""A period's words with their vectors, and the choice of the words that get one."""
 
 import json
 from collections.abc import Sequence
@@ -16,32 +16,41 @@ from senseshift.index.period import counts_side_by_side
 
 @dataclass(frozen=True)
 class Space:
-    """Words, and a row for each."""
+    """One period's words, with a row of `vectors` for each. Change models return one for each period.
 
+    Example::
+
+        Space(["bank", "river"], np.array([[0.1, 0.9], [0.2, 0.7]]))
+    """
+
+    #: The words, in the order of the rows.
     words: Sequence[str]
     #: One row per word: a dense or sparse matrix, or an object array of uses × dimensions matrices.
     vectors: Any
     #: SGNS's context vectors, from which a later period can go on training.
     contexts: np.ndarray | None = None
-    #: Where a word's row is its uses: the document of each, or "" if it is not known.
+    #: If a word's row holds its uses, the document of each use, or "" if it is not known.
     documents: Sequence[Sequence[str]] | None = None
-    #: Where it is known: how much of a squared distance to each row is noise.
+    #: If the model can tell, how much of a squared distance to each row is noise.
     errors: np.ndarray | None = None
-    #: Where a word's row is its uses: the id of each.
+    #: If a word's row holds its uses, the id of each use.
     ids: Sequence[Sequence[str]] | None = None
 
     @cached_property
     def vocabulary(self) -> pd.Index:
+        """Return the words as a pandas index, in which they can be looked up quickly."""
         return pd.Index(self.words, dtype=object)
 
     def select(self, words: Sequence[str]) -> Any:
+        """Return the rows of some words, in the order given. Each word must be in the space."""
         return self.vectors[self.vocabulary.get_indexer(words)]
 
     def shared_with(self, other: "Space") -> list[str]:
-        """In this space's order."""
+        """Return the words that both spaces have, in this space's order."""
         return self.vocabulary[self.vocabulary.isin(other.vocabulary)].tolist()
 
     def save(self, folder: Path) -> None:
+        """Write the words, the dense vectors and any context vectors into a folder."""
         folder.mkdir(exist_ok=True)
         (folder / "words.json").write_text(json.dumps(list(self.words)))
         np.save(folder / "vectors.npy", self.vectors)
@@ -50,16 +59,18 @@ class Space:
 
     @classmethod
     def load(cls, folder: Path) -> "Space":
+        """Read the space that `save` wrote into a folder."""
         contexts = np.load(folder / "contexts.npy", mmap_mode="r") if (folder / "contexts.npy").exists() else None
         return cls(json.loads((folder / "words.json").read_text()), np.load(folder / "vectors.npy"), contexts)
 
 
 def frequent_words(indexes: Sequence[Index], min_count: int) -> pd.Series:
-    """Pooled counts of the words with `min_count` uses in at least one of the periods, most frequent first."""
+    """Return the total counts of the words that have `min_count` uses in at least one period, most frequent first."""
     counts = counts_side_by_side(indexes)
-    return counts[counts.max(axis=1) >= min_count].sum(axis=1).sort_index().sort_values(ascending=False, kind="stable")
+    totals = counts[counts.max(axis=1) >= min_count].sum(axis=1)
+    return totals.sort_index().sort_values(ascending=False, kind="stable")
 
 
 def own_words(index: Index, vocabulary: pd.Index, min_count: int) -> np.ndarray:
-    """Which words of a pooled vocabulary have enough uses in one period to get a vector there."""
+    """Return a flag for each word of a vocabulary: whether it has `min_count` uses in one period's text."""
     return index.frequencies.reindex(vocabulary, fill_value=0).to_numpy() >= min_count

@@ -2,8 +2,10 @@ from dataclasses import replace
 
 import numpy as np
 import pytest
+from gensim.models import Word2Vec
 from scipy.special import expit
 
+from senseshift.cache import Cache
 from senseshift.change.models.sgns import fast_kernel
 from senseshift.change.models.sgns.fast_engine import FastEngine
 from senseshift.change.models.sgns.model import Sgns
@@ -12,6 +14,7 @@ from senseshift.corpus.reading import MAX_SENTENCE
 from senseshift.corpus.selecting import index_periods
 from senseshift.data.corpus.documents import FileCorpus
 from senseshift.data.corpus.sentences import Layout
+from senseshift.workspace import Workspace
 from tests import samples
 
 SMALL = Sgns(dim=20, window=5, epochs=8, sample=0)
@@ -41,7 +44,9 @@ def test_learns_the_topics_and_logs_a_falling_loss(engine, workers, workspace, t
 @pytest.mark.parametrize("engine", ["gensim", "fast"])
 def test_the_seed_fixes_the_vectors(engine, workspace, tmp_path):
     index, model = indexed(samples.sentences(0), workspace, tmp_path), replace(SMALL, engine=engine, epochs=1)
-    first, again, other = (model._train([index], None, seed)[0][0].vectors for seed in (1, 1, 2))
+    # Each training has a cache of its own, so that none is merely read back.
+    workspaces = [Workspace(Cache(tmp_path / f"cache{number}"), seed) for number, seed in enumerate((1, 1, 2))]
+    first, again, other = (model.embed(index, own).vectors for own in workspaces)
     assert np.array_equal(first, again)
     assert not np.allclose(first, other)
 
@@ -58,7 +63,7 @@ def test_the_kernel_makes_the_updates_of_the_formula(dim, negative):
     objective = Objective(["a", "b", "c"], np.array([0, 0, 1]), 1, negative, 1.0, 0)
     engine = FastEngine(objective, dim, 1, seed=1)
     vectors, contexts = np.random.default_rng(0).normal(0, 1 / dim**0.25, (2, 3, dim))
-    held = engine.hold(vectors), engine.hold(contexts)
+    held = engine.lay_out(vectors), engine.lay_out(contexts)
     engine.train(np.array([0, 1], np.int32), np.array([0, 2]), *held, (0.1, 0.1))
     for centre, other in ((0, 1), (1, 0)):
         word = vectors[other].copy()
@@ -73,7 +78,7 @@ def test_the_kernel_makes_the_updates_of_the_formula(dim, negative):
 @pytest.mark.parametrize("negative", [1, 5, 6, 14])
 def test_each_pair_meets_as_many_negatives_as_asked(negative):
     engine = FastEngine(Objective(["a", "b", "c"], np.array([0, 0, 1]), 1, negative, 1.0, 0), 8, 1, seed=1)
-    vectors, contexts = engine.hold(np.ones((3, 8))), engine.hold(np.zeros((3, 8)))
+    vectors, contexts = engine.lay_out(np.ones((3, 8))), engine.lay_out(np.zeros((3, 8)))
     engine.train(np.array([0, 1], np.int32), np.array([0, 2]), vectors, contexts, (1e-5, 1e-5))
     assert contexts[2, 0] / contexts[0, 0] == pytest.approx(-2 * negative, rel=0.01)
 
@@ -86,10 +91,9 @@ def test_the_alias_table_keeps_each_probability():
 
 
 def test_subsampling_is_gensims():
-    from senseshift.change.models.sgns.gensim_engine import GensimEngine
-
     objective = Objective(list("abcd"), np.array([5000, 300, 20, 5]), 5, 5, 0.75, 0.001)
-    model = GensimEngine(objective, 8, 1, 1)._model
+    model = Word2Vec(vector_size=8, sample=objective.sample, min_count=1)
+    model.build_vocab_from_freq(dict(zip(objective.words, objective.counts.tolist(), strict=True)))
     theirs = [model.wv.get_vecattr(word, "sample_int") / 2**32 for word in "abcd"]
     assert objective.keep_probabilities() == pytest.approx(theirs, abs=1e-6)
 

@@ -3,18 +3,24 @@ import itertools
 import numpy as np
 import pytest
 
-from senseshift.change.noise.permutation import Dealings, mean_and_error, p_values, standardised_distances, unit_weights
+from senseshift.change.noise.permutation import (
+    Permutations,
+    mean_and_error,
+    p_values,
+    standardised_distances,
+    unit_weights,
+)
 
 
 def test_sums_over_pairs_are_those_of_a_plain_loop():
     rng = np.random.default_rng(0)
-    values, dealt = rng.random((1, 7)), Dealings(np.array([0, 0, 0, 1, 1, 1, 1]), 5, rng)
+    values, permutations = rng.random((1, 7)), Permutations(np.array([0, 0, 0, 1, 1, 1, 1]), 5, rng)
     plain = np.zeros((3, 6))
     for number, (one, other) in itertools.product(range(6), itertools.permutations(range(7), 2)):
-        if (kind := {(0, 0): 0, (1, 1): 1, (0, 1): 2}.get(tuple(dealt.new[[one, other], number]))) is not None:
+        if (kind := {(0, 0): 0, (1, 1): 1, (0, 1): 2}.get(tuple(permutations.new[[one, other], number]))) is not None:
             plain[kind, number] += values[0, one] * values[0, other]
-    assert dealt.sums(values[:, :, None] * values[:, None, :])[:, 0] == pytest.approx(plain)
-    assert dealt.sums_of_products(values)[:, 0] == pytest.approx(plain)
+    assert permutations.sums(values[:, :, None] * values[:, None, :])[:, 0] == pytest.approx(plain)
+    assert permutations.sums_of_products(values)[:, 0] == pytest.approx(plain)
 
 
 @pytest.mark.parametrize("uses", [2, 200])
@@ -38,7 +44,7 @@ def test_without_change_p_values_keep_their_promise(old_units, old_uses, old_noi
     uses = rng.poisson(np.where(is_new, 30, old_uses), (1000, len(is_new)))
     noise = np.where(is_new, 1, old_noise) * np.sqrt(1 / np.maximum(uses, 1) + 0.1)
     vectors = rng.normal(size=(*uses.shape, 20)) * noise[..., None]
-    found = standardised_distances(vectors, unit_weights(uses), Dealings(is_new, 100, rng))
+    found = standardised_distances(vectors, unit_weights(uses), Permutations(is_new, 100, rng))
     assert np.nanmean(p_values(found, np.zeros(1000)) < 0.05) < 0.09
 
 
@@ -46,5 +52,5 @@ def test_a_word_in_too_few_units_or_with_one_context_has_no_p_value():
     rng, is_new = np.random.default_rng(0), np.repeat([0, 1], 8)
     vectors, uses = rng.normal(size=(3, 16, 5)), np.full((3, 16), 5)
     uses[0, 2:8], vectors[1] = 0, 0.3
-    found = p_values(standardised_distances(vectors, unit_weights(uses), Dealings(is_new, 50, rng)), np.zeros(3))
+    found = p_values(standardised_distances(vectors, unit_weights(uses), Permutations(is_new, 50, rng)), np.zeros(3))
     assert np.isnan(found).tolist() == [True, True, False]

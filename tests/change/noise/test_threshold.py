@@ -144,7 +144,7 @@ def test_a_contextual_model_is_tested_on_its_own_uses(joined, units, project, wo
     settings = ("model=contextual", f"model.encoder={tiny_bert}", "dataset.targets=[bank,mouse,otter,goat]")
     found = result("change", workspace, *CORPUS, *settings)
     assert set(found.discoveries["word"][:2]) == {"bank", "mouse"} <= changed(found)
-    assert found.tags == {"threshold_population": "own dealings", "threshold_test": units}
+    assert found.tags == {"threshold_population": "own permutations", "threshold_test": units}
     dealt = result("change", workspace, *CORPUS, *settings, "control=shuffled").scores
     assert dealt["p_value"].median(skipna=False) > 0.05
 

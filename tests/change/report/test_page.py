@@ -10,8 +10,8 @@ from matplotlib.figure import Figure
 from senseshift.change.controls import NoControl, Planted, Shuffled
 from senseshift.change.report.figure import draw_scores, marked_words
 from senseshift.change.report.page import write_change_report
-from senseshift.change.result import ChangeResult, Evidence, Point, Side
-from senseshift.change.thresholds import Calibrated, Threshold
+from senseshift.change.result import ChangeResult, PeriodEvidence, PicturePoint, WordEvidence
+from senseshift.change.thresholds import CalibratedCut, Threshold
 from senseshift.data.types import Gold, Usage
 from senseshift.report.tsv import read_tsv
 from senseshift.task import Checks
@@ -29,19 +29,24 @@ SCORES = pd.DataFrame(
     ],
     columns=["word", "score", "changed", "is_target", "count_old", "count_new"],
 ).assign(documents_old=[7, 6, 1, 1, 9, 0], documents_new=[8, 6, 2, 1, 9, 1])
-EVIDENCE = Evidence(
+EVIDENCE = WordEvidence(
     "<script>",
     [
-        Side(
+        PeriodEvidence(
             ["<old>", "both"],
             ["quill"],
             [Usage("1", "<script>", "a <script> & <old>", 2, 10, document="<note>")],
             50,
             7,
         ),
-        Side(["both", "code"], ["run"], [Usage("2", "<script>", "run <script>s", 4, 13, year=1999)], 60, 8),
+        PeriodEvidence(["both", "code"], ["run"], [Usage("2", "<script>", "run <script>s", 4, 13, year=1999)], 60, 8),
     ],
-    [Point("<script>", 0, 0, 0), Point("<old>", 0, 0, 1), Point("<script>", 1, 2, 0), Point("", 1, 2, 1)],
+    [
+        PicturePoint("<script>", 0, 0, 0),
+        PicturePoint("<old>", 0, 0, 1),
+        PicturePoint("<script>", 1, 2, 0),
+        PicturePoint("", 1, 2, 1),
+    ],
 )
 RESULT = ChangeResult(
     "latin",
@@ -164,14 +169,14 @@ def test_a_word_links_to_its_evidence(folder):
 @pytest.mark.parametrize(
     ("side", "shown", "absent"),
     [
-        (Side([], [], EVIDENCE.sides[0].sentences), "Sentences", "Neighbours"),
-        (Side(["near"], [], []), "Neighbours", "Sentences"),
-        (Side([], [], []), "Targets", "Evidence"),
+        (PeriodEvidence([], [], EVIDENCE.sides[0].sentences), "Sentences", "Neighbours"),
+        (PeriodEvidence(["near"], [], []), "Neighbours", "Sentences"),
+        (PeriodEvidence([], [], []), "Targets", "Evidence"),
     ],
 )
 def test_only_the_evidence_that_the_model_has_is_explained(side, shown, absent, tmp_path, figures):
     write_change_report(
-        replace(RESULT, evidence=[Evidence("$x$", [replace(side, uses=5)] * 2, [])]), CHECKS, {}, "", tmp_path
+        replace(RESULT, evidence=[WordEvidence("$x$", [replace(side, uses=5)] * 2, [])]), CHECKS, {}, "", tmp_path
     )
     assert shown in page_text(tmp_path)
     assert not re.search(f"{absent}|picture", page_text(tmp_path))
@@ -184,7 +189,9 @@ def test_a_ranking_that_follows_frequency_gets_a_warning(folder, page):
 
 def test_a_false_discovery_rate_is_not_shown_as_a_score(page, figures):
     p, q = [1e-5, 0.002, 0.01, 0.5, 0.9, None], [1e-4, 0.005, 0.02, 0.6, 0.9, None]
-    text = page({"threshold": 0.05}, replace(RESULT, threshold=Calibrated(0.05, "", None, None)), p_value=p, q_value=q)
+    text = page(
+        {"threshold": 0.05}, replace(RESULT, threshold=CalibratedCut(0.05, "", None, None)), p_value=p, q_value=q
+    )
     assert "at a false discovery rate of 5%, so no single score divides" in text
     assert "<script> changed 0.900 < 0.001" in text
     assert "null changed 0.800 0.005" in text

@@ -4,7 +4,7 @@ import numpy as np
 import pytest
 
 from senseshift.change.report.picture import FONT_SIZE, HEIGHT, WIDTH, lay_out
-from senseshift.change.result import Point
+from senseshift.change.result import PicturePoint
 
 pytestmark = pytest.mark.filterwarnings("error")
 WORDS = ["word", "commonwealth", "心", "物語文学", "ἁρμονία", "a", "MMMM", "civil-service", "x" * 80]
@@ -14,7 +14,7 @@ WORDS = ["word", "commonwealth", "心", "物語文学", "ἁρμονία", "a", 
 def test_labels_stay_apart_and_inside_the_frame(scatter):
     noise = np.random.default_rng(0).normal(0, scatter, (2, len(WORDS), 2))
     points = [
-        Point(word, period, period + x, y)
+        PicturePoint(word, period, period + x, y)
         for period in (0, 1)
         for word, (x, y) in zip(WORDS, noise[period], strict=True)
     ]
@@ -25,7 +25,7 @@ def test_labels_stay_apart_and_inside_the_frame(scatter):
 
 
 def test_distances_keep_their_proportions_and_the_arrow_points_to_the_new_period():
-    picture = lay_out("w", [Point("w", 1, 0, 0), Point("w", 0, 4, 0), Point("", 0, 0, 1)])
+    picture = lay_out("w", [PicturePoint("w", 1, 0, 0), PicturePoint("w", 0, 4, 0), PicturePoint("", 0, 0, 1)])
     new, old, use = picture.dots
     assert old.x - new.x == pytest.approx(4 * (new.y - use.y), abs=0.5)
     assert picture.arrow[0][0] > picture.arrow[1][0]
@@ -33,5 +33,5 @@ def test_distances_keep_their_proportions_and_the_arrow_points_to_the_new_period
 
 
 def test_a_word_that_stays_put_has_no_arrow():
-    picture = lay_out("w", [Point("w", 0, 1, 1), Point("w", 1, 1, 1)])
+    picture = lay_out("w", [PicturePoint("w", 0, 1, 1), PicturePoint("w", 1, 1, 1)])
     assert (picture.arrow, len(picture.labels)) == ([], 2)

@@ -1,4 +1,4 @@
-"""The baselines of Kaiser et al.: frequency and collocations."""
+"""The two baselines of Kaiser et al. (2020), which measure change by frequency and by collocations."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass
@@ -19,16 +19,22 @@ from senseshift.workspace import Workspace
 @dataclass(frozen=True, kw_only=True)
 @defaults_from("change/model/frequency")
 class Frequency(ChangeModel):
-    """The absolute difference in relative frequency, since periods differ in size."""
+    """Scores a word by the absolute difference between its relative frequencies in the two periods.
+
+    Args:
+        min_count: A word with fewer uses in a period gets no score, unless it is a target.
+    """
 
     min_count: PositiveInt = FROM_YAML
 
     uses = ()
 
     def least_uses(self) -> int:
+        """Return `min_count`, the uses that a word needs in each period to be scored."""
         return self.min_count
 
     def scorable(self, periods: Sequence[Any], targets: Sequence[str]) -> pd.Index:
+        """Return the words with `min_count` uses in the first and the last period, and every target that is used."""
         # Unlike a vector, a frequency is known for a target that is rare in one period or absent from it.
         seen = [word for word in targets if any(index.frequencies.get(word, 0) for index in periods)]
         return super().scorable(periods, targets).union(pd.Index(seen, dtype=object))
@@ -36,6 +42,7 @@ class Frequency(ChangeModel):
     def represent(
         self, periods: Sequence[Any], targets: Sequence[str], workspace: Workspace, **groups: Any
     ) -> list[Space]:
+        """Return for each period a space in which a word's row is its share of the period's tokens."""
         words = self.scorable(periods, targets).tolist()
         return [
             Space(words, index.frequencies.reindex(words, fill_value=0).to_numpy() / len(index.tokens))
@@ -43,23 +50,31 @@ class Frequency(ChangeModel):
         ]
 
     def measure(self, old: np.ndarray, new: np.ndarray) -> np.ndarray:
+        """Return the absolute difference between each word's old and new relative frequency."""
         return np.abs(new - old)
 
 
 @dataclass(frozen=True, kw_only=True)
 @defaults_from("change/model/collocation")
 class Collocation(ChangeModel):
-    """Bag-of-words vectors over the context words that all periods share."""
+    """Represents a word by how often each other word stands near it, over the words that all periods share.
+
+    Args:
+        window: How many words on each side of a word count as near it.
+        min_count: A word with fewer uses in a period gets no vector there, and counts as no context.
+    """
 
     window: PositiveInt = FROM_YAML
     min_count: PositiveInt = FROM_YAML
 
     def least_uses(self) -> int:
+        """Return `min_count`, the uses that a word needs in each period to be scored."""
         return self.min_count
 
     def represent(
         self, periods: Sequence[Any], targets: Sequence[str], workspace: Workspace, **groups: Any
     ) -> list[Space]:
+        """Return for each period a space of sparse counts, whose columns are the same context words in all."""
         vocabulary = frequent_words(periods, self.min_count).index
         shared = vocabulary.isin(shared_words(periods, self.min_count))
         spaces = []

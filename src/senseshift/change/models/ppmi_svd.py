@@ -1,4 +1,4 @@
-"""Count-based embeddings."""
+"""The change model that makes word vectors from counts, by positive PMI and SVD."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass
@@ -8,6 +8,7 @@ from typing import Any
 import numpy as np
 from pydantic import PositiveFloat, PositiveInt
 from scipy import sparse
+from sklearn.utils.extmath import randomized_svd
 
 from senseshift.change.alignment import TrainsJointly
 from senseshift.change.model import Embedding
@@ -22,7 +23,15 @@ from senseshift.workspace import Workspace
 @dataclass(frozen=True, kw_only=True)
 @defaults_from("change/model/ppmi_svd")
 class PpmiSvd(Embedding):
-    """Positive PMI with smoothed context counts, reduced by SVD (Levy et al. 2015)."""
+    """Embeds words by their positive pointwise mutual information with contexts, reduced by SVD (Levy et al. 2015).
+
+    Args:
+        dim: The number of dimensions of a vector.
+        window: How many words on each side of a word count as its context.
+        min_count: A word with fewer uses in a period gets no vector there.
+        context_exponent: The contexts' counts are raised to this power. Under 1, it damps the rare contexts' PMI.
+        singular_exponent: The power of the singular values by which the dimensions are weighted.
+    """
 
     dim: PositiveInt = FROM_YAML
     window: PositiveInt = FROM_YAML
@@ -31,30 +40,34 @@ class PpmiSvd(Embedding):
     singular_exponent: float = FROM_YAML
 
     def least_uses(self) -> int:
+        """Return `min_count`, the uses that a word needs in each period to be scored."""
         return self.min_count
 
     def check(self, periods: Sequence[Any], targets: Sequence[str], workspace: Workspace, **groups: Any) -> list[str]:
+        """Raise an `InputError` if `dim` is more than the vocabulary or the alignment allows. There are no notes."""
         alignment = groups["alignment"]
         alignment.check(self.dim)
-        for together in [periods] if alignment.needs is TrainsJointly else [[period] for period in periods]:
+        trainings = [periods] if alignment.needs is TrainsJointly else [[period] for period in periods]
+        for together in trainings:
             self._check_size(len(frequent_words(together, self.min_count)))
         return []
 
     def _check_size(self, words: int) -> None:
+        """Raise an `InputError` if a matrix of so many words cannot give `dim` dimensions."""
         if self.dim > words:
             raise InputError(f"model.dim={self.dim} exceeds the {words} words at hand. Lower it.")
 
     def embed(self, index: Index, workspace: Workspace) -> Space:
+        """Return one period's word vectors, from an SVD of its own matrix."""
         return self.embed_jointly([index], workspace)[0]
 
     def embed_jointly(self, indexes: Sequence[Index], workspace: Workspace) -> list[Space]:
-        """Stack the periods' matrices, so that one SVD gives them one set of axes."""
+        """Return each period's word vectors from one SVD of their stacked matrices, so that they share their axes."""
 
         def build(folder: Path) -> None:
-            from sklearn.utils.extmath import randomized_svd
-
             vocabulary = frequent_words(indexes, self.min_count).index
-            words, matrices = [], []
+            words = []
+            matrices = []
             for index in indexes:
                 counts = cooccurrences(index, vocabulary.tolist(), self.window, workspace)
                 ppmi = positive_pmi(counts, self.context_exponent)
@@ -62,7 +75,7 @@ class PpmiSvd(Embedding):
                 words.append(vocabulary[own].tolist())
                 matrices.append(ppmi[own])
             stacked = sparse.vstack(matrices)
-            self._check_size(min(stacked.shape))  # a word that keeps no company drops out
+            self._check_size(min(stacked.shape))  # a word without contexts has dropped out
             left, singular, _ = randomized_svd(stacked, self.dim, n_iter=5, random_state=workspace.seed)
             parts = np.split(left * singular**self.singular_exponent, np.cumsum([len(part) for part in words])[:-1])
             for number, (part, vectors) in enumerate(zip(words, parts, strict=True)):

@@ -1,4 +1,4 @@
-"""The test that fits a model and its data."""
+"""Runs the permutation test that fits a job: on a contextual model's vectors of uses, or on the running text."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass
@@ -6,76 +6,92 @@ from typing import Any
 
 import numpy as np
 import pandas as pd
+from sklearn.preprocessing import normalize
 
 from senseshift.change.frequency_effect import MIN_WORDS
-from senseshift.change.noise.contexts import compare, units_by_word
-from senseshift.change.noise.permutation import MIN_UNITS, Dealings, p_values, standardised_distances, unit_weights
+from senseshift.change.noise.contexts import compare_contexts, units_by_word
+from senseshift.change.noise.permutation import MIN_UNITS, Permutations, p_values, standardised_distances, unit_weights
 from senseshift.change.space import Space
 from senseshift.corpus.period import Period
 from senseshift.corpus.units import MIN_DOCUMENTS, MOST_UNITS, PASSAGES, has_documents, in_units
 from senseshift.fingerprint import fingerprint
 from senseshift.workspace import Workspace
 
-# More than for a whole vocabulary, since few words share their random distances.
-_DEALINGS = 1000
+#: How often a target's units are permuted. It is more than for a vocabulary, since few words pool their distances.
+_PERMUTATIONS = 1000
 
 
 @dataclass(frozen=True)
-class Tested:
-    """The first period against the last."""
+class PermutationTest:
+    """The outcome of testing whether each word's contexts differ between the first period and the last."""
 
-    #: By word. Missing for one in too few units.
+    #: Each word's p-value. It is missing for a word in too few units.
     p_values: pd.Series
-    #: What was dealt out: "documents", or if a period lacks them "passages" or "uses".
+    #: What was permuted: "documents", or if a period lacks them "passages" or "uses".
     units: str
-    #: For a model of uses: how many standard deviations each word's distance lies above its own random ones.
-    standing: pd.Series | None = None
+    #: For a model of uses, how many standard deviations each word's distance lies above its permuted ones.
+    sizes: pd.Series | None = None
 
 
-def run_test(
+def run_permutation_test(
     periods: Sequence[Any], spaces: Sequence[Space], words: pd.Index, by_use: bool, workspace: Workspace
-) -> Tested | None:
-    """None if the data allows no test."""
+) -> PermutationTest | None:
+    """Test whether each word differs between the first period and the last, or return None if the data allows no test.
+
+    Args:
+        periods: The periods, oldest first.
+        spaces: The model's space for each period.
+        words: The words to test.
+        by_use: Whether the spaces hold a vector for each use. Those are then tested, and otherwise the text's contexts.
+        workspace: The job's cache, seed and threads.
+    """
     ends = [periods[0], periods[-1]]
     if by_use:
-        return _of_uses(ends, [spaces[0], spaces[-1]], words, workspace.seed)
+        return _test_uses(ends, [spaces[0], spaces[-1]], words, workspace.seed)
     if not ends[0].has_text:
         return None
     ends = [in_units(end) for end in ends]
     if (units_by_word(ends).reindex(words) >= MIN_UNITS).all(axis=1).sum() < MIN_WORDS:
         return None
-    return Tested(compare(ends, workspace).p_values.reindex(words), max(end.documents["name"][0] for end in ends))
+    # A period's units are all named for their kind, and "passages" sorts after "documents", so the weaker kind wins.
+    kind = max(end.documents["name"][0] for end in ends)
+    return PermutationTest(compare_contexts(ends, workspace).p_values.reindex(words), kind)
 
 
-def _of_uses(periods: Sequence[Period], spaces: Sequence[Space], words: pd.Index, seed: int) -> Tested | None:
-    kinds = [_kind(period) for period in periods]
+def _test_uses(
+    periods: Sequence[Period], spaces: Sequence[Space], words: pd.Index, seed: int
+) -> PermutationTest | None:
+    """Test each word on its vectors of uses in two periods, or return None if no word stands in enough units."""
+    kinds = [_kind_of_unit(period) for period in periods]
     rows = []
     for word in words:
-        sides = [_units(space, word, kind) for space, kind in zip(spaces, kinds, strict=True)]
-        vectors, weights = (np.concatenate(parts)[None] for parts in zip(*sides, strict=True))
-        is_new = np.repeat([0, 1], [len(side[0]) for side in sides])
-        dealt = Dealings(is_new, _DEALINGS, np.random.default_rng(int(fingerprint(seed, word), 16)))
-        rows.append(standardised_distances(vectors, weights, dealt)[0])
+        sides = [_unit_vectors(space, word, kind) for space, kind in zip(spaces, kinds, strict=True)]
+        vectors = np.concatenate([means for means, _ in sides])
+        weights = np.concatenate([own for _, own in sides])
+        is_new = np.repeat([0, 1], [len(means) for means, _ in sides])
+        permutations = Permutations(is_new, _PERMUTATIONS, np.random.default_rng(int(fingerprint(seed, word), 16)))
+        rows.append(standardised_distances(vectors[None], weights[None], permutations)[0])
     standardised = np.array(rows)
     if np.isnan(standardised[:, 0]).all():
         return None
     found = p_values(standardised, np.zeros(len(words)))
-    return Tested(pd.Series(found, words), max(kinds), pd.Series(standardised[:, 0], words, dtype=float))
+    return PermutationTest(pd.Series(found, words), max(kinds), pd.Series(standardised[:, 0], words, dtype=float))
 
 
-def _kind(period: Any) -> str:
-    """A use knows its document only by name, and the passages of one file share theirs."""
+def _kind_of_unit(period: Any) -> str:
+    """Return what a period's uses are grouped by for the test: "documents", "passages" or "uses"."""
+    # A use knows its document only by name, and the passages of one file share theirs.
     if period.has_text:
-        return (
-            "documents" if has_documents(period) and period.documents["name"].nunique() >= MIN_DOCUMENTS else "passages"
-        )
+        has_names = period.documents["name"].nunique() >= MIN_DOCUMENTS
+        return "documents" if has_documents(period) and has_names else "passages"
     return "documents" if has_documents(period) else "uses"
 
 
-def _units(space: Space, word: str, kind: str) -> tuple[np.ndarray, np.ndarray]:
-    """The mean vector and the weight of each unit that holds the word. Uses come in the order of the text."""
-    from sklearn.preprocessing import normalize
+def _unit_vectors(space: Space, word: str, kind: str) -> tuple[np.ndarray, np.ndarray]:
+    """Group a word's uses into units of a kind, and return each unit's mean vector and its weight.
 
+    Uses come in the order of the text, so where units are too many, neighbouring ones are pooled.
+    """
     row = space.vocabulary.get_loc(word)
     uses = normalize(space.vectors[row])
     unit = np.arange(len(uses))
@@ -83,7 +99,9 @@ def _units(space: Space, word: str, kind: str) -> tuple[np.ndarray, np.ndarray]:
         unit = pd.factorize(np.array([name or number for number, name in enumerate(space.documents[row])], object))[0]
     # Copies of a use would pass for several that agree. Their vectors may differ by rounding.
     is_first = ~np.tril(uses @ uses.T > 1 - 1e-5, -1).any(axis=1)
-    uses, unit = uses[is_first], pd.factorize(unit[is_first])[0]
-    most, count = PASSAGES if kind == "passages" else MOST_UNITS, unit.max() + 1
+    uses = uses[is_first]
+    unit = pd.factorize(unit[is_first])[0]
+    most = PASSAGES if kind == "passages" else MOST_UNITS
+    count = unit.max() + 1
     groups = pd.DataFrame(uses).groupby(unit * min(most, count) // count)
     return groups.mean().to_numpy(np.float32), unit_weights(groups.size().to_numpy())

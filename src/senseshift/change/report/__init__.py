@@ -1,1 +1,1 @@
-"""What a change run shows."""
+"""The files, the page and the terminal's summary of a `change` run."""

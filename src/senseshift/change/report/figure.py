@@ -1,4 +1,4 @@
-"""Figure 1 of Kaiser et al.: all scores as a histogram, the targets as bars, and the threshold as a line."""
+"""Draws Figure 1 of Kaiser et al. (2020): the scores as a histogram, targets as bars, and the threshold as a line."""
 
 from pathlib import Path
 from typing import Literal
@@ -15,9 +15,11 @@ from scipy.optimize import isotonic_regression
 from senseshift.change.result import ChangeResult
 from senseshift.report.render.figures import BLUE, GREEN, GREY, INK, RED, drawable, saved_figure
 
+#: The most words that are named above the plot.
 MOST_LABELS = 55
+#: How many of the top words get a bar if there are no targets.
 _DISCOVERIES = 15
-# Line styles repeat what the colours say, for print and for readers who confuse red and green.
+#: The colour and the style of each kind of bar. Styles serve in print, and for readers who confuse red and green.
 _BARS: dict[str, tuple[str, Literal["solid", "dashed"]]] = {
     "target, right": (GREEN, "solid"),
     "target, wrong": (RED, "dashed"),
@@ -27,19 +29,16 @@ _BARS: dict[str, tuple[str, Literal["solid", "dashed"]]] = {
 
 
 def draw_scores(result: ChangeResult, stem: Path) -> None:
-    threshold, column = result.threshold.value, _column(result)
+    """Draw the histogram of a result's scores with its targets and threshold, into image files named by `stem`."""
+    threshold = result.threshold.value
+    column = _column(result)
     scores = result.scores[column].dropna().to_numpy(dtype=float)
-    has_line, marked = result.threshold.column == column, marked_words(result)
+    has_line = result.threshold.column == column
+    marked = marked_words(result)
     with saved_figure(stem, 8.5, 4.6) as figure:
         axes = figure.subplots()
         edges = _fit_axis(axes, np.append(scores, threshold) if has_line else scores)
-        # A figure travels without its page, so it says itself what its scores are.
-        remarks = (
-            ["in standard deviations"] if column == "size" else ["adjusted for frequency"] if result.is_adjusted else []
-        )
-        remarks += filter(None, [result.control.kind, "" if axes.get_xscale() == "linear" else "logarithmic scale"])
-        title = "size of change" if column == "size" else "change score"
-        axes.set_xlabel(f"{title} ({'; '.join(remarks)})" if remarks else title)
+        axes.set_xlabel(_axis_title(result, is_logarithmic=axes.get_xscale() != "linear"))
         counts = np.histogram(scores, edges)[0]
         axes.stairs(counts, edges, fill=True, color=GREY, label=f"all {len(scores):,} scored words")
         for kind, (colour, style) in _BARS.items():
@@ -63,24 +62,47 @@ def draw_scores(result: ChangeResult, stem: Path) -> None:
         figure.legend(loc="outside lower center", ncols=5)
 
 
+def _axis_title(result: ChangeResult, is_logarithmic: bool) -> str:
+    """Return the title of the score axis. A figure travels without its page, so it says itself what its scores are."""
+    title = "change score"
+    remarks = []
+    if _column(result) == "size":
+        title = "size of change"
+        remarks.append("in standard deviations")
+    elif result.is_adjusted:
+        remarks.append("adjusted for frequency")
+    if result.control.kind:
+        remarks.append(result.control.kind)
+    if is_logarithmic:
+        remarks.append("logarithmic scale")
+    return f"{title} ({'; '.join(remarks)})" if remarks else title
+
+
 def marked_words(result: ChangeResult) -> pd.DataFrame:
-    """`word score kind` of the scored targets, or else of the top discoveries, highest score first."""
-    targets, discoveries = (
-        rows.assign(score=rows[_column(result)])
-        for rows in (result.scores[result.scores.is_target == 1], result.discoveries)
-    )
+    """Return the words that get a bar in the figure: the scored targets, or without targets the top discoveries.
+
+    The table has the columns `word`, `score` (the value that is plotted) and `kind` (the bar's entry in the legend).
+    """
+    column = _column(result)
+    targets = result.scores[result.scores.is_target == 1]
+    targets = targets.assign(score=targets[column])
     if targets.empty:
+        discoveries = result.discoveries.assign(score=result.discoveries[column])
         return discoveries.dropna(subset="score").head(_DISCOVERIES)[["word", "score"]].assign(kind="top word")
     targets = targets.dropna(subset="score").sort_values("score", ascending=False, kind="stable")
-    gold = result.gold.binary
-    kinds = [
-        "target" if word not in gold else "target, right" if bool(changed) == gold[word] else "target, wrong"
-        for word, changed in zip(targets.word, targets.changed, strict=True)
-    ]
+    kinds = []
+    for word, changed in zip(targets.word, targets.changed, strict=True):
+        if word not in result.gold.binary:
+            kinds.append("target")
+        elif bool(changed) == result.gold.binary[word]:
+            kinds.append("target, right")
+        else:
+            kinds.append("target, wrong")
     return targets[["word", "score"]].assign(kind=kinds)
 
 
 def _column(result: ChangeResult) -> str:
+    """Name the column that the figure plots: `size` if the threshold cuts that, and otherwise `score`."""
     return "size" if result.threshold.column == "size" else "score"
 
 
@@ -107,7 +129,7 @@ def _label(axes: Axes, labels: list[tuple[float, str, str]]) -> None:
     bars = (axes.transScale + axes.transLimits).transform([(score, 0) for score in scores])[:, 0]
     steps = np.arange(len(bars)) / max(len(bars), 50)
     places = np.clip(isotonic_regression(bars - steps).x, 0.005, 0.995 - steps[-1]) + steps
-    # Across, in shares of the plot's width; up, in inches from its top.
+    # Places are measured across in shares of the plot's width, and up in inches from its top.
     inches = axes.figure.dpi_scale_trans + ScaledTranslation(0, 1, BboxTransformTo(axes.bbox))
     above = blended_transform_factory(axes.transAxes, inches)
     leaders = [[(bar, 0), (place, 0.34), (place, 0.39)] for bar, place in zip(bars, places, strict=True)]

@@ -1,4 +1,4 @@
-"""The files of one change run."""
+"""Writes the tables, the figure and the page of a `change` run."""
 
 from collections.abc import Mapping
 from dataclasses import replace
@@ -7,6 +7,7 @@ from pathlib import Path
 import pandas as pd
 
 from senseshift.change.report.evidence import cards
+from senseshift.change.report.figure import MOST_LABELS, draw_scores
 from senseshift.change.report.verdict import caveats, gold_cautions, verdict
 from senseshift.change.report.words import against_gold, turnover_table, word_table
 from senseshift.change.result import LISTED, LISTED_TARGETS, ChangeResult, ranked
@@ -16,9 +17,10 @@ from senseshift.report.render.tables import Table
 from senseshift.report.tsv import write_tsv
 from senseshift.task import Checks
 
+#: The metrics that compare a run with the gold, and have an interval.
 _AGAINST_GOLD = ("accuracy", "f1", "average_precision", "spearman")
-#: Those that the page puts in a sentence or beside another, and so leaves out of the list of the others.
-_TOLD = {
+#: The metrics that the page explains in a sentence or a table, and so leaves out of its list of other metrics.
+_EXPLAINED = {
     *(f"{name}{end}" for name in _AGAINST_GOLD for end in ("", "_low", "_high")),
     *("unchanged_accuracy", "majority_accuracy", "threshold", "coverage", "scored_words", "changed_share"),
     *("pair_spearman", "judged_pairs"),
@@ -29,18 +31,18 @@ _TOLD = {
 def write_change_report(
     result: ChangeResult, checks: Checks, settings: Mapping[str, str], command: str, folder: Path
 ) -> None:
-    """The tables of scores, gold and turnover, `verdict.txt`, Figure 1 and `report.html`."""
-    from senseshift.change.report.figure import MOST_LABELS, draw_scores
-
+    """Write the tables of scores, gold and turnover, `verdict.txt`, Figure 1 and `report.html` into a folder."""
     write_tsv(result.scores.astype({"changed": "Int64"}), folder / "scores.tsv")
     result = with_readable_periods(result)
-    scores, turnover = result.scores, result.turnover
+    scores = result.scores
+    turnover = result.turnover
     gold = against_gold(result)
     if not gold.empty:
         write_tsv(gold, folder / "gold.tsv")
     if turnover is not None:
         write_tsv(turnover, folder / "turnover.tsv")
-    found, doubts = verdict(result), caveats(result)
+    found = verdict(result)
+    doubts = caveats(result)
     control = [result.control.caution] if result.control.kind else []
     (folder / "verdict.txt").write_text("".join(f"{line}\n" for line in [*control, found, *doubts]), encoding="utf-8")
     draw_scores(result, folder / "figure1")
@@ -79,15 +81,15 @@ def with_readable_periods(result: ChangeResult) -> ChangeResult:
     """Return a result whose periods have the names that a reader sees."""
     names = readable_periods(result.periods)
     steps = {f"step_to_{name}": f"step_to_{shown}" for name, shown in names.items()}
-    scores, discoveries = (
-        rows.rename(columns=steps).replace({"moved_in": names}) for rows in (result.scores, result.discoveries)
-    )
+    scores = result.scores.rename(columns=steps).replace({"moved_in": names})
+    discoveries = result.discoveries.rename(columns=steps).replace({"moved_in": names})
     return replace(
         result, periods=tuple(names[name] for name in result.periods), scores=scores, discoveries=discoveries
     )
 
 
 def gold_metrics(metrics: Mapping[str, float], gold: pd.DataFrame) -> Table:
+    """Return the page's table of the metrics against the gold, each with its interval, baseline and meaning."""
     rows = []
 
     def add(name: str, title: str, baseline: str, meaning: str) -> None:
@@ -110,12 +112,12 @@ def gold_metrics(metrics: Mapping[str, float], gold: pd.DataFrame) -> Table:
             f"{2 * share / (1 + share):.3f} by calling every word changed",
             "Rewards finding the changed words without raising false alarms.",
         )
-    if len(ranked := labelled.dropna(subset="score")):
+    if len(scored := labelled.dropna(subset="score")):
         add(
             "average_precision",
             "Average precision",
-            f"{ranked.gold_binary.mean():.3f} by giving every word the same score",
-            f"1 if all changed words rank above all others, whatever the threshold. Over {len(ranked)} scored words.",
+            f"{scored.gold_binary.mean():.3f} by giving every word the same score",
+            f"1 if all changed words rank above all others, whatever the threshold. Over {len(scored)} scored words.",
         )
     graded = len(gold.dropna(subset=["gold_graded", "score"]))
     add(
@@ -135,4 +137,5 @@ def gold_metrics(metrics: Mapping[str, float], gold: pd.DataFrame) -> Table:
 
 
 def other_metrics(metrics: Mapping[str, float]) -> dict[str, float]:
-    return {name: value for name, value in metrics.items() if name not in _TOLD}
+    """Return the metrics that the page shows nowhere else, such as those of a user's own control."""
+    return {name: value for name, value in metrics.items() if name not in _EXPLAINED}

@@ -1,4 +1,4 @@
-"""Where the dots, labels and arrow of one word's picture go. `evidence.html` draws them as SVG."""
+"""Lays out the dots, the labels and the arrow of one word's picture. `evidence.html` draws them as SVG."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass
@@ -7,13 +7,23 @@ from unicodedata import combining, east_asian_width
 import numpy as np
 from numpy.typing import NDArray
 
-from senseshift.change.result import Point
+from senseshift.change.result import PicturePoint
 
-WIDTH, HEIGHT, FONT_SIZE = 440, 270, 12
+# All lengths are in the units of the SVG.
+WIDTH = 440
+HEIGHT = 270
+FONT_SIZE = 12
+#: The room that stays free of dots at the left and right, and at the top and bottom.
 _MARGINS = np.array([55, 22])
-_LINE, _DOT, _GAP = 14, 4, 7
+#: The height of a label.
+_LINE = 14
+#: The radius around a dot that labels keep clear of.
+_DOT = 4
+#: The distance from a dot to its label, and to the end of the arrow.
+_GAP = 7
+#: A label with more characters is cut short.
 _LONGEST = 22
-# The places that a label may take, measured from its dot to its near end, nearest first.
+#: The places that a label may take, nearest first: its side of the dot, and how far across and up its near end lies.
 _SIDES, _ACROSS, _UP = np.array(
     sorted(
         ((side, across, up) for side in (1, -1) for across in range(0, 121, 20) for up in range(-140, 141, 7)),
@@ -29,7 +39,7 @@ class Dot:
     x: float
     y: float
     period: int
-    #: "word", "neighbour" or "use".
+    #: What the dot stands for: "word", "neighbour" or "use".
     kind: str
 
 
@@ -39,14 +49,16 @@ class Label:
 
     text: str
     dot: Dot
-    #: The end that is nearer to the dot, and the middle of the line.
+    #: Where the label's end lies that is nearer to the dot.
     x: float
+    #: The height of the middle of its line.
     y: float
-    #: Negative for a label that runs to the left of `x`.
+    #: The label's width. It is negative for a label that runs to the left of `x`.
     width: float
 
     @property
     def is_far(self) -> bool:
+        """Tell whether the label is so far from its dot that a line must join them."""
         return bool(np.hypot(self.x - self.dot.x, self.y - self.dot.y) > 1.5 * _GAP)
 
 
@@ -62,8 +74,8 @@ class Picture:
     font_size: int = FONT_SIZE
 
 
-def lay_out(word: str, points: Sequence[Point]) -> Picture:
-    """Both axes get one scale, so that distances keep their proportions."""
+def lay_out(word: str, points: Sequence[PicturePoint]) -> Picture:
+    """Scale a word's points to fill the picture, and place their labels and the arrow. Both axes get one scale."""
     places = np.array([(point.x, -point.y) for point in points])
     size = np.array([WIDTH, HEIGHT])
     scale = ((size - 2 * _MARGINS) / np.maximum(np.ptp(places, axis=0), 1e-6)).min()
@@ -81,14 +93,15 @@ def lay_out(word: str, points: Sequence[Point]) -> Picture:
 
 
 def _labels(named: Sequence[tuple[str, Dot]], arrow: Sequence[tuple[float, float]]) -> list[Label]:
-    """Each label takes the nearest place that is clear of dots, labels and the arrow's ends, or is left out."""
-    # Rows of centre x, centre y, half width and half height.
+    """Place each name as near to its dot as other dots, labels and the arrow allow. One without room is left out."""
+    # Each row is a box that is taken: the x and y of its centre, half its width, and half its height.
     taken = np.array([(dot.x, dot.y, _DOT, _DOT) for _, dot in named] + [(x, y, 2, 2) for x, y in arrow])
     labels = []
     for text, dot in named:
         text = text if len(text) <= _LONGEST else f"{text[: _LONGEST - 1]}…"
         half = FONT_SIZE * sum(map(_width, text)) * (1.15 if dot.kind == "word" else 1) / 2
-        x, y = dot.x + _SIDES * (_GAP + _ACROSS + half), dot.y + _UP
+        x = dot.x + _SIDES * (_GAP + _ACROSS + half)
+        y = dot.y + _UP
         if (place := _first_free(x, y, half, taken)) is not None:
             side = int(_SIDES[place])
             labels.append(Label(text, dot, round(x[place] - side * half, 1), round(y[place], 1), 2 * side * half))
@@ -97,6 +110,7 @@ def _labels(named: Sequence[tuple[str, Dot]], arrow: Sequence[tuple[float, float
 
 
 def _first_free(x: NDArray[np.float64], y: NDArray[np.float64], half: float, taken: NDArray[np.float64]) -> int | None:
+    """Return the number of the first centre at which a label of width 2 × `half` fits the picture and is clear."""
     inside = np.flatnonzero((abs(x - WIDTH / 2) <= WIDTH / 2 - half) & (abs(y - HEIGHT / 2) <= (HEIGHT - _LINE) / 2))
     for places in (inside[:40], inside[40:]):  # most labels find room close by
         clear_across = abs(x[places, None] - taken[:, 0]) >= half + taken[:, 2]
@@ -107,17 +121,20 @@ def _first_free(x: NDArray[np.float64], y: NDArray[np.float64], half: float, tak
 
 
 def _width(letter: str) -> float:
-    """In ems, and generous: the reader's font is not known."""
+    """Estimate a letter's width in ems. It errs on the wide side, since the reader's font is not known."""
     if combining(letter):
         return 0
     if letter in "ijlftr.,'-":
         return 0.42
     if letter in "mwMW…" or east_asian_width(letter) in "WF":
         return 1
-    return 0.8 if letter.isupper() else 0.65 if letter.isascii() else 0.72
+    if letter.isupper():
+        return 0.8
+    return 0.65 if letter.isascii() else 0.72
 
 
 def _arrow(start: complex, end: complex) -> list[tuple[float, float]]:
+    """Return the points of an arrow between two dots, given as x + yj, or none if they are too close for one."""
     if abs(end - start) < 3 * _GAP:
         return []
     heading = (end - start) / abs(end - start)

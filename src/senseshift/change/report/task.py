@@ -1,4 +1,4 @@
-"""The record of the task `change`."""
+"""Tells the runner what the task `change` runs, and how its results are shown and compared."""
 
 from collections.abc import Mapping
 
@@ -14,7 +14,9 @@ from senseshift.errors import first_few
 from senseshift.summary import Passage, Summary
 from senseshift.task import Baseline, Metric, Outcomes, Task
 
+#: The most words that the terminal lists.
 _WORDS = 20
+#: The terminal's heading for each column of counts.
 _COUNTS = {
     "count_old": "old uses",
     "count_new": "new uses",
@@ -24,14 +26,16 @@ _COUNTS = {
 
 
 def _baselines(metrics: Mapping[str, float], outcomes: pd.DataFrame | None) -> dict[str, Baseline]:
-    """Every word unchanged and, if it is another, the majority label. By name."""
+    """Return, by name, the baseline that calls every word unchanged and, if most have changed, its opposite."""
     if "unchanged_accuracy" not in metrics:
         return {}
     changed = 1 - metrics["unchanged_accuracy"]
 
     def constant(label: int, accuracy: float, f1: float) -> Baseline:
         # A ranking that ties all words has the share of changed words as its average precision.
-        found = {"accuracy": accuracy, **({"f1": f1, "average_precision": changed} if changed else {})}
+        found = {"accuracy": accuracy}
+        if changed:
+            found |= {"f1": f1, "average_precision": changed}
         if outcomes is None:
             return Baseline(found, None)
         right = {str(label): "1", str(1 - label): "0", "": ""}
@@ -86,10 +90,10 @@ def _leading_words(result: ChangeResult) -> Passage:
 
 
 TASK = Task(
-    "Change detection",
-    ChangeJob,
-    write_change_report,
-    {
+    title="Change detection",
+    job=ChangeJob,
+    write=write_change_report,
+    metrics={
         "accuracy": Metric("Accuracy"),
         "f1": Metric("F1"),
         "average_precision": Metric("AP"),
@@ -116,20 +120,20 @@ TASK = Task(
         "unchanged_accuracy": Metric(place="job"),
         "majority_accuracy": Metric(place="job"),
     },
-    ["word", "moved_in", "reason", "event"],
-    Outcomes(
-        "gold.tsv",
-        ["word"],
-        "word",
-        "accuracy",
-        "Words",
-        "word",
-        "controls",
+    text_columns=["word", "moved_in", "reason", "event"],
+    outcomes=Outcomes(
+        file="gold.tsv",
+        item=["word"],
+        unit="word",
+        accuracy="accuracy",
+        items_are="Words",
+        unit_is="word",
+        folds_are="controls",
         rankings={"average_precision": "gold_binary", "spearman": "gold_graded"},
     ),
-    _baselines,
-    _summarise,
-    {
+    baselines=_baselines,
+    summarise=_summarise,
+    option_notes={
         "threshold=calibrated": "A calibrated threshold's value is the false discovery rate asked for, and no score.",
         "threshold=above_noise": "Under above_noise, the value is the least size of a change, if a test was possible.",
     },

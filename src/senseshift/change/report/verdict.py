@@ -1,14 +1,18 @@
-"""What a run found, and how far to trust it, in the sentences that open the terminal's summary and the page."""
+"""Says what a run found, and how far to trust it, in the sentences that open the terminal's summary and the page."""
 
 from collections.abc import Mapping
 
 from senseshift.change.frequency_effect import MIN_WORDS
+from senseshift.change.noise.threshold import OWN_PERMUTATIONS
 from senseshift.change.result import ChangeResult, ranked
 from senseshift.errors import first_few
 from senseshift.report.render.tables import number
 
+#: If no word stands in so many documents of each period, the reader is told that the test is weak.
 _FEW_DOCUMENTS = 10
+#: If a larger share of the frequent words could not be tested, the reader is told.
 _MANY_UNTESTED = 0.1
+#: How the verdict speaks of each population that a relative threshold can come from.
 _POPULATIONS = {
     "vocabulary": "the scores of the whole shared vocabulary",
     "targets": "the scores of the targets",
@@ -20,8 +24,11 @@ _POPULATIONS = {
 
 
 def verdict(result: ChangeResult) -> str:
-    threshold, scored = result.threshold, result.scores.dropna(subset="score")
-    changed, targets = int(scored.changed.sum()), scored[scored.is_target == 1]
+    """Return the sentences that say how many words changed, and by what kind of threshold or test."""
+    threshold = result.threshold
+    scored = result.scores.dropna(subset="score")
+    changed = int(scored.changed.sum())
+    targets = scored[scored.is_target == 1]
     between = f"From {result.periods[0]} to {result.periods[-1]}"
     count = f"{changed:,} of the {len(scored):,} scored words"
     if 0 < len(targets) < len(scored):
@@ -45,8 +52,11 @@ def verdict(result: ChangeResult) -> str:
 
 
 def caveats(result: ChangeResult) -> list[str]:
-    scores, threshold, found = result.scores, result.threshold, []
-    scored, targets = scores.dropna(subset="score"), scores[scores.is_target == 1]
+    """Return a warning for each weakness of a result, such as rare words, unscored targets or too few documents."""
+    found = []
+    threshold = result.threshold
+    scored = result.scores.dropna(subset="score")
+    targets = result.scores[result.scores.is_target == 1]
     changed = scored[scored.changed == 1]
     if rare := ranked(changed[changed[["count_old", "count_new"]].min(axis=1) < result.min_uses]).word.tolist():
         found.append(
@@ -60,12 +70,13 @@ def caveats(result: ChangeResult) -> list[str]:
             f"{first_few(unscored)}.{wrong}"
         )
     if threshold.units:
-        untested, listed = scored[scored.p_value.isna()], result.discoveries
+        untested = scored[scored.p_value.isna()]
+        listed = result.discoveries
         if words := untested.word[untested.is_target == 1].tolist():
             found.append(f"These targets stand in too few {threshold.units} to be tested: {first_few(words)}.")
         if len(untested) > len(words) and (changed.empty or listed.p_value.isna().mean() > _MANY_UNTESTED):
             found.append(f"{len(untested):,} of the scored words stand in too few {threshold.units} to be tested.")
-    if threshold.population == "own dealings":
+    if threshold.population == OWN_PERMUTATIONS:
         found.append(f"With under {MIN_WORDS} targets, each word's size is judged against its own noise alone.")
     elif threshold.population == "targets" and len(targets.dropna(subset="score")) < MIN_WORDS:
         found.append("A threshold drawn from so few targets means little. Read the scores, or add stable words.")

@@ -1,4 +1,4 @@
-"""The tables of words on a change page, with a few small bars for each word's steps."""
+"""Makes the tables of words on a change page, with a few small bars for each word's steps."""
 
 from collections.abc import Mapping, Sequence
 from dataclasses import replace
@@ -12,9 +12,12 @@ from senseshift.change.turnover import BEYOND_CHANCE
 from senseshift.report.render.tables import Table, p_value, readable
 
 _LABELS = {1: "changed", 0: "unchanged"}
-# Chromium follows no link in MLflow's sandboxed frame. There, a label scrolls to its hidden field in the evidence.
+#: A word's link to its evidence. Chromium follows none in MLflow's frame, where the label scrolls to a hidden field.
 _LINK = Markup('<a href="#{0}"><label for="to-{0}">{1}</label></a>')
-_HEIGHT, _SLOT = 26, 9
+#: The height of a sparkline, in pixels.
+_HEIGHT = 26
+#: The width that each of its bars has.
+_SLOT = 9
 _BAR = Markup('<rect class="{}" x="{}" y="{:.1f}" width="7" height="{:.1f}"><title>{}: {:.3g}</title></rect>')
 _GAP = Markup('<text x="{}" y="{:.1f}">?<title>{}: not scored</title></text>')
 _LINE = Markup(
@@ -23,8 +26,12 @@ _LINE = Markup(
 
 
 def against_gold(result: ChangeResult) -> pd.DataFrame:
-    """One row per gold word, highest score first. As in `accuracy`, a word without a score is wrong."""
-    binary, graded = result.gold.binary, result.gold.graded
+    """Return the table of `gold.tsv`: each gold word with its score and label, highest score first.
+
+    As in `accuracy`, a word without a score is wrong.
+    """
+    binary = result.gold.binary
+    graded = result.gold.graded
     words = list({**binary, **graded})
     found = result.scores.set_index("word").reindex(words)
     truth = pd.array([int(binary[word]) if word in binary else None for word in words], dtype="Int64")
@@ -45,7 +52,15 @@ def against_gold(result: ChangeResult) -> pd.DataFrame:
 def word_table(
     words: pd.DataFrame, result: ChangeResult, gold: pd.DataFrame, anchors: Mapping[str, str], limit: int
 ) -> Table:
-    """The first rows of `words`, with the columns that this run has. A word with an anchor links to it."""
+    """Return some words as a table for the page, with the columns that this run has.
+
+    Args:
+        words: Rows of the result's scores, in the order in which they are shown.
+        result: The result that they come from.
+        gold: The rows of `against_gold` to show beside them.
+        anchors: The id of each word's evidence in the page. A word that has one links to it.
+        limit: The most rows that are shown.
+    """
     shown = words.head(limit)
     columns = {"word": shown.word, "label": shown.changed.map(_LABELS).fillna("not scored")}
     if "reason" in shown:
@@ -57,8 +72,8 @@ def word_table(
         "spread": result.trainings > 1,
     }
     columns |= {name: shown[name] for name in present if present[name]}
-    tests = {"q": shown.q_value} if "q_value" in shown else {}
-    columns |= tests
+    if "q_value" in shown:
+        columns["q"] = shown.q_value
     truth = gold.set_index("word").reindex(shown.word).set_axis(shown.index)
     if truth.gold_binary.notna().any():
         columns["gold"] = truth.gold_binary.map(_LABELS)
@@ -69,10 +84,10 @@ def word_table(
         columns |= {"steps": shown.word, "moved in": shown.moved_in}
     table = _with_counts(columns, shown, result.periods)
 
-    respelled: dict[str, list[str]] = {
-        "word": _links(shown.word, anchors),
-        **{name: ["" if pd.isna(p) else p_value(p) for p in column] for name, column in tests.items()},
-    }
+    # These columns are written in a way of their own.
+    respelled = {"word": _links(shown.word, anchors)}
+    if "q" in columns:
+        respelled["q"] = ["" if pd.isna(q) else p_value(q) for q in shown.q_value]
     if "size" in columns:
         respelled["size"] = ["" if pd.isna(size) else f"{size:.1f}" for size in shown["size"]]
     if has_steps:
@@ -85,11 +100,12 @@ def word_table(
 
 
 def has_own_size(words: pd.DataFrame) -> bool:
-    """A score that is adjusted for frequency is its own size."""
+    """Tell whether a table has sizes that differ from its scores. A score adjusted for frequency is its own size."""
     return "size" in words and not words["size"].equals(words["score"])
 
 
 def turnover_table(words: pd.DataFrame, periods: Sequence[str], anchors: Mapping[str, str]) -> Table:
+    """Return the first new or vanished words as a table for the page, with their counts and links to evidence."""
     shown = words.head(LISTED_TURNOVER)
     columns = {"word": shown.word, "beyond chance": (shown.q_value <= BEYOND_CHANCE).map({True: "yes", False: "no"})}
     table = _with_counts(columns, shown, periods)
@@ -99,11 +115,12 @@ def turnover_table(words: pd.DataFrame, periods: Sequence[str], anchors: Mapping
 
 
 def _links(words: pd.Series, anchors: Mapping[str, str]) -> list[str]:
+    """Return each word as a link to its evidence, or as plain text if it has none."""
     return [_LINK.format(anchors[word], word) if word in anchors else word for word in words]
 
 
 def _with_counts(columns: Mapping[str, pd.Series], words: pd.DataFrame, periods: Sequence[str]) -> Table:
-    """Add the uses and documents in the first period and the last, as far as the data tells them."""
+    """Return a table of `columns`, then the words' uses and documents in the first and the last period, if known."""
     headings = {
         f"{name}_{end}": f"{heading} in {period}"
         for name, heading in (("count", "uses"), ("documents", "docs"))
@@ -115,16 +132,17 @@ def _with_counts(columns: Mapping[str, pd.Series], words: pd.DataFrame, periods:
 
 
 def steps_of(words: pd.DataFrame, periods: Sequence[str]) -> pd.DataFrame:
-    """A column for each step, named after the period that it leads into. With two periods there are none."""
+    """Return the words' scores for each step, in columns named by the period it leads into. Two periods give none."""
     names = list(periods[1:]) if len(periods) > 2 else []
     return words[[f"step_to_{name}" for name in names]].set_axis(names, axis=1).astype(float)
 
 
 def sparklines(words: pd.DataFrame, periods: Sequence[str]) -> list[Markup]:
-    """One for each row, all on one scale. The step named by `moved_in` stands out."""
+    """Return a small SVG bar chart of each word's steps, all on one scale. The step named by `moved_in` stands out."""
     steps = steps_of(words, periods)
     values = np.append(steps.to_numpy(), 0)
-    top, scale = np.nanmax(values), (_HEIGHT - 2) / ((np.nanmax(values) - np.nanmin(values)) or 1)
+    top = np.nanmax(values)
+    scale = (_HEIGHT - 2) / ((top - np.nanmin(values)) or 1)
     zero = 1 + top * scale
     lines = []
     for row, moved_in in zip(steps.to_numpy(), words["moved_in"].fillna(""), strict=True):

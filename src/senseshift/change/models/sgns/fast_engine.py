@@ -1,4 +1,4 @@
-"""SGNS updates by senseshift's own kernel."""
+"""The engine that makes the SGNS updates with senseshift's own compiled kernel."""
 
 import itertools
 import math
@@ -10,28 +10,30 @@ from senseshift.change.models.sgns.objective import Objective
 from senseshift.change.models.sgns.simd import WIDTH
 from senseshift.threads import in_threads
 
+#: A matrix starts at a multiple of so many bytes, which is a cache line.
 _ALIGNMENT = 64
 
 
 class FastEngine:
-    """Trains with the compiled kernel."""
+    """Trains with the compiled kernel, in `workers` threads that each have their own random numbers."""
 
     def __init__(self, objective: Objective, dim: int, workers: int, seed: int) -> None:
-        self._objective, self._stride = objective, math.ceil(dim / WIDTH) * WIDTH
+        self._objective = objective
+        self._stride = math.ceil(dim / WIDTH) * WIDTH
         self._keep = objective.keep_probabilities()
         self._noise = fast_kernel.alias_table(objective.noise_probabilities())
         self._states = [
             np.random.SeedSequence([seed, worker]).generate_state(1, np.uint64) for worker in range(workers)
         ]
 
-    def hold(self, matrix: np.ndarray) -> np.ndarray:
-        """Rows are aligned, and padded to whole vectors with zeros that stay zero."""
+    def lay_out(self, matrix: np.ndarray) -> np.ndarray:
+        """Return a copy of a matrix whose rows are aligned in memory, and padded with zeros to whole SIMD vectors."""
         size = len(matrix) * self._stride
         memory = np.zeros(size + _ALIGNMENT, np.float32)
         start = -memory.ctypes.data % _ALIGNMENT // memory.itemsize
-        held = memory[start : start + size].reshape(len(matrix), self._stride)[:, : matrix.shape[1]]
-        held[:] = matrix
-        return held
+        copy = memory[start : start + size].reshape(len(matrix), self._stride)[:, : matrix.shape[1]]
+        copy[:] = matrix
+        return copy
 
     def train(
         self,
@@ -41,18 +43,33 @@ class FastEngine:
         contexts: np.ndarray,
         rates: tuple[float, float],
     ) -> None:
-        assert vectors.strides[0] == contexts.strides[0] == 4 * self._stride, "the matrices must come from `hold`"
-        flat = [np.lib.stride_tricks.as_strided(one, (len(one) * self._stride,), (4,)) for one in (vectors, contexts)]
-        objective = self._objective
+        """Update both matrices in place by one pass over some sentences. `Engine.train` describes the arguments."""
+        assert vectors.strides[0] == contexts.strides[0] == 4 * self._stride, "the matrices must come from `lay_out`"
         cuts = np.linspace(0, len(bounds) - 1, len(self._states) + 1).astype(int)
         shares = [
-            (bounds[a : b + 1], state)
-            for (a, b), state in zip(itertools.pairwise(cuts), self._states, strict=True)
-            if a < b
+            (bounds[first : last + 1], state)
+            for (first, last), state in zip(itertools.pairwise(cuts), self._states, strict=True)
+            if first < last
         ]
 
         def work(share: tuple[np.ndarray, np.ndarray]) -> None:
-            settings = self._stride, objective.window, objective.negative, self._keep, self._noise, rates
-            fast_kernel.train(tokens, share[0], flat[0], flat[1], *settings, share[1])
+            own_bounds, state = share
+            fast_kernel.train(
+                tokens,
+                own_bounds,
+                self._flat(vectors),
+                self._flat(contexts),
+                self._stride,
+                self._objective.window,
+                self._objective.negative,
+                self._keep,
+                self._noise,
+                rates,
+                state,
+            )
 
         in_threads(work, shares, len(shares))
+
+    def _flat(self, matrix: np.ndarray) -> np.ndarray:
+        """Return a view of a matrix from `lay_out` as one row, with its padding."""
+        return np.lib.stride_tricks.as_strided(matrix, (len(matrix) * self._stride,), (matrix.itemsize,))

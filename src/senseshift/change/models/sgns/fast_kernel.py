@@ -12,12 +12,15 @@ from numba import njit
 
 from senseshift.change.models.sgns.simd import WIDTH, clip, load, prefetch, splat, store, totals
 
+#: How many context rows are trained at once: the centre word's and negative samples'.
 _GROUP = 6
-_LINE = 16  # floats in a cache line
+#: The number of floats in a cache line.
+_LINE = 16
 Array = np.ndarray
 
 
 def _compiled(function: Callable[..., Any]) -> Any:
+    """Compile a function with numba so that threads can run it side by side, and keep the code on disk if it can."""
     try:
         return njit(cache=True, nogil=True, error_model="numpy")(function)
     except RuntimeError:  # numba finds no folder that it may write to, so each process compiles anew
@@ -26,7 +29,7 @@ def _compiled(function: Callable[..., Any]) -> Any:
 
 @_compiled
 def _random(state: Array) -> np.uint64:
-    """SplitMix64."""
+    """Advance the generator whose state is `state[0]`, and return 64 random bits. It is SplitMix64."""
     state[0] += np.uint64(0x9E3779B97F4A7C15)
     bits = state[0]
     bits = (bits ^ (bits >> np.uint64(30))) * np.uint64(0xBF58476D1CE4E5B9)
@@ -36,16 +39,23 @@ def _random(state: Array) -> np.uint64:
 
 @_compiled
 def _uniform(state: Array) -> float:
+    """Advance the generator, and return a random number from 0 up to 1."""
     return float(np.int64(_random(state) >> np.uint64(11))) * 2.0**-53
 
 
 @_compiled
 def alias_table(probabilities: Array) -> tuple[Array, Array]:
-    """Walker's method: draw a word evenly, then keep it with its share or take its alias."""
-    shares, aliases = probabilities * len(probabilities), np.arange(len(probabilities))
-    small, large = list(np.flatnonzero(shares < 1)), list(np.flatnonzero(shares >= 1))
+    """Return a share and an alias for each word, with which words are drawn by their probabilities in constant time.
+
+    This is Walker's method: draw a word evenly, keep it with the chance of its share, and otherwise take its alias.
+    """
+    shares = probabilities * len(probabilities)
+    aliases = np.arange(len(probabilities))
+    small = list(np.flatnonzero(shares < 1))
+    large = list(np.flatnonzero(shares >= 1))
     while small and large:
-        light, heavy = small.pop(), large.pop()
+        light = small.pop()
+        heavy = large.pop()
         aliases[light] = heavy
         shares[heavy] -= 1 - shares[light]
         (small if shares[heavy] < 1 else large).append(heavy)
@@ -54,33 +64,49 @@ def alias_table(probabilities: Array) -> tuple[Array, Array]:
 
 @_compiled
 def _scores(vectors: Array, inputs: Array, count: int, contexts: Array, rows: Array, stride: int, out: Array) -> None:
-    """Two inputs at a time, so that each context row is read half as often."""
-    r0, r1, r2, r3, r4, r5 = rows[0], rows[1], rows[2], rows[3], rows[4], rows[5]
+    """Write the dot products of `count` input words with six context rows into `out`, `WIDTH` floats for each input."""
+    # Inputs are taken two at a time, so that each context row is read half as often.
+    r0 = rows[0]
+    r1 = rows[1]
+    r2 = rows[2]
+    r3 = rows[3]
+    r4 = rows[4]
+    r5 = rows[5]
     for j in range(0, count, 2):
-        first, second = inputs[j], inputs[min(j + 1, count - 1)]
+        first = inputs[j]
+        second = inputs[min(j + 1, count - 1)]
         a0 = a1 = a2 = a3 = a4 = a5 = b0 = b1 = b2 = b3 = b4 = b5 = splat(0)
         for at in range(0, stride, WIDTH):
-            x, y = load(vectors, first + at), load(vectors, second + at)
+            x = load(vectors, first + at)
+            y = load(vectors, second + at)
             c = load(contexts, r0 + at)
-            a0, b0 = a0 + x * c, b0 + y * c
+            a0 = a0 + x * c
+            b0 = b0 + y * c
             c = load(contexts, r1 + at)
-            a1, b1 = a1 + x * c, b1 + y * c
+            a1 = a1 + x * c
+            b1 = b1 + y * c
             c = load(contexts, r2 + at)
-            a2, b2 = a2 + x * c, b2 + y * c
+            a2 = a2 + x * c
+            b2 = b2 + y * c
             c = load(contexts, r3 + at)
-            a3, b3 = a3 + x * c, b3 + y * c
+            a3 = a3 + x * c
+            b3 = b3 + y * c
             c = load(contexts, r4 + at)
-            a4, b4 = a4 + x * c, b4 + y * c
+            a4 = a4 + x * c
+            b4 = b4 + y * c
             c = load(contexts, r5 + at)
-            a5, b5 = a5 + x * c, b5 + y * c
+            a5 = a5 + x * c
+            b5 = b5 + y * c
         store(out, j * WIDTH, totals(a0, a1, a2, a3, a4, a5))
         store(out, (j + 1) * WIDTH, totals(b0, b1, b2, b3, b4, b5))
 
 
 @_compiled
 def _gradients(values: Array, count: int, labels: Array, weights: Array, rate: float) -> None:
-    """Turn scores into steps. A Padé fraction gives the sigmoid to 1e-4, closer than word2vec's table."""
-    label, weight = load(labels, 0), load(weights, 0) * splat(rate)
+    """Turn the dot products of `count` inputs into steps, in place: (label - sigmoid) × weight × rate."""
+    # A Padé fraction gives the sigmoid to 1e-4, closer than word2vec's table.
+    label = load(labels, 0)
+    weight = load(weights, 0) * splat(rate)
     for j in range(count):
         x = clip(load(values, j * WIDTH) * splat(0.5), splat(-4.9), splat(4.9))
         s = x * x
@@ -93,30 +119,46 @@ def _gradients(values: Array, count: int, labels: Array, weights: Array, rate: f
 def _update(
     vectors: Array, inputs: Array, count: int, contexts: Array, rows: Array, stride: int, steps: Array, ahead: Array
 ) -> None:
-    """Both matrices in one pass, while the rows `ahead` are fetched from memory."""
-    r0, r1, r2, r3, r4, r5 = rows[0], rows[1], rows[2], rows[3], rows[4], rows[5]
+    """Move the inputs' vectors and the six context rows by their `steps`, and prefetch the context rows `ahead`."""
+    r0 = rows[0]
+    r1 = rows[1]
+    r2 = rows[2]
+    r3 = rows[3]
+    r4 = rows[4]
+    r5 = rows[5]
     for at in range(0, stride, WIDTH):
         half = at % _LINE // WIDTH * 3
         for k in range(3):
             prefetch(contexts, ahead[half + k] + at)
-        c0, c1, c2 = load(contexts, r0 + at), load(contexts, r1 + at), load(contexts, r2 + at)
-        c3, c4, c5 = load(contexts, r3 + at), load(contexts, r4 + at), load(contexts, r5 + at)
+        c0 = load(contexts, r0 + at)
+        c1 = load(contexts, r1 + at)
+        c2 = load(contexts, r2 + at)
+        c3 = load(contexts, r3 + at)
+        c4 = load(contexts, r4 + at)
+        c5 = load(contexts, r5 + at)
         d0 = d1 = d2 = d3 = d4 = d5 = splat(0)
         for j in range(np.uint64(count)):
-            place, own = inputs[j] + at, j * np.uint64(WIDTH)
+            place = inputs[j] + at
+            own = j * np.uint64(WIDTH)
             x = load(vectors, place)
             g = splat(steps[own])
-            moved, d0 = x + g * c0, d0 + g * x
+            moved = x + g * c0
+            d0 = d0 + g * x
             g = splat(steps[own + np.uint64(1)])
-            moved, d1 = moved + g * c1, d1 + g * x
+            moved = moved + g * c1
+            d1 = d1 + g * x
             g = splat(steps[own + np.uint64(2)])
-            moved, d2 = moved + g * c2, d2 + g * x
+            moved = moved + g * c2
+            d2 = d2 + g * x
             g = splat(steps[own + np.uint64(3)])
-            moved, d3 = moved + g * c3, d3 + g * x
+            moved = moved + g * c3
+            d3 = d3 + g * x
             g = splat(steps[own + np.uint64(4)])
-            moved, d4 = moved + g * c4, d4 + g * x
+            moved = moved + g * c4
+            d4 = d4 + g * x
             g = splat(steps[own + np.uint64(5)])
-            moved, d5 = moved + g * c5, d5 + g * x
+            moved = moved + g * c5
+            d5 = d5 + g * x
             store(vectors, place, moved)
         # Read again, since a negative may have been drawn twice.
         store(contexts, r0 + at, load(contexts, r0 + at) + d0)
@@ -141,13 +183,31 @@ def train(
     rates: tuple[float, float],
     saved_state: Array,
 ) -> None:
+    """Update both matrices in place by one pass of SGNS over some sentences.
+
+    Args:
+        tokens: The words of the text, as rows of the vocabulary.
+        bounds: Where each sentence to train starts in `tokens`, and where the last one ends.
+        vectors: The word vectors, flat.
+        contexts: The context vectors, flat.
+        stride: The floats in a row of either matrix, with its padding.
+        window: The most words on each side of a centre word. The reach is drawn anew for each.
+        negative: The number of negative samples for each pair.
+        keep: The chance that a token of each word is kept.
+        noise: The alias table from which negative samples are drawn.
+        rates: The learning rate at the first token and at the last.
+        saved_state: The state of this thread's random numbers, which is advanced.
+    """
     # The threads' saved states lie side by side, and would share a cache line.
     state = np.full(_LINE, saved_state[0])
     shares, aliases = noise
     groups = (negative + _GROUP) // _GROUP
-    inputs, steps = np.zeros(2 * window, np.int64), np.zeros((2 * window + 1) * WIDTH, np.float32)
-    labels, weights = np.zeros(WIDTH, np.float32), np.zeros(WIDTH, np.float32)
-    rows, ahead = np.zeros(_GROUP, np.int64), np.zeros(_GROUP, np.int64)
+    inputs = np.zeros(2 * window, np.int64)
+    steps = np.zeros((2 * window + 1) * WIDTH, np.float32)
+    labels = np.zeros(WIDTH, np.float32)
+    weights = np.zeros(WIDTH, np.float32)
+    rows = np.zeros(_GROUP, np.int64)
+    ahead = np.zeros(_GROUP, np.int64)
     words = np.zeros(np.diff(bounds).max() + 1, np.int64)
     drawn = False
     for sentence in range(len(bounds) - 1):
@@ -162,7 +222,8 @@ def train(
             if centre + window + 1 < length:
                 for at in range(0, stride, _LINE):
                     prefetch(vectors, words[centre + window + 1] + at)
-            reach, count = 1 + int(_uniform(state) * window), 0
+            reach = 1 + int(_uniform(state) * window)
+            count = 0
             for other in range(max(centre - reach, 0), min(centre + reach + 1, length)):
                 if other != centre:
                     inputs[count] = words[other]
@@ -173,13 +234,15 @@ def train(
                     for k in range(_GROUP):
                         place = _uniform(state) * len(shares)
                         word = int(place)
-                        rows[k], ahead[k] = ahead[k], (word if place - word < shares[word] else aliases[word]) * stride
+                        rows[k] = ahead[k]
+                        ahead[k] = (word if place - word < shares[word] else aliases[word]) * stride
                 drawn = True
                 for k in range(_GROUP):
                     weights[k] = group * _GROUP + k <= negative and rows[k] != words[centre]
                 labels[0] = group == 0
                 if group == 0:
-                    rows[0], weights[0] = words[centre], 1
+                    rows[0] = words[centre]
+                    weights[0] = 1
                 if group == groups - 1:
                     ahead[0] = words[min(centre + 1, length - 1)]
                 _scores(vectors, inputs, count, contexts, rows, stride, steps)

@@ -1,4 +1,4 @@
-"""Skip-gram with negative sampling."""
+"""The change model that trains skip-gram with negative sampling (SGNS) on each period."""
 
 import json
 import math
@@ -20,10 +20,11 @@ from senseshift.terminal import progress
 from senseshift.threads import stop_if_cancelled
 from senseshift.workspace import Workspace
 
-# An epoch goes to the engine in chunks, which lets periods take turns and lets a job stop promptly.
+#: An epoch goes to the engine in chunks of about so many tokens, so that periods take turns and a job stops promptly.
 _CHUNK_TOKENS = 200_000
+#: The fewest turns that each period takes in an epoch, if several are trained together.
 _MIN_TURNS = 20
-# word2vec's schedule ends at 0.0001 when it starts at 0.025.
+#: The last learning rate as a share of the first. word2vec's schedule ends at 0.0001 when it starts at 0.025.
 _LAST_RATE_SHARE = 0.004
 
 
@@ -66,22 +67,28 @@ class Sgns(Embedding):
     repeats: PositiveInt = FROM_YAML
 
     def least_uses(self) -> int:
+        """Return `min_count`, the uses that a word needs in each period to be scored."""
         return self.min_count
 
     def trainings(self) -> int:
+        """Return `repeats`, the number of seeds whose scores are averaged."""
         return self.repeats
 
     def threads(self) -> int:
+        """Return `workers`, the number of threads that train one period."""
         return self.workers
 
     def check(self, periods: Sequence[Any], targets: Sequence[str], workspace: Workspace, **groups: Any) -> list[str]:
+        """Raise an `InputError` if the alignment cannot work with `dim` dimensions. There are no notes."""
         groups["alignment"].check(self.dim)
         return []
 
     def embed(self, index: Index, workspace: Workspace) -> Space:
+        """Train on one period's text from random vectors, and return its word vectors. They are cached."""
         return self._cached([index], None, workspace)[0]
 
     def embed_after(self, index: Index, earlier: Space, workspace: Workspace) -> Space:
+        """Train on one period's text, starting from the vectors of `earlier`, and return its word vectors."""
         return self._cached([index], earlier, workspace)[0]
 
     def embed_jointly(self, indexes: Sequence[Index], workspace: Workspace) -> list[Space]:
@@ -89,6 +96,8 @@ class Sgns(Embedding):
         return self._cached(indexes, None, workspace)
 
     def _cached(self, indexes: Sequence[Index], earlier: Space | None, workspace: Workspace) -> list[Space]:
+        """Return the periods' spaces from the cache, training them first if need be, and log their loss curves."""
+
         def build(folder: Path) -> None:
             spaces, losses = self._train(indexes, earlier, workspace.seed)
             for number, space in enumerate(spaces):
@@ -104,6 +113,10 @@ class Sgns(Embedding):
     def _train(
         self, indexes: Sequence[Index], earlier: Space | None, seed: int
     ) -> tuple[list[Space], list[list[float]]]:
+        """Train the periods against one set of context vectors, and return their spaces and their loss by epoch.
+
+        Words that `earlier` has start from its vectors, and the others at random.
+        """
         counts = frequent_words(indexes, self.min_count)
         words = counts.index.tolist()
         objective = Objective(words, counts.to_numpy(), self.window, self.negative, self.negative_exponent, self.sample)
@@ -112,11 +125,12 @@ class Sgns(Embedding):
         start = (rng.random((len(words), self.dim), dtype=np.float32) * 2 - 1) / self.dim
         contexts = np.zeros_like(start)
         if earlier is not None and earlier.contexts is not None:
-            known = earlier.vocabulary.get_indexer(words)
-            start[known >= 0] = earlier.vectors[known[known >= 0]]
-            contexts[known >= 0] = earlier.contexts[known[known >= 0]]
-        contexts = engine.hold(contexts)
-        periods = [_Period(index, objective, engine.hold(start), seed) for index in indexes]
+            rows = earlier.vocabulary.get_indexer(words)
+            is_known = rows >= 0
+            start[is_known] = earlier.vectors[rows[is_known]]
+            contexts[is_known] = earlier.contexts[rows[is_known]]
+        contexts = engine.lay_out(contexts)
+        periods = [_PeriodInTraining(index, objective, engine.lay_out(start), seed) for index in indexes]
         longest = max(len(index.tokens) for index in indexes)
         turns = max(math.ceil(longest / _CHUNK_TOKENS), _MIN_TURNS if len(indexes) > 1 else 1)
         rates = self.learning_rate * np.linspace(1, _LAST_RATE_SHARE, self.epochs * turns + 1)
@@ -143,6 +157,7 @@ class Sgns(Embedding):
         return spaces, [period.losses for period in periods]
 
     def _engine(self, objective: Objective, seed: int) -> Engine:
+        """Make the engine that the setting `engine` names. Only that one's library is imported."""
         if self.engine == "fast":
             from senseshift.change.models.sgns.fast_engine import FastEngine
 
@@ -152,18 +167,20 @@ class Sgns(Embedding):
         return GensimEngine(objective, self.dim, self.workers, seed)
 
 
-class _Period:
-    """One period's part in a training."""
+class _PeriodInTraining:
+    """One period's text, word vectors and loss curve while it is trained."""
 
     def __init__(self, index: Index, objective: Objective, vectors: np.ndarray, seed: int) -> None:
-        self.index, self.vectors = index, vectors
+        self.index = index
+        self.vectors = vectors
         self.losses: list[float] = []
         self._rows = index.rows(objective.words)
         spread = np.unique(np.linspace(0, index.sentence_count - 1, 1000).astype(int))
         self.probe = LossProbe(objective, *self.read(spread), seed)
 
     def read(self, sentences: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
-        """Some sentences as rows of the vocabulary, without the words that are too rare."""
+        """Return some sentences' tokens as rows of the vocabulary, less the rare words, and the sentences' bounds."""
         tokens, bounds = self.index.gather(sentences)
         rows = self._rows[tokens]
-        return rows[rows >= 0], np.concatenate([[0], np.cumsum(rows >= 0)])[bounds]
+        kept_before = np.concatenate([[0], np.cumsum(rows >= 0)])
+        return rows[rows >= 0], kept_before[bounds]

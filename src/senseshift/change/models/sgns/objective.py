@@ -1,4 +1,4 @@
-"""What skip-gram with negative sampling optimises, apart from any engine that does the updates."""
+"""The objective of skip-gram with negative sampling, and what an engine must do to train it."""
 
 from dataclasses import dataclass
 from typing import Protocol
@@ -8,7 +8,7 @@ import numpy as np
 
 @dataclass(frozen=True)
 class Objective:
-    """A vocabulary, and the settings that say which pairs are trained."""
+    """A vocabulary with its counts, and the settings of `Sgns` that say which pairs of words are trained."""
 
     words: list[str]
     counts: np.ndarray
@@ -18,22 +18,23 @@ class Objective:
     sample: float
 
     def keep_probabilities(self) -> np.ndarray:
-        """word2vec's subsampling of frequent words."""
+        """Return the chance that a token of each word is kept, under word2vec's subsampling of frequent words."""
         if not self.sample:
             return np.ones(len(self.counts))
         rarity = self.sample * self.counts.sum() / self.counts
         return np.minimum(np.sqrt(rarity) + rarity, 1.0)
 
     def noise_probabilities(self) -> np.ndarray:
+        """Return the chance of each word to be drawn as a negative sample."""
         weights = self.counts**self.negative_exponent
         return weights / weights.sum()
 
 
 class Engine(Protocol):
-    """What makes the updates."""
+    """Updates word and context vectors from sentences. `Sgns` decides what is trained, and when."""
 
-    def hold(self, matrix: np.ndarray) -> np.ndarray:
-        """A copy in the layout that `train` needs."""
+    def lay_out(self, matrix: np.ndarray) -> np.ndarray:
+        """Return a copy of a matrix of vectors, laid out in memory as `train` needs it."""
 
     def train(
         self,
@@ -43,23 +44,38 @@ class Engine(Protocol):
         contexts: np.ndarray,
         rates: tuple[float, float],
     ) -> None:
-        """Update both matrices in place from some sentences, as the learning rate falls from one rate to the other."""
+        """Update both matrices in place from some sentences.
+
+        Args:
+            tokens: The sentences' words, as rows of the vocabulary.
+            bounds: Where each sentence starts in `tokens`, and where the last one ends.
+            vectors: The word vectors, from `lay_out`.
+            contexts: The context vectors, from `lay_out`.
+            rates: The learning rate at the first token and at the last.
+        """
 
 
 class LossProbe:
-    """The objective on a fixed sample of training pairs. gensim's own running loss stops growing at 2^27."""
+    """Measures the loss on a fixed sample of training pairs, drawn from some sentences.
 
+    gensim's own running loss would not serve, since it stops growing at 2^27.
+    """
+
+    #: How many pairs are drawn. Those that cross the end of a sentence are dropped.
     _PAIRS = 4000
 
     def __init__(self, objective: Objective, tokens: np.ndarray, bounds: np.ndarray, seed: int) -> None:
         rng = np.random.default_rng(seed)
         kept = rng.random(len(tokens)) < objective.keep_probabilities()[tokens]
-        sentence, tokens = np.repeat(np.arange(len(bounds) - 1), np.diff(bounds))[kept], tokens[kept]
+        sentence = np.repeat(np.arange(len(bounds) - 1), np.diff(bounds))[kept]
+        tokens = tokens[kept]
         # The window's width is drawn for each word, so near neighbours pair more often.
         weights = np.arange(objective.window, 0, -1)
         centre = rng.integers(max(len(tokens), 1), size=self._PAIRS)
         other = centre + 1 + rng.choice(objective.window, self._PAIRS, p=weights / weights.sum())
-        centre, other = centre[other < len(tokens)], other[other < len(tokens)]
+        is_inside = other < len(tokens)
+        centre = centre[is_inside]
+        other = other[is_inside]
         together = sentence[centre] == sentence[other]
         self._centres = tokens[centre[together]]
         shape = (len(self._centres), objective.negative)
@@ -67,7 +83,7 @@ class LossProbe:
         self._contexts = np.column_stack([tokens[other[together]], noise])
 
     def loss(self, vectors: np.ndarray, contexts: np.ndarray) -> float:
-        """Per pair, with its negatives."""
+        """Return the mean loss of a sampled pair with its negative samples, under these word and context vectors."""
         scores = np.einsum("pd,pkd->pk", vectors[self._centres], contexts[self._contexts])
         scores[:, 0] *= -1
         return float(np.logaddexp(0, scores).sum() / max(len(scores), 1))

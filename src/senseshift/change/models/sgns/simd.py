@@ -1,6 +1,9 @@
-"""Eight floats as one value in numba. LLVM maps them to the vector registers of whichever CPU it finds.
+"""Gives numba a type of eight floats, which LLVM maps to the vector registers of whichever CPU it finds.
 
 numba's own vectoriser cannot keep six rows in registers across a loop over other rows, which is most of the gain.
+
+This is the one file that uses numba's internals, `numba.core.cgutils` and the context of its code generator. They are
+why pyproject.toml has an upper bound on numba. Each intrinsic's first argument is numba's, and callers leave it out.
 """
 
 import operator
@@ -12,12 +15,14 @@ from numba import types
 from numba.core import cgutils
 from numba.extending import intrinsic, models, overload, register_model
 
+#: The number of floats in one value.
 WIDTH = 8
-_VECTOR, _INT = ir.VectorType(ir.FloatType(), WIDTH), ir.IntType(32)
+_VECTOR = ir.VectorType(ir.FloatType(), WIDTH)
+_INT = ir.IntType(32)
 
 
 class Float8(types.Type):
-    """The type of such a value."""
+    """numba's type for eight floats that are handled as one value."""
 
 
 _FLOAT8 = Float8("Float8")
@@ -25,21 +30,27 @@ _FLOAT8 = Float8("Float8")
 
 @register_model(Float8)
 class _Model(models.PrimitiveModel):
+    """Tells numba to store a `Float8` as an LLVM vector."""
+
     def __init__(self, manager: Any, kind: Any) -> None:
         super().__init__(manager, kind, _VECTOR)
 
 
 def _address(context: Any, builder: Any, signature: Any, arguments: Any, kind: Any = _VECTOR) -> Any:
+    """Emit a pointer of type `kind` to the place in an array that an intrinsic's first two arguments name."""
     data = context.make_array(signature.args[0])(context, builder, arguments[0]).data
     return builder.bitcast(builder.gep(data, [arguments[1]]), kind.as_pointer())
 
 
 def _shuffle(builder: Any, first: Any, second: Any, picks: list[int]) -> Any:
+    """Emit a value of the lanes that `picks` names, where 0 to 7 are those of `first` and 8 to 15 of `second`."""
     return builder.shuffle_vector(first, second, ir.Constant(ir.VectorType(_INT, WIDTH), picks))
 
 
 @intrinsic
 def load(typing: Any, array: Any, at: Any) -> Any:
+    """Return the eight floats of a flat array that start at position `at`. Bounds are not checked."""
+
     def code(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
         return builder.load(_address(context, builder, signature, arguments), align=4)
 
@@ -48,6 +59,8 @@ def load(typing: Any, array: Any, at: Any) -> Any:
 
 @intrinsic
 def store(typing: Any, array: Any, at: Any, value: Any) -> Any:
+    """Write eight floats into a flat array from position `at` on. Bounds are not checked."""
+
     def code(context: Any, builder: Any, signature: Any, arguments: Any) -> None:
         builder.store(arguments[2], _address(context, builder, signature, arguments), align=4)
 
@@ -56,6 +69,8 @@ def store(typing: Any, array: Any, at: Any, value: Any) -> Any:
 
 @intrinsic
 def prefetch(typing: Any, array: Any, at: Any) -> Any:
+    """Ask the CPU to fetch the memory at position `at` of an array into its cache, without waiting for it."""
+
     def code(context: Any, builder: Any, signature: Any, arguments: Any) -> None:
         address = _address(context, builder, signature, arguments, ir.IntType(8))
         kind = ir.FunctionType(ir.VoidType(), [address.type, _INT, _INT, _INT])
@@ -67,6 +82,8 @@ def prefetch(typing: Any, array: Any, at: Any) -> Any:
 
 @intrinsic
 def splat(typing: Any, number: Any) -> Any:
+    """Return eight copies of a number."""
+
     def code(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
         first = builder.insert_element(ir.Constant(_VECTOR, None), arguments[0], _INT(0))
         return _shuffle(builder, first, first, [0] * WIDTH)
@@ -76,6 +93,8 @@ def splat(typing: Any, number: Any) -> Any:
 
 @intrinsic
 def clip(typing: Any, value: Any, low: Any, high: Any) -> Any:
+    """Return eight floats, each limited to the range from the same lane of `low` to that of `high`."""
+
     def code(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
         value, low, high = arguments
         value = builder.select(builder.fcmp_ordered("<", value, low), low, value)
@@ -86,7 +105,7 @@ def clip(typing: Any, value: Any, low: Any, high: Any) -> Any:
 
 @intrinsic
 def totals(typing: Any, a: Any, b: Any, c: Any, d: Any, e: Any, f: Any) -> Any:
-    """The sum of each argument's lanes, in the first six lanes."""
+    """Sum the eight lanes of each of six values, and return the six sums as the first lanes of one value."""
 
     def code(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
         def fold(first: Any, second: Any, picks: list[int], step: int) -> Any:
@@ -101,6 +120,8 @@ def totals(typing: Any, a: Any, b: Any, c: Any, d: Any, e: Any, f: Any) -> Any:
 
 
 def _define(operation: Callable[[Any, Any], Any], instruction: str) -> None:
+    """Make an arithmetic operator work lane by lane on two `Float8`s, as the LLVM instruction of that name."""
+
     @intrinsic
     def apply(typing: Any, first: Any, second: Any) -> Any:
         def code(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
