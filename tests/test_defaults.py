@@ -1,5 +1,6 @@
 import dataclasses
 import doctest
+import importlib
 import inspect
 import subprocess
 import sys
@@ -26,7 +27,7 @@ OPTIONS = sorted(
 )
 #: These only give other values to the class of another option.
 VARIANTS = ("sgns_500", "xl_lexeme")
-WITH_DEFAULTS = ("change", "induce")
+WITH_DEFAULTS = ("change", "induce", "wsd/model")
 
 
 def composed_by_hydra(option):
@@ -50,6 +51,14 @@ def test_a_class_made_in_python_has_the_settings_that_hydra_composes(option):
 
 def test_the_example_of_sgns_runs():
     found = doctest.testmod(sgns)
+    assert found.attempted and not found.failed
+
+
+@pytest.mark.parametrize(
+    "module", ["wsd.model", "wsd.models.linear", "wsd.models.neural", "wsd.models.gloss.model", "training.settings"]
+)
+def test_the_examples_of_wsd_models_run(module):
+    found = doctest.testmod(importlib.import_module(f"senseshift.{module}"))
     assert found.attempted and not found.failed
 
 

@@ -7,6 +7,7 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from senseshift.data.types import Usage
+from senseshift.defaults import FROM_YAML, defaults_from
 from senseshift.errors import InputError
 from senseshift.wsd.model import Guess, Outcome, Study, WsdModel
 
@@ -15,6 +16,7 @@ Counts = Mapping[str, int]
 
 
 @dataclass(frozen=True, kw_only=True)
+@defaults_from("wsd/model/mfs")
 class MostFrequentSense(WsdModel):
     """`model=mfs`: answers with the sense that training saw most often for the word and its part of speech.
 
@@ -22,7 +24,7 @@ class MostFrequentSense(WsdModel):
     """
 
     #: Whether to count within the example's own document, where training saw the word in it.
-    per_document: bool = False
+    per_document: bool = FROM_YAML
 
     def learns_from_dev(self) -> bool:
         """Return False, since only the training part is counted."""

@@ -8,6 +8,7 @@ from typing import Literal
 from pydantic import PositiveInt
 
 from senseshift.data.types import Usage
+from senseshift.defaults import FROM_YAML
 from senseshift.encoder.inputs import Tokenised, Tokenising
 from senseshift.encoder.pretrained import Encoder
 from senseshift.encoder.vectors import Encoding
@@ -23,13 +24,13 @@ class Encoded(WsdModel):
     """The base of the models that read their examples with a transformer."""
 
     #: A name on the Hugging Face hub, a folder, or `run:NAME` for the encoder that a run tuned.
-    encoder: str = "FacebookAI/xlm-roberta-base"
+    encoder: str = FROM_YAML
     #: The most tokens of a sentence that the encoder reads.
-    max_length: PositiveInt = 256
+    max_length: PositiveInt = FROM_YAML
     #: "window" keeps the tokens around the target. "cut" keeps the start, and drops an example whose target is lost.
-    long_sentences: Literal["window", "cut"] = "window"
+    long_sentences: Literal["window", "cut"] = FROM_YAML
     #: Whether characters that the tokenizer does not know are replaced by the nearest ones that it does.
-    fold_unknown: bool = True
+    fold_unknown: bool = FROM_YAML
     #: MeCab's dictionary. A saved model sets it, to read text as it did in training.
     dictionary: str = Encoder.dictionary
     #: Whether the voicing of kana is written out where the tokenizer would erase it. A saved model sets this too.

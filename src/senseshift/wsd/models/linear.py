@@ -10,6 +10,7 @@ from typing import Any, Literal
 import numpy as np
 from pydantic import NonNegativeFloat, PositiveFloat
 
+from senseshift.defaults import FROM_YAML, defaults_from
 from senseshift.encoder.checks import check_encoder, check_layers
 from senseshift.workers import OnStep
 from senseshift.wsd.classifiers.ngrams import NgramCounts
@@ -23,6 +24,7 @@ _MOST_GROUPS = 64
 
 
 @dataclass(frozen=True, kw_only=True)
+@defaults_from("wsd/model/ngram")
 class Ngram(WsdModel):
     """`model=ngram`: a logistic regression for each word on the character n-grams around the target.
 
@@ -32,9 +34,9 @@ class Ngram(WsdModel):
     """
 
     #: The inverse strength of the regularisation, as in scikit-learn.
-    c: PositiveFloat = 50.0
+    c: PositiveFloat = FROM_YAML
     #: Whether the dev part trains too, since it has nothing to choose here.
-    train_on_dev: bool = False
+    train_on_dev: bool = FROM_YAML
 
     def learns_from_dev(self) -> bool:
         """Tell whether the dev part is added to the training part."""
@@ -100,6 +102,7 @@ class Ngram(WsdModel):
 
 
 @dataclass(frozen=True, kw_only=True)
+@defaults_from("wsd/model/hybrid")
 class Hybrid(Encoded, Ngram):
     """`model=hybrid`: a logistic regression for each word on n-grams, a frozen encoder's vector and the document.
 
@@ -109,11 +112,11 @@ class Hybrid(Encoded, Ngram):
     """
 
     #: The layers to average, or "auto" for the top third.
-    layer: list[int] | Literal["auto"] = "auto"
+    layer: list[int] | Literal["auto"] = FROM_YAML
     #: The weight (squared length) of the encoder's vector, where the sentence's n-grams have 1. 0 ignores the encoder.
-    encoder_share: NonNegativeFloat = 0.6
+    encoder_share: NonNegativeFloat = FROM_YAML
     #: The weight of the example's document, on the same scale. 0 ignores it.
-    document_share: NonNegativeFloat = 0.1
+    document_share: NonNegativeFloat = FROM_YAML
 
     def learns_from_dev(self) -> bool:
         """Tell whether the dev part is added to the training part."""

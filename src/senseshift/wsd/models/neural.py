@@ -5,13 +5,14 @@ torch is imported late, so that a job whose fits are all cached need not wait fo
 
 import math
 from collections.abc import Sequence
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated, Any, ClassVar, Literal
 
 import numpy as np
 from pydantic import Field, NonNegativeFloat, NonNegativeInt, PositiveFloat, PositiveInt
 
+from senseshift.defaults import FROM_YAML, defaults_from
 from senseshift.encoder.checks import check_encoder, check_layers
 from senseshift.errors import InputError
 from senseshift.training.checks import check_training
@@ -29,7 +30,6 @@ if TYPE_CHECKING:
 
 #: The parts that train in one Lightning fit, and its learning rate.
 FitTask = tuple[list[Part], float]
-LearningRates = Annotated[list[PositiveFloat], Field(min_length=1)]
 #: The most training examples in one fit of many heads, which bounds its memory.
 _EXAMPLES_AT_ONCE = 50_000
 
@@ -38,16 +38,16 @@ _EXAMPLES_AT_ONCE = 50_000
 class Neural(Encoded):
     """The base of the models that put a linear head on the target's vector, and train it with Lightning."""
 
-    optimizer: Literal["adamw", "sgd"] = "adamw"
+    optimizer: Literal["adamw", "sgd"] = FROM_YAML
     #: A "linear" learning rate warms up and then falls to 0.
-    schedule: Literal["linear", "constant"] = "linear"
-    epochs: PositiveInt
+    schedule: Literal["linear", "constant"] = FROM_YAML
+    epochs: PositiveInt = FROM_YAML
     #: Each rate is fitted once, and the dev part picks the rate and the epoch.
-    learning_rates: LearningRates
-    weight_decay: NonNegativeFloat = 0.01
-    batch_size: PositiveInt
+    learning_rates: Annotated[list[PositiveFloat], Field(min_length=1)] = FROM_YAML
+    weight_decay: NonNegativeFloat = FROM_YAML
+    batch_size: PositiveInt = FROM_YAML
     #: Whether the target's vector is scaled by the training part's mean and spread.
-    standardise: bool = True
+    standardise: bool = FROM_YAML
 
     #: Whether one fit serves all words.
     joint: ClassVar[bool] = False
@@ -175,6 +175,7 @@ class Neural(Encoded):
 
 
 @dataclass(frozen=True, kw_only=True)
+@defaults_from("wsd/model/bert_frozen")
 class Frozen(Neural):
     """`model=bert_frozen`: trains a linear head for each word on the vectors of a frozen encoder.
 
@@ -183,11 +184,8 @@ class Frozen(Neural):
         40
     """
 
-    epochs: PositiveInt = 40
-    learning_rates: LearningRates = field(default_factory=lambda: [0.002])
-    batch_size: PositiveInt = 32
     #: The layers whose vectors are averaged. -1 is the last.
-    layer: list[int] = field(default_factory=lambda: [-1])
+    layer: list[int] = FROM_YAML
 
     def check(self, study: Study) -> int:
         """Refuse layers that the encoder lacks, and return the number of fits ahead."""
@@ -229,6 +227,7 @@ def _trains_side_by_side(study: Study) -> bool:
 
 
 @dataclass(frozen=True, kw_only=True)
+@defaults_from("wsd/model/bert_simple")
 class Simple(Neural):
     """`model=bert_simple`: fine-tunes an encoder and a linear head for each word (Komiya et al. 2022).
 
@@ -237,13 +236,10 @@ class Simple(Neural):
         8
     """
 
-    epochs: PositiveInt = 8
-    learning_rates: LearningRates = field(default_factory=lambda: [0.00003])
-    batch_size: PositiveInt = 8
     #: How many of the top layers train. "all" includes the embeddings.
-    trainable_layers: NonNegativeInt | Literal["all"] = "all"
+    trainable_layers: NonNegativeInt | Literal["all"] = FROM_YAML
     #: The heads start from nothing, and learn this many times faster than the encoder.
-    head_rate_factor: PositiveFloat = 30
+    head_rate_factor: PositiveFloat = FROM_YAML
 
     def check(self, study: Study) -> int:
         """Refuse more trainable layers than the encoder has, and return the number of fits ahead."""
@@ -261,11 +257,12 @@ class Simple(Neural):
 
 
 @dataclass(frozen=True, kw_only=True)
+@defaults_from("wsd/model/bert_multitask")
 class Multitask(Simple):
     """`model=bert_multitask`: like `Simple`, with a second head that names the document (Komiya et al. 2022)."""
 
     #: The weight of the document head's loss. 0 leaves the head out.
-    document_weight: NonNegativeFloat = 1.0
+    document_weight: NonNegativeFloat = FROM_YAML
 
     def check(self, study: Study) -> int:
         """Refuse a document head that could learn or change nothing, and return the number of fits ahead."""
@@ -289,10 +286,8 @@ class Multitask(Simple):
 
 
 @dataclass(frozen=True, kw_only=True)
+@defaults_from("wsd/model/bert_joint")
 class Joint(Multitask):
     """`model=bert_joint`: fine-tunes one encoder for all words, each of which is limited to its own senses."""
-
-    batch_size: PositiveInt = 16
-    document_weight: NonNegativeFloat = 0.0
 
     joint = True

@@ -12,6 +12,7 @@ from pydantic import PositiveInt
 from senseshift.data.corpus.tokenise import split_words
 from senseshift.data.readers.vectors import read_vectors
 from senseshift.data.types import Usage
+from senseshift.defaults import FROM_YAML, defaults_from
 from senseshift.errors import InputError
 from senseshift.workers import OnStep
 from senseshift.wsd.fits import FitScheduler
@@ -22,19 +23,20 @@ Vectors = Mapping[str, np.ndarray]
 
 
 @dataclass(frozen=True, kw_only=True)
+@defaults_from("wsd/model/word2vec_svm")
 class Word2vecSvm(WsdModel):
     """`model=word2vec_svm`: a support vector machine for each word on its neighbours' word2vec vectors."""
 
     #: The number of dimensions of a word's vector.
-    dim: PositiveInt = 200
+    dim: PositiveInt = FROM_YAML
     #: The number of words on each side of the target, for word2vec and for the classifier.
-    window: PositiveInt = 2
+    window: PositiveInt = FROM_YAML
     #: A word that occurs less often in the training sentences gets no new vector.
-    min_count: PositiveInt = 5
+    min_count: PositiveInt = FROM_YAML
     #: A file of pretrained vectors in word2vec's format, which are trained further on the training sentences.
-    vectors: Path | None = None
+    vectors: Path | None = FROM_YAML
     #: The text encoding of that file.
-    encoding: str = "utf-8"
+    encoding: str = FROM_YAML
 
     def learns_from_dev(self) -> bool:
         """Return False, since the dev part lends word2vec its sentences but never its labels."""

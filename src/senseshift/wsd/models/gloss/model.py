@@ -8,7 +8,7 @@ import json
 import math
 import shutil
 from collections.abc import Callable, Collection
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated, ClassVar, Literal
 
@@ -18,6 +18,7 @@ from safetensors.numpy import load_file, save_file
 
 from senseshift.data.inventory import Inventory, Sense
 from senseshift.data.types import Usage
+from senseshift.defaults import FROM_YAML, defaults_from
 from senseshift.encoder.checks import check_encoder
 from senseshift.encoder.inputs import Input, Tokenising
 from senseshift.encoder.pretrained import Encoder, TunedEncoder
@@ -43,6 +44,7 @@ _GLOSS_TOKENS = 48
 
 
 @dataclass(frozen=True, kw_only=True)
+@defaults_from("wsd/model/gloss")
 class Gloss(Encoded):
     """`model=gloss`: tunes one encoder for all words, so that a use's vector points to that of its sense.
 
@@ -54,21 +56,21 @@ class Gloss(Encoded):
     """
 
     #: How many of the top layers train. "auto" is the top third. The embeddings never train.
-    trainable_layers: PositiveInt | Literal["auto", "all"] = "auto"
+    trainable_layers: PositiveInt | Literal["auto", "all"] = FROM_YAML
     #: The sentence encoder that reads the glosses. It stays frozen, and is loaded only if there are glosses.
-    gloss_encoder: str = "sentence-transformers/paraphrase-multilingual-MiniLM-L12-v2"
+    gloss_encoder: str = FROM_YAML
     #: The sign between the levels of a sense's code, as "/" in plant/tree, or None. "auto" recognises WLSP's codes.
-    hierarchy: Annotated[str, Field(min_length=1)] | None = "auto"
+    hierarchy: Annotated[str, Field(min_length=1)] | None = FROM_YAML
     #: Lemmas whose examples never train.
-    leave_out: list[str] = field(default_factory=list)
-    epochs: PositiveInt = 4
-    learning_rate: PositiveFloat = 0.0001
+    leave_out: list[str] = FROM_YAML
+    epochs: PositiveInt = FROM_YAML
+    learning_rate: PositiveFloat = FROM_YAML
     #: The senses' vectors learn this many times faster than the encoder.
-    head_rate_factor: PositiveFloat = 10
-    weight_decay: NonNegativeFloat = 0.01
-    dropout: Annotated[float, Field(ge=0, lt=1)] = 0.0
+    head_rate_factor: PositiveFloat = FROM_YAML
+    weight_decay: NonNegativeFloat = FROM_YAML
+    dropout: Annotated[float, Field(ge=0, lt=1)] = FROM_YAML
     #: The number of sentences in a batch.
-    batch_size: PositiveInt = 16
+    batch_size: PositiveInt = FROM_YAML
 
     uses: ClassVar[tuple[str, ...]] = ("trainer", "callbacks")  # type: ignore[assignment]
 
