@@ -16,7 +16,7 @@ import yaml
 from omegaconf import OmegaConf
 
 from senseshift.commands import TOOLS
-from senseshift.runs.config.catalogue import catalogue
+from senseshift.runs.config.catalogue import catalogue, option_files
 from senseshift.runs.config.composer import Composer
 from senseshift.runs.tasks import TASKS
 
@@ -38,7 +38,7 @@ Go to [every task](#every-task), {tasks}, the [datasets](#datasets), or the [too
 def page() -> str:
     """Return the whole page, as Markdown."""
     composers = {task: Composer(task) for task in TASKS}
-    shared = _comments(CONF / "common" / "job.yaml", "common")
+    shared = _comments(CONF / "common" / "job.yaml")
     parts = [OPENING.format(tasks=", ".join(f"[`{task}`](#{task})" for task in TASKS))]
     parts += ["## Every task", _shared_table(composers["wsd"], shared)]
     parts += [
@@ -77,7 +77,7 @@ def _task_section(composer: Composer, shared: Mapping[str, str]) -> Iterator[str
 
     elsewhere = {"hydra", *composer.groups}
     own = {key: value for key, value in _flatten(config) if key not in shared and key.split(".")[0] not in elsewhere}
-    yield _table(own, _comments(CONF / task / f"{task}.yaml", task))
+    yield _table(own, _comments(CONF / task / f"{task}.yaml"))
     for group in (group for group in groups if group != "dataset"):
         for option in sorted(catalogue(task)[group]):
             yield f"### `{task} {group}={option}`"
@@ -112,14 +112,14 @@ def _tool_section() -> Iterator[str]:
 
 def _describe_option(composer: Composer, group: str, option: str) -> Iterator[str]:
     """Yield what an option does, and the table of its settings. A preset gets the list of what it changes."""
-    file = _find(f"{group}/{option}", composer.task)
+    file = option_files(composer.task)[group, option]
     config, choices = _compose(composer, f"{group}={option}")
     if group == "experiment":
         yield from _describe_preset(composer, file, config, choices)
         return
     own = config.get(group) or {}
     meanings = {
-        f"{group}.{key.removeprefix(f'{group}.')}": text for key, text in _comments(file, composer.task).items()
+        f"{group}.{key.removeprefix(f'{group}.')}": text for key, text in _comments(file).items()
     }
     summary = ""
     if "_target_" in own:
@@ -173,21 +173,15 @@ def _flatten(config: Mapping[str, Any], prefix: str = "") -> Iterator[tuple[str,
             yield prefix + key, value
 
 
-def _find(name: str, task: str) -> Path | None:
-    """Return the file of a config such as "model/sgns", looking where Hydra does."""
-    candidates = (CONF / folder / f"{name}.yaml" for folder in (task, "common"))
-    return next((file for file in candidates if file.exists()), None)
-
-
-def _comments(file: Path, task: str) -> dict[str, str]:
+def _comments(file: Path) -> dict[str, str]:
     """Return the comment beside each key of a YAML file and of the files that it inherits, by dotted key."""
     text = file.read_text(encoding="utf-8")
     comments = {}
     for parent in (yaml.safe_load(text) or {}).get("defaults", []):
-        if isinstance(parent, str):
+        if isinstance(parent, str) and parent not in ("_self_", "job"):
             name = parent.partition("@")[0]
-            inherited = _find(name[1:] if name.startswith("/") else f"{file.parent.name}/{name}", task)
-            comments |= _comments(inherited, task) if inherited else {}
+            folder = CONF / "common" if name.startswith("/") else file.parent
+            comments |= _comments(folder / f"{name.removeprefix('/')}.yaml")
     path: list[str] = []
     for indent, key, comment in re.findall(r"^( *)(\w+):.*?(?:  # (.*))?$", text, re.MULTILINE):
         path = [*path[: len(indent) // 2], key]
