@@ -118,9 +118,7 @@ def _describe_option(composer: Composer, group: str, option: str) -> Iterator[st
         yield from _describe_preset(composer, file, config, choices)
         return
     own = config.get(group) or {}
-    meanings = {
-        f"{group}.{key.removeprefix(f'{group}.')}": text for key, text in _comments(file).items()
-    }
+    meanings = {f"{group}.{key.removeprefix(f'{group}.')}": text for key, text in _comments(file).items()}
     summary = ""
     if "_target_" in own:
         target = pkgutil.resolve_name(own["_target_"])
@@ -212,7 +210,8 @@ def _documented_arguments(target: Any) -> dict[str, str]:
 def _table(settings: Mapping[str, Any], meanings: Mapping[str, str]) -> str:
     """Return a Markdown table of settings, or nothing if there are none."""
     rows = []
-    for key, value in settings.items():
+    # Those that must be given come first.
+    for key, value in sorted(settings.items(), key=lambda setting: setting[1] != "???"):
         default = "You must give it." if value == "???" else f"`{_written(value)}`"
         rows.append(f"| `{key}` | {default} | {_cell(meanings.get(key, ''))} |")
     return "\n".join([TABLE_HEAD, *rows]) if rows else ""
@@ -230,8 +229,6 @@ def _written(value: Any) -> str:
 def _cell(text: str) -> str:
     """Return an explanation as a table's cell, with a full stop, and with what Markdown would misread escaped."""
     text = re.sub(r"\bNone\b", "`null`", text.strip()).replace("|", "\\|")
-    # A first word such as `null` or `auto` is a value, and keeps its case.
-    text = re.sub(r"^(?!(null|auto|true|false)\b)[a-z](?=[a-z']*\b[ ,;:])", lambda letter: letter[0].upper(), text)
     return text if not text or text.endswith(".") else f"{text}."
 
 
