@@ -20,11 +20,12 @@ from senseshift.encoder.vectors import Encoding, load_frozen
 from senseshift.terminal import progress
 from senseshift.workspace import Workspace
 
+#: A part of speech or a homograph number at the end of a word, as in attack_nn and dico#2.
 _TAG = re.compile(r"(?<=[^\s\0])[_#]\w{1,5}(?![^\s\0])")
 
 
 class UseVectors(NamedTuple):
-    """Each is layers × uses × dimensions."""
+    """The vectors of one word's uses. Each array is layers × uses × dimensions."""
 
     #: The mean of the target's subwords.
     target: np.ndarray
@@ -34,16 +35,21 @@ class UseVectors(NamedTuple):
 
 @dataclass(frozen=True)
 class Scale:
-    """Standardises each dimension of each layer, then averages the layers. A few huge ones else decide every cosine."""
+    """Turns a use's layers into one vector: it standardises each dimension of each layer, and averages the layers.
+
+    Without the first step, a few huge dimensions would decide every cosine. By default it only averages.
+    """
 
     mean: np.ndarray | float = 0
     deviation: np.ndarray | float = 1
 
     @classmethod
     def of(cls, layers: np.ndarray) -> "Scale":
+        """Take the mean and the deviation from some uses' vectors, given as layers × uses × dimensions."""
         return cls(layers.mean(axis=1, keepdims=True), np.maximum(layers.std(axis=1, keepdims=True), 1e-6))
 
     def __call__(self, layers: np.ndarray) -> np.ndarray:
+        """Return one vector for each use, given layers × uses × dimensions."""
         return ((layers - self.mean) / self.deviation).mean(axis=0, dtype=np.float32)
 
 
@@ -52,12 +58,13 @@ class UseEncoder:
     """A frozen encoder, and the layers to take from it."""
 
     tokenising: Tokenising
+    #: The numbers of the layers. "auto" takes the top sixth, or the last one of an encoder that was trained for it.
     layer: Sequence[int] | Literal["auto"]
     #: Whether the uses come from a corpus, which may be tokenised or tagged.
     from_corpus: bool
 
     def check(self, words: Mapping[str, Sequence[Usage]], cache: Cache) -> list[str]:
-        """Refuses an encoder or a layer that cannot serve. Returns notes for the user."""
+        """Refuse an encoder or a layer that cannot encode these words' uses, and return notes for the user."""
         check_encoder(self.tokenising.encoder, cache)
         tokenised = self._tokenised(words, cache)
         check_layers(self._layers(tokenised.depth), tokenised.depth)
@@ -67,7 +74,8 @@ class UseEncoder:
         self, words: Mapping[str, Sequence[Usage]], hardware: Hardware, workspace: Workspace
     ) -> Iterator[tuple[str, UseVectors]]:
         """Yield each word with its vectors, which depend neither on the other words nor on the order of its uses."""
-        encoder, tokenised = self.tokenising.encoder, self._tokenised(words, workspace.cache)
+        encoder = self.tokenising.encoder
+        tokenised = self._tokenised(words, workspace.cache)
         load = functools.cache(lambda: load_frozen(encoder, hardware, workspace))
         inputs = filter(None, tokenised.inputs)
         # Each word is a short stage of its own, which cannot say how long all of them will take.
@@ -95,7 +103,7 @@ class UseEncoder:
 
 
 def as_text(usage: Usage) -> Usage:
-    """As an encoder expects it: without a tokenised corpus's tags such as _nn, or its spaces in Japanese."""
+    """Return a use as an encoder expects it, without a tokenised corpus's tags such as _nn or spaces in Japanese."""
     marked = Sentence.MARK.join(
         [usage.text[: usage.start], usage.text[usage.start : usage.end], usage.text[usage.end :]]
     )

@@ -12,7 +12,21 @@ from senseshift.workspace import Workspace
 
 
 def cooccurrences(index: Index, words: list[str], window: int, workspace: Workspace) -> sparse.csr_array:
-    """How often each two of `words` stand within `window` tokens of each other in a sentence."""
+    """Count how often each two words stand near each other in a sentence. The counts are cached.
+
+    Args:
+        index: The period to count in.
+        words: The words to count, which give the order of both the rows and the columns.
+        window: How many tokens apart two words may stand.
+        workspace: The job's workspace, which has the cache.
+
+    Returns:
+        A symmetric sparse matrix.
+
+    Example:
+        >>> counts = cooccurrences(index, ["bank", "river", "money"], 5, workspace)
+        >>> counts[0, 1]  # how often river stands near bank
+    """
 
     def build(folder: Path) -> None:
         rows = index.rows(words)
@@ -20,7 +34,8 @@ def cooccurrences(index: Index, words: list[str], window: int, workspace: Worksp
         with progress(f"Counting contexts in {index.name}", len(index.tokens)) as advance:
             for _, tokens, bounds in index.blocks():
                 stop_if_cancelled()
-                row, sentence = rows[tokens], np.repeat(np.arange(len(bounds) - 1), np.diff(bounds))
+                row = rows[tokens]
+                sentence = np.repeat(np.arange(len(bounds) - 1), np.diff(bounds))
                 pairs = []
                 for gap in range(1, window + 1):
                     near = (sentence[:-gap] == sentence[gap:]) & (row[:-gap] >= 0) & (row[gap:] >= 0)
@@ -35,7 +50,10 @@ def cooccurrences(index: Index, words: list[str], window: int, workspace: Worksp
 
 
 def positive_pmi(counts: sparse.csr_array, context_exponent: float) -> sparse.csr_array:
-    """The exponent smooths the counts of the contexts (Levy et al. 2015)."""
+    """Turn counts of words (rows) with contexts (columns) into positive pointwise mutual information.
+
+    The contexts' totals are raised to `context_exponent`, which smooths them (Levy et al. 2015).
+    """
     cells = counts.tocoo()
     smoothed = counts.sum(axis=0) ** context_exponent
     pmi = np.log(cells.data / counts.sum(axis=1)[cells.row] / (smoothed[cells.col] / smoothed.sum()))

@@ -15,8 +15,13 @@ from senseshift.data.io.text import read_sample
 from senseshift.data.io.xml import declared_encoding
 from senseshift.errors import InputError, first_few
 
-_NAMES = {"raw": "raw text", "tokenised": "tokenised text", "vertical": "vertical text", "conllu": "CoNLL-U"}
-_NAMES["tei"] = "TEI"
+_NAMES = {
+    "raw": "raw text",
+    "tokenised": "tokenised text",
+    "vertical": "vertical text",
+    "conllu": "CoNLL-U",
+    "tei": "TEI",
+}
 _NOT_TEXT = (".doc", ".docx", ".epub", ".odt", ".pdf", ".tar", ".tgz", ".zip")
 _TABLES = (".csv", ".parquet", ".xlsx")
 
@@ -34,17 +39,18 @@ class LayoutSettings:
 
 
 class FileSample(NamedTuple):
-    """The beginning of a document."""
+    """The beginning of a file's text, by which its layout is told."""
 
     name: str
     text: str
-    #: For TEI: whether it has lemmas.
+    #: Whether a TEI file has lemmas. It is None for any other file.
     tei_lemmas: bool | None = None
-    #: For TEI: the entities that neither it nor a standard defines.
+    #: The entities in a TEI file that neither it nor a standard defines.
     unknown_entities: Sequence[str] = ()
 
 
 def file_samples(files: Iterable[Path], format: FormatChoice, encoding: str) -> Iterator[FileSample]:
+    """Yield the beginning of each file's text, and refuse files that hold no running text, such as PDFs."""
     for file in files:
         if kind_of(file) in _NOT_TEXT:
             raise InputError(f"{file} is not plain text. Unpack it or export its text, or leave it out by a glob.")
@@ -59,15 +65,18 @@ def file_samples(files: Iterable[Path], format: FormatChoice, encoding: str) -> 
 
 @dataclass
 class _Findings:
-    """Each with the first document that showed it."""
+    """What the files' beginnings show. Each finding has the name of the first file that showed it."""
 
     formats: dict[Format, str] = field(default_factory=dict)
+    #: The columns in which files have their lemmas, with None for files that have none.
     lemma_columns: dict[int | None, str] = field(default_factory=dict)
     #: Text that needs a word splitter, by whether it holds kana.
     unspaced: dict[bool, str] = field(default_factory=dict)
+    #: Sentences for the user, by their subject, so that each is said once.
     notes: dict[str, str] = field(default_factory=dict)
 
     def add(self, document: FileSample, typed: LayoutSettings) -> None:
+        """Note what one file's beginning shows of its format, its lemmas and its script."""
         name, sample, tei_lemmas, unknown_entities = document
         if unknown_entities:
             self.notes.setdefault(
@@ -87,7 +96,8 @@ class _Findings:
             self.lemma_columns.setdefault(detection.lemma_column_of(name, sample, kind), name)
         if kind not in ("raw", "tei"):
             return
-        if typed.layer != "token" and not (typed.layer and typed.language and not tei_lemmas):
+        is_lemmatised_here = typed.layer == "lemma" and typed.language and not tei_lemmas
+        if typed.layer != "token" and not is_lemmatised_here:
             self.lemma_columns.setdefault(3 if tei_lemmas else None, name)
         if detection.is_unspaced(own_text(sample)):
             self.unspaced.setdefault(bool(KANA.search(sample)), name)
@@ -100,7 +110,10 @@ class _Findings:
 
 
 def choose_layout(samples: Iterable[FileSample], typed: LayoutSettings, encoding: str) -> tuple[Layout, list[str]]:
-    """The layout and notes that tell it."""
+    """Choose one layout for all files, by what the user typed and their beginnings, and return it with notes.
+
+    Refuse files that need different layouts, and settings that would have no effect on them.
+    """
     found = _Findings()
     for sample in samples:
         if sample.text.strip():
@@ -113,7 +126,9 @@ def choose_layout(samples: Iterable[FileSample], typed: LayoutSettings, encoding
         kinds = ", but ".join(f"{name} looks like {_NAMES[kind]}" for kind, name in found.formats.items())
         raise InputError(f"{kinds}. Choose the files with a glob, or set dataset.format.")
     chosen = next(iter(found.formats), "raw" if typed.format == "auto" else typed.format)
-    tagged, layer, language = chosen in ("vertical", "conllu"), typed.layer, typed.language
+    tagged = chosen in ("vertical", "conllu")
+    layer = typed.layer
+    language = typed.language
 
     is_running = chosen in ("raw", "tei")
     if not is_running:
@@ -140,12 +155,14 @@ def choose_layout(samples: Iterable[FileSample], typed: LayoutSettings, encoding
 
 
 def _refuse(when: str, **settings: object) -> None:
+    """Refuse any of these settings that is not None, saying `when` it has no effect."""
     for key, value in settings.items():
         if value is not None:
             raise InputError(f"dataset.{key} has no effect {when}. Leave it out, or set dataset.format.")
 
 
 def _lemma_column(columns: dict[int | None, str], layer: Layer | None) -> int | None:
+    """Return the one column in which all files have their lemmas, or None if none has any."""
     # Lemmas in one period and tokens in the other would look like change.
     if None in columns and (layer == "lemma" or len(columns) > 1):
         raise InputError(f"{columns[None]} has no lemmas. Set dataset.layer=token, or leave the file out.")
@@ -156,6 +173,7 @@ def _lemma_column(columns: dict[int | None, str], layer: Layer | None) -> int | 
 
 
 def _language(language: str | None, layer: Layer, unspaced: dict[bool, str]) -> str | None:
+    """Return the language by which raw text is split or lemmatised, or None if it needs none."""
     if language is None and True in unspaced:
         return "ja"
     if unspaced and language != "ja":

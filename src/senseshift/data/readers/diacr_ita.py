@@ -18,6 +18,7 @@ def read_diacr_ita(
     gold_binary: Path | None = None,
     encoding: str = "utf-8",
 ) -> ChangeDataset:
+    """Read DIACR-Ita's two periods from a folder, with the targets.txt and gold.txt there unless others are given."""
     files = find_files(require_folder(path))
     layout = Layout("vertical", encoding, layer, lowercase)
     corpora = []
@@ -37,6 +38,7 @@ def read_diacr_ita(
 
 
 def _find(files: dict[str, Path], *names: str) -> Path | None:
+    """Return the one file that has any of these names, in any case and compressed or not."""
     wanted = {name.lower() + suffix for name in names for suffix in ("", *COMPRESSED)}
     found = [file for file in files.values() if file.name.lower() in wanted]
     if len(found) > 1:

@@ -30,6 +30,7 @@ def read_semeval(
     encoding: str = "utf-8",
     cache: Cache | None = None,
 ) -> ChangeDataset:
+    """Read a SemEval-2020 set from a folder, or download it by `name`. Its own targets and gold are the default."""
     folder = dataset_folder(path, name, ADDRESSES, cache)
     corpora = []
     for period in ("corpus1", "corpus2"):

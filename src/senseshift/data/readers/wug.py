@@ -46,6 +46,10 @@ def read_wug(
     encoding: str = "utf-8",
     cache: Cache | None = None,
 ) -> ChangeDataset:
+    """Read word usage graphs from a folder, or download them by `name`. Their groupings are the periods.
+
+    `periods` chooses and orders the groupings. The graphs' own words and gold are the default.
+    """
     folder = dataset_folder(path, name, ADDRESSES, cache)
     files = {nfc(file.parent.name): file for file in sorted(folder.glob("data/[!.]*/uses.[ct]sv"))}
     if not files:
@@ -58,7 +62,8 @@ def read_wug(
             groups[grouping].append(usage)
     groupings = _choose_groupings(groups, periods)
 
-    notes += [f"{len(unmarked)} uses mark no word and are left out: {first_few(unmarked, 3)}."] if unmarked else []
+    if unmarked:
+        notes.append(f"{len(unmarked)} uses mark no word and are left out: {first_few(unmarked, 3)}.")
     stats = [
         file for place in ("stats/opt", "stats") for file in sorted(folder.glob(f"{place}/stats_groupings.[ct]sv"))
     ]
@@ -83,7 +88,7 @@ def read_wug(
 
 
 def _uses(path: Path, word: str, encoding: str, unmarked: list[str], notes: list[str]) -> list[tuple[str, Usage]]:
-    """Return one word's uses, each with its grouping."""
+    """Return one word's uses, each after its grouping. The ids of uses that mark no word are added to `unmarked`."""
     odd = OddRows(path)
 
     def read(numbered: tuple[int, Row]) -> tuple[str, Usage] | None:
@@ -106,7 +111,7 @@ def _uses(path: Path, word: str, encoding: str, unmarked: list[str], notes: list
 
 
 def _choose_groupings(groups: Mapping[str, Sequence[Usage]], periods: Sequence[str] | None) -> list[str]:
-    """As the user lists them; else by their numbers, their uses' years, or their names."""
+    """Return the groupings as the user lists them, or else in the order of their numbers, years or names."""
     chosen = list(dict.fromkeys(map(nfc, periods or groups)))
     if len(chosen) < 2 or not groups.keys() >= set(chosen):
         raise InputError(f"dataset.periods needs two or more of the data's groupings: {first_few(sorted(groups))}.")
@@ -115,10 +120,13 @@ def _choose_groupings(groups: Mapping[str, Sequence[Usage]], periods: Sequence[s
     if all(map(str.isdecimal, chosen)):
         return sorted(chosen, key=int)
     years = {name: [usage.year for usage in groups[name] if usage.year is not None] for name in chosen}
-    return sorted(sorted(chosen), key=lambda name: median(years[name]) if all(years.values()) else 0)
+    if not all(years.values()):
+        return sorted(chosen)
+    return sorted(chosen, key=lambda name: (median(years[name]), name))
 
 
 def _gold(path: Path, groupings: Sequence[str], encoding: str, notes: list[str]) -> Gold:
+    """Read the gold for two groupings from stats_groupings.csv. More than two groupings have none."""
     if len(groupings) > 2:
         notes.append(
             f"The gold is of two groupings, so it is not used. Name two of {first_few(groupings)} in dataset.periods."
