@@ -113,7 +113,7 @@ def test_a_dated_corpus_streams_to_a_timeline(run, senseshift, project, monkeypa
     assert f"ngram was right in {run.metrics['accuracy_micro']:.1%} of 90 tests" in page
     assert run.id[:8] in page
     assert "own labels" not in page
-    assert "errs more on other works" in page
+    assert "in works that it never saw" in page
     assert "saved model" in (by_model.folder / "report.html").read_text()
 
 
@@ -123,12 +123,13 @@ def test_a_timeline_of_the_runs_own_data_uses_held_out_predictions(project):
         "timeline", "dataset=table", "dataset.path=uses.tsv", f"run={run.id}", "periods=[1800-1899,1900-1999]"
     )
     counts = timeline.table("shares").groupby("sense")["count"].sum()
-    assert counts.to_dict() == run.table("predictions")["predicted"].value_counts().to_dict()
+    assert counts[counts > 0].to_dict() == run.table("predictions")["predicted"].value_counts().to_dict()
     assert timeline.table("annotated_shares").query("sense == 'money'")["share"].tolist() == [0, 1]
     assert timeline.metrics["distance_to_annotated"] > 0.3
     page = (timeline.folder / "report.html").read_text()
-    assert "cannot be traced" in page
-    assert "other works" not in page
+    assert "need more labels" in page
+    assert "guesses alone" in page
+    assert "never saw" not in page
     assert (timeline.folder / "timeline_1_bank.pdf").exists() or (timeline.folder / "timeline_2_bank.pdf").exists()
 
 

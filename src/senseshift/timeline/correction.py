@@ -113,15 +113,16 @@ def corrected_shares(
     evidence = 1 / (1 / effective_uses.clip(1e-9) + 1 / (examples.sum() + 1))
 
     # Half of the draws also doubt what nothing measures. They widen the intervals, and leave the estimate alone.
-    is_doubting = (np.arange(DRAWS) % 2 == 1)[:, None, None]
-    prior = np.where(is_doubting, _dealt_anew(prior, is_confused, rng), prior)
+    is_doubting = np.tile([False, True], DRAWS // 2).reshape(-1, 1, 1)
+    prior[1::2] = _dealt_anew(prior, is_confused, rng)[1::2]
     most_blindness = min(_LEAST_BLINDNESS + leaning, _MOST_BLINDNESS)
     blindness = is_doubting * rng.uniform(0, most_blindness, (DRAWS, 1, 1)) * unseen[:, None]
     usual_guesses = _BLIND_AGREEMENT * to_shares(confusion.sum(axis=0)) + _PRIOR_FLOOR
     model = _DrawnErrors(rates, blindness, draw_shares(np.broadcast_to(usual_guesses, raw.shape), rng))
 
     shares = model.solve(guessed, prior, evidence / (_PRIOR_USES * senses))
-    estimate = to_shares(np.median(shares[::2], axis=0))
+    # A sense that the model can tell, and never guessed, has no share.
+    estimate = to_shares(np.median(shares[::2], axis=0) * ((guesses > 0) | is_confused))
     # The more senses a model confuses, the less sure is the correction of the others. Up to half of it is given up.
     estimate += is_confused.mean() / 2 * (raw - estimate)
     # The prior keeps every share above 0. Yet a sense may be absent wherever errors alone would give its guesses.

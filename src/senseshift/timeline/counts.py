@@ -40,7 +40,8 @@ def count_words(uses: pd.DataFrame, models: Mapping[str, TestedModel]) -> list[W
     tests_of = {run: dict(list(confusion.groupby("lemma"))) for run, confusion in confusions.items()}
 
     rows_of = uses.groupby("lemma", observed=True).indices
-    words, guessed = {}, []
+    words = {}
+    guessed = []
     for lemma, rows in sorted(rows_of.items()):
         own_runs = runs[rows]
         tests = {run: tests_of[run].get(lemma, confusions[run][:0]) for run in sorted(set(own_runs[is_guess[rows]]))}

@@ -46,7 +46,8 @@ class Cut:
 
     def _holds_without_one_document(self, sense: int) -> bool:
         """Test the plain shares, which assume no model, without the document that speaks most for the difference."""
-        sides, documents = self.sides, self.sides.by_document
+        sides = self.sides
+        documents = self.sides.by_document
         towards_side = np.where(documents.period == 1, 1, -1) / documents.documents()[documents.period]
         support = self.direction[sense] * towards_side * _excesses(documents, sides.leaning)[:, sense]
         strongest = np.bincount(documents.document, support).argmax()

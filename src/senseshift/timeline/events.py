@@ -112,7 +112,8 @@ def _events(trend: _Trend, cuts: list[int], extent: Extent) -> Iterator[tuple[st
     The best cut is a gain if the sense is absent before it. A sense that appears earlier rose, and is gained as well
     only if its appearance is clear without the rise. Losses mirror that.
     """
-    sense, end = trend.sense, len(trend.word.periods)
+    sense = trend.sense
+    end = len(trend.word.periods)
     appears, moves = ("gained", "rose") if trend.direction == 1 else ("lost", "fell")
     best = trend.best_cut
     # Another cut might hold where the best one does not, but it would give a wrong date.
@@ -138,21 +139,22 @@ def _is_clear(trend: _Trend, cut: Cut) -> bool:
 
 def _edge_of_absence(trend: _Trend, best: int, extent: Extent) -> int | None:
     """Return the cut nearest to the best one, beyond which the sense is absent from every period, if there is one."""
-    word, sense = trend.word, trend.sense
+    word = trend.word
+    sense = trend.sense
     shows = (word.labelled[:, sense] > 0) | (word.intervals[0][:, sense] > 0) | word.is_withheld[:, sense]
     outwards = sorted(
         (cut for cut in trend.by_cut if trend.direction * (best - cut) >= 0), reverse=trend.direction == 1
     )
     for cut in outwards:
-        earlier_years, later_years = word.uses.year[word.uses.period < cut], word.uses.year[word.uses.period >= cut]
+        earlier_years = word.uses.year[word.uses.period < cut]
+        later_years = word.uses.year[word.uses.period >= cut]
         # A person's label counts even where it is not plotted, as in a year between two periods.
         if trend.direction == 1:
-            absent, is_contradicted = slice(cut), extent.first_year < later_years.min() or extent.first_period < cut
+            absent = slice(cut)
+            is_contradicted = extent.first_year < later_years.min() or extent.first_period < cut
         else:
-            absent, is_contradicted = (
-                slice(cut, None),
-                extent.last_year > earlier_years.max() or extent.last_period >= cut,
-            )
+            absent = slice(cut, None)
+            is_contradicted = extent.last_year > earlier_years.max() or extent.last_period >= cut
         share = word.corrected[absent, sense].sum() / word.totals[absent].sum()
         if not (is_contradicted or shows[absent].any() or share > _MOST_IF_ABSENT):
             return cut
@@ -161,7 +163,8 @@ def _edge_of_absence(trend: _Trend, best: int, extent: Extent) -> int | None:
 
 def _described(trend: _Trend, event: str, cut: int, span: tuple[int, int], extent: Extent) -> dict[str, object]:
     """Return an event's row, without its p-value. Counts and shares are of all periods before the cut, and after it."""
-    word, sense = trend.word, trend.sense
+    word = trend.word
+    sense = trend.sense
     sides = word.sides(0, cut, len(word.periods))
     row: dict[str, object] = {"lemma": word.lemma, "sense": word.senses[sense], "event": event}
     row["period"] = word.periods[cut]
@@ -187,7 +190,8 @@ def _possible_years(word: Word, sense: int, event: str, cut: int, extent: Extent
         return earlier.min(), later.max()
     # Without a model, every use of the sense is taken as right, an induced one too.
     own = np.empty(0) if word.guesses else word.uses.year[word.uses.sense == sense]
-    first, last = own.min(initial=extent.first_year), own.max(initial=extent.last_year)
+    first = own.min(initial=extent.first_year)
+    last = own.max(initial=extent.last_year)
     if event == "gained":
         return (later.min(), min(first, later.max())) if word.guesses else (first, first)
     if word.guesses:

@@ -121,6 +121,7 @@ class TimelineJob(Job):
             tables=tables | {"attestations": evidence.attestations},
             evidence=evidence,
             is_corrected=any(word.guesses for word in words),
+            judges_model=bool(self.run.run) and len(annotated) == len(given),
             metrics={name: float(value) for name, value in metrics.items()},
         )
         allowance = " Shares and events allow for its errors." if result.is_corrected else ""

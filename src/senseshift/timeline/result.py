@@ -29,3 +29,5 @@ class TimelineResult(Result):
     evidence: Evidence
     #: Whether some senses are a model's guesses, and the shares allow for its errors.
     is_corrected: bool
+    #: Whether the data labels every use, and a model's senses are shown in their place so that it can be judged.
+    judges_model: bool

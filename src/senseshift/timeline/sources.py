@@ -63,7 +63,8 @@ def cautions_of(uses: pd.DataFrame, words: Sequence[Word]) -> list[str]:
 def _advice(word: Word) -> str:
     """Say which senses of a word the model cannot tell apart, and which of them most needs more labels."""
     assert word.guesses
-    confused, examples = word.guesses.confused, word.guesses.examples
+    confused = word.guesses.confused
+    examples = word.guesses.examples
     withheld = sorted(np.flatnonzero(confused.any(axis=1)).tolist(), key=examples.__getitem__)
     # The sense with fewer examples comes first in each pair, and each pair is named once.
     pairs: list[tuple[int, int]] = []
@@ -79,7 +80,8 @@ def _advice(word: Word) -> str:
 
 def _described(run: str, tested: TestedModel, lemmas: pd.Series, part: str | None) -> str:
     tests = tested.confusion[tested.confusion["lemma"].isin(list(lemmas.unique()))]
-    total, right = tests["count"].sum(), tests["count"][tests["gold"] == tests["predicted"]].sum()
+    total = tests["count"].sum()
+    right = tests["count"][tests["gold"] == tests["predicted"]].sum()
     name = f"the {part or 'model'} of run {run[:8]} ({tested.name}), in which {tested.model}"
     words = "these words" if lemmas.nunique() > 1 else "this word"
     if not total:

@@ -175,7 +175,8 @@ def _draw_sense(
     axes: Axes, x: np.ndarray, y: pd.DataFrame, is_thin: np.ndarray, style: dict[str, Any], is_corrected: bool
 ) -> None:
     """Draw one sense's shares. The line passes over the periods that rest on too little."""
-    share, colour = y["share"].to_numpy(), style["color"]
+    share = y["share"].to_numpy()
+    colour = style["color"]
     dashes = np.where(np.isnan(share), "dashed", "solid").tolist()
     axes.vlines(x, y["low"], y["high"], colors=colour, linewidth=_LINE_WIDTH, linestyles=dashes)
     axes.plot(np.tile(x, 2), y[["low", "high"]].to_numpy().T.ravel(), "_", color=colour, markeredgewidth=_LINE_WIDTH)

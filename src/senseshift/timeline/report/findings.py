@@ -13,8 +13,14 @@ from senseshift.timeline.result import TimelineResult
 
 
 def summary_of(result: TimelineResult) -> str:
-    """Say in how many words a sense changed."""
-    changed, words = result.tables["events"]["lemma"].nunique(), len(result.ranked)
+    """Say in how many words a sense changed, and by whose senses if the data has others."""
+    caveat = " That goes by the model's guesses alone. For the events of the data's own labels, leave out run=."
+    return _count_of_changes(result) + (caveat if result.judges_model else "")
+
+
+def _count_of_changes(result: TimelineResult) -> str:
+    changed = result.tables["events"]["lemma"].nunique()
+    words = len(result.ranked)
     if changed:
         return f"The senses changed in {changed:,} of {counted(words, 'word')}."
     where = result.ranked[0] if words == 1 else f"these {words:,} words"
@@ -54,7 +60,8 @@ def sentence_of(event: Any, periods: Mapping[str, str]) -> str:
     period = periods[event.period]
     if len(period) < 3:
         period = f"period {period}"
-    before, after = _percent(event.share_before), _percent(event.share_after)
+    before = _percent(event.share_before)
+    after = _percent(event.share_after)
     if event.event in ("rose", "fell"):
         when = f" around {year_of(event, periods)}" if pd.notna(event.year) else ""
         what = f"{event.event}{when}, from {before} of all uses before {period} to {after} of all from then on"

@@ -5,7 +5,7 @@ from collections import defaultdict
 from collections.abc import Mapping
 from dataclasses import dataclass, replace
 from pathlib import Path
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 import pandas as pd
 from anyascii import anyascii
@@ -16,6 +16,7 @@ from senseshift.report.render.tables import Table, readable
 from senseshift.report.tsv import write_tsv
 from senseshift.task import SHOWN_ROWS, Checks
 from senseshift.timeline.evidence import Point, Quotation
+from senseshift.timeline.report.figure import MOST_SENSES, Place, draw_timeline
 from senseshift.timeline.report.findings import (
     cautions_of,
     findings_of,
@@ -24,9 +25,6 @@ from senseshift.timeline.report.findings import (
     year_of,
 )
 from senseshift.timeline.result import TimelineResult
-
-if TYPE_CHECKING:
-    from senseshift.timeline.report.figure import Place
 
 #: Bytes that the words' figures, tables and quotations may add to the page.
 _ROOM = 3_000_000
@@ -38,7 +36,7 @@ _SHARES = ("share", "low", "high", "raw_share")
 class _Mark:
     """A point of a figure that a reader can click."""
 
-    place: "Place"
+    place: Place
     #: Its row of the shares.
     share: Any
     point: Point
@@ -60,8 +58,6 @@ def write_timeline_report(
     result: TimelineResult, checks: Checks, settings: Mapping[str, str], command: str, folder: Path
 ) -> None:
     """Write each table as `<stem>.tsv`, figures for the words that changed most, and `report.html`."""
-    from senseshift.timeline.report.figure import MOST_SENSES
-
     for stem, table in result.tables.items():
         write_tsv(table, folder / f"{stem}.tsv")
     periods = readable_periods(result.tables["shares"]["period"].unique())
@@ -99,11 +95,10 @@ def write_timeline_report(
 
 def _draw_card(result: TimelineResult, word: str, figure: Path, periods: Mapping[str, str]) -> _Card:
     """Save a word's figure, and gather what the page shows with it."""
-    from senseshift.timeline.report.figure import draw_timeline
-
     tables = {name: result.tables[name] for name in ("annotated_shares", "shares") if name in result.tables}
     tables = {name: own for name, table in tables.items() if len(own := table[table["lemma"] == word])}
-    shares, titles = tables["shares"], [""]
+    shares = tables["shares"]
+    titles = [""]
     if "annotated_shares" in tables:
         is_same = tables["annotated_shares"]["count"].sum() == shares["count"].sum() and result.is_corrected
         titles = ["annotated", "model-labelled" if is_same else "all uses"]
