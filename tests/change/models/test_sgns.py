@@ -1,3 +1,4 @@
+import runpy
 from dataclasses import replace
 
 import numpy as np
@@ -102,4 +103,6 @@ def test_the_kernel_compiles_where_no_folder_is_writable(monkeypatch):
     from numba.core.caching import CacheImpl
 
     monkeypatch.setattr(CacheImpl, "_locator_classes", [])
-    assert fast_kernel._compiled(lambda number: number + 1)(1) == 2
+    loaded_anew = runpy.run_path(fast_kernel.__file__)
+    shares, _ = loaded_anew["alias_table"](np.array([0.25, 0.75]))
+    assert shares.tolist() == [0.5, 1]

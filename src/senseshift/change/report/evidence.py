@@ -35,7 +35,7 @@ def cards(result: ChangeResult) -> list[Card]:
     if result.turnover is not None:
         rows["event"] = result.turnover.set_index("word").event
     steps = steps_of(rows, result.periods)
-    found = []
+    found: list[Card] = []
     for evidence, row, own_steps in zip(shown, rows.to_dict("records"), steps.to_numpy(), strict=True):
         card = Card(
             anchor=f"word-{len(found) + 1}",
