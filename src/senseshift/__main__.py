@@ -1,3 +1,5 @@
+"""Lets `python -m senseshift` stand for the `senseshift` command."""
+
 import sys
 
 from senseshift.cli import main

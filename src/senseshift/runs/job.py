@@ -84,6 +84,7 @@ class JobRunner:
             return self._fail(error)
 
     def _reuse_or_execute(self, staging: Path) -> EndedJob:
+        """Read the job's data, and then reuse the finished run with its identity or else execute it."""
         workspace = replace(self.workspace, seed=self.planned.settings.seed)
         job = self._build_and_claim_folder()
         objective = objective_of(job, workspace, self.options)

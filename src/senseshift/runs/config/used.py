@@ -12,7 +12,7 @@ from senseshift.errors import InputError, did_you_mean
 from senseshift.runs.config.catalogue import built_in_keys
 from senseshift.runs.config.composer import Composer
 from senseshift.runs.config.instantiate import accepts, as_text, locate
-from senseshift.runs.config.settings import CALLBACKS, MISSING, PLUMBING, Settings, listed_callbacks
+from senseshift.runs.config.settings import CALLBACKS, MISSING, PLUMBING, Settings
 from senseshift.runs.tasks import load_task
 from senseshift.training.settings import REFUSED, is_hardware_key, lightning_arguments
 
@@ -25,65 +25,82 @@ def used_settings(
     `chosen` has the option of each group, and `typed` the keys that the user typed. A typed key that this job does not
     use is only dropped, since whether another job uses it is for the plan to judge.
     """
-    try:
-        whole = OmegaConf.to_container(
-            OmegaConf.masked_copy(config, list(map(str, config.keys() - {"hydra"}))), resolve=True
-        )
-    except OmegaConfBaseException as error:
-        raise InputError(f"Cannot resolve {error.full_key}: {str(error).splitlines()[0]}") from error
-    assert isinstance(whole, dict)
-    folders = composer.folders
+    whole = _resolved(config)
     fields = dataclasses.fields(load_task(composer.task).job)  # type: ignore[arg-type]
     known = {"seed", *(field.name for field in fields), *(key.partition(".")[0] for key in PLUMBING)}
     _refuse_strays(set(map(str, whole)) - known, "", known, typed)
     _refuse_strays({f"tracking.{key}" for key in whole["tracking"]} - set(PLUMBING), "", PLUMBING, typed)
 
-    def target(group: str) -> Callable[..., Any]:
-        """Import the class or function that a group's `_target_` names."""
-        if not isinstance(whole.get(group), dict) or "_target_" not in whole[group]:
-            raise InputError(f"The config's {group} has no _target_. Choose an option with {group}=NAME.")
-        return locate(whole[group]["_target_"], folders)
-
-    def accepted(key: str, settings: Mapping[str, Any], own: Callable[..., Any]) -> dict[str, Any]:
-        """Return those of a group's settings that its target `own` takes as arguments."""
-        kept = {name: value for name, value in settings.items() if name == "_target_" or accepts(own, name)}
-        # An experiment's settings for one model lapse under another.
-        dropped = settings.keys() - kept.keys()
-        strays = dropped - built_in_keys(composer.task, key)
-        if not (key in typed and any(chosen.get(name) for name in ("experiment", *composer.overlays))):
-            strays |= {name for name in dropped if singular_or_plural(name) in kept}
-        _refuse_strays(strays, f"{key}.", inspect.signature(own).parameters, typed)
-        return kept
-
-    def callbacks() -> dict[str, Any]:
-        """Return the accepted settings of the group `callbacks`."""
-        kept = {}
-        for key, settings in listed_callbacks(whole.get(CALLBACKS) or {}).items():
-            if isinstance(settings, dict) and "_target_" in settings:
-                kept[key] = accepted(key, settings, locate(settings["_target_"], folders))
-            elif settings is not None and key.removeprefix(f"{CALLBACKS}.") not in built_in_keys(
-                composer.task, CALLBACKS
-            ):
-                _refuse_strays([key], "", (), typed)
-        return kept.get(CALLBACKS) or {key.partition(".")[2]: settings for key, settings in kept.items()}
-
-    model = target("model") if "model" in known else None
-    wanted = getattr(model, "uses", ())
+    presets = {name: chosen[name] for name in ("experiment", *composer.overlays) if chosen.get(name)}
+    model = _target(composer, "model", whole.get("model")) if "model" in known else None
+    # A field whose default is None is a group that only some models use.
+    used = [field.name for field in fields if field.default is not None or field.name in getattr(model, "uses", ())]
     values = {"seed": whole.get("seed", MISSING)}
     choices = {}
-    for name in (field.name for field in fields if field.default is not None or field.name in wanted):
+    for name in used:
         if name not in composer.groups:
             values[name] = whole.get(name, MISSING)
             continue
-        values[name] = callbacks() if name == CALLBACKS else accepted(name, whole.get(name, {}), target(name))
+        if name == CALLBACKS:
+            values[name] = _accepted_callbacks(composer, whole.get(CALLBACKS) or {}, typed)
+        else:
+            replaces_preset = bool(presets) and name in typed
+            values[name] = _accepted(composer, name, whole.get(name), typed, replaces_preset)
         choices[name] = as_text(chosen.get(name) or "own")
     if "trainer" in values:
         _drop_unused_trainer_keys(values, typed)
         _move_max_epochs(values, model, typed)
-    for name in ("experiment", *composer.overlays):
-        if option := chosen.get(name):
-            choices[name] = option
-    return Settings(composer.task, values, choices, folders)
+    return Settings(composer.task, values, choices | presets, composer.folders)
+
+
+def _resolved(config: DictConfig) -> dict[Any, Any]:
+    """Return a config as plain values, with its references resolved and without Hydra's own settings."""
+    own = OmegaConf.masked_copy(config, list(map(str, config.keys() - {"hydra"})))
+    try:
+        whole = OmegaConf.to_container(own, resolve=True)
+    except OmegaConfBaseException as error:
+        raise InputError(f"Cannot resolve {error.full_key}: {str(error).splitlines()[0]}") from error
+    assert isinstance(whole, dict)
+    return whole
+
+
+def _target(composer: Composer, group: str, settings: Any) -> Callable[..., Any]:
+    """Import the class or function that a group's `_target_` names."""
+    if not isinstance(settings, dict) or "_target_" not in settings:
+        raise InputError(f"The config's {group} has no _target_. Choose an option with {group}=NAME.")
+    return locate(settings["_target_"], composer.folders)
+
+
+def _accepted(
+    composer: Composer, group: str, settings: Any, typed: Collection[str], replaces_preset: bool = False
+) -> dict[str, Any]:
+    """Return those of a group's settings that its target takes as arguments.
+
+    A setting that another built-in option has is dropped, as an experiment's settings for one model are under another.
+    `replaces_preset` says that the user typed the group's option on top of an experiment.
+    """
+    target = _target(composer, group, settings)
+    kept = {name: value for name, value in settings.items() if name == "_target_" or accepts(target, name)}
+    dropped = settings.keys() - kept.keys()
+    strays = dropped - built_in_keys(composer.task, group)
+    if not replaces_preset:
+        # `learning_rate` beside `learning_rates` is then a slip, and was not meant for another model.
+        strays |= {name for name in dropped if singular_or_plural(name) in kept}
+    _refuse_strays(strays, f"{group}.", inspect.signature(target).parameters, typed)
+    return kept
+
+
+def _accepted_callbacks(composer: Composer, callbacks: Mapping[str, Any], typed: Collection[str]) -> dict[str, Any]:
+    """Return the group `callbacks` with only the settings that each callback takes, and without those set to null."""
+    if "_target_" in callbacks:
+        return _accepted(composer, CALLBACKS, callbacks, typed)
+    kept = {}
+    for name, settings in callbacks.items():
+        if isinstance(settings, dict) and "_target_" in settings:
+            kept[name] = _accepted(composer, f"{CALLBACKS}.{name}", settings, typed)
+        elif settings is not None and name not in built_in_keys(composer.task, CALLBACKS):
+            _refuse_strays([name], f"{CALLBACKS}.", (), typed)
+    return kept
 
 
 def singular_or_plural(key: str) -> str:

@@ -69,6 +69,7 @@ class Worker:
         return ended
 
     def _run(self, config: DictConfig, number: int) -> EndedJob:
+        """Wait for a slot on this machine, and run the job that the config stands for."""
         folder = Path(HydraConfig.get().runtime.output_dir)
         with chdir(self.working_folder), self.sharing.take_slot(self.ledger.folder) as (slot, threads):
             job = self._job_of(config)
