@@ -181,6 +181,19 @@ def test_the_jobs_of_a_sweep_share_their_reading_and_write_what_each_would_alone
         assert Path("swept/3", name).read_text() == Path("alone", name).read_text()
 
 
+def test_a_sweep_reads_its_table_once(senseshift, monkeypatch):
+    execute = WsdJob.execute
+    datasets = []
+
+    def note_and_execute(job, workspace):
+        datasets.append(job.dataset)
+        return execute(job, workspace)
+
+    monkeypatch.setattr(WsdJob, "execute", note_and_execute)
+    assert senseshift(*MFS, "-m", "seed=1,2").code == 0
+    assert datasets[0] is datasets[1]
+
+
 def test_a_file_edited_during_a_sweep_is_read_again(senseshift, monkeypatch):
     execute = WsdJob.execute
 

@@ -12,7 +12,7 @@ from senseshift.errors import InputError
 from senseshift.fingerprint import fingerprint
 from senseshift.runs.config.instantiate import as_text, checked
 from senseshift.runs.config.settings import CALLBACKS, MISSING, Settings, arguments_of, listed_callbacks
-from senseshift.runs.inputs import read_dataset
+from senseshift.runs.inputs import LastDataset, read_dataset
 from senseshift.runs.tasks import load_task
 from senseshift.runs.tracking.labeller import RunLabeller
 from senseshift.runs.tracking.tuned_encoders import with_run_encoder
@@ -21,10 +21,11 @@ from senseshift.timeline.labels import Labeller
 from senseshift.training.settings import Callbacks
 
 
-def build_job(settings: Settings, cache: Cache, uri: str) -> Job:
+def build_job(settings: Settings, cache: Cache, uri: str, last: LastDataset | None = None) -> Job:
     """Make the task's job object from its settings, and read its dataset.
 
-    `uri` is the MLflow store, in which any earlier runs that the settings name are looked up.
+    `uri` is the MLflow store, in which any earlier runs that the settings name are looked up. `last` lets a
+    command's jobs share one reading of their dataset.
     """
     settings.require_given(settings.params)
     job_class = load_task(settings.task).job
@@ -41,7 +42,7 @@ def build_job(settings: Settings, cache: Cache, uri: str) -> Job:
             parts[key] = RunLabeller(uri, None if value is None else as_text(value))
         elif key in hints:
             parts |= checked(job_class, {key: value})
-    parts["dataset"] = read_dataset(settings, cache)
+    parts["dataset"] = last.read(settings, cache) if last else read_dataset(settings, cache)
     for group in settings.groups():
         with suppress(TypeError):  # a function's type cannot be tested
             if not isinstance(parts[group], hints[group]):

@@ -8,6 +8,7 @@ from pathlib import Path
 from typing import Any
 
 from senseshift.cache import Cache
+from senseshift.fingerprint import fingerprint
 from senseshift.runs.config.instantiate import checked
 from senseshift.runs.config.settings import MISSING, Settings, arguments_of
 from senseshift.task import Dataset
@@ -25,6 +26,39 @@ def read_dataset(settings: Settings, cache: Cache, optional: Sequence[str] = ())
     if not isinstance(reader, functools.partial):
         return reader  # a class, whose instance is the dataset
     return reader(cache=cache) if "cache" in inspect.signature(reader).parameters else reader()
+
+
+class LastDataset:
+    """The dataset that a command read last, which its next jobs share for as long as its files stay unchanged.
+
+    The cache on disk holds a corpus's index, but not a table of examples, and a large one takes ten seconds to read.
+    """
+
+    def __init__(self) -> None:
+        self._dataset: Any = None
+        #: The digest of the dataset's settings and of its files, as they were when it was read.
+        self._digest = ""
+
+    def __reduce__(self) -> tuple[object, ...]:
+        """Send another process an empty one, since a dataset can be large."""
+        return LastDataset, ()
+
+    def read(self, settings: Settings, cache: Cache) -> Any:
+        """Return a job's dataset, which is read again only if it is not the last one."""
+        values = settings.values["dataset"]
+        if not values["_target_"].startswith("senseshift."):
+            return read_dataset(settings, cache)  # a user's reader need not list its files
+        if not self._is_current(values):
+            self._dataset = None  # so that two datasets are not in memory at once
+            self._dataset = read_dataset(settings, cache)
+            self._digest = fingerprint(values, self._dataset.files)
+        return self._dataset
+
+    def _is_current(self, values: object) -> bool:
+        try:
+            return self._dataset is not None and self._digest == fingerprint(values, self._dataset.files)
+        except OSError:  # a file is gone, which the reader is to report
+            return False
 
 
 def named_inputs(jobs: Iterable[Settings]) -> list[Path]:

@@ -107,7 +107,7 @@ class JobRunner:
         # In a folder without results there is nothing to clear, which spares a large sweep the look at all its jobs.
         others = self.others if self.folder.was_used else ()
         try:
-            job = build_job(settings, self.workspace.cache, self.tracker.uri)
+            job = build_job(settings, self.workspace.cache, self.tracker.uri, self.options.last_dataset)
         except (Exception, SystemExit):
             self.folder.claim(Inputs(named_inputs([settings, *others])))
             raise

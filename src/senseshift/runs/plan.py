@@ -4,7 +4,7 @@ import itertools
 import shlex
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from difflib import get_close_matches
 from pathlib import Path
 from typing import Any
@@ -25,6 +25,7 @@ from senseshift.runs.config.overrides import Override
 from senseshift.runs.config.search_space import aim_sweeper, corners, is_search, refuse_bad_search
 from senseshift.runs.config.settings import PLUMBING, Settings, refuse_unknown_source
 from senseshift.runs.config.used import refuse_unsupported, singular_or_plural, used_settings
+from senseshift.runs.inputs import LastDataset
 from senseshift.training.settings import lightning_arguments
 
 #: The names of some settings, by what other projects call them.
@@ -61,6 +62,7 @@ class Options:
     objective: str | None
     #: Whether a sweeper such as Optuna's chooses the jobs.
     is_search: bool = False
+    last_dataset: LastDataset = field(default_factory=LastDataset)
 
     @property
     def cache(self) -> Cache:

@@ -31,7 +31,7 @@ def check_jobs(plan: Plan, skip_finished: bool = False) -> Iterator[tuple[Planne
         try:
             with signs_of_life(f"Checking {job.name}"):
                 settings = job.settings if runs_here else _without_auto_precision(job.settings)
-                built = build_job(settings, cache, uri)
+                built = build_job(settings, cache, uri, plan.options.last_dataset)
                 identity = job_identity(job.settings, built) if runs_here else None
                 objective_of(built, Workspace(cache, job.settings.seed), plan.options)
                 if skip_finished and store and experiment and identity and finished_run(store, experiment, identity):
