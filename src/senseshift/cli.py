@@ -61,7 +61,8 @@ def _dispatch(command: str, arguments: list[str]) -> int:
     if command in TOOLS:
         _run_tool(command, arguments)
     elif command in ("--help", "-h", "help"):
-        summaries = {name: command.summary for name, command in [*TASKS.items(), *TOOLS.items()]}
+        summaries = {name: task.summary for name, task in TASKS.items()}
+        summaries |= {name: tool.summary for name, tool in TOOLS.items()}
         print(_HELP.format("\n".join(f"  {name:<13}{summary}" for name, summary in summaries.items())))
     elif command == "--version":
         print(f"senseshift {version('senseshift')}")

@@ -33,7 +33,7 @@ def as_arguments(
     With `sweeping`, a keyword's list gives values to try in turn, unless the setting itself takes a list.
     """
     arguments = []
-    given = []
+    given: list[Any] = []
     for override in overrides:
         if isinstance(override, str):
             arguments.append(override)
