@@ -2,14 +2,14 @@
 
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
-from typing import Annotated, ClassVar, NamedTuple, cast
+from typing import Annotated, ClassVar, NamedTuple
 
 import numpy as np
 import pandas as pd
 from pydantic import Field, PositiveInt
 
 from senseshift.corpus.index import Index
-from senseshift.corpus.period import Period
+from senseshift.corpus.period import Period, running_text
 from senseshift.corpus.rewriting import rewritten
 from senseshift.corpus.shuffling import shuffled
 from senseshift.corpus.source import Source, Written
@@ -162,9 +162,9 @@ class Planted(Control):
 
         Every word keeps its count, so frequency gives nothing away.
         """
-        if not real.periods[0].has_text:
+        if not isinstance(real.periods[0], Index):
             raise InputError("control=planted needs running text, and this dataset holds only sampled uses.")
-        *earlier, last = cast(list[Index], shuffled(real.periods, CONTROL_SHUFFLE, workspace))
+        *earlier, last = running_text(shuffled(real.periods, CONTROL_SHUFFLE, workspace))
         rng = np.random.default_rng([workspace.seed, CONTROL_SHUFFLE, 1])
         sets = self._draw_sets(earlier[0], last, rng)
         places = last.positions([word for words in sets for word in words[:2]])

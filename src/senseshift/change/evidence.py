@@ -12,8 +12,8 @@ from sklearn.preprocessing import normalize
 
 from senseshift.change.result import PeriodEvidence, PicturePoint, WordEvidence
 from senseshift.change.space import Space
+from senseshift.corpus.index import Index
 from senseshift.corpus.period import Period
-from senseshift.corpus.units import documents_by_word
 from senseshift.data.types import Usage
 
 #: How many neighbours are shown for a word in each period.
@@ -40,7 +40,7 @@ def gather_evidence(
     """Return the evidence for each word. Words with under `min_uses` uses are mostly kept out of the neighbours."""
     neighbours = [_neighbours(space, period, words, min_uses) for space, period in zip(spaces, periods, strict=True)]
     company = _company_by_word(words, periods, seed)
-    documents = [documents_by_word(period) for period in periods]
+    documents = [period.document_frequencies for period in periods]
     sizes = [period.frequencies.sum() for period in periods]
     evidence = []
     for word in words:
@@ -54,7 +54,7 @@ def gather_evidence(
                 sentences=sentences,
                 uses=count if sizes[at] else None,
                 documents=int(documents[at].get(word, 0)) if len(documents[at]) else None,
-                per_million=1e6 * count / sizes[at] if period.has_text else None,
+                per_million=1e6 * count / sizes[at] if isinstance(period, Index) else None,
             )
             sides.append(side)
         evidence.append(WordEvidence(word, sides, _picture(word, (spaces[0], spaces[-1]), (sides[0], sides[-1]))))
@@ -112,7 +112,7 @@ def _function_words(periods: Sequence[Period], uses: Sequence[dict[str, list[Usa
     """Return the words that are among the most frequent in every period. In any language, they are function words."""
     tops = []
     for period, by_word in zip(periods, uses, strict=True):
-        if period.has_text:
+        if isinstance(period, Index):
             counts = period.frequencies
         else:
             # Count the targets near which a word stands, since one target's own collocates are frequent here too.
@@ -125,7 +125,7 @@ def _function_words(periods: Sequence[Period], uses: Sequence[dict[str, list[Usa
 def _token_rates(periods: Sequence[Period]) -> dict[str, float]:
     """Return each word's smoothed relative frequency in some periods together, or nothing without running text."""
     counts = pd.concat([period.frequencies for period in periods], axis=1).sum(axis=1)
-    return ((counts + 1) / counts.sum()).to_dict() if periods[0].has_text else {}
+    return ((counts + 1) / counts.sum()).to_dict() if isinstance(periods[0], Index) else {}
 
 
 def _collocates(

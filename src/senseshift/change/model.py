@@ -8,7 +8,7 @@ import pandas as pd
 
 from senseshift.change.space import Space
 from senseshift.corpus.index import Index
-from senseshift.corpus.period import Period
+from senseshift.corpus.period import Period, running_text
 from senseshift.index.period import shared_words
 from senseshift.task import Model
 from senseshift.workspace import Workspace
@@ -38,7 +38,7 @@ class ChangeModel(Model):
     reads_periods: ClassVar[bool] = True
 
     def represent(
-        self, periods: Sequence[Any], targets: Sequence[str], workspace: Workspace, **groups: Any
+        self, periods: Sequence[Period], targets: Sequence[str], workspace: Workspace, **groups: Any
     ) -> list[Space]:
         """Learn from the periods, and return a space of words and vectors for each.
 
@@ -50,7 +50,9 @@ class ChangeModel(Model):
         """
         raise NotImplementedError
 
-    def check(self, periods: Sequence[Any], targets: Sequence[str], workspace: Workspace, **groups: Any) -> list[str]:
+    def check(
+        self, periods: Sequence[Period], targets: Sequence[str], workspace: Workspace, **groups: Any
+    ) -> list[str]:
         """Raise an `InputError` before training if the model cannot learn from the data. Return notes for the user."""
         return []
 
@@ -111,7 +113,7 @@ class Embedding(ChangeModel):
         return 1
 
     def represent(
-        self, periods: Sequence[Any], targets: Sequence[str], workspace: Workspace, **groups: Any
+        self, periods: Sequence[Period], targets: Sequence[str], workspace: Workspace, **groups: Any
     ) -> list[Space]:
         """Return a space for each period, trained in the way that the job's alignment asks for."""
-        return groups["alignment"].train(self, periods, workspace)
+        return groups["alignment"].train(self, running_text(periods), workspace)

@@ -21,11 +21,12 @@ from senseshift.change.scoring import ScoredWords, WordScorer, with_counts, with
 from senseshift.change.space import Space
 from senseshift.change.thresholds import Rule, Scores, Threshold
 from senseshift.change.turnover import turnover
+from senseshift.corpus.index import Index
 from senseshift.corpus.period import Period
 from senseshift.corpus.rewriting import with_phrases
 from senseshift.corpus.selecting import open_periods
 from senseshift.corpus.shuffling import shuffled
-from senseshift.corpus.units import documents_by_word, has_documents
+from senseshift.corpus.units import has_documents
 from senseshift.data.types import ChangeDataset, Gold
 from senseshift.encoder.device import Hardware
 from senseshift.errors import InputError
@@ -76,7 +77,7 @@ class ChangeJob(ModelJob):
             notes = self.model.check(prepared.periods, prepared.targets, workspace, **scorer.groups)
         except InputError as error:
             return replace(checks, fault=str(error))
-        if self.control.kind and real.periods[0].has_text and not all(map(has_documents, real.periods)):
+        if self.control.kind and isinstance(real.periods[0], Index) and not all(map(has_documents, real.periods)):
             notes.append("A period has too few documents to shuffle, so a shuffle deals out long passages instead.")
         _, notes_on_judgments = self._judgments()
         return replace(checks, notes=(*checks.notes, *notes, *notes_on_judgments))
@@ -135,7 +136,7 @@ class ChangeJob(ModelJob):
             threshold=threshold,
             gold=gold,
             control=self.control,
-            turnover=turned if periods[0].has_text else None,
+            turnover=turned if isinstance(periods[0], Index) else None,
             is_adjusted=self.adjust != "none",
             trainings=self.model.trainings(),
             evidence=gather_evidence(
@@ -252,7 +253,7 @@ def _pair_metrics(spaces: Sequence[Space], judgments: Mapping[tuple[str, str], f
 def _with_documents(table: pd.DataFrame, periods: Sequence[Period]) -> pd.DataFrame:
     """Return a table of words with the number of documents that hold each in the first and the last period."""
     for name, period in (("documents_old", periods[0]), ("documents_new", periods[-1])):
-        documents = documents_by_word(period).astype("Int64")
+        documents = period.document_frequencies.astype("Int64")
         table = table.assign(**{name: documents.reindex(table.index, fill_value=0 if len(documents) else None)})
     return table
 

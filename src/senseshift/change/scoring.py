@@ -13,6 +13,7 @@ from senseshift.change.frequency_effect import MIN_WORDS, FrequencyEffect, effec
 from senseshift.change.measures import Measure, UseMeasure
 from senseshift.change.model import ChangeModel
 from senseshift.change.space import Space
+from senseshift.corpus.index import Index
 from senseshift.corpus.period import Period
 from senseshift.encoder.device import Hardware
 from senseshift.errors import InputError
@@ -68,7 +69,7 @@ class WordScorer:
         """
         if self.model.reads_periods and periods[0].frequencies.empty:
             raise InputError("This dataset has no text, so it fits only model=vectors.")
-        if self.model.reads_periods and not (periods[0].has_text or self.model.by_use):
+        if self.model.reads_periods and not (isinstance(periods[0], Index) or self.model.by_use):
             raise InputError("This dataset holds sampled uses and no running text to train on. Use model=contextual.")
         if self.model.by_use and not targets:
             raise InputError("This model scores only targets. Name some with dataset.targets.")

@@ -1,13 +1,14 @@
 """Finds the words that appear or vanish. They have no score, since one period has too few uses to compare."""
 
 from collections.abc import Sequence
-from typing import Any
 
 import numpy as np
 import pandas as pd
 import scipy
 
-from senseshift.corpus.units import documents_by_word, in_units
+from senseshift.corpus.index import Index
+from senseshift.corpus.period import Period, running_text
+from senseshift.corpus.units import in_units
 from senseshift.index.period import counts_side_by_side
 
 #: The highest `q_value` of a word whose coming or going is more than chance.
@@ -20,7 +21,7 @@ _ABSENT = 5
 _RARER = 20
 
 
-def turnover(periods: Sequence[Any], min_uses: int, least_uses: int) -> pd.DataFrame:
+def turnover(periods: Sequence[Period], min_uses: int, least_uses: int) -> pd.DataFrame:
     """Return a table of the words that appear or vanish from the first period to the last, the surest first.
 
     `q_value` is of Fisher's exact test on the units that hold the word, so it is high for the names of one book.
@@ -30,9 +31,9 @@ def turnover(periods: Sequence[Any], min_uses: int, least_uses: int) -> pd.DataF
         min_uses: How many uses a word needs in the period that has it.
         least_uses: How many uses the model needs to score a word. A period with fewer may count as lacking it.
     """
-    if not periods[0].has_text:
+    if not isinstance(periods[0], Index):
         return pd.DataFrame(columns=_COLUMNS)
-    ends = (periods[0], periods[-1])
+    ends = running_text([periods[0], periods[-1]])
     table = counts_side_by_side(ends).set_axis(["count_old", "count_new"], axis=1)
     table = table[table.max(axis=1) >= min_uses].sort_index()
     counts = table.to_numpy()
@@ -43,8 +44,8 @@ def turnover(periods: Sequence[Any], min_uses: int, least_uses: int) -> pd.DataF
     lacks = is_rare & (counts[:, ::-1] >= min_uses)
     table = table.assign(
         event=np.where(lacks[:, 0], "appeared", "vanished"),
-        documents_old=documents_by_word(ends[0]).reindex(table.index, fill_value=0),
-        documents_new=documents_by_word(ends[1]).reindex(table.index, fill_value=0),
+        documents_old=ends[0].document_frequencies.reindex(table.index, fill_value=0),
+        documents_new=ends[1].document_frequencies.reindex(table.index, fill_value=0),
         q_value=_q_values(ends, table.index),
         uses=counts.sum(axis=1),
     )
@@ -52,14 +53,14 @@ def turnover(periods: Sequence[Any], min_uses: int, least_uses: int) -> pd.DataF
     return found.rename_axis("word").reset_index()[_COLUMNS]
 
 
-def _q_values(ends: Sequence[Any], words: pd.Index) -> np.ndarray:
+def _q_values(ends: Sequence[Index], words: pd.Index) -> np.ndarray:
     """Test whether each word stands in a larger share of one period's units than of the other's, and return q-values.
 
     The test is Fisher's exact one, two-sided. Units are documents, pools of them, or long passages.
     """
     ends = [in_units(end) for end in ends]
-    old = documents_by_word(ends[0]).reindex(words, fill_value=0).to_numpy()
-    new = documents_by_word(ends[1]).reindex(words, fill_value=0).to_numpy()
+    old = ends[0].document_frequencies.reindex(words, fill_value=0).to_numpy()
+    new = ends[1].document_frequencies.reindex(words, fill_value=0).to_numpy()
     old_units = len(ends[0].documents)
     units = old_units + len(ends[1].documents)
     # These tables have a row for each number of units that hold a word, and a column for how many of those are old.

@@ -6,7 +6,6 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from functools import cached_property
 from pathlib import Path
-from typing import ClassVar
 
 import numpy as np
 import pandas as pd
@@ -53,8 +52,6 @@ class Index:
     notes: tuple[str, ...] = ()
     #: The index that this one was made from by merging phrases. Uses are looked up there.
     unmerged: "Index | None" = None
-
-    has_text: ClassVar[bool] = True
 
     @classmethod
     def load(cls, name: str, folder: Path, documents: pd.DataFrame, source: Source) -> "Index":

@@ -29,11 +29,6 @@ def has_documents(period: Period) -> bool:
     return bool(np.count_nonzero(sizes) >= MIN_DOCUMENTS and sizes.max() <= _LARGEST_SHARE * sizes.sum())
 
 
-def documents_by_word(period: Period) -> pd.Series:
-    """Return in how many documents each word occurs. It is empty if the data names no documents."""
-    return period.document_frequencies
-
-
 def in_units(index: Index) -> Index:
     """Return the text with its independent units in place of its documents. It serves for counting, not for quoting.
 

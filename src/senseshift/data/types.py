@@ -148,7 +148,6 @@ class UsageSample:
     name: str
     usages: tuple[Usage, ...]
 
-    has_text: ClassVar[bool] = False
     #: What the user should know of its text. Only running text has any such notes.
     notes: ClassVar[tuple[str, ...]] = ()
 

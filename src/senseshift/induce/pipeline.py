@@ -9,6 +9,7 @@ import numpy as np
 import pandas as pd
 from pydantic import Field
 
+from senseshift.corpus.index import Index
 from senseshift.corpus.period import Period
 from senseshift.corpus.reference import Reference
 from senseshift.corpus.selecting import open_periods
@@ -64,7 +65,7 @@ class InduceJob(ModelJob):
             if all(len(uses) < LEAST_USES for uses in sampled.values()):
                 raise InputError(f"No target has the {LEAST_USES} uses that clustering needs. {notes[-1]}")
             require_memory(sampled, self.clustering)
-            notes += self.model.check(sampled, Reference.of(periods), periods[0].has_text, workspace)
+            notes += self.model.check(sampled, Reference.of(periods), isinstance(periods[0], Index), workspace)
         except InputError as error:
             return Checks(tables, tuple(notes), str(error))
         return Checks(tables, tuple(notes))
@@ -76,7 +77,9 @@ class InduceJob(ModelJob):
         reference = Reference.of(periods)
         words = {}
         assert self.trainer
-        for lemma, points in self.model.points(sampled, reference, periods[0].has_text, self.trainer, workspace):
+        for lemma, points in self.model.points(
+            sampled, reference, isinstance(periods[0], Index), self.trainer, workspace
+        ):
             found = find_senses(points, self.clustering, self.min_share, workspace.seed)
             uses = sampled[lemma]
             dates = [use.period or "" for use in uses]
@@ -118,7 +121,7 @@ def _sample_table(sampled: Mapping[str, Sequence[Usage]], periods: Sequence[str]
 
 def _notes_on_large_words(sampled: Mapping[str, Sequence[Usage]], periods: Sequence[Period]) -> list[str]:
     """Return a note on a table's words that had too many uses to take whole. A corpus, always sampled, gets none."""
-    if periods[0].has_text:
+    if isinstance(periods[0], Index):
         return []
     rows = counts_side_by_side(periods).sum(axis=1)
     thinned = [

@@ -10,7 +10,6 @@ from senseshift.change.report.task import TASK
 from senseshift.change.thresholds import Scores
 from senseshift.corpus import index as indexing
 from senseshift.corpus.selecting import index_periods
-from senseshift.corpus.units import documents_by_word
 from senseshift.task import Checks
 from tests import samples
 from tests.jobs import job, result
@@ -190,7 +189,7 @@ def test_documents_are_counted_across_blocks(write, workspace, monkeypatch):
     write()
     monkeypatch.setattr(indexing, "_BLOCK", 500)
     old = index_periods(job("change", workspace, *CORPUS).dataset.periods, workspace.cache)[0]
-    assert documents_by_word(old)[["t5w5", "hapax", "adolphe"]].tolist() == [12, 2, 1]
+    assert old.document_frequencies[["t5w5", "hapax", "adolphe"]].tolist() == [12, 2, 1]
 
 
 def test_a_deal_that_allows_no_test_flags_nothing(write, workspace):

@@ -10,6 +10,7 @@ from pydantic import PositiveInt
 
 from senseshift.change.model import ChangeModel
 from senseshift.change.space import Space, frequent_words, own_words
+from senseshift.corpus.period import Period, running_text
 from senseshift.defaults import FROM_YAML, defaults_from
 from senseshift.index.cooccurrence import cooccurrences
 from senseshift.index.period import shared_words
@@ -33,20 +34,20 @@ class Frequency(ChangeModel):
         """Return `min_count`, the uses that a word needs in each period to be scored."""
         return self.min_count
 
-    def scorable(self, periods: Sequence[Any], targets: Sequence[str]) -> pd.Index:
+    def scorable(self, periods: Sequence[Period], targets: Sequence[str]) -> pd.Index:
         """Return the words with `min_count` uses in the first and the last period, and every target that is used."""
         # Unlike a vector, a frequency is known for a target that is rare in one period or absent from it.
         seen = [word for word in targets if any(index.frequencies.get(word, 0) for index in periods)]
         return super().scorable(periods, targets).union(pd.Index(seen, dtype=object))
 
     def represent(
-        self, periods: Sequence[Any], targets: Sequence[str], workspace: Workspace, **groups: Any
+        self, periods: Sequence[Period], targets: Sequence[str], workspace: Workspace, **groups: Any
     ) -> list[Space]:
         """Return for each period a space in which a word's row is its share of the period's tokens."""
         words = self.scorable(periods, targets).tolist()
         return [
             Space(words, index.frequencies.reindex(words, fill_value=0).to_numpy() / len(index.tokens))
-            for index in periods
+            for index in running_text(periods)
         ]
 
     def measure(self, old: np.ndarray, new: np.ndarray) -> np.ndarray:
@@ -72,13 +73,14 @@ class Collocation(ChangeModel):
         return self.min_count
 
     def represent(
-        self, periods: Sequence[Any], targets: Sequence[str], workspace: Workspace, **groups: Any
+        self, periods: Sequence[Period], targets: Sequence[str], workspace: Workspace, **groups: Any
     ) -> list[Space]:
         """Return for each period a space of sparse counts, whose columns are the same context words in all."""
-        vocabulary = frequent_words(periods, self.min_count).index
+        indexes = running_text(periods)
+        vocabulary = frequent_words(indexes, self.min_count).index
         shared = vocabulary.isin(shared_words(periods, self.min_count))
         spaces = []
-        for index in periods:
+        for index in indexes:
             counts = cooccurrences(index, vocabulary.tolist(), self.window, workspace)[:, shared]
             own = own_words(index, vocabulary, self.min_count) & (counts.sum(axis=1) > 0)
             spaces.append(Space(vocabulary[own].tolist(), counts[own]))

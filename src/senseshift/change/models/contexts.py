@@ -11,6 +11,7 @@ from pydantic import Field, PositiveInt
 from senseshift.change.model import ChangeModel
 from senseshift.change.noise.contexts import LEAST_UNITS, compare_contexts, units_by_word
 from senseshift.change.space import Space
+from senseshift.corpus.period import Period, running_text
 from senseshift.corpus.units import in_units
 from senseshift.defaults import FROM_YAML, defaults_from
 from senseshift.workspace import Workspace
@@ -39,17 +40,17 @@ class Contexts(ChangeModel):
         """Return `min_count`, the uses that a word needs in each period to be scored."""
         return self.min_count
 
-    def scorable(self, periods: Sequence[Any], targets: Sequence[str]) -> pd.Index:
+    def scorable(self, periods: Sequence[Period], targets: Sequence[str]) -> pd.Index:
         """Return the words that have `min_count` uses, in at least two units of text, in the first and last period."""
         words = super().scorable(periods, targets)
-        units = units_by_word([in_units(periods[0]), in_units(periods[-1])])
+        units = units_by_word([in_units(end) for end in running_text([periods[0], periods[-1]])])
         return words[words.isin(units.index[units.min(axis=1) >= LEAST_UNITS])]
 
     def represent(
-        self, periods: Sequence[Any], targets: Sequence[str], workspace: Workspace, **groups: Any
+        self, periods: Sequence[Period], targets: Sequence[str], workspace: Workspace, **groups: Any
     ) -> list[Space]:
         """Return for each period the words' mean contexts, with the error of each."""
-        found = compare_contexts([in_units(period) for period in periods], workspace, self.dim, self.window)
+        found = compare_contexts([in_units(index) for index in running_text(periods)], workspace, self.dim, self.window)
         spaces = []
         for period, space in zip(periods, found.spaces, strict=True):
             assert space.errors is not None

@@ -10,6 +10,7 @@ from pydantic import PositiveInt
 
 from senseshift.change.model import ChangeModel
 from senseshift.change.space import Space
+from senseshift.corpus.index import Index
 from senseshift.corpus.period import Period
 from senseshift.corpus.reference import Reference
 from senseshift.data.types import Usage
@@ -55,7 +56,9 @@ class Contextual(ChangeModel):
         """Return the encoder that the setting `encoder` names."""
         return Encoder(self.encoder)
 
-    def check(self, periods: Sequence[Any], targets: Sequence[str], workspace: Workspace, **groups: Any) -> list[str]:
+    def check(
+        self, periods: Sequence[Period], targets: Sequence[str], workspace: Workspace, **groups: Any
+    ) -> list[str]:
         """Refuse an encoder or a layer that cannot serve for the sampled uses, and return notes for the user."""
         pooled = _pooled(self._samples(periods, targets, workspace.seed))
         return self._encoder(periods).check(pooled | self._reference(periods, pooled), workspace.cache)
@@ -91,7 +94,7 @@ class Contextual(ChangeModel):
 
     def _encoder(self, periods: Sequence[Period]) -> UseEncoder:
         tokenising = Tokenising(self.pretrained, self.max_length, self.fold_unknown, markers=self.markers)
-        return UseEncoder(tokenising, self.layer, periods[0].has_text)
+        return UseEncoder(tokenising, self.layer, isinstance(periods[0], Index))
 
 
 def _pooled(samples: Sequence[dict[str, list[Usage]]]) -> dict[str, list[Usage]]:

@@ -14,6 +14,7 @@ from senseshift.change.alignment import TrainsJointly
 from senseshift.change.model import Embedding
 from senseshift.change.space import Space, frequent_words, own_words
 from senseshift.corpus.index import Index
+from senseshift.corpus.period import Period, running_text
 from senseshift.defaults import FROM_YAML, defaults_from
 from senseshift.errors import InputError
 from senseshift.index.cooccurrence import cooccurrences, positive_pmi
@@ -43,11 +44,14 @@ class PpmiSvd(Embedding):
         """Return `min_count`, the uses that a word needs in each period to be scored."""
         return self.min_count
 
-    def check(self, periods: Sequence[Any], targets: Sequence[str], workspace: Workspace, **groups: Any) -> list[str]:
+    def check(
+        self, periods: Sequence[Period], targets: Sequence[str], workspace: Workspace, **groups: Any
+    ) -> list[str]:
         """Raise an `InputError` if `dim` is more than the vocabulary or the alignment allows. There are no notes."""
         alignment = groups["alignment"]
         alignment.check(self.dim)
-        trainings = [periods] if alignment.needs is TrainsJointly else [[period] for period in periods]
+        indexes = running_text(periods)
+        trainings = [indexes] if alignment.needs is TrainsJointly else [[index] for index in indexes]
         for together in trainings:
             self._check_size(len(frequent_words(together, self.min_count)))
         return []

@@ -11,6 +11,7 @@ import pandas as pd
 from senseshift.change.checks import near_misses
 from senseshift.change.model import ChangeModel
 from senseshift.change.space import Space
+from senseshift.corpus.period import Period
 from senseshift.data.readers.vectors import read_vectors
 from senseshift.defaults import FROM_YAML, defaults_from
 from senseshift.errors import InputError
@@ -35,7 +36,9 @@ class Vectors(ChangeModel):
     uses = ("alignment", "measure")
     reads_periods = False
 
-    def check(self, periods: Sequence[Any], targets: Sequence[str], workspace: Workspace, **groups: Any) -> list[str]:
+    def check(
+        self, periods: Sequence[Period], targets: Sequence[str], workspace: Workspace, **groups: Any
+    ) -> list[str]:
         """Read both files, refuse them if they cannot be compared, and return the notes from reading them."""
         if len(periods) != 2:
             raise InputError(f"model=vectors compares two periods, and the dataset has {len(periods)}.")
@@ -56,12 +59,12 @@ class Vectors(ChangeModel):
             )
         return tables
 
-    def scorable(self, periods: Sequence[Any], targets: Sequence[str]) -> pd.Index:
+    def scorable(self, periods: Sequence[Period], targets: Sequence[str]) -> pd.Index:
         """Return the words that have a vector in both files."""
         return self.spaces[0].vocabulary.intersection(self.spaces[1].vocabulary)
 
     def represent(
-        self, periods: Sequence[Any], targets: Sequence[str], workspace: Workspace, **groups: Any
+        self, periods: Sequence[Period], targets: Sequence[str], workspace: Workspace, **groups: Any
     ) -> list[Space]:
         """Return the two files' vectors as they are, whatever the periods hold."""
         return list(self.spaces)

@@ -12,7 +12,6 @@ from senseshift.change.noise.context_vectors import MIN_CONTEXT_COUNT, context_v
 from senseshift.change.noise.permutation import Permutations, mean_and_error, p_values, standardised_distances
 from senseshift.change.space import Space
 from senseshift.corpus.index import Index
-from senseshift.corpus.units import documents_by_word
 from senseshift.terminal import progress
 from senseshift.threads import in_threads
 from senseshift.workspace import Workspace
@@ -46,7 +45,7 @@ def units_by_word(indexes: Sequence[Index]) -> pd.DataFrame:
 
     The table is empty if the text is too small to embed.
     """
-    units = [documents_by_word(index) for index in indexes]
+    units = [index.document_frequencies for index in indexes]
     counts = pooled_counts(indexes)
     table = pd.concat(units, axis=1).fillna(0).astype(int).loc[counts.index]
     return table if (counts >= MIN_CONTEXT_COUNT).sum() >= _MIN_CONTEXTS else table[:0]

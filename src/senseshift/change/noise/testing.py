@@ -2,7 +2,6 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
-from typing import Any
 
 import numpy as np
 import pandas as pd
@@ -12,7 +11,8 @@ from senseshift.change.frequency_effect import MIN_WORDS
 from senseshift.change.noise.contexts import compare_contexts, units_by_word
 from senseshift.change.noise.permutation import MIN_UNITS, Permutations, p_values, standardised_distances, unit_weights
 from senseshift.change.space import Space
-from senseshift.corpus.period import Period
+from senseshift.corpus.index import Index
+from senseshift.corpus.period import Period, running_text
 from senseshift.corpus.units import MIN_DOCUMENTS, MOST_UNITS, PASSAGES, has_documents, in_units
 from senseshift.fingerprint import fingerprint
 from senseshift.workspace import Workspace
@@ -34,7 +34,7 @@ class PermutationTest:
 
 
 def run_permutation_test(
-    periods: Sequence[Any], spaces: Sequence[Space], words: pd.Index, by_use: bool, workspace: Workspace
+    periods: Sequence[Period], spaces: Sequence[Space], words: pd.Index, by_use: bool, workspace: Workspace
 ) -> PermutationTest | None:
     """Test whether each word differs between the first period and the last, or return None if the data allows no test.
 
@@ -45,12 +45,12 @@ def run_permutation_test(
         by_use: Whether the spaces hold a vector for each use. Those are then tested, and otherwise the text's contexts.
         workspace: The job's cache, seed and threads.
     """
-    ends = [periods[0], periods[-1]]
+    first_and_last = [periods[0], periods[-1]]
     if by_use:
-        return _test_uses(ends, [spaces[0], spaces[-1]], words, workspace.seed)
-    if not ends[0].has_text:
+        return _test_uses(first_and_last, [spaces[0], spaces[-1]], words, workspace.seed)
+    if not isinstance(periods[0], Index):
         return None
-    ends = [in_units(end) for end in ends]
+    ends = [in_units(end) for end in running_text(first_and_last)]
     if (units_by_word(ends).reindex(words) >= MIN_UNITS).all(axis=1).sum() < MIN_WORDS:
         return None
     # A period's units are all named for their kind, and "passages" sorts after "documents", so the weaker kind wins.
@@ -78,10 +78,10 @@ def _test_uses(
     return PermutationTest(pd.Series(found, words), max(kinds), pd.Series(standardised[:, 0], words, dtype=float))
 
 
-def _kind_of_unit(period: Any) -> str:
+def _kind_of_unit(period: Period) -> str:
     """Return what a period's uses are grouped by for the test: "documents", "passages" or "uses"."""
     # A use knows its document only by name, and the passages of one file share theirs.
-    if period.has_text:
+    if isinstance(period, Index):
         has_names = period.documents["name"].nunique() >= MIN_DOCUMENTS
         return "documents" if has_documents(period) and has_names else "passages"
     return "documents" if has_documents(period) else "uses"

@@ -14,6 +14,7 @@ from senseshift.change.model import Embedding
 from senseshift.change.models.sgns.objective import Engine, LossProbe, Objective
 from senseshift.change.space import Space, frequent_words, own_words
 from senseshift.corpus.index import Index
+from senseshift.corpus.period import Period
 from senseshift.defaults import FROM_YAML, defaults_from
 from senseshift.errors import InputError
 from senseshift.terminal import progress
@@ -78,7 +79,9 @@ class Sgns(Embedding):
         """Return `workers`, the number of threads that train one period."""
         return self.workers
 
-    def check(self, periods: Sequence[Any], targets: Sequence[str], workspace: Workspace, **groups: Any) -> list[str]:
+    def check(
+        self, periods: Sequence[Period], targets: Sequence[str], workspace: Workspace, **groups: Any
+    ) -> list[str]:
         """Raise an `InputError` if the alignment cannot work with `dim` dimensions. There are no notes."""
         groups["alignment"].check(self.dim)
         return []
