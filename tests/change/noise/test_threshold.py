@@ -187,7 +187,7 @@ def test_evidence_and_frequency_cover_every_period(project, workspace, tmp_path,
 
 def test_documents_are_counted_across_blocks(write, workspace, monkeypatch):
     write()
-    monkeypatch.setattr(indexing, "_BLOCK", 500)
+    monkeypatch.setattr(indexing, "_TOKENS_IN_BLOCK", 500)
     old = index_periods(job("change", workspace, *CORPUS).dataset.periods, workspace.cache)[0]
     assert old.document_frequencies[["t5w5", "hapax", "adolphe"]].tolist() == [12, 2, 1]
 
