@@ -27,7 +27,6 @@ OPTIONS = sorted(
 )
 #: These only give other values to the class of another option.
 VARIANTS = ("sgns_500", "xl_lexeme")
-WITH_DEFAULTS = ("change", "induce", "wsd/model")
 
 
 def composed_by_hydra(option):
@@ -44,7 +43,7 @@ def test_a_class_made_in_python_has_the_settings_that_hydra_composes(option):
     target = get_object(settings.pop("_target_"))
     required = {name: "1" for name, value in settings.items() if value == "???"}
     assert option_settings(option) | required == settings | required
-    if dataclasses.is_dataclass(target) and option.startswith(WITH_DEFAULTS) and not option.endswith(VARIANTS):
+    if dataclasses.is_dataclass(target) and not option.endswith(VARIANTS):
         made = build(target, settings | required, "group")
         assert target(**{name: getattr(made, name) for name in required}) == made
 

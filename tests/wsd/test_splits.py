@@ -20,21 +20,21 @@ def ids(usages, splits):
 def test_a_sentence_stays_on_one_side_for_all_of_its_words(pairs, seed):
     pairs = [*pairs, *(("a", number) for number in range(5))]
     usages = [Usage(str(n), word, f"sentence {text}", 0, 1, ("s",)) for n, (word, text) in enumerate(pairs)]
-    splits = CrossValidation(5, 1, True).splits(usages, seed)
+    splits = CrossValidation().splits(usages, seed)
     assert sorted(np.concatenate([split.test for split in splits])) == list(range(len(usages)))
-    for split in (*splits, *RandomSplit(0.2, 2).splits(usages, seed)):
+    for split in (*splits, *RandomSplit(trials=2).splits(usages, seed)):
         sides = [{usages[row].text for row in rows} for rows in (split.train, split.dev, split.test)]
         assert sum(map(len, sides)) == len({usage.text for usage in usages})
 
 
 def test_five_folds_give_each_word_three_to_one_to_one():
     usages = samples.usages(50)
-    for split in CrossValidation(5, 1, True).splits(usages, 1):
+    for split in CrossValidation().splits(usages, 1):
         counts = [Counter(usages[row].lemma for row in rows)["bank"] for rows in (split.train, split.dev, split.test)]
         assert counts == [30, 10, 10]
 
 
-@pytest.mark.parametrize("protocol", [CrossValidation(5, 2, True), RandomSplit(0.2, 3), UnseenDocuments(3, 1, True)])
+@pytest.mark.parametrize("protocol", [CrossValidation(trials=2), RandomSplit(), UnseenDocuments(folds=3)])
 def test_folds_follow_the_seed_and_neither_the_order_of_rows_nor_the_senses(protocol):
     usages = samples.usages()
     others = [replace(usage, senses=("same",)) for usage in reversed(usages)]
@@ -44,7 +44,7 @@ def test_folds_follow_the_seed_and_neither_the_order_of_rows_nor_the_senses(prot
 
 def test_unseen_documents_are_unseen():
     usages = samples.usages()
-    for split in UnseenDocuments(3, 1, True).splits(usages, 1):
+    for split in UnseenDocuments(folds=3).splits(usages, 1):
         sides = [{usages[row].document for row in rows} for rows in (split.train, split.dev, split.test)]
         assert list(map(len, sides)) == [2, 2, 2]
         assert len(set.union(*sides)) == 6

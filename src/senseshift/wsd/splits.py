@@ -15,6 +15,7 @@ import pandas as pd
 from pydantic import Field, PositiveInt
 
 from senseshift.data.types import Usage
+from senseshift.defaults import FROM_YAML, defaults_from
 from senseshift.errors import InputError
 
 _DEV_SHARE = 0.2
@@ -60,7 +61,8 @@ class SplitProtocol:
         raise NotImplementedError
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, kw_only=True)
+@defaults_from("wsd/protocol/cross_validation")
 class CrossValidation(SplitProtocol):
     """Divides the sentences into folds and tests each fold in turn, so a trial tests each example once.
 
@@ -71,10 +73,10 @@ class CrossValidation(SplitProtocol):
         train_size: The most training examples that a word keeps.
     """
 
-    folds: Annotated[int, Field(ge=2)]
-    trials: PositiveInt
-    dev: bool
-    train_size: PositiveInt | None = None
+    folds: Annotated[int, Field(ge=2)] = FROM_YAML
+    trials: PositiveInt = FROM_YAML
+    dev: bool = FROM_YAML
+    train_size: PositiveInt | None = FROM_YAML
 
     def splits(self, usages: Sequence[Usage], seed: int) -> list[Split]:
         """Return a split for each fold of each trial. The fold after the tested one is the dev part."""
@@ -95,7 +97,8 @@ class CrossValidation(SplitProtocol):
         return splits
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, kw_only=True)
+@defaults_from("wsd/protocol/unseen_documents")
 class UnseenDocuments(CrossValidation):
     """Cross-validates over whole documents, so that no tested document was trained on."""
 
@@ -109,13 +112,14 @@ class UnseenDocuments(CrossValidation):
         return usage.document
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, kw_only=True)
+@defaults_from("wsd/protocol/random_split")
 class RandomSplit(SplitProtocol):
     """Tests on a random `test_share` of the sentences, which each trial draws anew."""
 
-    test_share: Annotated[float, Field(gt=0, lt=1)]
-    trials: PositiveInt
-    train_size: PositiveInt | None = None
+    test_share: Annotated[float, Field(gt=0, lt=1)] = FROM_YAML
+    trials: PositiveInt = FROM_YAML
+    train_size: PositiveInt | None = FROM_YAML
 
     def splits(self, usages: Sequence[Usage], seed: int) -> list[Split]:
         """Return a split for each trial, with no dev part."""
@@ -125,11 +129,12 @@ class RandomSplit(SplitProtocol):
         return [Split(np.flatnonzero(side == 0), np.arange(0), np.flatnonzero(side == 1)) for side in sides]
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, kw_only=True)
+@defaults_from("wsd/protocol/given_split")
 class GivenSplit(SplitProtocol):
     """Uses the division into train, dev and test that the data brings."""
 
-    train_size: PositiveInt | None = None
+    train_size: PositiveInt | None = FROM_YAML
     trials = 1
 
     def splits(self, usages: Sequence[Usage], seed: int) -> list[Split]:

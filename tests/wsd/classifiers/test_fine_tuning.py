@@ -21,7 +21,7 @@ pytestmark = pytest.mark.usefixtures("project")
 
 @pytest.fixture
 def study(workspace):
-    return Study(samples.usages(), CrossValidation(5, 1, True).splits(samples.usages(), 1), workspace, Hardware())
+    return Study(samples.usages(), CrossValidation().splits(samples.usages(), 1), workspace, Hardware())
 
 
 @pytest.fixture
