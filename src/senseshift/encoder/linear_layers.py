@@ -32,6 +32,7 @@ class FloatLinear:
             self._weight = torch.ops.mkldnn._reorder_linear_weight(self._weight, 1024)
 
     def __call__(self, rows: Tensor) -> Tensor:
+        """Return the outputs of all joined layers side by side, for a matrix of tokens × channels."""
         if self._weight.is_mkldnn:
             return torch.ops.mkldnn._linear_pointwise(rows, self._weight, self._bias, "none", [], "")
         return nn.functional.linear(rows, self._weight, self._bias)
@@ -48,6 +49,7 @@ class Int8Linear:
         self._weight, self._bias = _joined(dtype, linears)
 
     def __call__(self, rows: Tensor) -> Tensor:
+        """Return the outputs of all joined layers side by side. The first call also rounds the weights."""
         if not self._weight.is_mkldnn:
             self._quantise(rows.abs().amax(dim=0).topk(min(_OUTLIERS, rows.shape[1])).indices)
         rest = rows * self._is_ordinary
@@ -87,5 +89,6 @@ def _steps(rows: Tensor) -> Tensor:
 
 def _joined(dtype: torch.dtype, linears: tuple[nn.Linear, ...]) -> tuple[Tensor, Tensor]:
     """Return the weights and the biases of several linear layers as those of one."""
-    weights, biases = ([getattr(one, name).detach().to(dtype) for one in linears] for name in ("weight", "bias"))
+    weights = [one.weight.detach().to(dtype) for one in linears]
+    biases = [one.bias.detach().to(dtype) for one in linears]
     return torch.cat(weights), torch.cat(biases)

@@ -87,8 +87,11 @@ class FitRunner:
     def _fit_arguments(self, train_batches: int, dev_batches: int) -> dict[str, Any]:
         """Return the user's arguments of the `Trainer`, adapted to a fit of so many batches."""
         arguments = dict(self.training.arguments)
-        limited = {"limit_train_batches": train_batches, "overfit_batches": train_batches}
-        limited["limit_val_batches"] = dev_batches
+        limited = {
+            "limit_train_batches": train_batches,
+            "overfit_batches": train_batches,
+            "limit_val_batches": dev_batches,
+        }
         for name in limited.keys() & arguments.keys():
             arguments[name] = _whole_batches(arguments[name], limited[name])
         # Only a job's first fit is profiled.

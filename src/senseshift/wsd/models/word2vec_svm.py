@@ -67,7 +67,7 @@ class Word2vecSvm(WsdModel):
         self, study: Study, pretrained: Vectors, fold: tuple[Split, list[Part]], on_step: OnStep
     ) -> list[list[Guess]]:
         """Return the test guesses of each part of one fold, from vectors that no test sentence of it has shaped."""
-        (split, parts) = fold
+        split, parts = fold
         guesses = []
         vectors = self._embed(study.at(np.union1d(split.train, split.dev)), pretrained, study.workspace.seed)
         for part in parts:
@@ -99,7 +99,8 @@ class Word2vecSvm(WsdModel):
         senses = [usage.senses[0] for usage in study.at(part.train)]
         if len(set(senses)) == 1:
             return [Guess(senses[0])] * len(part.test)
-        train, test = ([self._context(use, vectors) for use in study.at(rows)] for rows in (part.train, part.test))
+        train = [self._context(use, vectors) for use in study.at(part.train)]
+        test = [self._context(use, vectors) for use in study.at(part.test)]
         machine = LinearSVC(random_state=study.seed_for(part), max_iter=10_000).fit(train, senses)
         return [Guess(str(sense)) for sense in machine.predict(test)]
 

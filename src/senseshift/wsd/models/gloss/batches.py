@@ -43,7 +43,9 @@ class SentenceData(pl.LightningDataModule):
         self.states = states
         self.batch_size = batch_size
         self.seed = study.seed_for(part)
-        self.train, self.dev, self.test = map(self._sentences, (part.train, part.dev, part.test))
+        self.train = self._sentences(part.train)
+        self.dev = self._sentences(part.dev)
+        self.test = self._sentences(part.test)
         self.rounds_per_epoch = math.ceil(len(self.train) / ROUND)
         #: Saving takes seconds, so very short rounds share a checkpoint.
         self.rounds_per_checkpoint = max(ROUND // len(self.train), 1)

@@ -30,7 +30,7 @@ class SenseScorer(nn.Module):
 
     def __init__(self, width: int, gloss_width: int, learned: int) -> None:
         super().__init__()
-        # A few huge dimensions would else decide every cosine.
+        # A few huge dimensions would otherwise decide every cosine.
         self.centre = nn.Buffer(torch.zeros(width))
         self.scale = nn.Buffer(torch.ones(width))
         self.gloss_centre = nn.Buffer(torch.zeros(gloss_width))
@@ -80,9 +80,11 @@ class Candidates:
         glosses = np.zeros((len(parts), self.gloss_vectors.shape[1]), np.float32)
         glosses[has_gloss.numpy()] = self.gloss_vectors[parts[has_gloss, 0].numpy() - 1]
         return {
+            # These three have a row for each distinct sense in the batch.
             "glosses": torch.from_numpy(glosses),
             "has_gloss": has_gloss,
             "learned": parts[:, 1:],
+            # These are uses × candidates. `columns` gives each candidate's row among the distinct senses.
             "columns": _padded([[column[senses.parts[number]] for number in own] for own in candidates]),
             "features": torch.stack([(counts + 0.5).log(), self._ranks[numbers].log()], dim=-1),
             "is_candidate": _padded([[True] * len(own) for own in candidates]),
@@ -94,9 +96,12 @@ class Candidates:
         """Return each use's best-scored sense, with its probability among the candidates."""
         if not scores.isfinite().all():
             raise InputError("Training diverged. Lower model.learning_rate.")
-        sure, best = (values.tolist() for values in scores.softmax(dim=1).max(dim=1))
-        numbers = (self.senses.candidates(use.lemma, use.pos)[at] for use, at in zip(usages, best, strict=True))
-        return [Guess(self.senses.inventory.senses[n].name, p) for n, p in zip(numbers, sure, strict=True)]
+        best = scores.softmax(dim=1).max(dim=1)
+        guesses = []
+        for use, column, probability in zip(usages, best.indices.tolist(), best.values.tolist(), strict=True):
+            number = self.senses.candidates(use.lemma, use.pos)[column]
+            guesses.append(Guess(self.senses.inventory.senses[number].name, probability))
+        return guesses
 
 
 def _padded(rows: Sequence[Sequence[int]]) -> Tensor:

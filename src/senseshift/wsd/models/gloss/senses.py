@@ -39,7 +39,9 @@ class SenseTable:
         tags: dict[tuple[str, str], set[str]] = {label: set() for label in counts}
         for use in train:
             tags[use.lemma, use.senses[0]].add(use.pos or "")
+        # A sense has a part of speech only if all its examples agree on one.
         senses = {label: Sense(*label, own.pop() if len(own) == 1 else "") for label, own in tags.items()}
+        # A gloss that came with a tested example would give its sense away.
         senses |= {sense[:2]: sense for sense in dictionary if not sense.from_example or sense[:2] in counts}
         if hierarchy == "auto":
             hierarchy = WLSP if all(_WLSP_CODE.fullmatch(name) for _, name in counts) else None
