@@ -1,6 +1,6 @@
 """A second device on a CPU, which refuses mixed devices as a GPU does. It tests no kernel, autocast or speed.
 
-Registering it cannot be undone, so this is a script. It runs the trial that its argument names, and prints JSON.
+Registering it cannot be undone, so this is a script. It runs the scenario that its argument names, and prints JSON.
 """
 
 import io
@@ -24,7 +24,6 @@ import pytorch_lightning as pl
 import torch
 from torch.utils._device import _device_constructors
 from torch.utils._python_dispatch import TorchDispatchMode
-from torch.utils._pytree import tree_leaves, tree_map
 from torch.utils.backend_registration import _setup_privateuseone_for_python_backend
 
 from senseshift import host
@@ -37,6 +36,7 @@ from senseshift.encoder.pretrained import Encoder
 from senseshift.encoder.vectors import Encoding
 from senseshift.errors import InputError
 from senseshift.workspace import Workspace
+from senseshift.wsd import held_out
 from senseshift.wsd.pipeline import WsdJob
 from senseshift.wsd.splits import GivenSplit
 
@@ -83,8 +83,18 @@ class Simulation(TorchDispatchMode):
         return dispatch(operation, args, kwargs or {})
 
 
+def mapped(function, value):
+    """Apply a function to each tensor in an operation's arguments or result. torch's `tree_map` is far slower."""
+    if isinstance(value, list | tuple):
+        return type(value)([mapped(function, one) for one in value])
+    if isinstance(value, dict):
+        return {name: mapped(function, one) for name, one in value.items()}
+    return function(value) if isinstance(value, torch.Tensor) else value
+
+
 def dispatch(operation, args, kwargs):
-    tensors = [one for one in tree_leaves((args, kwargs)) if isinstance(one, torch.Tensor)]
+    tensors = []
+    mapped(tensors.append, (args, kwargs))
     wanted = kwargs.get("device")
     reads_device = any(isinstance(one, OnDevice) for one in tensors)
     if not reads_device and (wanted is None or wanted.type != DEVICE.type):
@@ -101,13 +111,13 @@ def dispatch(operation, args, kwargs):
     operations[operation] += 1
     cudnn_attention.add(torch.backends.cuda.cudnn_sdp_enabled())
     stays = wanted is None or wanted.type == DEVICE.type
-    real_args, real_kwargs = tree_map(lambda one: getattr(one, "real_tensor", one), (args, kwargs))
+    real_args, real_kwargs = mapped(lambda one: getattr(one, "real_tensor", one), (args, kwargs))
     result = operation(*real_args, **real_kwargs | ({"device": "cpu"} if wanted and stays else {}))
     if operation._schema.is_mutable and operation.__name__.partition(".")[0].endswith("_"):
         return args[0] if result is not None else None
     if not stays:
         return result
-    return tree_map(lambda one: OnDevice(one) if isinstance(one, torch.Tensor) else one, result)
+    return mapped(OnDevice, result)
 
 
 class Accelerator(pl.accelerators.CPUAccelerator):
@@ -124,6 +134,13 @@ def trainer(accelerator, devices, lightnings=pl.Trainer, **settings):
 def tensor(data, *, device=None, torchs=torch.tensor, **settings):
     """torch's own makes it on the device without dispatching."""
     return torchs(data, **settings).to(device) if device else torchs(data, **settings)
+
+
+def models(encoder, benchmarks=gpu.models):
+    """The benchmark's models for one epoch. A second repeats the same operations, each of which is slow here."""
+    return {
+        name: replace(one, epochs=1) if hasattr(one, "epochs") else one for name, one in benchmarks(encoder).items()
+    }
 
 
 def simulated(through):
@@ -150,7 +167,8 @@ def compared(workspace, folder):
 def benchmark(workspace, folder):
     with host.restoring():
         rows = compared(workspace, folder)
-        with Simulation():
+        # One further split to calibrate on takes the same path as five.
+        with Simulation(), patch.object(held_out, "_INNER_TESTS", 1):
             timed = gpu.timings(Hardware().in_float32(), workspace, folder, 5, **SIZES)
     cudnn = {"during": sorted(cudnn_attention), "after": torch.backends.cuda.cudnn_sdp_enabled()}
     return {"compared": rows, "timed": timed, "cudnn_attention": cudnn}
@@ -212,8 +230,9 @@ if __name__ == "__main__":
     # As on a GPU from Ampere on with a wide encoder, the default precision is bfloat16.
     Hardware.has_bfloat16 = lambda self: self.accelerator != "cpu"
     device._WIDE_ENOUGH = 1
+    gpu.models = models
     gpu.through_wsd = simulated(gpu.through_wsd)
     gpu.through_contextual = simulated(gpu.through_contextual)
-    trial = {one.__name__: one for one in (benchmark, faulty_kernel, short_of_memory)}[sys.argv[1]]
+    scenario = {one.__name__: one for one in (benchmark, faulty_kernel, short_of_memory)}[sys.argv[1]]
     with tempfile.TemporaryDirectory() as name:
-        print(json.dumps(trial(Workspace(Cache(Path(name, "cache")), 1), Path(name))))
+        print(json.dumps(scenario(Workspace(Cache(Path(name, "cache")), 1), Path(name))))

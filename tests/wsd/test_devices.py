@@ -27,9 +27,9 @@ from tests import samples
 from tests.runs.jobs import jobs, statuses
 
 
-def on_simulated_device(trial):
+def on_simulated_device(scenario):
     script = Path(__file__).with_name("simulated_device.py")
-    done = subprocess.run([sys.executable, script, trial], capture_output=True, text=True, check=False)
+    done = subprocess.run([sys.executable, script, scenario], capture_output=True, text=True, check=False)
     assert done.returncode == 0, done.stderr[-3000:]
     return json.loads(done.stdout)
 
