@@ -21,6 +21,8 @@ def summary_of(result: TimelineResult) -> str:
 def _count_of_changes(result: TimelineResult) -> str:
     changed = result.tables["events"]["lemma"].nunique()
     words = len(result.ranked)
+    if changed and words == 1:
+        return f"The senses of {result.ranked[0]} changed."
     if changed:
         return f"The senses changed in {changed:,} of {counted(words, 'word')}."
     where = result.ranked[0] if words == 1 else f"these {words:,} words"
@@ -63,8 +65,11 @@ def sentence_of(event: Any, periods: Mapping[str, str]) -> str:
     before = _percent(event.share_before)
     after = _percent(event.share_after)
     if event.event in ("rose", "fell"):
-        when = f" around {year_of(event, periods)}" if pd.notna(event.year) else ""
-        what = f"{event.event}{when}, from {before} of all uses before {period} to {after} of all from then on"
+        # The year is the first with the new share. The change may lie in a gap of the data before it.
+        what = event.event
+        if pd.notna(event.year):
+            what = f"had {'risen' if event.event == 'rose' else 'fallen'} by {year_of(event, periods)}"
+        what += f", from {before} of all uses before {period} to {after} of all from then on"
     else:
         is_gain = event.event == "gained"
         is_guessed = event.count_before if is_gain else event.count_after

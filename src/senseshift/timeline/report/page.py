@@ -104,7 +104,7 @@ def _draw_card(result: TimelineResult, word: str, figure: Path, periods: Mapping
         titles = ["annotated", "model-labelled" if is_same else "all uses"]
     remarks: dict[str, str] = defaultdict(str)
     for event in result.tables["events"].query("lemma == @word").itertuples():
-        when = f"around {year_of(event, periods)}" if event.event in ("rose", "fell") else periods[event.period]
+        when = f"by {year_of(event, periods)}" if event.event in ("rose", "fell") else periods[event.period]
         remarks[event.sense] += f"({event.event} {when})\n"
     places = draw_timeline(word, dict(zip(titles, tables.values(), strict=True)), figure, remarks)
 
