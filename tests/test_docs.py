@@ -12,7 +12,6 @@ from omegaconf import OmegaConf
 
 from senseshift import api
 from senseshift.commands.completion import _task_words
-from senseshift.runs.config.catalogue import option_files
 from senseshift.runs.config.composer import Composer
 from senseshift.runs.plan import make_plan
 from senseshift.runs.tasks import TASKS
@@ -125,7 +124,7 @@ def test_the_settings_page_is_current():
 
 @pytest.mark.parametrize("task", TASKS)
 def test_each_config_file_opens_with_a_command_that_composes(task):
-    for file in (ROOT / "conf" / task / f"{task}.yaml", *option_files(task).values()):
+    for file in (ROOT / "conf" / task).rglob("*.yaml"):
         command = re.match(r"(?:# @package _global_\n)?# (senseshift .*)", file.read_text(encoding="utf-8"))
         assert command, file
         assert planned(command[1])
