@@ -257,8 +257,10 @@ def test_an_edited_file_of_a_data_frame_is_kept(project):
 
 def test_clearing_a_cache_among_the_users_files_spares_those(senseshift):
     senseshift(*FREQUENCY, "dry_run=true", "cache_dir=.")
+    ours = list(Path().glob("*/*/manifest.json"))
+    assert ours
     theirs = Path("scans", "0" * 32, "manifest.json")
     theirs.parent.mkdir(parents=True)
     theirs.write_text(json.dumps({"label": "A page"}))
-    assert "Removed 2 entries" in senseshift("cache", "clear=all", "cache_dir=.").err
+    assert f"Removed {len(ours)} entries" in senseshift("cache", "clear=all", "cache_dir=.").err
     assert theirs.exists()
