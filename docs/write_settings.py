@@ -1,9 +1,10 @@
 """Writes docs/reference/settings.md from conf/. Run it with `python docs/write_settings.py`.
 
-The options and their defaults are those that Hydra composes. A setting is explained by the `Args:` section of the class
-or function that takes it, or else by the comment beside it in conf/.
+The options and their defaults are those that Hydra composes. A setting is explained by the class or function that
+takes it, in an `Args:` section or a `#:` comment, or else by the comment beside it in conf/.
 """
 
+import dataclasses
 import inspect
 import pkgutil
 import re
@@ -198,9 +199,12 @@ def _opening_remarks(file: Path) -> str:
 
 
 def _documented_arguments(target: Any) -> dict[str, str]:
-    """Return what the `Args:` section of a function, or of a class and its bases, says about each argument."""
+    """Return what a function, or a class and its bases, says about each argument in `#:` comments and in `Args:`."""
     arguments = {}
     for owner in reversed(getattr(target, "__mro__", [target])):
+        if dataclasses.is_dataclass(owner):
+            fields = re.findall(r"^((?:    #: .*\n)+)    (\w+):", inspect.getsource(owner), re.MULTILINE)
+            arguments |= {name: " ".join(comment.replace("#:", "").split()) for comment, name in fields}
         section = re.search(r"^Args:\n((?: +.*\n?)+)", inspect.cleandoc(owner.__doc__ or ""), re.MULTILINE)
         entries = re.findall(r"^    (\w+): (.*(?:\n {5,}.*)*)", section[1] if section else "", re.MULTILINE)
         arguments |= {name: " ".join(text.split()) for name, text in entries}
