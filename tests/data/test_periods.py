@@ -79,3 +79,17 @@ def test_the_rule_holds_for_the_metadata_of_documents(senseshift, project, tiny_
     data = ("dataset=dated", "dataset.path=books", "dataset.metadata=books.tsv", "dataset.targets=[bank]")
     ended = senseshift("induce", *data, f"model.encoder={tiny_bert}", "dry_run=true")
     assert shown in " ".join(ended.out.split())
+
+
+@pytest.mark.parametrize(
+    ("names", "order"),
+    [
+        (["1900-1949", "1800–1849"], ["1800–1849", "1900-1949"]),
+        (["0-99", "-400 to -201"], ["-400 to -201", "0-99"]),
+        (["late", "early"], ["late", "early"]),
+    ],
+)
+def test_an_undated_tables_periods_go_by_the_years_in_their_names_or_their_order_is_told(names, order):
+    assigned = assign_periods(pd.DataFrame({"year": None, "period": names}))
+    assert list(assigned.column.categories) == order
+    assert bool(assigned.notes) == (names == order)

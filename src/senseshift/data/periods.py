@@ -10,11 +10,13 @@ import numpy as np
 import pandas as pd
 
 from senseshift.data.years import plain_date
-from senseshift.errors import InputError
+from senseshift.errors import InputError, first_few
 
 _ROUND_WIDTHS = (1, 2, 5, 10, 20, 25, 50, 100, 200, 250, 500, 1000, 2000, 5000)
 _MOST_PERIODS = 8
 _PERIOD = re.compile(r"(-?\d{1,4})(?: ?- ?(-?\d{1,4}))?")
+#: A name such as 2, 1850s, 1800-1849 or -400 to -201. Other words, such as BCE, might reverse the order.
+_LEADING_NUMBER = re.compile(r"(-?\d{1,4})(?:s|(?: ?- ?| to )-?\d{1,4})?$")
 
 
 @dataclass(frozen=True)
@@ -53,7 +55,8 @@ def assign_periods(
     1. The `typed` periods, which must be in order. Rows go by their column `year`.
     2. With `has_own_periods`, the categories of the column `period`, such as the groupings of a usage graph.
     3. A column `period` with two or more names, in the order of their years, unless they overlap in years.
-       A table with fewer than two different years counts as undated, and keeps the order in which it names them.
+       A table with fewer than two different years counts as undated. Its periods go by their names if those are
+       years or numbers, and otherwise in the order in which it names them.
     4. Up to eight round periods. An undated table then has none.
     """
     years = table["year"].astype(float).to_numpy()
@@ -68,7 +71,7 @@ def assign_periods(
     notes: tuple[str, ...] = ()
     if len(named.categories) > 1:
         if not is_dated:
-            return AssignedPeriods(named, "named")
+            return _in_order_of_names(named)
         spans = _spans_of(named, years)
         overlapping = [(one, other) for one, other in pairwise(spans) if spans[other].first <= spans[one].last]
         if not overlapping:
@@ -92,6 +95,17 @@ def _named_periods(table: pd.DataFrame) -> pd.Categorical:
     if isinstance(table["period"].dtype, pd.CategoricalDtype):
         return table["period"].array
     return pd.Categorical.from_codes(*pd.factorize(table["period"]))
+
+
+def _in_order_of_names(named: pd.Categorical) -> AssignedPeriods:
+    """Order the periods of an undated table, whose rows may have been sorted in any way."""
+    names = list(named.categories)
+    numbers = [_LEADING_NUMBER.match(plain_date(str(name))) for name in names]
+    starts = [int(number[1]) for number in numbers if number]
+    if len(set(starts)) == len(names):
+        return AssignedPeriods(named.reorder_categories([names[place] for place in np.argsort(starts)]), "named")
+    note = f"Without years, the periods are taken in the order in which the data names them: {first_few(names)}."
+    return AssignedPeriods(named, "named", (note,))
 
 
 def _spans_of(named: pd.Categorical, years: np.ndarray) -> dict[str, YearSpan]:
