@@ -254,3 +254,17 @@ def test_a_persons_labels_are_kept_and_the_rest_name_the_run(run):
     ]:
         with pytest.raises(api.InputError, match=cause):
             api.predict(run, table.assign(**change))
+
+
+def test_a_use_in_a_long_sentence_is_quoted_as_in_a_concordance(run, project):
+    """Otherwise a timeline would not know it for one that the run was trained on, and would lose its label."""
+    (project / "long").mkdir()
+    clause = "water, fish and l'eau\nby the « boat » — "
+    (project / "long/1850.txt").write_text(
+        f"Bank {clause * 20}bank; {clause * 20}bank. A short bank.", encoding="utf-8"
+    )
+    quoted = api.concordance("dataset=dated", "dataset.path=long", "dataset.targets=[bank]")
+    tagged = api.predict(run, path="long")
+    columns = ["text", "start", "end"]
+    assert len(tagged) == 4
+    assert tagged[columns].values.tolist() == quoted[columns].values.tolist()

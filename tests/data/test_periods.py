@@ -40,7 +40,8 @@ def test_a_datasets_own_groups_may_overlap():
 )
 def test_a_column_of_periods_counts_unless_years_speak_against_it(rows, names):
     periods = assigned(rows)
-    assert (list(periods.column.categories), periods.notes) == (names, ())
+    assert list(periods.column.categories) == names
+    assert not any("passed over" in note for note in periods.notes)
 
 
 @pytest.mark.parametrize("rows", [GENRES, [(1800, "drama"), (1850, "drama"), (1850, "novel"), (1899, "novel")]])

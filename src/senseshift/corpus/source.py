@@ -55,9 +55,15 @@ class Written(NamedTuple):
             for at, word in enumerate(words):
                 solid = mended(pieces[2 * at + 1])
                 pieces[2 * at + 1] = mended(pieces[2 * at + 1], keep_hyphens=word.count("-") > solid.count("-"))
-        parts = (pieces[max(start - 2 * _CONTEXT, 0) : start], pieces[start:end], pieces[end : end + 2 * _CONTEXT + 1])
+        opening, closing = quoted_pieces(start, end)
+        parts = (pieces[opening:start], pieces[start:end], pieces[end:closing])
         left, target, right = on_one_line(Sentence.MARK.join(map("".join, parts))).split(Sentence.MARK)
         return left + target + right, len(left), len(left) + len(target), line
+
+
+def quoted_pieces(start: int, end: int) -> tuple[int, int]:
+    """Return the range of a sentence's pieces that is quoted for the use at `pieces[start:end]`."""
+    return max(start - 2 * _CONTEXT, 0), end + 2 * _CONTEXT + 1
 
 
 def _marks(text: str) -> str:

@@ -102,7 +102,7 @@ def _explanation(shares: pd.DataFrame) -> str:
     if _is_corrected(shares):
         lines.append("Crosses are the shares before correcting for the model's errors.")
     if shares["withheld"].any():
-        lines.append("A dashed bar has no mark, since the model cannot tell that sense from another.")
+        lines.append("A dashed bar has no corrected share, since the model cannot tell that sense from another.")
     return "\n".join(lines)
 
 

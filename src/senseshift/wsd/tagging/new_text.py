@@ -1,13 +1,15 @@
 """Streams the uses that are to be tagged out of sentences, tables or a raw corpus."""
 
+from bisect import bisect_left, bisect_right
 from collections import Counter
 from collections.abc import Callable, Iterable, Iterator, Mapping
 from dataclasses import replace
 from functools import cache
-from itertools import chain, islice
+from itertools import accumulate, chain, islice
 from pathlib import Path
 from typing import cast
 
+from senseshift.corpus.source import quoted_pieces
 from senseshift.data.corpus.dating import FileYears, date_files, dates_inside, notes_on_dates
 from senseshift.data.corpus.detection import format_of
 from senseshift.data.corpus.documents import FileCorpus
@@ -113,6 +115,7 @@ class NewText:
             text = on_one_line("".join(pieces))
             text = text if corpus.layout.is_running_text else closed_up(text)
             found = self.finder.find(text, has_lost_letters=corpus.layout.format == "tei")
+            found = [(lemma, _as_quoted(span, pieces)) for lemma, span in found]
             yield from self._uses(f"{corpus.name}:{number}", found, document.name, document.year)
 
     def _in_table(self, rows: Iterator[Row], odd: OddRows, prefix: str, keep_labels: bool) -> Iterator[Usage]:
@@ -170,6 +173,23 @@ class NewText:
         for number, (lemma, span) in enumerate(found, 1):
             usage_id = place if len(found) == 1 else f"{place}#{number}"
             yield Usage(usage_id, lemma, *span, document=document, year=year, period=period)
+
+
+def _as_quoted(span: Span, pieces: list[str]) -> Span:
+    """Cut a long sentence around a use as a concordance does, so that a run knows a use that it was trained on."""
+    if quoted_pieces(1, 2)[1] >= len(pieces):
+        return span
+    # The span's text and the pieces differ in their spaces, so places are counted without those.
+    places = [place for place, letter in enumerate(span.text) if not letter.isspace()]
+    ends = list(accumulate(len("".join(on_one_line(piece).split())) for piece in pieces))
+    if ends[-1] != len(places):
+        return span
+    first = bisect_right(ends, bisect_left(places, span.start))
+    last = bisect_left(ends, bisect_left(places, span.end))
+    opening, closing = quoted_pieces(first, last + 1)
+    left = places[ends[opening - 1]] if opening else 0
+    right = places[ends[closing - 1] - 1] + 1 if closing < len(pieces) else None
+    return Span(span.text[left:right], span.start - left, span.end - left)
 
 
 def _is_labelled(row: Row) -> bool:
