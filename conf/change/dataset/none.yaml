@@ -4,4 +4,4 @@ defaults:
   - _self_
 
 _target_: senseshift.data.readers.no_text.read_no_text
-encoding: utf-8
+encoding: utf-8  # that of the files, such as utf-8, cp1252 or shift_jis

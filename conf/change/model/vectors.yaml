@@ -6,5 +6,5 @@ defaults:
 model:
   _target_: senseshift.change.models.vectors.Vectors
   old: ???  # word2vec's text or binary format
-  new: ???
-  encoding: utf-8
+  new: ???  # the same for the later period
+  encoding: utf-8  # that of the files, such as utf-8, cp1252 or shift_jis

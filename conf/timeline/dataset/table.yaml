@@ -16,4 +16,4 @@ columns:  # the table's headers; null ignores an optional column
   id: id
   run: run  # who gave the sense: a wsd run's id, induced, or nothing for a person
 sheet: null  # of an xlsx workbook that has several such tables
-encoding: utf-8
+encoding: utf-8  # that of the files, such as utf-8, cp1252 or shift_jis

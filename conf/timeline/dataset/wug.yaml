@@ -3,4 +3,4 @@ _target_: senseshift.data.readers.dated_uses.read_wug_clusters
 path: null  # the folder that holds data and clusters
 name: null  # in place of path, a download: dwug_en, dwug_de or dwug_sv
 words: null  # [plane_nn] keeps only these
-encoding: utf-8
+encoding: utf-8  # that of the files, such as utf-8, cp1252 or shift_jis

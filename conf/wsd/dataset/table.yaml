@@ -19,4 +19,4 @@ columns:  # the table's headers; null ignores an optional column
   split: split
   id: id
 sheet: null  # of an xlsx workbook that has several such tables
-encoding: utf-8
+encoding: utf-8  # that of the files, such as utf-8, cp1252 or shift_jis

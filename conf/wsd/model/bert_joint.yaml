@@ -5,4 +5,4 @@ defaults:
 
 _target_: senseshift.wsd.models.neural.Joint
 document_weight: 0.0  # above 0, a second head names the document
-batch_size: 16
+batch_size: 16  # how many examples make one step of training

@@ -8,9 +8,9 @@ trainable_layers: auto  # the top third; or the top N, or all
 gloss_encoder: sentence-transformers/paraphrase-multilingual-MiniLM-L12-v2  # frozen, and loaded only for glosses
 hierarchy: auto  # recognises WLSP's codes; or the sign between a code's levels, as '/' in plant/tree; or null
 leave_out: []  # lemmas whose examples never train
-epochs: 4
-learning_rate: 0.0001
+epochs: 4  # how often training goes through the examples
+learning_rate: 0.0001  # the size of the steps of training
 head_rate_factor: 10  # the senses' vectors learn this many times faster than the encoder
-weight_decay: 0.01
-dropout: 0.0
+weight_decay: 0.01  # how strongly the optimiser pulls weights towards 0
+dropout: 0.0  # the part of the activations that training drops
 batch_size: 16  # sentences

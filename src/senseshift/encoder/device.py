@@ -77,7 +77,7 @@ class Hardware:
         return self.with_precision(precision) if serves.get(precision) else exact
 
     def has_bfloat16(self) -> bool:
-        """Tell whether the device computes in bfloat16 itself, and does not merely imitate it."""
+        """Tell whether the CPU or the CUDA device computes in bfloat16 itself, and does not merely imitate it."""
         if self.kind() != "cuda":
             return self.kind() == "cpu" and _cpu_has_bfloat16()
         import torch

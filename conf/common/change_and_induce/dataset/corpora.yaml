@@ -7,5 +7,5 @@ defaults:
 
 _target_: senseshift.data.readers.corpora.read_corpora
 old: ???  # a file, a folder, a zip or a glob
-new: ???
-encoding: utf-8
+new: ???  # the same for the later period
+encoding: utf-8  # that of the files, such as utf-8, cp1252 or shift_jis

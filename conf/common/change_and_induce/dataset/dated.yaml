@@ -14,4 +14,4 @@ columns:  # a table's headers
   date: date  # or year
   title: title  # or document or id; optional
 sheet: null  # of an xlsx workbook that has several such tables
-encoding: utf-8
+encoding: utf-8  # that of the files, such as utf-8, cp1252 or shift_jis

@@ -7,4 +7,4 @@ layer: lemma  # or token
 targets: null  # null is the folder's targets.txt
 gold_binary: null  # null is its truth/binary.txt
 gold_graded: null  # null is its truth/graded.txt
-encoding: utf-8
+encoding: utf-8  # that of the files, such as utf-8, cp1252 or shift_jis

@@ -5,5 +5,5 @@ defaults:
 
 _target_: senseshift.data.readers.sotu.read_sotu
 periods: [1790-1899, 1900-2026]  # both ends count
-lowercase: true
+lowercase: true  # whether words are counted in lower case
 encoding: utf-8  # of the targets and gold files

@@ -6,4 +6,4 @@ chunagon: null  # Chunagon search exports that restore the masked release: a fil
 words: null  # lemmas (語彙素); null is every word with a sense
 works: null  # of 竹取 土佐 方丈 徒然 虎明 今昔 宇治 十訓 太陽 小読; null is all
 min_examples: 1  # words with fewer are left out
-encoding: utf-8
+encoding: utf-8  # that of the files, such as utf-8, cp1252 or shift_jis

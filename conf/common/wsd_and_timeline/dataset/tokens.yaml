@@ -13,4 +13,4 @@ columns:  # the table's headers; null ignores an optional column
   year: year
   split: split
 sheet: null  # of an xlsx workbook that has several such tables
-encoding: utf-8
+encoding: utf-8  # that of the files, such as utf-8, cp1252 or shift_jis

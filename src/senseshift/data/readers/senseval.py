@@ -151,6 +151,7 @@ class _InstanceReader(XmlReader):
             self.data(_OPEN)
 
     def data(self, text: str) -> None:
+        """Collect the text of an instance's context, and refuse a context that is too long."""
         if "context" in self.open_tags:
             self.context.append(text)
             self.size += len(text)

@@ -38,7 +38,7 @@ def verdict_of(result: InduceResult) -> str:
     uses = f"{result.metrics['uses']:,.0f} uses of {counted(result.metrics['words'], 'word')}"
     sentence = f"{uses} were clustered into {counted(result.scores['senses'].sum(), 'sense')}."
     if unassigned := result.scores["unassigned"].sum():
-        sentence += f" {unassigned:,} uses are left unassigned."
+        sentence += f" That leaves {counted(unassigned, 'use')} unassigned."
     return sentence
 
 

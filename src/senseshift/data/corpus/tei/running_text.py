@@ -54,7 +54,7 @@ class RunningText:
             self.leave(element, parent)
 
     def pass_over(self, element: Element) -> None:
-        """Take note of an element that holds no running text."""
+        """Skip an element that holds no running text, and end the current word there if it is one that parts words."""
         if element.tag in _APART:
             self.builder.part_words()
 
