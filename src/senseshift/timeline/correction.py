@@ -102,7 +102,7 @@ def corrected_shares(
     rng = np.random.default_rng(0)
     senses = guesses.shape[1]
     raw = to_shares(guesses)
-    is_confused = errors.confused().any(axis=1)
+    is_confused = errors.confused().sum(axis=1) > 0
     examples = errors.tests.sum(axis=(0, 2)) * errors.worth
     confusion = errors.rates(np.average(unseen, weights=guesses.sum(axis=1))) * examples[:, None]
     # Half a right guess for each sense leaves one without examples as it was guessed.
