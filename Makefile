@@ -35,7 +35,7 @@ test: install
 # The tests whose numbers pass through torch, oneDNN or the numba kernels, with the first two held to AVX2.
 AVX2 := ONEDNN_MAX_CPU_ISA=AVX2 ATEN_CPU_CAPABILITY=avx2
 NUMERIC := tests/encoder/test_precision.py tests/encoder/test_vectors.py tests/encoder/test_uses.py \
-	 tests/wsd/test_gloss.py tests/induce/test_pipeline.py tests/change/models/test_sgns.py
+	tests/wsd/classifiers/test_fine_tuning.py tests/wsd/test_gloss.py tests/induce/test_pipeline.py tests/change/models/test_sgns.py
 
 test-avx2: install
 	OMP_NUM_THREADS=1 $(AVX2) $(BIN)/pytest -q -n 2 $(NUMERIC)
