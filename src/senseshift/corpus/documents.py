@@ -13,6 +13,12 @@ _ALWAYS = ["author", "title"]
 _TAKEN = ("id", "name", "year", "file", "first_token", "tokens")
 
 
+def metadata_of(documents: pd.DataFrame) -> list[dict[str, str]]:
+    """Return the known metadata of each row of a table of documents, by column."""
+    metadata = documents.drop(columns=list(_TAKEN), errors="ignore")
+    return [{column: cell for column, cell in row.items() if pd.notna(cell)} for row in metadata.to_dict("records")]
+
+
 def document_ids(names: Iterable[str]) -> list[str]:
     """Return a unique id for each document: its name on one line, with ~2, ~3 and so on after a name that recurs."""
     seen: Counter[str] = Counter()

@@ -11,6 +11,7 @@ import numpy as np
 import pandas as pd
 import regex
 
+from senseshift.corpus.documents import metadata_of
 from senseshift.corpus.source import Quotation, Source
 from senseshift.data.corpus.tokenise import UNSPACED
 from senseshift.data.corpus.typography import typed_marks
@@ -138,6 +139,7 @@ class Index:
             document=name,
             year=year,
             line=line,
+            metadata=self._metadata[document],
             before=words[: start - first][-_NEIGHBOURS:],
             after=words[end - first :][:_NEIGHBOURS],
             document_row=document,
@@ -150,6 +152,11 @@ class Index:
         years = [None if pd.isna(year) else int(year) for year in self.documents["year"].tolist()]
         ids = self.documents["id"].tolist()
         return list(zip(ids, self.documents["name"].tolist(), years, self.token_bounds[:-1].tolist(), strict=True))
+
+    @cached_property
+    def _metadata(self) -> list[dict[str, str]]:
+        """Each document's metadata, which all of its uses share."""
+        return metadata_of(self.documents)
 
     def positions(self, words: Sequence[str]) -> dict[str, np.ndarray]:
         """Return where each of these words stands among the tokens. Words that do not occur are left out."""

@@ -12,6 +12,7 @@ from typing import ClassVar, Protocol
 import numpy as np
 import pandas as pd
 
+from senseshift.data.citation import cite
 from senseshift.data.inventory import Inventory
 from senseshift.data.sampling import draw_uses
 from senseshift.data.years import Date
@@ -120,6 +121,13 @@ class Usage:
     pos: str | None = field(default=None, kw_only=True)
     #: The test set that it belongs to, where one file holds several.
     subset: str | None = field(default=None, kw_only=True)
+    #: What else is known of it or of its document, such as the `author` and the `title`, by column.
+    metadata: Mapping[str, str] = field(default_factory=dict, kw_only=True, compare=False)
+
+    @property
+    def citation(self) -> str:
+        """Its source as a reader would cite it: author, title, year and line, as far as they are known."""
+        return cite(self.metadata.get("author"), self.metadata.get("title"), self.document, self.year, self.line)
 
     def neighbours(self, count: int) -> list[str]:
         """Return up to `count` words from each side of the use."""
@@ -215,6 +223,8 @@ class ChangeDataset:
     notes: tuple[str, ...] = ()
     #: Reads how related people found pairs of uses, by the uses' ids.
     judgments: Callable[[], Mapping[tuple[str, str], float]] = dict
+    #: The column of metadata whose values stand in place of periods, if groups are compared and not times.
+    by: str | None = None
 
     @property
     def digest(self) -> str:
