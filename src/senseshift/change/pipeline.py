@@ -12,11 +12,12 @@ from pydantic import NonNegativeInt
 from senseshift.change.alignment import Alignment
 from senseshift.change.checks import check_data
 from senseshift.change.controls import Control, Material, Planted
-from senseshift.change.evidence import gather_evidence
+from senseshift.change.evidence.gathering import gather_evidence
+from senseshift.change.listing import ranked, words_with_evidence
 from senseshift.change.measures import Measure
 from senseshift.change.model import ChangeModel
 from senseshift.change.noise.testing import run_permutation_test
-from senseshift.change.result import LISTED, LISTED_TARGETS, LISTED_TURNOVER, ChangeResult, ranked
+from senseshift.change.result import ChangeResult
 from senseshift.change.scoring import ScoredWords, WordScorer, with_counts, with_trajectories
 from senseshift.change.space import Space
 from senseshift.change.thresholds import Rule, Scores, Threshold
@@ -31,6 +32,7 @@ from senseshift.data.types import ChangeDataset, Gold
 from senseshift.encoder.device import Hardware
 from senseshift.errors import InputError
 from senseshift.fingerprint import fingerprint
+from senseshift.index.period import counts_side_by_side
 from senseshift.stats.change_metrics import change_intervals, change_metrics, rank_correlation
 from senseshift.task import Checks, ModelJob
 from senseshift.workspace import Workspace
@@ -125,8 +127,7 @@ class ChangeJob(ModelJob):
         rows = _scores_table(table.drop(columns="distance") if self.adjust == "none" else table, targets, periods)
         discoveries = ranked(rows[rows["word"].isin(table.index[table["is_frequent"]])])
         turned = turnover(periods, self.min_uses, self.model.least_uses())
-        listed = [*ranked(rows[rows["is_target"] == 1])["word"][:LISTED_TARGETS], *discoveries["word"][:LISTED]]
-        listed += turned.groupby("event").head(LISTED_TURNOVER)["word"].tolist()
+        listed = words_with_evidence(rows, discoveries, turned)
         return ChangeResult(
             dataset=self.dataset.name,
             periods=tuple(period.name for period in periods),
@@ -139,9 +140,8 @@ class ChangeJob(ModelJob):
             turnover=turned if isinstance(periods[0], Index) else None,
             is_adjusted=self.adjust != "none",
             trainings=self.model.trainings(),
-            evidence=gather_evidence(
-                list(dict.fromkeys(listed)), periods, scored.spaces, self.min_uses, workspace.seed
-            ),
+            evidence=gather_evidence(listed, periods, scored.spaces, self.min_uses, workspace.seed),
+            counts=counts_side_by_side(periods),
             metrics={name: float(value) for name, value in (metrics | self.control.metrics(table, gold)).items()},
             folds=fingerprint(periods, vars(gold)) if self.control.kind else "",
             tags={"threshold_population": threshold.population, "threshold_test": threshold.units or "none"},

@@ -8,9 +8,10 @@ import pytest
 from matplotlib.figure import Figure
 
 from senseshift.change.controls import NoControl, Planted, Shuffled
+from senseshift.change.evidence.records import PeriodEvidence, PicturePoint, WordEvidence
 from senseshift.change.report.figure import draw_scores, marked_words
 from senseshift.change.report.page import write_change_report
-from senseshift.change.result import ChangeResult, PeriodEvidence, PicturePoint, WordEvidence
+from senseshift.change.result import ChangeResult
 from senseshift.change.thresholds import CalibratedCut, Threshold
 from senseshift.data.types import Gold, Usage
 from senseshift.report.tsv import read_tsv

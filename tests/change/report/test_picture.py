@@ -3,8 +3,8 @@ from itertools import combinations
 import numpy as np
 import pytest
 
+from senseshift.change.evidence.records import PicturePoint
 from senseshift.change.report.picture import FONT_SIZE, HEIGHT, WIDTH, lay_out
-from senseshift.change.result import PicturePoint
 
 pytestmark = pytest.mark.filterwarnings("error")
 WORDS = ["word", "commonwealth", "心", "物語文学", "ἁρμονία", "a", "MMMM", "civil-service", "x" * 80]

@@ -5,9 +5,10 @@ from typing import Any
 
 import pandas as pd
 
+from senseshift.change.evidence.records import WordEvidence
 from senseshift.change.report.picture import Picture, lay_out
 from senseshift.change.report.words import steps_of
-from senseshift.change.result import ChangeResult, WordEvidence
+from senseshift.change.result import ChangeResult
 
 
 @dataclass(frozen=True)

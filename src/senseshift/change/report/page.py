@@ -6,11 +6,12 @@ from pathlib import Path
 
 import pandas as pd
 
+from senseshift.change.listing import LISTED, LISTED_TARGETS, ranked
 from senseshift.change.report.evidence import cards
 from senseshift.change.report.figure import MOST_LABELS, draw_scores
 from senseshift.change.report.verdict import caveats, gold_cautions, verdict
 from senseshift.change.report.words import against_gold, turnover_table, word_table
-from senseshift.change.result import LISTED, LISTED_TARGETS, ChangeResult, ranked
+from senseshift.change.result import ChangeResult
 from senseshift.report.render.page import write_page
 from senseshift.report.render.periods import readable_periods
 from senseshift.report.render.tables import Table

@@ -7,7 +7,7 @@ from unicodedata import combining, east_asian_width
 import numpy as np
 from numpy.typing import NDArray
 
-from senseshift.change.result import PicturePoint
+from senseshift.change.evidence.records import PicturePoint
 
 # All lengths are in the units of the SVG.
 WIDTH = 440

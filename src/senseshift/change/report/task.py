@@ -4,11 +4,12 @@ from collections.abc import Mapping
 
 import pandas as pd
 
+from senseshift.change.listing import ranked
 from senseshift.change.pipeline import ChangeJob
 from senseshift.change.report.page import with_readable_periods, write_change_report
 from senseshift.change.report.verdict import caveats, gold_cautions, verdict
 from senseshift.change.report.words import has_own_size
-from senseshift.change.result import ChangeResult, ranked
+from senseshift.change.result import ChangeResult
 from senseshift.change.turnover import BEYOND_CHANCE
 from senseshift.errors import first_few
 from senseshift.summary import Passage, Summary

@@ -3,8 +3,9 @@
 from collections.abc import Mapping
 
 from senseshift.change.frequency_effect import MIN_WORDS
+from senseshift.change.listing import ranked
 from senseshift.change.noise.threshold import OWN_PERMUTATIONS
-from senseshift.change.result import ChangeResult, ranked
+from senseshift.change.result import ChangeResult
 from senseshift.errors import first_few
 from senseshift.report.render.tables import number
 

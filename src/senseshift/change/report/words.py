@@ -7,7 +7,8 @@ import numpy as np
 import pandas as pd
 from markupsafe import Markup
 
-from senseshift.change.result import LISTED_TURNOVER, ChangeResult
+from senseshift.change.listing import LISTED_TURNOVER
+from senseshift.change.result import ChangeResult
 from senseshift.change.turnover import BEYOND_CHANCE
 from senseshift.report.render.tables import Table, p_value, readable
 

@@ -2,7 +2,7 @@
 
 import math
 from collections import Counter, defaultdict
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 
 import numpy as np
 import pandas as pd
@@ -10,7 +10,7 @@ from scipy import sparse
 from sklearn.decomposition import PCA
 from sklearn.preprocessing import normalize
 
-from senseshift.change.result import PeriodEvidence, PicturePoint, WordEvidence
+from senseshift.change.evidence.records import PeriodEvidence, PicturePoint, WordEvidence
 from senseshift.change.space import Space
 from senseshift.corpus.index import Index
 from senseshift.corpus.period import Period
@@ -35,7 +35,12 @@ _Company = tuple[list[str], list[Usage]]
 
 
 def gather_evidence(
-    words: Sequence[str], periods: Sequence[Period], spaces: Sequence[Space], min_uses: int, seed: int
+    words: Sequence[str],
+    periods: Sequence[Period],
+    spaces: Sequence[Space],
+    min_uses: int,
+    seed: int,
+    years: Mapping[str, int] | None = None,
 ) -> list[WordEvidence]:
     """Return the evidence for each word. Words with under `min_uses` uses are mostly kept out of the neighbours."""
     neighbours = [_neighbours(space, period, words, min_uses) for space, period in zip(spaces, periods, strict=True)]
