@@ -1,12 +1,13 @@
 """The result of a change job: each word's score and label, and the evidence for the words that the page lists."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 
 import pandas as pd
 
 from senseshift.change.controls import Control
 from senseshift.change.evidence.records import WordEvidence
 from senseshift.change.thresholds import Threshold
+from senseshift.data.periods import YearSpan
 from senseshift.data.types import Gold
 from senseshift.task import Result
 
@@ -18,13 +19,16 @@ class ChangeResult(Result):
     #: The name of the dataset.
     dataset: str
     #: The periods' names, oldest first. With more than two, `scores` has `moved_in` and each `step_to_<period>`.
+    #: A search over years has the two sides "before" and "after", which part at each word's own `split_year`.
     periods: tuple[str, ...]
     #: The table of `scores.tsv`, highest score first: `word`, `score`, `changed`, `is_target`, `count_old`,
     #: `count_new` and more. The flags are 0 or 1. An unscored target comes last, without `score` and `changed`.
+    #: Each word has a `verdict`. In a run that dates, a changed word has `year`, `year_low` and `year_high`.
     scores: pd.DataFrame
-    #: The rows of `scores` with at least `min_uses` uses in both periods, `ranked`.
+    #: The rows of `scores` with `min_uses` uses in the first and the last period, `ranked`. Tokens with digits are
+    #: among them only if they are targets.
     discoveries: pd.DataFrame
-    #: How many uses a word needs in both periods to be a discovery.
+    #: How many uses a word needs in the first and the last period, or on each side of its year, to be a discovery.
     min_uses: int
     threshold: Threshold
     gold: Gold
@@ -39,3 +43,22 @@ class ChangeResult(Result):
     trainings: int = 1
     #: The uses of every word of the corpus, with a column for each period, numbered from 0. None without text.
     counts: pd.DataFrame | None = None
+    #: The column of metadata whose groups are compared in place of periods, or None for a comparison over time.
+    by: str | None = None
+    #: The years that were searched for each word's change, or None if periods were given.
+    searched: YearSpan | None = None
+    #: Every word of the corpus, scored or not: `word`, `verdict`, `count_old` and `count_new`, and in a run that dates
+    #: also `year`, `year_low` and `year_high`. A search over years adds `split_year`.
+    vocabulary: pd.DataFrame = field(default_factory=pd.DataFrame)
+    #: The best discoveries for a closer look, best first: the changed words, and then the near misses.
+    candidates: tuple[str, ...] = ()
+    #: The table of `drift.tsv`, or None in a run that dates nothing. It has a row for each changed word and stretch of
+    #: years: `word`, `first_year`, `last_year`, `drift` with its `drift_low` and `drift_high`, `uses` and `works`.
+    #: The drift is 0 for the word's use before its change, and 1 for its use after it.
+    drift: pd.DataFrame | None = None
+    #: The table of `forms.tsv`, with the forms that each target matched, or None without targets in running text.
+    forms: pd.DataFrame | None = None
+    #: The table of `spellings.tsv`, with the spellings that gave way to others, or None if none were looked for.
+    spellings: pd.DataFrame | None = None
+    #: Whether a period has too few works for the threshold's test, so that words are ranked and none is flagged.
+    too_few_works: bool = False

@@ -19,6 +19,10 @@ CONCENTRATED = "too concentrated"
 WITHIN_NOISE = "within noise"
 #: The `reason` of a word that passes the test, but whose change is under the least size.
 SMALL = "small change"
+#: The `reason` of every word, if a period has too few works for any test.
+TOO_FEW_WORKS = "too few works to tell"
+#: The `reason` of a token with digits that is no target.
+HAS_DIGITS = "has digits"
 #: The cut's `population` where words are too few to compare, so that each is judged by its own permutations.
 OWN_PERMUTATIONS = "own permutations"
 
