@@ -225,13 +225,19 @@ class ChangeDataset:
     judgments: Callable[[], Mapping[tuple[str, str], float]] = dict
     #: The column of metadata whose values stand in place of periods, if groups are compared and not times.
     by: str | None = None
+    #: The values by which its documents or uses were selected, by column.
+    where: Mapping[str, tuple[str, ...]] = field(default_factory=dict)
+    #: A file of spellings that count as other words, for running text. It is among `files`.
+    spelling: Path | None = None
 
     @property
     def digest(self) -> str:
-        """A digest of the files, periods, targets and gold, by which runs on the same data find each other."""
+        """A digest of the files, selection, periods, targets and gold, by which runs on one dataset are paired."""
         files = list(map(path_digest, self.files))
         periods = [period.name for period in self.periods]
-        return fingerprint(files, periods, sorted(self.targets), vars(self.gold))
+        # Stored runs are paired by this, so a dataset that is neither selected nor grouped adds nothing to it.
+        selection = [self.where, self.by] if self.where or self.by else []
+        return fingerprint(files, periods, sorted(self.targets), vars(self.gold), *selection)
 
 
 @dataclass(frozen=True)
@@ -258,6 +264,12 @@ class WsdDataset:
     inventory: Inventory = field(default_factory=Inventory)
     #: Whether it is scored as all-words sets are: by F1, with a dev part that may lie inside the test part.
     is_all_words: bool = False
+    #: How many of its senses a program gave, with no person to check them.
+    unchecked: int = 0
+    #: The column of metadata by whose values the results are also given, if any.
+    by: str | None = None
+    #: What hangs together in a table, such as "author". Each use names its own in its metadata, under `unit`.
+    unit: str | None = None
 
     @property
     def digest(self) -> str:

@@ -1,0 +1,92 @@
+"""Choosing the unit that the tests count, as `dataset.unit` asks, for a table of documents or of uses.
+
+Texts by one author resemble each other, and so do the chapters of one work. A test that took them for independent
+would mistake their habits for those of their period.
+"""
+
+import re
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+import numpy as np
+import pandas as pd
+from scipy import sparse
+from scipy.sparse.csgraph import connected_components
+
+from senseshift.data.groups import cells_of
+
+#: A period needs so many units for a test to tell it from another.
+ENOUGH_UNITS = 5
+
+#: What catalogues write in place of an author or a title that nobody knows.
+_UNKNOWN = re.compile(
+    r"(?i)\W*(?:|n/?a|nan|null|none|n\. ?n|missing|untitled|no title|ohne titel|sans titre|various|divers|verschiedene"
+    r"|(?:anon|an[oó]n[iy]m\w*|unknown|unbekannt\w*|inconnu|desconocido)\b.*)\W*"
+)
+
+
+@dataclass(frozen=True)
+class Units:
+    """The unit of each row of a table, and what kind of thing the units are."""
+
+    #: The name of each row's unit. It is missing where the row has no work either.
+    labels: pd.Series
+    #: "author", "work", or the column that the user named.
+    kind: str
+
+
+def choose_units(table: pd.DataFrame, works: pd.Series, sides: Sequence[np.ndarray] = (), typed: str = "auto") -> Units:
+    """Return the unit of each row: its author if that leaves each side enough units, and otherwise its work.
+
+    A row with no known author, or with no value in the typed column, has its work as its unit.
+
+    Args:
+        table: A row for each document or use, with its metadata.
+        works: The name of each row's work. Unless a column is typed, no unit is smaller.
+        sides: For each period that is to be compared, which rows lie in it. By default, all rows are one side.
+        typed: The setting `unit`, which is "auto", "work", or a column such as "author".
+    """
+    works = works.astype(object)
+    if typed == "work":
+        return Units(works, "work")
+    if typed != "auto":
+        cells = cells_of(table, typed, "dataset.unit")
+        labels = known_authors(cells) if cells.name == "author" else cells.where(is_known(cells))
+        return Units(labels.where(labels.notna(), works), str(cells.name))
+    if "author" in table and (authors := known_authors(table["author"])).notna().any():
+        labels = _joined(authors, works)
+        if all(labels[side].nunique() >= ENOUGH_UNITS for side in sides or [np.ones(len(table), bool)]):
+            return Units(labels, "author")
+    return Units(works, "work")
+
+
+def is_known(names: pd.Series) -> np.ndarray:
+    """Tell for each author or title whether it names one, and is not empty or a word such as Anonymous or NA."""
+    codes, values = pd.factorize(names)
+    return np.array([*(not _UNKNOWN.fullmatch(str(value)) for value in values), False])[codes]
+
+
+def known_authors(authors: pd.Series) -> pd.Series:
+    """Return each author under one spelling, so that "Sand, George" is "George Sand". Unknown ones are missing."""
+    codes, names = pd.factorize(authors.astype(object).where(is_known(authors)))
+    first_spelling: dict[tuple[str, ...], str] = {}
+    spellings = [first_spelling.setdefault(_parts_of(name), name) for name in map(str, names)]
+    return pd.Series(np.array([*spellings, None], dtype=object)[codes], authors.index, dtype=object)
+
+
+def _parts_of(name: str) -> tuple[str, ...]:
+    return tuple(sorted(re.split(r"[\s,.;]+", name.casefold().strip(",.; "))))
+
+
+def _joined(authors: pd.Series, works: pd.Series) -> pd.Series:
+    """Name each row's author, or else its work. Authors who share a work become one unit, under the first's name."""
+    author_codes, author_names = pd.factorize(authors)
+    work_codes, work_names = pd.factorize(works)
+    names = np.array([*author_names, *work_names], dtype=object)
+    work_nodes = work_codes + len(author_names)
+    has_both = (author_codes >= 0) & (work_codes >= 0)
+    links = (np.ones(has_both.sum()), (author_codes[has_both], work_nodes[has_both]))
+    _, components = connected_components(sparse.coo_array(links, shape=(len(names), len(names))), directed=False)
+    _, first_nodes = np.unique(components, return_index=True)
+    labels = names[first_nodes][components][np.where(author_codes >= 0, author_codes, work_nodes)]
+    return pd.Series(labels, authors.index, dtype=object).where(authors.notna() | works.notna())
