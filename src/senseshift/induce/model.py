@@ -59,13 +59,13 @@ class UseModel(Model):
 
     def check(self, words: Words, reference: Reference, from_corpus: bool, workspace: Workspace) -> list[str]:
         """Refuse an encoder or a layer that cannot serve for these uses, and return notes for the user."""
-        return self._encoder(from_corpus).check({Reference.NAME: reference.uses, **words}, workspace.cache)
+        return self.use_encoder(from_corpus).check({Reference.NAME: reference.uses, **words}, workspace.cache)
 
     def points(
         self, words: Words, reference: Reference, from_corpus: bool, hardware: Hardware, workspace: Workspace
     ) -> Iterator[tuple[str, Points]]:
         """Encode the uses of one word after another, and yield each word with its vectors, ready to be clustered."""
-        encoded = self._encoder(from_corpus).encode({Reference.NAME: reference.uses, **words}, hardware, workspace)
+        encoded = self.use_encoder(from_corpus).encode({Reference.NAME: reference.uses, **words}, hardware, workspace)
         _, ordinary = next(encoded)
         target_scale = Scale.of(ordinary.target)
         context_scale = Scale.of(ordinary.context)
@@ -84,7 +84,8 @@ class UseModel(Model):
             uses = words[word]
             yield word, Points(vectors_of(layers, uses), sources_of(uses), usual, self.pretrained.is_tuned())
 
-    def _encoder(self, from_corpus: bool) -> UseEncoder:
+    def use_encoder(self, from_corpus: bool) -> UseEncoder:
+        """Return the encoder of uses that these settings describe, for uses from a corpus or from a table."""
         tokenising = Tokenising(self.pretrained, self.max_length, self.fold_unknown, markers=self.markers)
         return UseEncoder(tokenising, self.layer, from_corpus)
 
