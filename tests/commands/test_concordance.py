@@ -36,7 +36,7 @@ def texts(project):
 
 def test_a_sample_is_spread_over_documents_and_follows_the_seed(texts):
     table = api.concordance(*DATED, PERIODS, sample=2)
-    assert list(table) == COLUMNS
+    assert list(table)[: len(COLUMNS) + 2] == [*COLUMNS, "author", "title"]
     assert table.groupby(["lemma", "period"])["document"].agg(list).to_dict() == {
         ("bank", "1800-1899"): ["1850_long.txt", "1860_short.txt"],
         ("bank", "1900-1999"): ["1950.txt"] * 2,

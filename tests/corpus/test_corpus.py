@@ -101,11 +101,11 @@ def test_the_rows_of_a_table_are_documents_with_its_other_columns(tmp_path):
 def test_forms_are_one_word_in_the_order_of_the_corpus():
     corpus = Corpus("novels")
     uses = corpus.uses("Zug|züge|zug soldaten")
-    assert list(uses) == COLUMNS
+    assert list(uses)[: len(COLUMNS) + 2] == [*COLUMNS, "author", "title"]
     assert set(uses["lemma"]) == {"zug"}
     assert uses["target"].tolist() == ["Zug", "Züge", "Zug Soldaten", "Zug", "Zug", "Züge"]
     assert uses.loc[1, ["id", "left", "year"]].tolist() == ["zug:1820_a.txt:6", "Ihre ", 1820]
-    assert corpus.uses("eisenbahn").shape == (0, len(COLUMNS))
+    assert corpus.uses("eisenbahn").shape == (0, len(COLUMNS) + 2)
 
 
 def test_a_word_that_has_a_bar_is_found_as_it_is(tmp_path):

@@ -1,20 +1,22 @@
 """A corpus for use from Python, with its documents and the uses of its words as data frames."""
 
-from dataclasses import replace
 from functools import cached_property
 from pathlib import Path
+from typing import get_args
 
 import numpy as np
 import pandas as pd
 from pydantic import TypeAdapter, ValidationError
 
 from senseshift.cache import Cache
-from senseshift.corpus.concordance import concordance_table
+from senseshift.corpus.concordance import Side, concordance_of, sorted_by_context
 from senseshift.corpus.selecting import index_periods
-from senseshift.corpus.source import Quotation
+from senseshift.corpus.words.found import FoundWords, find_targets
+from senseshift.corpus.words.spelling import Spelling
 from senseshift.data.corpus.layout import LayoutSettings
 from senseshift.data.corpus.sentences import FormatChoice, Layer
 from senseshift.data.io.text import nfc
+from senseshift.data.labels.spellings import read_spellings
 from senseshift.data.readers.dated import dated_texts
 from senseshift.errors import InputError
 
@@ -27,6 +29,7 @@ class Corpus:
     Args:
         path: A folder, zip or glob of text files; one file; or a table with a `text` and a `date` in each row.
         metadata: A table with each file's name and date. All of its columns become columns of `documents`.
+        spelling: A table with the columns `variant` and `standard`. Each variant counts as its standard.
         format: "raw", "tokenised", "vertical", "conllu" or "tei". By default it is told from the files.
         layer: Whether to search each word's "token" or its "lemma". By default, lemmas if the files have them.
         lowercase: Whether to ignore case. By default, that is so in raw text and TEI only.
@@ -53,6 +56,7 @@ class Corpus:
         path: str | Path,
         metadata: str | Path | None = None,
         *,
+        spelling: str | Path | None = None,
         format: FormatChoice = "auto",
         layer: Layer | None = None,
         lowercase: bool | None = None,
@@ -76,8 +80,11 @@ class Corpus:
         table = None if metadata is None else Path(metadata).expanduser()
         texts = dated_texts(Path(path).expanduser(), (), typed, columns, sheet, encoding, table, cache)
         self._path = path
-        self._layout = texts.layout
-        [self._index] = index_periods(texts.periods, cache)
+        self._cache = cache
+        standards = {} if spelling is None else read_spellings(Path(spelling).expanduser(), texts.layout.spell)
+        self._spelling = Spelling(texts.layout, standards)
+        [index] = index_periods(texts.periods, cache)
+        self._index = self._spelling.apply(index, cache)
         #: Sentences that say how the texts were read and dated, and what was left out.
         self.notes: list[str] = [*texts.notes, *self._index.notes]
 
@@ -93,34 +100,44 @@ class Corpus:
         the title come from the metadata, or else from a TEI header. What is not known is missing.
         """
         bounds = self._index.token_bounds
-        return self._index.documents.assign(first_token=bounds[:-1], tokens=np.diff(bounds))
+        documents = self._index.documents.drop(columns="unit_kind", errors="ignore")
+        return documents.assign(first_token=bounds[:-1], tokens=np.diff(bounds))
 
-    def uses(self, word: str) -> pd.DataFrame:
+    def uses(self, word: str, sort: Side | None = None) -> pd.DataFrame:
         """Return every use of a word or a phrase, in the corpus's order and in the columns of a concordance.
 
         Args:
             word: What to look for. `"zug|züge"` finds both forms, and gives the first as the `lemma` of all uses.
+                A `*` stands for any letters, as in `"toll*"`.
+            sort: "left" or "right", to sort the uses by the words on that side.
 
         Example:
             >>> corpus.uses("zug|züge")[["year", "left", "target", "right"]]
         """
-        forms = self._forms(word)
-        lemma = forms[0]
-        by_token: dict[int, Quotation] = {}
-        # Of a word and a phrase that start at one place, the longer comes last, and so stays.
-        for use in sorted(self._index.uses(forms, None, seed=0), key=lambda use: (use.token, use.end)):
-            by_token[use.token] = replace(use, id=lemma + use.id.removeprefix(use.lemma), lemma=lemma)
-        return concordance_table((use, self._index.name) for use in by_token.values())
+        if sort not in (None, *get_args(Side)):
+            raise InputError(f"sort={sort!r} is not valid. It is 'left' or 'right'.")
+        found = self._find(word)
+        table = concordance_of(found.unmerged, found.targets, None, seed=0)
+        return sorted_by_context(table, sort) if sort else table
 
-    def _forms(self, word: str) -> list[str]:
-        """Return the forms that a query lists, as the corpus spells them. A word of the corpus stays whole."""
-        query = self._layout.spell(" ".join(nfc(word).split()))
-        if query in self._index.frequencies:
-            return [query]
-        forms = [form.strip() for form in query.split("|")]
-        if not all(forms):
-            raise InputError(f"{word!r} has an empty form. Give a word, or its forms as in 'zug|züge'.")
-        return list(dict.fromkeys(forms))
+    def forms(self, word: str) -> pd.DataFrame:
+        """Return the written forms that count as a word, and after them the likely ones that do not.
+
+        The columns are the `form`, its number of `uses`, whether it `is_taken`, and the `reason` why a form that is
+        not taken may belong to the word.
+
+        Example:
+            >>> corpus.forms("zug").query("not is_taken")["form"].tolist()
+            ['züge', 'zuge', 'zuges']
+        """
+        found = self._find(word)
+        taken = [(form, uses, True, "") for form, uses in found.forms[["form", "uses"]].to_numpy()]
+        left = [(form, uses, False, why) for form, uses, why in found.likely[["form", "uses", "reason"]].to_numpy()]
+        return pd.DataFrame([*taken, *left], columns=["form", "uses", "is_taken", "reason"])
+
+    def _find(self, word: str) -> FoundWords:
+        typed = self._spelling.layout.spell(" ".join(nfc(word).split()))
+        return find_targets([self._index], [typed], self._spelling, self._cache)
 
 
 def _checked(**settings: object) -> LayoutSettings:

@@ -2,10 +2,11 @@
 
 import itertools
 import json
-from collections.abc import Iterator, Sequence
-from dataclasses import dataclass
+from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import dataclass, field
 from functools import cached_property
 from pathlib import Path
+from typing import NamedTuple
 
 import numpy as np
 import pandas as pd
@@ -15,6 +16,7 @@ from senseshift.corpus.documents import metadata_of
 from senseshift.corpus.source import Quotation, Source
 from senseshift.data.corpus.tokenise import UNSPACED
 from senseshift.data.corpus.typography import typed_marks
+from senseshift.data.labels.found_by import FOUND_BY
 from senseshift.data.sampling import draw_uses
 
 _TOKENS_IN_BLOCK = 1 << 18
@@ -26,6 +28,15 @@ _SIGN = r"(?:[^\w\s](?<!\w[-'’#׳״·](?=\w)))"
 _JOINT = regex.compile(rf"(?<=[^ ])(?:(?= |{_SIGN}|[{UNSPACED}])|(?<={_SIGN}|['’{UNSPACED}])(?=.))")
 _OPENING = regex.compile(r"\W*")
 _CLOSING = regex.compile(r"(?r)\W*")
+
+
+class Found(NamedTuple):
+    """The uses of a target in an index."""
+
+    #: The start and the end of each use among the tokens.
+    places: np.ndarray
+    #: How they were found, as the text of a `FoundBy`.
+    found_by: str
 
 
 @dataclass(frozen=True, eq=False)
@@ -51,8 +62,10 @@ class Index:
     source: Source
     #: What the user should know of its text.
     notes: tuple[str, ...] = ()
-    #: The index that this one was made from by merging phrases. Uses are looked up there.
+    #: The index that this one was made from by making each use of a target one token. Uses are looked up there.
     unmerged: "Index | None" = None
+    #: The uses of the dataset's targets in all of their forms, by the target's name.
+    found: Mapping[str, Found] = field(default_factory=dict)
 
     @classmethod
     def load(cls, name: str, folder: Path, documents: pd.DataFrame, source: Source) -> "Index":
@@ -111,17 +124,21 @@ class Index:
     def uses(self, words: Sequence[str], limit: int | None, seed: int, spread: bool = False) -> list[Quotation]:
         """Return up to `limit` uses of each word or phrase, drawn at random and in the order of the text.
 
-        With `spread`, they are taken evenly from the documents. A word's uses do not depend on the other words.
+        With `spread`, they are taken evenly from the documents. A word's uses do not depend on the other `words`.
         """
         if self.unmerged:
             return self.unmerged.uses(words, limit, seed, spread)
         uses: list[Quotation] = []
         for word, places in self.places(words).items():
-            sentences = np.searchsorted(self.bounds, places[:, 0], side="right") - 1
-            documents = np.searchsorted(self.document_bounds, sentences, side="right") - 1
-            drawn = np.column_stack([places, sentences, documents])[draw_uses(word, documents, limit, seed, spread)]
-            uses += (self._quotation(word, *row) for row in drawn.tolist())
+            documents = np.searchsorted(self.token_bounds, places[:, 0], side="right") - 1
+            uses += self.quote(word, places[draw_uses(word, documents, limit, seed, spread)])
         return uses
+
+    def quote(self, word: str, places: np.ndarray) -> list[Quotation]:
+        """Return the uses of a word that stand at these places, as `places` gives them."""
+        sentences = np.searchsorted(self.bounds, places[:, 0], side="right") - 1
+        documents = np.searchsorted(self.document_bounds, sentences, side="right") - 1
+        return [self._quotation(word, *row) for row in np.column_stack([places, sentences, documents]).tolist()]
 
     def _quotation(self, word: str, start: int, end: int, sentence: int, document: int) -> Quotation:
         """Return the use of a word at `tokens[start:end]`, which lie in this sentence and this document."""
@@ -130,6 +147,9 @@ class Index:
         text, left, right, line = self.source(sentence).quote(words, start - first, end - first)
         left, right = _with_signs(word, text, left, right)
         document_id, name, year, first_token = self._citations[document]
+        metadata = self._metadata[document]
+        if word in self.found:
+            metadata = metadata | {FOUND_BY: self.found[word].found_by}
         return Quotation(
             id=f"{word}:{document_id}:{start - first_token + 1}",
             lemma=word,
@@ -139,7 +159,7 @@ class Index:
             document=name,
             year=year,
             line=line,
-            metadata=self._metadata[document],
+            metadata=metadata,
             before=words[: start - first][-_NEIGHBOURS:],
             after=words[end - first :][:_NEIGHBOURS],
             document_row=document,
@@ -160,6 +180,8 @@ class Index:
 
     def positions(self, words: Sequence[str]) -> dict[str, np.ndarray]:
         """Return where each of these words stands among the tokens. Words that do not occur are left out."""
+        if not words:
+            return {}
         rows = self.rows(words)
         places = np.concatenate([offset + np.flatnonzero(rows[tokens] >= 0) for offset, tokens, _ in self.blocks()])
         return {words[row]: group.to_numpy() for row, group in pd.Series(places).groupby(rows[self.tokens[places]])}
@@ -169,7 +191,19 @@ class Index:
         return " " in target or (bool(_JOINT.search(target)) and not self.frequencies.get(target))
 
     def places(self, targets: Sequence[str]) -> dict[str, np.ndarray]:
-        """Return the start and the end among the tokens of each use, for each word or phrase that occurs."""
+        """Return the start and the end among the tokens of each use, for each word or phrase that occurs.
+
+        A target that was `found` has the places of all of its forms, and those are no uses of any other word.
+        """
+        places = {name: found.places for name, found in self.found.items()}
+        if others := [word for word in targets if word not in places]:
+            taken = np.concatenate([[], *(own[own[:, 1] == own[:, 0] + 1, 0] for own in places.values())])
+            for word, own in self._looked_up(others).items():
+                places[word] = own if self.is_phrase(word) else own[~np.isin(own[:, 0], taken)]
+        return {word: places[word] for word in targets if len(places.get(word, ()))}
+
+    def _looked_up(self, targets: Sequence[str]) -> dict[str, np.ndarray]:
+        """Return the places at which the tokens spell each word or phrase that occurs."""
         beginnings = {target: _first_words(target) if self.is_phrase(target) else [(target, "")] for target in targets}
         positions = self.positions(list({word: None for ways in beginnings.values() for word, _ in ways}))
         places = {}

@@ -15,6 +15,7 @@ from senseshift.corpus.writer import growing_npy
 from senseshift.data.corpus.tokenise import has_break, mended, on_one_line
 from senseshift.data.corpus.typography import typed_marks
 from senseshift.data.types import Sentence, Usage
+from senseshift.fingerprint import fingerprint
 
 #: Where a sentence's text ends among all the text, and its line in its file.
 _END_AND_LINE = struct.Struct("2q")
@@ -92,28 +93,45 @@ class Quotation(Usage):
         return [*self.before[-count:], *self.after[:count]]
 
 
+class _StoredSource:
+    def __init__(self, folder: Path) -> None:
+        self._folder = folder
+        self._texts = memoryview(np.load(folder / "texts.npy", mmap_mode="r"))
+        self._ends_and_lines = np.asarray(np.load(folder / "places.npy", mmap_mode="r"))
+
+    def __call__(self, sentence: int) -> Written:
+        start, _, end, line = self._ends_and_lines[2 * sentence : 2 * sentence + 4].tolist()
+        return Written(Sentence.pieces(str(self._texts[start:end], "utf-8")), line)
+
+    def fingerprint(self) -> str:
+        """Identify the text for the cache. Its folder is named by a digest of all that it was read from."""
+        return self._folder.name
+
+
+class _JoinedSource:
+    def __init__(self, passages: Sequence[tuple[Source, int, int]]) -> None:
+        self._passages = passages
+        self._ends = list(itertools.accumulate(last - first for _, first, last in passages))
+
+    def __call__(self, sentence: int) -> Written:
+        passage = bisect.bisect(self._ends, sentence)
+        source, _, last = self._passages[passage]
+        return source(last - (self._ends[passage] - sentence))
+
+    def fingerprint(self) -> str:
+        """Identify the text for the cache by its passages."""
+        sources = {source: fingerprint(source) for source in {source for source, _, _ in self._passages}}
+        return fingerprint([(sources[source], first, last) for source, first, last in self._passages])
+
+
 def stored_source(folder: Path) -> Source:
-    """Open the text that `source_writer` left in a folder. It stays on disk."""
-    texts = memoryview(np.load(folder / "texts.npy", mmap_mode="r"))
-    ends_and_lines = np.asarray(np.load(folder / "places.npy", mmap_mode="r"))
-
-    def written(sentence: int) -> Written:
-        start, _, end, line = ends_and_lines[2 * sentence : 2 * sentence + 4].tolist()
-        return Written(Sentence.pieces(str(texts[start:end], "utf-8")), line)
-
-    return written
+    """Open the text that `source_writer` left in a folder of the cache. It stays on disk."""
+    return _StoredSource(folder)
 
 
 def joined_source(passages: Sequence[tuple[Source, int, int]]) -> Source:
     """Join passages of other sources into one. Each is a source, its first sentence, and the one after its last."""
-    ends = list(itertools.accumulate(last - first for _, first, last in passages))
-
-    def written(sentence: int) -> Written:
-        passage = bisect.bisect(ends, sentence)
-        source, _, last = passages[passage]
-        return source(last - (ends[passage] - sentence))
-
-    return written
+    return _JoinedSource(passages)
 
 
 @contextmanager

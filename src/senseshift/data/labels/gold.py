@@ -7,6 +7,7 @@ from pathlib import Path
 from senseshift.data.corpus.typography import plain_marks
 from senseshift.data.labels.gold_file import Value, parse_binary, parse_graded, read_gold
 from senseshift.data.labels.selection import requested
+from senseshift.data.labels.targets import name_of
 from senseshift.data.labels.word_lists import read_word_list
 from senseshift.data.types import ChangeDataset, Gold, Texts, UsageSample
 from senseshift.errors import InputError, first_few
@@ -83,7 +84,13 @@ def _respell(values: Mapping[str, Value], spell: Callable[[str], str]) -> dict[s
 
 
 def _of_targets(gold: dict[str, Value], targets: list[str], source: Path | str, notes: list[str]) -> dict[str, Value]:
-    """Return the gold of the targets, and add notes on the words that only one of the two has."""
+    """Return the gold of the targets, and add notes on the words that only one of the two has.
+
+    A target and its gold need only have the same name, so either may list the forms.
+    """
+    listed = set(targets)
+    by_name = {name_of(word): word for word in targets if word not in gold}
+    gold = {word if word in listed else by_name.pop(name_of(word), word): value for word, value in gold.items()}
     kept = {word: gold[word] for word in targets if word in gold}
     if gold and not kept:
         raise InputError(

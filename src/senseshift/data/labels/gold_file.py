@@ -91,7 +91,10 @@ def _is_summary(entries: Sequence[Cells], targets: set[str]) -> bool:
 
 def _rows(path: Path, encoding: str, word_headers: frozenset[str]) -> list[Cells]:
     """Split the file's lines into cells, at commas only if those are not decimal marks."""
-    rows = read_list(path, encoding, "\t;| ,")
+    # A bar also stands between a word's forms, so it separates columns only where a value follows it.
+    last_lines = [filled(cells)[-1].strip("| ") for _, cells in read_list(path, encoding, "\t")[-2:]]
+    has_bars = any("|" in line and _is_value(line.rpartition("|")[2].strip()) for line in last_lines)
+    rows = read_list(path, encoding, "\t;| ," if has_bars else "\t; ,")
     by_comma = read_list(path, encoding, ",")
     # "cat 0,5" has a decimal comma, but "cat, 1" and "word,score" show that commas separate.
     if any(re.search(r"[\t;| ]-?\d+$", cells[0]) for _, cells in by_comma[-2:]):
