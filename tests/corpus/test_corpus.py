@@ -64,6 +64,9 @@ def test_documents_have_every_column_of_their_metadata(tmp_path):
         "filename": ["1820_a", None, "1880_c", None],
         "gender": ["F", None, "#N/A", None],
         "listed_tokens": ["many", None, "few", None],
+        "work": ["Droste, Vögel (1821)", *list(BOOKS)[1:]],
+        "unit": ["Droste, Vögel (1821)", *list(BOOKS)[1:]],
+        "copy_of": [None] * 4,
         "first_token": [0, 6, 9, 16],
         "tokens": [6, 3, 7, 3],
     }

@@ -9,13 +9,15 @@ from senseshift.data.types import Document
 
 #: The columns that come from the metadata and that every table has, even if they are empty.
 _ALWAYS = ["author", "title"]
-#: The names that a column of metadata cannot have, since the table has them or `Corpus.documents` adds them.
-_TAKEN = ("id", "name", "year", "file", "first_token", "tokens")
+#: The columns that are no metadata, whether every table has them or `Corpus.documents` adds them.
+_OWN = ("id", "name", "year", "file", "first_token", "tokens", "unit_kind")
+#: The names that a user's column cannot have: those, and the metadata that `with_units` adds.
+_TAKEN = (*_OWN, "unit", "copy_of")
 
 
 def metadata_of(documents: pd.DataFrame) -> list[dict[str, str]]:
     """Return the known metadata of each row of a table of documents, by column."""
-    metadata = documents.drop(columns=list(_TAKEN), errors="ignore")
+    metadata = documents.drop(columns=list(_OWN), errors="ignore")
     return [{column: cell for column, cell in row.items() if pd.notna(cell)} for row in metadata.to_dict("records")]
 
 

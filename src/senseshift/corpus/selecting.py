@@ -9,17 +9,19 @@ import numpy as np
 import pandas as pd
 
 from senseshift.cache import Cache
+from senseshift.corpus.attribution import with_units
 from senseshift.corpus.documents import document_ids, documents_table
 from senseshift.corpus.index import Index
 from senseshift.corpus.period import Period
 from senseshift.corpus.reading import StoredCorpus, stored_corpus
 from senseshift.corpus.rewriting import rewritten
 from senseshift.corpus.source import joined_source, stored_source
+from senseshift.corpus.works import folders_of_works, works_of
 from senseshift.corpus.writer import index_writer
-from senseshift.data.corpus.selection import Selection
+from senseshift.data.corpus.selection import Selection, described
 from senseshift.data.corpus.tokenise import keeps_hyphen
 from senseshift.data.types import Texts, UsageSample
-from senseshift.errors import InputError
+from senseshift.errors import InputError, first_few
 
 _SENTENCES_AT_ONCE = 1 << 14
 
@@ -63,7 +65,8 @@ def _select_from(corpora: Sequence[Texts], periods: Sequence[Texts], cache: Cach
     every_id = iter(document_ids(document.name for one in stored.values() for document in one.documents))
     ids = {key: list(itertools.islice(every_id, len(one.documents))) for key, one in stored.items()}
     pairs = zip(map(id, corpora), periods, strict=True)
-    return _with_hyphens([_select(stored[key], ids[key], period, cache) for key, period in pairs], cache)
+    indexes = _with_hyphens([_select(stored[key], ids[key], period, cache) for key, period in pairs], cache)
+    return with_units(indexes, periods[0].unit if isinstance(periods[0], Selection) else "auto", cache)
 
 
 def _select(corpus: StoredCorpus, ids: Sequence[str], period: Texts, cache: Cache) -> _Selected:
@@ -73,6 +76,7 @@ def _select(corpus: StoredCorpus, ids: Sequence[str], period: Texts, cache: Cach
     if not documents:
         raise InputError(f"The period {period.name} holds no words. Check its files and their format.")
     table = documents_table(list(documents.values()), [ids[position] for position in documents])
+    table["work"] = works_of(table, _folders_of_works(corpus, period))
     notes = (
         f"{document.name} holds markup such as {corpus.markup[position]}, whose letters count as words."
         for position, document in documents.items()
@@ -85,17 +89,59 @@ def _select(corpus: StoredCorpus, ids: Sequence[str], period: Texts, cache: Cach
 
     is_chosen = np.zeros(len(corpus.documents), bool)
     is_chosen[list(documents)] = True
-    key = _write_documents, whole, whole.document_bounds, is_chosen
-    folder = cache.entry("index", key, lambda folder: _write_documents(whole, is_chosen, folder))
-    sentences = whole.document_bounds.tolist()
-    source = joined_source([(whole.source, sentences[position], sentences[position + 1]) for position in documents])
-    index = replace(Index.load(period.name, folder, table, source), notes=whole.notes)
+    index = _with_only(whole, is_chosen, table, cache)
 
     # A broken word moves up by the tokens of the documents that are left out before it.
     home = np.searchsorted(whole.token_bounds, corpus.broken, side="right") - 1
     left_out = np.cumsum(np.diff(whole.token_bounds) * ~is_chosen)
     is_kept = is_chosen[home]
     return _Selected(index, (corpus.broken - left_out[home])[is_kept], corpus.compounds[is_kept])
+
+
+def _folders_of_works(corpus: StoredCorpus, period: Texts) -> dict[str, str]:
+    """Return the folder of each file's work. Files outside the period count too, if they show a folder to be none."""
+    documents = [document for document in corpus.documents if "/" in document.file]
+    if isinstance(period, Selection):
+        documents = [described(document, period.years, period.metadata) for document in documents]
+    return folders_of_works(documents)
+
+
+def select_documents(index: Index, is_chosen: np.ndarray, name: str, cache: Cache) -> Index:
+    """Return an index of some of a period's documents, such as those before a year. They keep their units."""
+    if is_chosen.all():
+        return replace(index, name=name)
+    selected = _with_only(
+        replace(index, name=name), is_chosen, index.documents[is_chosen].reset_index(drop=True), cache
+    )
+    if index.unmerged:
+        return replace(selected, unmerged=select_documents(index.unmerged, is_chosen, name, cache))
+    return selected
+
+
+def dated_part(index: Index, cache: Cache) -> Index:
+    """Return a period without its undated documents, with a note that names them. Refuse one that has no years."""
+    is_dated = index.documents["year"].notna().to_numpy()
+    undated = index.documents["name"][~is_dated].tolist()
+    if not is_dated.any():
+        raise InputError(
+            f"No text has a year: {first_few(undated, 3)}. Put the years in the files' names, as in 1850_a.txt, or "
+            "in a table for dataset.metadata. To compare groups, use dataset.by."
+        )
+    dated = select_documents(index, is_dated, index.name, cache)
+    if not undated:
+        return dated
+    note = f"{len(undated):,} of {len(is_dated):,} documents have no year and are left out: {first_few(undated, 3)}."
+    return replace(dated, notes=(*dated.notes, note))
+
+
+def _with_only(whole: Index, is_chosen: np.ndarray, table: pd.DataFrame, cache: Cache) -> Index:
+    """Return an index of the chosen documents, which `table` describes."""
+    key = _write_documents, whole, whole.document_bounds, is_chosen
+    folder = cache.entry("index", key, lambda folder: _write_documents(whole, is_chosen, folder))
+    sentences = whole.document_bounds.tolist()
+    positions = np.flatnonzero(is_chosen).tolist()
+    source = joined_source([(whole.source, sentences[position], sentences[position + 1]) for position in positions])
+    return replace(Index.load(whole.name, folder, table, source), notes=whole.notes)
 
 
 def _write_documents(corpus: Index, is_chosen: np.ndarray, folder: Path) -> None:

@@ -1,7 +1,6 @@
-"""The parts of a period that count as independent: its documents, pools of them, or long passages."""
+"""A period's text in the parts that count as independent: authors, works, pools of them, or long passages."""
 
-import hashlib
-import itertools
+from collections.abc import Sequence
 from dataclasses import replace
 
 import numpy as np
@@ -9,66 +8,157 @@ import pandas as pd
 
 from senseshift.corpus.index import Index
 from senseshift.corpus.period import Period
+from senseshift.data.types import UsageSample
+from senseshift.data.units import ENOUGH_UNITS, known_authors
+from senseshift.errors import first_few
 from senseshift.fingerprint import fingerprint
 
-#: A period with fewer documents is cut into passages.
-MIN_DOCUMENTS = 5
-#: Into so many. More would cut through single books, and a book's own habits would pass for its period's.
+MIN_DOCUMENTS = ENOUGH_UNITS
+#: A period without enough units is cut into so many passages. More would cut through single books, and a book's own
+#: habits would pass for its period's.
 PASSAGES = 8
-#: More documents than this are pooled.
+#: More units than this are pooled.
 MOST_UNITS = 40
-#: A period is also cut into passages if one document holds more than this share of it.
-_LARGEST_SHARE = 0.75
+_PLURALS = {"author": "authors", "work": "works", "document": "documents", "passage": "passages", "use": "uses"}
+
+
+def is_undivided(period: Period) -> bool:
+    """Tell whether a period's works are not known, as in one long file, so that passages or uses stand in for them."""
+    return _kind_of(period) in ("passage", "use")
+
+
+def too_few_works(period: Period) -> bool:
+    """Tell whether a period's works are known, and are too few for a test to tell their habits from the period's.
+
+    Copies do not count. Where the user chose a larger unit, such as the author, it is those that are counted.
+    """
+    return not is_undivided(period) and _unit_count(period) < ENOUGH_UNITS
 
 
 def has_documents(period: Period) -> bool:
-    """Tell whether a period has enough documents for a test to count them, with none that outweighs the rest."""
-    if not isinstance(period, Index):
-        return len({usage.document for usage in period.usages if usage.document}) >= MIN_DOCUMENTS
-    sizes = np.diff(period.token_bounds)
-    return bool(np.count_nonzero(sizes) >= MIN_DOCUMENTS and sizes.max() <= _LARGEST_SHARE * sizes.sum())
+    """Tell whether a period has enough known units for a test to count them."""
+    return not is_undivided(period) and not too_few_works(period)
+
+
+def unit_name(periods: Sequence[Period]) -> str:
+    """Return what the tests count in these periods, in the plural, such as "authors". The weakest kind is named."""
+    weakest = next(filter(is_undivided, periods), periods[0])
+    return _plural(_kind_of(weakest))
+
+
+def notes_on_units(periods: Sequence[Period]) -> list[str]:
+    """Return sentences that say what the tests count in running text, how many each period has, and what was copied."""
+    indexes = [period for period in periods if isinstance(period, Index)]
+    if not indexes:
+        return []
+    divided = [index for index in indexes if not is_undivided(index)]
+    if not divided:
+        return ["The tests count long passages, since no works are told apart."]
+    counts = first_few([f"{_unit_count(index):,} in {index.name}" for index in divided])
+    notes = [f"The tests count {unit_name(divided)}: {counts}. dataset.unit chooses another unit."]
+    documents = pd.concat([index.documents for index in divided], ignore_index=True)
+    originals = documents[documents["copy_of"].isna()]
+    parts = originals.groupby("work", sort=False).size()
+    if parts.max() > 1:
+        notes.append(
+            f"{len(originals):,} documents make up {len(parts):,} works, by their subfolders or their titles. "
+            f"The one with most is {parts.idxmax()}, with {parts.max():,}."
+        )
+    authors = known_authors(originals["author"])
+    if _kind_of(divided[0]) == "author" and authors.isna().any():
+        notes.append(f"{authors.isna().sum():,} documents have no known author, so their works count one by one.")
+    if _kind_of(divided[0]) == "work" and (originals["work"].groupby(authors).nunique() > 1).any():
+        notes.append("Works by one author count separately, so an author's habit may pass for a difference.")
+    if len(copies := documents[documents["copy_of"].notna()]):
+        pairs = [f"{copy} repeats {original}" for copy, original in zip(copies["id"], copies["copy_of"], strict=True)]
+        notes.append(f"The tests leave out copies and near-copies: {first_few(pairs, 3)}.")
+    return notes
 
 
 def in_units(index: Index) -> Index:
     """Return the text with its independent units in place of its documents. It serves for counting, not for quoting.
 
-    The units' column `name` says what they are: "documents" or "passages".
+    Copies are left out. A period without enough units is cut into passages, which is enough to rank its words.
+    The units' column `name` says what they are, as `unit_name` does.
     """
-    index = _without_copies(index)
+    units = _numbered(index, "unit")
     if has_documents(index):
-        kind = "documents"
-        bounds = index.bounds
-        units = np.unique(index.document_bounds)
         # Neighbours are pooled, since they are the likeliest to share an author or a subject.
-        units = units[np.linspace(0, len(units) - 1, min(len(units), MOST_UNITS + 1)).round().astype(int)]
-    else:
-        kind = "passages"
-        cuts = np.unique(np.linspace(0, len(index.tokens), PASSAGES + 1).round().astype(int))
-        bounds = np.union1d(index.bounds, cuts)
-        units = np.searchsorted(bounds, cuts)
+        count = units.max() + 1
+        cuts = np.linspace(0, count, min(count, MOST_UNITS) + 1).round()
+        pools = np.searchsorted(cuts, units, side="right") - 1
+        return _regrouped(index, pools, pd.DataFrame({"name": [unit_name([index])] * (len(cuts) - 1)}))
+    index = _regrouped(index, units, index.documents)
+    cuts = np.unique(np.linspace(0, len(index.tokens), PASSAGES + 1).round().astype(int))
+    bounds = np.union1d(index.bounds, cuts)
     return replace(
         index,
         bounds=bounds,
-        documents=pd.DataFrame({"name": [kind] * (len(units) - 1)}),
-        document_bounds=units,
-        digest=fingerprint(index.digest, bounds[units]),
+        documents=pd.DataFrame({"name": ["passages"] * (len(cuts) - 1)}),
+        document_bounds=np.searchsorted(bounds, cuts),
+        digest=fingerprint(index.digest, cuts),
     )
 
 
-def _without_copies(index: Index) -> Index:
-    """Keep only the first of any documents with the same words, which would pass for several that agree."""
-    spans = itertools.pairwise(index.token_bounds.tolist())
-    is_first = ~pd.Index([hashlib.sha256(index.tokens[start:end].data).digest() for start, end in spans]).duplicated()
-    if is_first.all():
-        return index
-    lengths = np.diff(index.document_bounds)
-    tokens, bounds = index.gather(np.flatnonzero(np.repeat(is_first, lengths)))
-    return replace(
+def in_works(index: Index) -> Index:
+    """Return the text with one document for each work, and without copies. It serves for counting, not for quoting.
+
+    A work has the row of its first document, with its `work` and its `unit`, and the earliest `year` of its documents.
+    """
+    works = _numbered(index, "work")
+    kept = index.documents[works >= 0]
+    table = kept.assign(year=kept.groupby("work")["year"].transform("min")).drop_duplicates("work")
+    return _regrouped(index, works, table.reset_index(drop=True))
+
+
+def _kind_of(period: Period) -> str:
+    """Return what a period's units are, in the singular, or the column of metadata that gives them."""
+    if isinstance(period, Index):
+        return str(period.documents["unit_kind"].iloc[0])
+    return "document" if _unit_count(period) > 1 else "use"
+
+
+def _plural(kind: str) -> str:
+    return _PLURALS.get(kind, f"groups by {kind}")
+
+
+def _unit_count(period: Period) -> int:
+    if isinstance(period, UsageSample):
+        return len({use.metadata.get("unit") or use.document for use in period.usages} - {None, ""})
+    return period.documents["unit"][period.documents["copy_of"].isna()].nunique()
+
+
+def _numbered(index: Index, column: str) -> np.ndarray:
+    """Number the documents' works or units as they first occur, with -1 for a copy, unless there are only copies."""
+    is_original = index.documents["copy_of"].isna()
+    return pd.factorize(index.documents[column].where(is_original | (not is_original.any())))[0]
+
+
+def _regrouped(index: Index, groups: np.ndarray, table: pd.DataFrame) -> Index:
+    """Return the text with each numbered group of documents as one document, which `table` describes.
+
+    Documents in the group -1 are left out. The tokens stay on disk, unless documents have to move or go.
+    """
+    order = np.argsort(groups, kind="stable")[np.count_nonzero(groups < 0) :]
+    sentences = np.append(0, np.cumsum(np.diff(index.document_bounds)[order]))
+    regrouped = replace(
         index,
-        tokens=tokens,
-        bounds=bounds,
-        counts=np.bincount(tokens, minlength=len(index.words)),
-        documents=index.documents[is_first].reset_index(drop=True),
-        document_bounds=np.append(0, np.cumsum(lengths[is_first])),
-        digest=fingerprint(index.digest, is_first),
+        documents=table,
+        document_bounds=sentences[np.searchsorted(groups[order], np.arange(groups.max() + 2))],
+        digest=fingerprint(index.digest, index.document_bounds, groups),
     )
+    if np.array_equal(order, np.arange(len(groups))):
+        return regrouped
+    left_out = _rows_of(index.tokens, index.token_bounds, np.flatnonzero(groups < 0))
+    return replace(
+        regrouped,
+        tokens=_rows_of(index.tokens, index.token_bounds, order),
+        bounds=np.append(0, np.cumsum(_rows_of(np.diff(index.bounds), index.document_bounds, order))),
+        counts=index.counts - np.bincount(left_out, minlength=len(index.counts)),
+    )
+
+
+def _rows_of(values: np.ndarray, bounds: np.ndarray, rows: np.ndarray) -> np.ndarray:
+    """Join some of the runs into which `bounds` cuts an array."""
+    spans = zip(bounds[rows].tolist(), bounds[rows + 1].tolist(), strict=True)
+    return np.concatenate([values[:0], *(values[start:end] for start, end in spans)])

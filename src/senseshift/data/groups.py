@@ -43,7 +43,7 @@ def conditions_of(where: Where) -> Conditions:
                 f"dataset.where.{column} needs a value or a list of values, as in F or [F,M]. "
                 "Write a dot in a column's name as _."
             )
-        conditions[str(column)] = tuple(sorted(set(map(_typed_text, values))))
+        conditions[str(column)] = tuple(sorted(set(map(cell_text, values))))
     return dict(sorted(conditions.items()))
 
 
@@ -64,23 +64,26 @@ def select_rows(table: pd.DataFrame, conditions: Conditions) -> np.ndarray:
     return is_selected
 
 
-def group_rows(table: pd.DataFrame, by: str, names: Sequence[str] | None = None) -> pd.Categorical:
+def group_rows(
+    table: pd.DataFrame, by: str, names: Sequence[str] | None = None, key: str = "dataset.periods"
+) -> pd.Categorical:
     """Return each row's group, which is its value in the column `by`. It is missing for a row in no group.
 
     The groups are the `names` in their order, or else all values in sorted order. There must be two or more.
+    `key` is the setting that gave the names.
     """
     cells = cells_of(table, by, "dataset.by")
     known = _values_in(cells)
-    groups = [_typed_text(name) for name in names] if names else known
+    groups = [cell_text(name) for name in names] if names else known
     for group in groups:
         if group not in known:
-            raise _unknown_value("dataset.periods", group, cells)
+            raise _unknown_value(key, group, cells)
     if len(set(groups)) < len(groups):
-        raise InputError(f"dataset.periods names a group twice: {first_few(groups)}. Name each once.")
+        raise InputError(f"{key} names a group twice: {first_few(groups)}. Name each once.")
     if len(groups) < 2:
         raise InputError(
             f"dataset.by={by} needs two groups or more to compare, and has only {groups[0]}. "
-            "Check dataset.periods and dataset.where."
+            f"Check {key} and dataset.where."
         )
     return pd.Categorical.from_codes(pd.Index(groups).get_indexer(cells), groups)
 
@@ -132,8 +135,8 @@ def _folded(name: str) -> str:
     return "".join(filter(str.isalnum, unicodedata.normalize("NFKD", name).casefold()))
 
 
-def _typed_text(value: object) -> str:
-    """Return a value as the user typed it, before it was taken for a number, a flag or null."""
+def cell_text(value: object) -> str:
+    """Return a cell or a typed value as text, as it was before it was taken for a number, a flag or null."""
     if value is None:
         return "null"
     if isinstance(value, bool):
@@ -146,7 +149,7 @@ def _typed_text(value: object) -> str:
 
 def _as_text(column: pd.Series) -> pd.Series:
     codes, values = pd.factorize(column)
-    texts = np.array([*(_typed_text(value) or None for value in values.tolist()), None], dtype=object)
+    texts = np.array([*(cell_text(value) or None for value in values.tolist()), None], dtype=object)
     return pd.Series(texts[codes], column.index, dtype=object, name=column.name)
 
 

@@ -270,6 +270,8 @@ class WsdDataset:
     by: str | None = None
     #: What hangs together in a table, such as "author". Each use names its own in its metadata, under `unit`.
     unit: str | None = None
+    #: What a reader must know of the data before any result, such as that its words are made up.
+    description: str = ""
 
     @property
     def digest(self) -> str:

@@ -51,7 +51,7 @@ def choose_units(table: pd.DataFrame, works: pd.Series, sides: Sequence[np.ndarr
         return Units(works, "work")
     if typed != "auto":
         cells = cells_of(table, typed, "dataset.unit")
-        labels = known_authors(cells) if cells.name == "author" else cells.where(is_known(cells))
+        labels = known_authors(cells) if cells.name == "author" else cells.where(cells.map(is_known))
         return Units(labels.where(labels.notna(), works), str(cells.name))
     if "author" in table and (authors := known_authors(table["author"])).notna().any():
         labels = _joined(authors, works)
@@ -60,17 +60,18 @@ def choose_units(table: pd.DataFrame, works: pd.Series, sides: Sequence[np.ndarr
     return Units(works, "work")
 
 
-def is_known(names: pd.Series) -> np.ndarray:
-    """Tell for each author or title whether it names one, and is not empty or a word such as Anonymous or NA."""
-    codes, values = pd.factorize(names)
-    return np.array([*(not _UNKNOWN.fullmatch(str(value)) for value in values), False])[codes]
+def is_known(name: object) -> bool:
+    """Tell whether a cell names an author or a title, and is not missing or a word such as Anonymous or NA."""
+    return isinstance(name, str) and not _UNKNOWN.fullmatch(name)
 
 
 def known_authors(authors: pd.Series) -> pd.Series:
     """Return each author under one spelling, so that "Sand, George" is "George Sand". Unknown ones are missing."""
-    codes, names = pd.factorize(authors.astype(object).where(is_known(authors)))
+    codes, names = pd.factorize(authors)
     first_spelling: dict[tuple[str, ...], str] = {}
-    spellings = [first_spelling.setdefault(_parts_of(name), name) for name in map(str, names)]
+    spellings = [
+        first_spelling.setdefault(_parts_of(name), name) if is_known(name) else None for name in map(str, names)
+    ]
     return pd.Series(np.array([*spellings, None], dtype=object)[codes], authors.index, dtype=object)
 
 

@@ -1,5 +1,9 @@
 # senseshift change dataset=diacr_ita dataset.path=unita
 # senseshift induce dataset=diacr_ita dataset.path=unita
+defaults:
+  - /dataset_spelling@_here_
+  - _self_
+
 _target_: senseshift.data.readers.diacr_ita.read_diacr_ita
 path: ???  # the folder that holds T0.txt.gz and T1.txt.gz
 layer: lemma  # or token

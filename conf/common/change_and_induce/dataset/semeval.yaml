@@ -1,5 +1,9 @@
 # senseshift change dataset=semeval dataset.path=semeval2020_ulscd_lat
 # senseshift induce dataset=semeval dataset.path=semeval2020_ulscd_eng
+defaults:
+  - /dataset_spelling@_here_
+  - _self_
+
 _target_: senseshift.data.readers.semeval.read_semeval
 path: null  # the folder that holds corpus1 and corpus2
 name: null  # in place of path, a download: english, german, latin or swedish

@@ -2,14 +2,14 @@
 
 import re
 from collections import Counter
-from collections.abc import Mapping
+from collections.abc import Collection, Iterable, Mapping
 from dataclasses import dataclass
 from pathlib import Path
 
 from senseshift.data.corpus.detection import is_vertical
 from senseshift.data.corpus.sentences import FormatChoice
-from senseshift.data.corpus.tagged import vertical_dates
-from senseshift.data.corpus.tei import is_tei, tei_dates
+from senseshift.data.corpus.tagged import Heading, vertical_headings
+from senseshift.data.corpus.tei import is_tei, tei_headings
 from senseshift.data.io.text import open_bytes, read_sample
 from senseshift.data.io.xml import declared_encoding
 from senseshift.data.years import Date, years_in_name
@@ -41,7 +41,7 @@ class FileYears:
 
 
 def date_files(
-    files: Mapping[str, Path], listed: Mapping[str, int] | None = None, trust_short: bool = False
+    files: Collection[str], listed: Mapping[str, int] | None = None, trust_short: bool = False
 ) -> dict[str, FileYears]:
     """Return each file's years, as its name gives them and as they are `listed` in a table, by the file's name.
 
@@ -56,13 +56,18 @@ def date_files(
 
 def dates_inside(file: Path, format: FormatChoice, encoding: str) -> Counter[Date | None]:
     """Count how many of a file's documents give themselves each date. Those that give none count under None."""
+    return Counter(heading.date for heading in headings_inside(file, format, encoding))
+
+
+def headings_inside(file: Path, format: FormatChoice, encoding: str) -> Iterable[Heading]:
+    """Return what each of a file's documents says of itself. A file of plain text is one that says nothing."""
     if format in ("auto", "tei", "vertical") and _has_tags(file):
         sample = read_sample(file, declared_encoding(file, encoding))
         if format != "vertical" and is_tei(sample):
-            return Counter(tei_dates(file, encoding))
+            return tei_headings(file, encoding)
         if format == "vertical" or (format == "auto" and is_vertical(sample)):
-            return Counter(vertical_dates(file, encoding))
-    return Counter([None])
+            return vertical_headings(file, encoding)
+    return [Heading(0, "")]
 
 
 def _has_tags(file: Path) -> bool:

@@ -14,16 +14,20 @@ from senseshift.data.tabular.rows import Columns, Row, read_whole_rows
 from senseshift.data.years import is_no_date, parse_year
 from senseshift.errors import InputError, first_few
 
+#: The headers that a column of authors may have, best first.
+AUTHOR_HEADERS = ["author", "author name", "speaker", "speaker name"]
 _COLUMNS = Columns(
     {
         "file": ["file", "filename", "path", "document", "name", "id"],
         "date": ["date", "year", "first edition", "reference year"],
         "first edition": ["first edition"],
+        "author": AUTHOR_HEADERS,
+        "title": ["title"],
     },
-    ["file", "date"],
+    ["file"],
 )
-#: The columns of documents that mean something to senseshift, each with the headers that it may have, best first.
-_KNOWN = Columns({"author": ["author", "author name"], "title": ["title"], "period": ["period"]}, [])
+#: The columns of documents that mean something to senseshift, each with the headers that are spelt as its name.
+_KNOWN = Columns({"author": ["author", "author name"], "title": ["title"], "period": ["period"], "work": ["work"]}, [])
 
 
 @dataclass(frozen=True)
@@ -36,6 +40,29 @@ class Metadata:
     years: dict[str, int]
     #: All cells in the row of each file that the table lists, by their headers.
     cells: dict[str, dict[str, str]]
+
+
+def describe_files(
+    path: Path,
+    files: Mapping[str, Path],
+    table: Path | None,
+    columns: Mapping[str, str | None] | None,
+    sheet: str | None,
+    encoding: str,
+    notes: list[str],
+) -> Metadata:
+    """Return the files that lie at `path` with what a `table` of metadata says of them, if there is one."""
+    headers = typed_headers(columns)
+    if table is not None:
+        return read_metadata(table, files, headers, sheet, encoding, notes)
+    if sheet is not None or headers:
+        raise InputError(f"dataset.columns and dataset.sheet are for a table, not for {path}. Leave them out.")
+    return Metadata(dict(files), {}, {})
+
+
+def typed_headers(columns: Mapping[str, str | None] | None) -> dict[str, str | None]:
+    """Return those of the setting `columns` that the user changed."""
+    return {column: header for column, header in (columns or {}).items() if column != header}
 
 
 def read_metadata(
@@ -68,7 +95,7 @@ def read_metadata(
         if not matches:
             continue
         rows = [row for row, _ in matches]
-        cells[name] = as_metadata(matches[0][1])
+        cells[name] = as_metadata(*matches[0])
         found = set(_years_in(rows, days, odd))
         if len(found) > 1:
             raise rows[-1].error(f"{name} already has another year. Keep one, or give each file with its folder.")
@@ -79,11 +106,11 @@ def read_metadata(
 
     if odd.left_out:
         # Rows that date none of these files are not checked, so they say nothing of whether the table is sound.
-        replace(odd, rows=len(years) + len(odd.left_out)).check()
+        replace(odd, rows=max(len(years), len(cells) - len(odd.left_out)) + len(odd.left_out)).check()
     notes += odd.notes()
-    if not years:
+    if not cells:
         raise InputError(
-            f"{path} dates none of the files. It names {first_few(list(rows_by_name), 3)}, and they are called "
+            f"{path} lists none of the files. It names {first_few(list(rows_by_name), 3)}, and they are called "
             f"{first_few(list(files), 3)}. Name its column of file names with dataset.columns.file=..."
         )
     if reprinted and "date" not in columns:
@@ -91,16 +118,24 @@ def read_metadata(
             f"{path.name} dates the files by its column date or year. Its first edition differs for "
             f"{first_few(reprinted, 3)}: to take that, name its header with dataset.columns.date=..."
         )
-    if lacking := [name for name in files if name not in years]:
+    if unlisted := [name for name in files if name not in cells]:
+        notes.append(f"{path.name} has no row for {first_few(unlisted, 3)}, so only the file or its name describes it.")
+    if "date" not in table[0][0].cells:
+        notes.append(
+            f"{path.name} has no column date or year, so the files or their names give the years. "
+            "Name any other header with dataset.columns.date=..."
+        )
+    elif lacking := [name for name in cells if name not in years]:
         notes.append(f"{path.name} has no date for {first_few(lacking, 3)}, so the file or its name gives the year.")
     return Metadata(files, years, cells)
 
 
-def as_metadata(cells: Mapping[str, str]) -> dict[str, str]:
-    """Return a row's cells by header, with headers such as Author or author-name spelt as `author`."""
+def as_metadata(row: Row, cells: Mapping[str, str]) -> dict[str, str]:
+    """Return all `cells` of a row by header, and its `author` and `title` under those names, whatever their headers."""
     headers = list(cells)
     known = {headers[positions[0]]: column for column, positions in _known_columns(tuple(headers)).items()}
-    return {known.get(header, header): cell for header, cell in cells.items()}
+    metadata = {known.get(header, header): cell for header, cell in cells.items()}
+    return metadata | {"author": row["author"], "title": row["title"]}
 
 
 @lru_cache(8)

@@ -8,7 +8,7 @@ from pathlib import Path
 
 from senseshift.data.corpus.layout import FileSample, LayoutSettings, choose_layout
 from senseshift.data.corpus.line_ids import has_ids
-from senseshift.data.corpus.metadata import as_metadata
+from senseshift.data.corpus.metadata import AUTHOR_HEADERS, as_metadata
 from senseshift.data.corpus.sentences import Layout
 from senseshift.data.io.files import kind_of
 from senseshift.data.io.text import read_sample
@@ -21,7 +21,10 @@ from senseshift.data.types import Document, Sentence
 from senseshift.data.years import is_no_date, parse_year
 from senseshift.errors import InputError, first_few
 
-COLUMNS = Columns({"text": ["text"], "date": ["date", "year"], "title": ["title", "document", "id"]}, ["text", "date"])
+COLUMNS = Columns(
+    {"text": ["text"], "date": ["date", "year"], "title": ["title", "document", "id"], "author": AUTHOR_HEADERS},
+    ["text", "date"],
+)
 _SAMPLE_CHARACTERS = 20_000
 #: A longer cell is a further text, such as a translation, and no metadata.
 _LONGEST_METADATA = 1000
@@ -54,8 +57,9 @@ class TableCorpus:
             text = row["text"].replace(Sentence.MARK, " ")
             sentences = self.layout.sentences(enumerate(text.splitlines(), 1), text[:_SAMPLE_CHARACTERS])
             title = row["title"] or f"text {number}"
-            metadata = {header: cell for header, cell in as_metadata(cells).items() if len(cell) <= _LONGEST_METADATA}
-            metadata["title"] = row["title"]
+            metadata = as_metadata(
+                row, {header: cell for header, cell in cells.items() if len(cell) <= _LONGEST_METADATA}
+            )
             yield Document(title if year is None else f"{year} {title}", sentences, year, metadata=metadata)
 
     def year_of(self, date: str) -> int | None:
@@ -101,7 +105,7 @@ def is_table(path: Path, has_columns: bool, encoding: str) -> bool:
     return not sample.startswith("<") and not has_ids(sample) and ("\t" in sample or bool(_HEADER.search(sample)))
 
 
-def survey_table(table: TableCorpus, typed: LayoutSettings, within: Sequence[YearSpan] = ()) -> TableSurvey:
+def survey_table(table: TableCorpus, typed: LayoutSettings | Layout, within: Sequence[YearSpan] = ()) -> TableSurvey:
     """Read a table through, check its rows, and choose its layout by its texts, or only by those `within` periods."""
     odd = OddRows(table.path)
     dates: Counter[str] = Counter()
@@ -143,7 +147,8 @@ def survey_table(table: TableCorpus, typed: LayoutSettings, within: Sequence[Yea
     texts = ["".join(beginnings[year] for year in years if year in stretch) for stretch in stretches]
     if not within:
         texts.append(beginnings[None])
-    layout, layout_notes = choose_layout([FileSample(str(table.path), text) for text in texts], typed, table.encoding)
+    samples = [FileSample(str(table.path), text) for text in texts]
+    layout, layout_notes = (typed, []) if isinstance(typed, Layout) else choose_layout(samples, typed, table.encoding)
     return TableSurvey(layout, days, dict(years), undated, odd.rows, [*layout_notes, *notes])
 
 

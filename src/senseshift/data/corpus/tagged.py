@@ -19,6 +19,7 @@ COMMENT_START = re.compile(r"[ \t]*<!--(?![^ \n]*\t(?!.*-->))")
 #: What taggers write where they know no lemma.
 NO_LEMMA = ("", "_", "<unknown>")
 _ATTRIBUTE = re.compile(r"""\b(id|title|year|date)=(["'])(.*?)\2""")
+_CREDIT = re.compile(r"""\s(author|speaker|title)=(["'])(.*?)\2""")
 _DATE = re.compile(r"""\s(?:(?:text|doc|pub)[_.]?)?(year|date|datefrom)=(["'])(.*?)\2""", re.IGNORECASE)
 _NAMED_COLUMNS = re.compile(r"<!--.*positional-attributes:(.*)-->")
 _NEW_DOCUMENT = re.compile(r"#\s*newdoc\b(?:\s+id\s*=(.*))?")
@@ -41,7 +42,7 @@ class Heading(NamedTuple):
     number: int
     name: str
     date: Date | None = None
-    #: The author and the title, as a TEI header gives them. They are empty if it does not.
+    #: The author and the title, as a TEI header or a tag gives them. They are empty if it does not.
     author: str = ""
     title: str = ""
 
@@ -99,7 +100,10 @@ class _DocumentTracker:
             self.document = self.document._replace(date=date or self.document.date)
         elif tag == name:  # a start tag
             label = nfc(unescape(" ".join(match[3] for match in _ATTRIBUTE.finditer(line)), _QUOTES))
-            self.document = Heading(number, label or f"{self._name}, line {number}", date or inherited)
+            credits = {key: nfc(unescape(value, _QUOTES)).strip() for key, _, value in _CREDIT.findall(line)}
+            author = credits.get("author") or credits.get("speaker", "")
+            label = label or f"{self._name}, line {number}"
+            self.document = Heading(number, label, date or inherited, author, credits.get("title", ""))
 
 
 def _date_in(tag: str) -> Date | None:
@@ -197,8 +201,8 @@ def read_vertical(path: Path, encoding: str, name: str, column: int) -> Iterator
         yield tracker.document, tokens.end()
 
 
-def vertical_dates(path: Path, encoding: str) -> Iterator[Date | None]:
-    """Yield the date of each document of a vertical file that has text, or None where it has no date."""
+def vertical_headings(path: Path, encoding: str) -> Iterator[Heading]:
+    """Yield the date, author and title of each document of a vertical file that has text."""
     tracker = _DocumentTracker("")
     last = None
     for number, lines, tag in _tokens_and_tags(path, encoding):
@@ -206,7 +210,7 @@ def vertical_dates(path: Path, encoding: str) -> Iterator[Date | None]:
             tracker.see(tag, lines[0], number)
         elif tracker.document != last:
             last = tracker.document
-            yield last.date
+            yield last
 
 
 def named_columns(sample: str) -> list[str]:

@@ -1,7 +1,7 @@
 """Dated texts, in a folder or a table, and the periods that are selected from them."""
 
-from collections import Counter
-from collections.abc import Iterable, Mapping, Sequence
+from collections import Counter, defaultdict
+from collections.abc import Collection, Iterable, Mapping, Sequence
 from dataclasses import replace
 from pathlib import Path
 from typing import NamedTuple
@@ -10,19 +10,22 @@ import pandas as pd
 from pydantic import PositiveInt
 
 from senseshift.cache import Cache
+from senseshift.data.corpus.catalogue import catalogue_of_files, catalogue_of_table
+from senseshift.data.corpus.choice import Choice, Group, parse_choice, with_settings
 from senseshift.data.corpus.dating import FileYears, date_files, notes_on_dates
 from senseshift.data.corpus.documents import FileCorpus
 from senseshift.data.corpus.layout import LayoutSettings
-from senseshift.data.corpus.metadata import Metadata, read_metadata
+from senseshift.data.corpus.metadata import Metadata, describe_files, typed_headers
 from senseshift.data.corpus.selection import EVERY_YEAR, Selection
 from senseshift.data.corpus.sentences import FormatChoice, Layer, Layout
 from senseshift.data.corpus.survey import dates_in_files, layout_of_files, surveyed, with_installed_tools
 from senseshift.data.corpus.table import COLUMNS, TableCorpus, TableSurvey, is_table, survey_table
 from senseshift.data.corpus.tei.includes import each_text_once
+from senseshift.data.groups import Conditions, Where, describe_conditions
 from senseshift.data.io.archives import unzipped
 from senseshift.data.io.files import find_files
 from senseshift.data.labels.gold import Targets, read_targets_and_gold
-from senseshift.data.periods import YearSpan, assign_periods, parse_periods
+from senseshift.data.periods import YearSpan, assign_periods
 from senseshift.data.types import ChangeDataset
 from senseshift.data.years import Date
 from senseshift.errors import InputError
@@ -40,7 +43,7 @@ class DatedTexts(NamedTuple):
 
 def read_dated(
     path: Path,
-    periods: list[str] | None,
+    periods: list[str] | None = None,
     targets: Targets = None,
     gold_binary: Path | None = None,
     gold_graded: Path | None = None,
@@ -55,45 +58,57 @@ def read_dated(
     encoding: str = "utf-8",
     metadata: Path | None = None,
     cache: Cache | None = None,
+    where: Where = None,
+    by: str | None = None,
+    unit: str | None = "auto",
+    spelling: Path | None = None,
 ) -> ChangeDataset:
-    """Read dated texts from files or from a table, and select the periods. Without periods, one holds all texts."""
+    """Read texts from files or from a table, and select the periods or groups. With neither, one holds all texts."""
     typed = LayoutSettings(format, layer, lowercase, language, wrapped, lemma_column)
-    texts = dated_texts(path, parse_periods(periods or ()), typed, columns, sheet, encoding, metadata, cache)
+    spans, choice = parse_choice(periods, where, by, unit)
+    texts = dated_texts(path, spans, typed, columns, sheet, encoding, metadata, cache, choice)
     asked = read_targets_and_gold(targets, gold_binary, gold_graded, encoding, texts.layout.spell)
-    return asked.dataset(path.resolve().name, texts.periods, texts.files, *texts.notes)
+    dataset = asked.dataset(path.resolve().name, texts.periods, texts.files, *texts.notes)
+    return with_settings(dataset, spelling, choice)
 
 
 def dated_texts(
     path: Path,
     periods: Sequence[YearSpan],
-    typed: LayoutSettings,
+    typed: LayoutSettings | Layout,
     columns: Mapping[str, str | None] | None,
     sheet: str | None,
     encoding: str,
     metadata: Path | None,
     cache: Cache | None,
+    choice: Choice | None = None,
+    only: Collection[str] | None = None,
 ) -> DatedTexts:
-    """Select periods from a table of texts, or from files that a table of `metadata` may describe.
+    """Select periods or groups from a table of texts, or from files that a table of `metadata` may describe.
 
-    `columns` and `sheet` belong to whichever table there is.
+    `columns` and `sheet` belong to whichever table there is. `typed` may be a ready layout. With `only`, the path
+    holds files, and just those of these names are read.
     """
-    headers = {column: header for column, header in (columns or {}).items() if column != header}
-    if metadata is None and is_table(path, bool(headers), encoding):
-        return _from_table(TableCorpus(path, COLUMNS.renamed(headers), sheet, encoding), periods, typed, cache)
-    if metadata is None and (sheet is not None or headers):
-        raise InputError(f"dataset.columns and dataset.sheet are for a table, not for {path}. Leave them out.")
-    files = each_text_once(find_files(unzipped(path, cache)))
-    if metadata is None:
-        return _from_files(path, Metadata(files, {}, {}), periods, typed, encoding, cache)
+    choice = choice or Choice()
+    headers = typed_headers(columns)
+    if metadata is None and only is None and is_table(path, bool(headers), encoding):
+        # Groups need no dates.
+        wanted = replace(COLUMNS, required=["text"]) if choice.by else COLUMNS
+        table = TableCorpus(path, wanted.renamed(headers), sheet, encoding)
+        return _select_from_table(table, periods, choice, typed, cache)
     notes: list[str] = []
-    described = read_metadata(metadata, files, headers, sheet, encoding, notes)
-    texts = _from_files(path, described, periods, typed, encoding, cache, notes)
-    return texts._replace(files=[*texts.files, metadata])
+    listed = describe_files(
+        path, each_text_once(find_files(unzipped(path, cache))), metadata, columns, sheet, encoding, notes
+    )
+    if only is not None:
+        listed = replace(listed, files={name: file for name, file in listed.files.items() if name in only})
+    return select_from_files(path, listed, periods, choice, typed, encoding, cache, notes, metadata)
 
 
-def _from_table(
-    table: TableCorpus, periods: Sequence[YearSpan], typed: LayoutSettings, cache: Cache | None
+def _select_from_table(
+    table: TableCorpus, periods: Sequence[YearSpan], choice: Choice, typed: LayoutSettings | Layout, cache: Cache | None
 ) -> DatedTexts:
+    """Select periods or groups from the rows of a table of texts."""
     if typed.format in ("vertical", "conllu", "tei"):
         raise InputError(f"A table's cells cannot be dataset.format={typed.format}. Use a folder of dated files.")
     if typed.format == "auto":
@@ -110,47 +125,95 @@ def _from_table(
             raise
         # Texts in no period must not stand in the way of the others.
         survey = survey_of(periods)
-    notes = [*survey.notes, *survey.notes_on_undated(table.path, needs_years=bool(periods))]
-    notes += _check_years(table.path, survey.years, periods, "rows")
+    notes = list(survey.notes)
+    if not choice.by:
+        notes += survey.notes_on_undated(table.path, needs_years=bool(periods))
     corpus = replace(table, layout=with_installed_tools(survey.layout), days=survey.days)
-    selections = tuple(Selection(corpus, corpus, period) for period in periods) or (Selection(corpus, corpus),)
+    years = survey.years
+    groups: dict[str | None, Group] = {None: Group([], {})}
+    if choice.needs_metadata:
+        groups = choice.apply(catalogue_of_table(corpus, cache), notes)
+        years = Counter(one.year for group in groups.values() for one in group.documents if one.year is not None)
+    notes += _check_years(_source(table.path, choice), years, periods, "rows")
+    selections = tuple(
+        Selection(corpus, corpus, period, label=label, cells=group.cells, unit=choice.unit)
+        for label, group in groups.items()
+        for period in periods or [None]
+    )
     return DatedTexts(selections, corpus.layout, [table.path], notes)
 
 
-def _from_files(
+def select_from_files(
     path: Path,
     metadata: Metadata,
     periods: Sequence[YearSpan],
-    typed: LayoutSettings,
+    choice: Choice,
+    typed: LayoutSettings | Layout,
     encoding: str,
     cache: Cache | None,
     metadata_notes: Sequence[str] = (),
+    table: Path | None = None,
 ) -> DatedTexts:
+    """Select periods or groups from the files at a path. `table` is the file that their `metadata` came from."""
     files = metadata.files
     years = date_files(files, metadata.years, trust_short=bool(periods))
     unlisted = {name: file for name, file in files.items() if name not in metadata.years}
     own_dates = dates_in_files(unlisted, typed.format, encoding, cache)
     notes = [*metadata_notes, *notes_on_dates(own_dates, years)]
-    groups = files_by_period(path, files, years, own_dates, periods, notes)
-    needed = {name: file for group in groups.values() for name, file in group.items()}
+
+    # Each selection's group, its period and the cells that its documents must have, with the files that hold them.
+    chosen: list[tuple[str | None, YearSpan | None, Conditions, dict[str, Path]]] = []
+    if choice.needs_metadata:
+        catalogue = catalogue_of_files(files, years, metadata.cells, typed.format, encoding, cache)
+        for label, group in choice.apply(catalogue, notes).items():
+            dates: dict[str, Counter[Date | None]] = defaultdict(Counter)
+            for document in group.documents:
+                dates[document.file][document.date] += 1
+            own_files = {name: files[name] for name in dates}
+            by_period = files_by_period(_source(path, choice), own_files, years, dates, periods, notes)
+            chosen += [(label, period, group.cells, part) for period, part in by_period.items()]
+    else:
+        by_period = files_by_period(str(path), files, years, own_dates, periods, notes)
+        chosen += [(None, period, {}, part) for period, part in by_period.items()]
+
+    needed = {name: file for *_, part in chosen for name, file in part.items()}
+    files, layout, layout_notes = _readable(files, needed, typed, encoding, cache)
+    corpus = FileCorpus(path.resolve().name, files, layout)
+    selections = []
+    read = list(needed.values())
+    for label, period, cells, own_files in chosen:
+        part = FileCorpus(label or str(period or EVERY_YEAR), own_files, layout)
+        read += part.included
+        selections.append(
+            Selection(corpus, part, period, years, metadata.cells, label=label, cells=cells, unit=choice.unit)
+        )
+    if table:
+        read.append(table)
+    return DatedTexts(tuple(selections), layout, list(dict.fromkeys(read)), [*layout_notes, *notes])
+
+
+def _readable(
+    files: dict[str, Path], needed: Collection[str], typed: LayoutSettings | Layout, encoding: str, cache: Cache | None
+) -> tuple[dict[str, Path], Layout, list[str]]:
+    """Return the files to index, their layout, and notes on it. Those not `needed` are dropped if they do not fit."""
+    if isinstance(typed, Layout):
+        return files, typed, []
     try:
-        layout, layout_notes = layout_of_files(list(files.values()), typed, encoding, cache)
+        return files, *layout_of_files(list(files.values()), typed, encoding, cache)
     except InputError:
         if len(needed) == len(files):
             raise
-        # Files in no period must not stand in the way of the others, so the corpus does without them.
         files = {name: file for name, file in files.items() if name in needed}
-        layout, layout_notes = layout_of_files(list(files.values()), typed, encoding, cache)
+        return files, *layout_of_files(list(files.values()), typed, encoding, cache)
 
-    corpus = FileCorpus(path.resolve().name, files, layout)
-    parts = {period: FileCorpus(str(period or EVERY_YEAR), group, layout) for period, group in groups.items()}
-    selections = tuple(Selection(corpus, part, period, years, metadata.cells) for period, part in parts.items())
-    included = dict.fromkeys(file for part in parts.values() for file in part.included)
-    return DatedTexts(selections, layout, [*dict.fromkeys(needed.values()), *included], [*layout_notes, *notes])
+
+def _source(path: Path, choice: Choice) -> str:
+    """Name the selected texts for a message."""
+    return f"{path} with {describe_conditions(choice.where)}" if choice.where else str(path)
 
 
 def files_by_period(
-    path: Path,
+    source: str,
     files: Mapping[str, Path],
     years: Mapping[str, FileYears],
     own_dates: Mapping[str, Counter[Date | None]],
@@ -190,13 +253,13 @@ def files_by_period(
                     groups[home][name] = file
         if undated_here and undated_here.total() == dates[name].total():
             raise InputError(
-                f"{file} {_why_undated(max(undated_here), dates[name])}, date it in a table with dataset.metadata, "
-                "or leave the file out by a glob or by moving it."
+                f"{file} {_why_undated(max(undated_here), dates[name])}, date it in a table with dataset.metadata and "
+                "dataset.columns.date, or leave the file out by a glob or by moving it."
             )
         undated += undated_here
 
     documents = dated.total() + undated.total()
-    notes += _check_years(path, dated, periods, "files" if documents == len(files) else "documents")
+    notes += _check_years(source, dated, periods, "files" if documents == len(files) else "documents")
     if undated:
         example = f", such as that dated {max(undated)[:40]!r}" if max(undated) else ""
         notes.append(f"{undated.total()} of {documents} documents have no single year and are left out{example}.")
@@ -221,7 +284,7 @@ def _why_undated(unclear: str, dates: Iterable[Date | None]) -> str:
     return "has no year in its name. Add one"
 
 
-def _check_years(path: Path, texts: Mapping[int, int], periods: Sequence[YearSpan], unit: str) -> list[str]:
+def _check_years(source: str, texts: Mapping[int, int], periods: Sequence[YearSpan], unit: str) -> list[str]:
     """Refuse a period without texts, and return a note on the texts in no period. `texts` counts them by year."""
     if not periods:
         return []
@@ -229,6 +292,6 @@ def _check_years(path: Path, texts: Mapping[int, int], periods: Sequence[YearSpa
     for period in periods:
         if period not in period_of.values():
             extent = f"whose years run from {min(texts)} to {max(texts)}" if texts else "which has none at all"
-            raise InputError(f"The period {period} has no text in {path}, {extent}. Change dataset.periods.")
+            raise InputError(f"The period {period} has no text in {source}, {extent}. Change dataset.periods.")
     outside = sum(count for year, count in texts.items() if period_of[year] is None)
     return [f"{outside} of {sum(texts.values())} {unit} are in no period and are left out."] if outside else []

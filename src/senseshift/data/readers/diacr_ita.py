@@ -2,6 +2,7 @@
 
 from pathlib import Path
 
+from senseshift.data.corpus.choice import with_settings
 from senseshift.data.corpus.documents import FileCorpus
 from senseshift.data.corpus.sentences import Layer, Layout
 from senseshift.data.io.files import COMPRESSED, find_files, require_folder
@@ -17,6 +18,7 @@ def read_diacr_ita(
     targets: Targets = None,
     gold_binary: Path | None = None,
     encoding: str = "utf-8",
+    spelling: Path | None = None,
 ) -> ChangeDataset:
     """Read DIACR-Ita's two periods from a folder, with the targets.txt and gold.txt there unless others are given."""
     files = find_files(require_folder(path))
@@ -34,7 +36,7 @@ def read_diacr_ita(
         targets or _find(files, "targets.txt"), gold_binary or _find(files, "gold.txt"), None, encoding, layout.spell
     )
     read = [file for corpus in corpora for file in corpus.files.values()]
-    return asked.dataset(path.resolve().name, tuple(corpora), read)
+    return with_settings(asked.dataset(path.resolve().name, tuple(corpora), read), spelling)
 
 
 def _find(files: dict[str, Path], *names: str) -> Path | None:

@@ -4,6 +4,7 @@ from pathlib import Path
 from typing import Literal
 
 from senseshift.cache import Cache
+from senseshift.data.corpus.choice import with_settings
 from senseshift.data.corpus.documents import FileCorpus
 from senseshift.data.corpus.sentences import Layer, Layout
 from senseshift.data.io.downloads import dataset_folder
@@ -29,6 +30,7 @@ def read_semeval(
     gold_graded: Path | None = None,
     encoding: str = "utf-8",
     cache: Cache | None = None,
+    spelling: Path | None = None,
 ) -> ChangeDataset:
     """Read a SemEval-2020 set from a folder, or download it by `name`. Its own targets and gold are the default."""
     folder = dataset_folder(path, name, ADDRESSES, cache)
@@ -47,7 +49,7 @@ def read_semeval(
         encoding,
     )
     files = [file for corpus in corpora for file in corpus.files.values()]
-    return asked.dataset(name or folder.resolve().name, tuple(corpora), files)
+    return with_settings(asked.dataset(name or folder.resolve().name, tuple(corpora), files), spelling)
 
 
 def _if_present(file: Path) -> Path | None:

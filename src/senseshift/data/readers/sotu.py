@@ -1,18 +1,23 @@
 """The built-in corpus: the US State of the Union addresses."""
 
+import calendar
+import csv
+from collections.abc import Sequence
+from datetime import date
 from importlib import resources
 from pathlib import Path
 
-from senseshift.data.corpus.dating import date_files
-from senseshift.data.corpus.documents import FileCorpus
-from senseshift.data.corpus.selection import Selection
+from senseshift.data.corpus.choice import parse_choice, with_settings
+from senseshift.data.corpus.metadata import Metadata
 from senseshift.data.corpus.sentences import Layout
+from senseshift.data.groups import Where
 from senseshift.data.io.files import find_files
 from senseshift.data.labels.gold import Targets, read_targets_and_gold
-from senseshift.data.periods import parse_periods
-from senseshift.data.readers.dated import files_by_period
+from senseshift.data.readers.dated import select_from_files
 from senseshift.data.types import ChangeDataset
 from senseshift.errors import InputError
+
+_DEFAULT_PERIODS = ("1790-1899", "1900-2026")
 
 
 def speeches_folder() -> Path:
@@ -21,24 +26,46 @@ def speeches_folder() -> Path:
 
 
 def read_sotu(
-    periods: list[str] | None = None,
+    periods: Sequence[str] | None = _DEFAULT_PERIODS,
     targets: Targets = None,
     gold_binary: Path | None = None,
     gold_graded: Path | None = None,
     lowercase: bool = True,
     encoding: str = "utf-8",
+    where: Where = None,
+    by: str | None = None,
+    unit: str | None = "auto",
+    spelling: Path | None = None,
 ) -> ChangeDataset:
-    """Select periods from the State of the Union addresses. By default they are the years before 1900, and the rest."""
-    speeches = {file.stem: file for file in find_files(speeches_folder()).values()}
-    years = date_files(speeches)
-    spans = parse_periods(periods or ["1790-1899", "1900-2026"])
-    notes: list[str] = []
-    groups = files_by_period(speeches_folder(), speeches, years, {}, spans, notes)
+    """Select periods or groups from the State of the Union addresses. With no periods, one holds all addresses.
 
+    Each address has its president as its `author`, a `title`, his `party`, and its `delivery`: spoken or written.
+    """
+    if by and tuple(periods or ()) == _DEFAULT_PERIODS:
+        periods = None
+    spans, choice = parse_choice(periods, where, by, unit)
+    speeches = {file.stem: file for file in find_files(speeches_folder()).values()}
     layout = Layout("raw", lowercase=lowercase, wrapped=False)
-    corpus = FileCorpus("sotu", speeches, layout)
-    selections = tuple(Selection(corpus, FileCorpus(str(span), groups[span], layout), span, years) for span in spans)
+    listed = Metadata(speeches, {}, _metadata())
+    texts = select_from_files(Path("sotu"), listed, spans, choice, layout, "utf-8", None)
     asked = read_targets_and_gold(targets, gold_binary, gold_graded, encoding, layout.spell)
-    if encoding != "utf-8" and not asked.files:
+    if encoding != "utf-8" and not asked.files and not spelling:
         raise InputError("With dataset=sotu, dataset.encoding is only for a targets or gold file. Leave it out.")
-    return asked.dataset("sotu", selections, [file for group in groups.values() for file in group.values()], *notes)
+    return with_settings(asked.dataset("sotu", texts.periods, texts.files, *texts.notes), spelling, choice)
+
+
+def _metadata() -> dict[str, dict[str, str]]:
+    """Return what the package's own table says of each speech, by the speech's name."""
+    with (speeches_folder().parent / "metadata.csv").open(encoding="utf-8", newline="") as file:
+        rows = list(csv.DictReader(file))
+    metadata = {}
+    for row in rows:
+        day = date.fromisoformat(row["date"])
+        kind = "address" if row["sotu_type"] == "spoken" else "message"
+        metadata[row["fileid"]] = {
+            "author": row["president_full"],
+            "title": f"State of the Union {kind} of {day.day} {calendar.month_name[day.month]}",
+            "party": row["party"],
+            "delivery": row["sotu_type"],
+        }
+    return metadata

@@ -1,5 +1,5 @@
 """Editions in TEI: their running text, their lemmas, and the date of the work."""
 
-from senseshift.data.corpus.tei.reader import is_tei, read_tei, tei_dates, tei_sample
+from senseshift.data.corpus.tei.reader import is_tei, read_tei, tei_headings, tei_sample
 
-__all__ = ["is_tei", "read_tei", "tei_dates", "tei_sample"]
+__all__ = ["is_tei", "read_tei", "tei_headings", "tei_sample"]

@@ -18,7 +18,6 @@ from senseshift.data.corpus.tei.titles import author_and_title
 from senseshift.data.io import limits
 from senseshift.data.io.text import read_blocks
 from senseshift.data.io.xml import XmlReader
-from senseshift.data.years import Date
 
 _ROOT = regex.compile(
     r"(?s)\s*(?:(?:<\?.*?\?>|<!--.*?-->|<!DOCTYPE(?!\s+(?:TEI|teiCorpus)\b)[^\[>]*(?:\[.*?\]\s*)?>)\s*)*+"
@@ -42,13 +41,13 @@ def read_tei(path: Path, encoding: str, name: str) -> Iterator[tuple[Heading, Pa
     return _TeiReader(path, encoding, Heading(0, name)).paragraphs()
 
 
-def tei_dates(path: Path, encoding: str) -> Iterator[Date | None]:
-    """Yield the date of each work. A file of one work is read only as far as its text."""
+def tei_headings(path: Path, encoding: str) -> Iterator[Heading]:
+    """Yield the date, author and title of each work. A file of one work is read only as far as its text."""
     last = None
     for work, _ in _TeiReader(path, encoding, Heading(0, "")).paragraphs(_SAMPLE_CHARACTERS):
         if work != last:
             last = work
-            yield work.date
+            yield work
         if not work.number:
             return
 
