@@ -209,6 +209,9 @@ class Task:
     baselines: Callable[[Mapping[str, float], pd.DataFrame | None], dict[str, Baseline]] = lambda metrics, outcomes: {}
     #: A function that returns a result's verdict, and what the terminal shows of it.
     summarise: Callable[[Any], Summary] = lambda result: Summary()
+    #: A function that returns what the terminal suggests doing next, given a job's settings, command and folder.
+    #: It is apart from the summary, which is stored with the run and reused in other folders.
+    next_step: Callable[[Mapping[str, str], str, Path], str] = lambda settings, command, folder: ""
     #: Notes to stand under a table in which a row has a certain option, by "group=option".
     option_notes: Mapping[str, str] = field(default_factory=dict)
     #: The setting that limits the training data. Each size has its own baselines, and several make a learning curve.

@@ -88,6 +88,8 @@ def _print_job(job: PlannedJob, ended: EndedJob) -> None:
     print_table(job.name, header, [row[: len(header)] for row in rows])
     if job.settings.trial:
         print(f"\n{job.settings.trial}")
+    if next_step := task.next_step(job.settings.params, job.command, Path(_short_path(folder))):
+        print(f"\n{next_step}")
     say(f"\nRun {ended.run_id}. Read {_short_path(folder / 'report.html')}")
 
 

@@ -63,6 +63,11 @@ def percent(share: float) -> str:
     return f"{share:.2%}"
 
 
+def rough_percent(share: float) -> str:
+    """Format a share from 0 to 1 as a whole number of percent, without the sign. One that would round to 0 is "<1"."""
+    return "<1" if 0 < share <= 0.005 else f"{100 * share:.0f}"
+
+
 def p_value(p: float) -> str:
     """Format a p-value to three decimals, or as "< 0.001"."""
     return "< 0.001" if p < 0.001 else f"{p:.3f}"
@@ -76,4 +81,7 @@ def _number_format(values: pd.Series) -> Callable[[float], str]:
 
 
 def _any_cell(cell: object) -> str:
+    """Format a cell of a column that is not numeric. Text is returned as it is, so that markup stays markup."""
+    if isinstance(cell, str):
+        return cell
     return number(cell) if isinstance(cell, float) and not cell.is_integer() else str(cell)

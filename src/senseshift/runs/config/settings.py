@@ -157,4 +157,4 @@ def _flattened(values: Mapping[str, Any], prefix: str = "") -> Iterator[tuple[st
 def _package_digest() -> str:
     """Return a digest of senseshift's own code and page templates."""
     files = sorted(Path(senseshift.__file__).parent.rglob("*"))
-    return fingerprint([path_digest(file) for file in files if file.suffix in (".py", ".html", ".css")])
+    return fingerprint([path_digest(file) for file in files if file.suffix in (".py", ".html", ".css", ".js")])
