@@ -21,7 +21,9 @@ _ABSENT = 5
 _RARER = 20
 
 
-def turnover(periods: Sequence[Period], min_uses: int, least_uses: int) -> pd.DataFrame:
+def turnover(
+    periods: Sequence[Period], min_uses: int, least_uses: int, spellings: pd.DataFrame | None = None
+) -> pd.DataFrame:
     """Return a table of the words that appear or vanish from the first period to the last, the surest first.
 
     `q_value` is of Fisher's exact test on the units that hold the word, so it is high for the names of one book.
@@ -30,12 +32,15 @@ def turnover(periods: Sequence[Period], min_uses: int, least_uses: int) -> pd.Da
         periods: The periods, oldest first. Without running text, the table is empty.
         min_uses: How many uses a word needs in the period that has it.
         least_uses: How many uses the model needs to score a word. A period with fewer may count as lacking it.
+        spellings: The table of `find_spellings`. A word that is only spelt anew neither appears nor vanishes.
     """
     if not isinstance(periods[0], Index):
         return pd.DataFrame(columns=_COLUMNS)
     ends = running_text([periods[0], periods[-1]])
     table = counts_side_by_side(ends).set_axis(["count_old", "count_new"], axis=1)
     table = table[table.max(axis=1) >= min_uses].sort_index()
+    if spellings is not None:
+        table = table.drop([*spellings["variant"], *spellings["standard"]], errors="ignore")
     counts = table.to_numpy()
     sizes = np.array([len(end.tokens) for end in ends])
     # These are the uses that each period would have if the word were as frequent there as in the other.
