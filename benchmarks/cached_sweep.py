@@ -1,4 +1,4 @@
-"""What each further job adds to a sweep whose training is cached, beside the last release."""
+"""What each further job adds to a sweep whose training is cached."""
 
 import tempfile
 from pathlib import Path
@@ -17,22 +17,19 @@ SWEEPS = {
 }
 
 
-def further_job(job: list[str], few: str, many: str, released: bool) -> tuple[float, float]:
-    """In seconds and in CPU seconds. Every job makes a new run, with all its files."""
+def further_job(job: list[str], few: str, many: str) -> tuple[float, float]:
+    """Return the seconds and the CPU seconds that one more job adds. Every job makes a new run, with all its files."""
     with tempfile.TemporaryDirectory() as folder:
         _, short, long = (
-            measure(Path(folder), "-m", "senseshift", *job, *more, "force=true", released=released)
+            measure(Path(folder), "-m", "senseshift", *job, *more, "force=true")
             for more in ([], ["-m", few], ["-m", many])
         )
     return (long.seconds - short.seconds) / (MANY - FEW), (long.cpu_seconds - short.cpu_seconds) / (MANY - FEW)
 
 
 def main() -> None:
-    rows = []
-    for name, (job, varied) in SWEEPS.items():
-        now, before = (further_job(job, varied(FEW), varied(MANY), released) for released in (False, True))
-        rows.append([name, now[0], before[0], now[0] / before[0], now[1], before[1], now[1] / before[1]])
-    header = ["", "seconds", "released", "ratio", "CPU seconds", "released", "ratio"]
+    rows = [[name, *further_job(job, varied(FEW), varied(MANY))] for name, (job, varied) in SWEEPS.items()]
+    header = ["", "seconds", "CPU seconds"]
     print_table("Each further job of a sweep on the built-in corpus", header, rows)
 
 

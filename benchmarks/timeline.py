@@ -1,4 +1,4 @@
-"""`timeline` on large synthetic tables, beside the last release: python benchmarks/timeline.py"""
+"""`timeline` on large synthetic tables: python benchmarks/timeline.py"""
 
 import tempfile
 from pathlib import Path
@@ -33,39 +33,35 @@ def synthetic_uses(uses: int, words: int, seed: int = 0) -> pd.DataFrame:
 
 
 def write_table(file: Path, uses: int, words: int, **cells: str) -> str:
-    """In parts, since a command's peak memory starts from that of this process."""
+    """Write a table in parts, since a command's peak memory starts from that of this process."""
     for part in range(uses // _PART):
         synthetic_uses(_PART, words, part).assign(**cells).to_csv(file, sep="\t", mode="a", header=not part)
     return f"dataset.path={file}"
 
 
 def timeline(folder: Path, table: str) -> tuple[Cost, float]:
-    """With the page's size in megabytes."""
+    """Return the cost of a timeline, and its page's size in megabytes."""
     output = Path(tempfile.mkdtemp(dir=folder))
     command = "-m", "senseshift", "timeline", "dataset=table", table, f"hydra.run.dir={output}"
-    return measure(folder, *command, released=folder.name == "released"), (output / "report.html").stat().st_size / 1e6
+    return measure(folder, *command), (output / "report.html").stat().st_size / 1e6
 
 
 def main() -> None:
     with tempfile.TemporaryDirectory() as name:
-        ours, released = Path(name, "ours"), Path(name, "released")
-        small, rows = write_table(Path(name, "small.tsv"), _PART, 1), []
-        for folder in (ours, released):
-            folder.mkdir()
-            timeline(folder, small)  # makes the store
-        synthetic_uses(2000, 20).to_csv(ours / "annotated.tsv", sep="\t")
-        measure(ours, "-c", _TRAIN)
-        million = write_table(Path(name, "million.tsv"), 1_000_000, 20)
-        guessed = write_table(Path(name, "guessed.tsv"), 1_000_000, 20, run=(ours / "run").read_text())
-        words = write_table(Path(name, "words.tsv"), 200_000, 2000)
-        # The release corrects nothing, so it takes as long for guesses as for labels.
-        before = {table: timeline(released, table) for table in (million, words)}
-        for title, table in {"a million uses": million, "the same, guessed": guessed, "2,000 words": words}.items():
-            (old, old_page), (new, page) = before.get(table, before[million]), timeline(ours, table)
-            times = old.cpu_seconds, new.cpu_seconds, old.cpu_seconds / new.cpu_seconds
-            memory = round(old.peak_megabytes), round(new.peak_megabytes), old.peak_megabytes / new.peak_megabytes
-            rows.append([title, *times, *memory, old_page, page])
-    header = ["table", "released, CPU s", "now", "ratio", "released, MB", "now", "ratio", "released page, MB", "now"]
+        folder = Path(name)
+        synthetic_uses(2000, 20).to_csv(folder / "annotated.tsv", sep="\t")
+        measure(folder, "-c", _TRAIN)
+        run = (folder / "run").read_text()
+        tables = {
+            "a million uses": write_table(folder / "million.tsv", 1_000_000, 20),
+            "the same, guessed": write_table(folder / "guessed.tsv", 1_000_000, 20, run=run),
+            "2,000 words": write_table(folder / "words.tsv", 200_000, 2000),
+        }
+        rows = []
+        for title, table in tables.items():
+            cost, page = timeline(folder, table)
+            rows.append([title, *cost, page])
+    header = ["table", "seconds", "CPU seconds", "MB", "page, MB"]
     print_table("timeline on synthetic tables", header, rows)
 
 

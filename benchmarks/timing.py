@@ -1,45 +1,40 @@
 """What the benchmarks share."""
 
-import compileall
-import functools
-import io
 import os
 import subprocess
 import sys
 import tempfile
 import time
-import zipfile
 from collections.abc import Callable
 from pathlib import Path
 from typing import NamedTuple
 
 from senseshift.corpus.index import Index
 
-RELEASED = "2aff21c"
-
 
 class Cost(NamedTuple):
+    """The time and the memory that a process took."""
+
     seconds: float
     cpu_seconds: float
     peak_megabytes: float
 
 
 def seconds(work: Callable[[], object]) -> float:
+    """Call a function, and return how long it took."""
     start = time.perf_counter()
     work()
     return time.perf_counter() - start
 
 
 def time_command(folder: Path, *arguments: str) -> float:
-    """A whole `senseshift` command in a new process, tracking included."""
+    """Return the seconds that a whole `senseshift` command takes in a new process, tracking included."""
     return measure(folder, "-m", "senseshift", *arguments).seconds
 
 
-def measure(folder: Path, *arguments: str, released: bool = False) -> Cost:
-    """Run Python with these arguments. With `released`, it finds the last release of senseshift instead of this one."""
+def measure(folder: Path, *arguments: str) -> Cost:
+    """Run Python with these arguments in a folder, and return what it cost."""
     environment = {name: value for name, value in os.environ.items() if name != "MLFLOW_TRACKING_URI"}
-    if released:
-        environment["PYTHONPATH"] = _released_source().name
     with tempfile.TemporaryFile("w+") as output:
         start = time.perf_counter()
         child = subprocess.Popen(
@@ -53,19 +48,8 @@ def measure(folder: Path, *arguments: str, released: bool = False) -> Cost:
     return Cost(elapsed, usage.ru_utime + usage.ru_stime, usage.ru_maxrss / 1024)
 
 
-@functools.cache
-def _released_source() -> tempfile.TemporaryDirectory[str]:
-    folder = tempfile.TemporaryDirectory()
-    for tree, place in (("src/senseshift", "senseshift"), ("conf", "senseshift/conf")):
-        command = ["git", "archive", "--format=zip", f"{RELEASED}:{tree}"]
-        archive = subprocess.run(command, cwd=Path(__file__).parents[1], capture_output=True, check=True).stdout
-        zipfile.ZipFile(io.BytesIO(archive)).extractall(Path(folder.name, place))
-    compileall.compile_dir(folder.name, quiet=1)
-    return folder
-
-
 def write_sentences(index: Index, file: Path) -> str:
-    """One sentence a line, as gensim's `corpus_file` mode needs."""
+    """Write a period with one sentence a line, as gensim's `corpus_file` mode needs, and return the file's name."""
     with file.open("w", encoding="utf-8") as lines:
         for start, end in zip(index.bounds, index.bounds[1:], strict=False):
             lines.write(" ".join(index.words[token] for token in index.tokens[start:end]) + "\n")

@@ -166,7 +166,7 @@ def _compose(composer: Composer, *arguments: str) -> tuple[dict[str, Any], dict[
 def _flatten(config: Mapping[str, Any], prefix: str = "") -> Iterator[tuple[str, Any]]:
     """Yield each setting of a nested config by its dotted key, without those that Hydra keeps for itself."""
     for key, value in config.items():
-        if isinstance(value, dict):
+        if isinstance(value, dict) and value:
             yield from _flatten(value, f"{prefix}{key}.")
         elif not key.startswith("_"):
             yield prefix + key, value

@@ -64,7 +64,7 @@ def _keys_in(file: Path, prefix: str, common: Path) -> Iterator[str]:
 def _keys(settings: Mapping[str, Any], prefix: str) -> Iterator[str]:
     for key, value in settings.items():
         if key not in ("defaults", "hydra", "_target_"):
-            yield from _keys(value, f"{prefix}{key}.") if isinstance(value, dict) else [prefix + key]
+            yield from _keys(value, f"{prefix}{key}.") if isinstance(value, dict) and value else [prefix + key]
 
 
 def _folder(package: str) -> Path:
