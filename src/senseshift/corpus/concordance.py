@@ -44,21 +44,20 @@ def concordance_table(uses: Iterable[tuple[Usage, str]]) -> pd.DataFrame:
     uses = list(uses)
     table = pd.DataFrame([_row(use, period) for use, period in uses], columns=COLUMNS)
     table = table.astype(dict.fromkeys(("start", "end", "line", "year"), "Int64"))
-    return pd.concat([table, metadata_columns([use for use, _ in uses], COLUMNS)], axis=1)
+    return pd.concat([table, metadata_columns([use for use, _ in uses], [*COLUMNS, *_RESERVED])], axis=1)
 
 
-def metadata_columns(uses: Sequence[Usage], taken: Collection[str], headers: Iterable[str] = ()) -> pd.DataFrame:
+def metadata_columns(uses: Sequence[Usage], taken: Collection[str]) -> pd.DataFrame:
     """Return a row of metadata for each use: `author`, `title`, the other columns, and last how it was found.
 
-    A header that is among the columns `taken` by the rest of the table gets the prefix `listed_`. Any `headers` have
-    a column even if no use has a value for them.
+    A header that is among the columns `taken` by the rest of the table gets the prefix `listed_`.
     """
-    every = dict.fromkeys([*_FIRST, *headers, *(header for use in uses for header in use.metadata)])
+    every = dict.fromkeys([*_FIRST, *(header for use in uses for header in use.metadata)])
     ordered = [*(header for header in every if header not in _LAST), *(header for header in _LAST if header in every)]
     table = {}
     for header in ordered:
         name = header
-        while name.casefold() in (*taken, *_RESERVED) or (name != header and name in every):
+        while name.casefold() in taken or (name != header and name in every):
             name = f"listed_{name}"
         table[name] = [_on_one_line(use.metadata.get(header, "")) for use in uses]
     return pd.DataFrame(table, dtype=str)

@@ -13,8 +13,10 @@ from senseshift.corpus.concordance import Side, concordance_of, sorted_by_contex
 from senseshift.corpus.selecting import index_periods
 from senseshift.corpus.words.found import FoundWords, find_targets
 from senseshift.corpus.words.spelling import Spelling
+from senseshift.data.corpus.choice import Choice
 from senseshift.data.corpus.layout import LayoutSettings
 from senseshift.data.corpus.sentences import FormatChoice, Layer
+from senseshift.data.groups import Where, conditions_of
 from senseshift.data.io.text import nfc
 from senseshift.data.labels.spellings import read_spellings
 from senseshift.data.readers.dated import dated_texts
@@ -29,6 +31,7 @@ class Corpus:
     Args:
         path: A folder, zip or glob of text files; one file; or a table with a `text` and a `date` in each row.
         metadata: A table with each file's name and date. All of its columns become columns of `documents`.
+        where: The value, or the list of values, that a document must have in each of some columns of metadata.
         spelling: A table with the columns `variant` and `standard`. Each variant counts as its standard.
         format: "raw", "tokenised", "vertical", "conllu" or "tei". By default it is told from the files.
         layer: Whether to search each word's "token" or its "lemma". By default, lemmas if the files have them.
@@ -56,6 +59,7 @@ class Corpus:
         path: str | Path,
         metadata: str | Path | None = None,
         *,
+        where: Where = None,
         spelling: str | Path | None = None,
         format: FormatChoice = "auto",
         layer: Layer | None = None,
@@ -78,13 +82,13 @@ class Corpus:
             lemma_column=lemma_column,
         )
         table = None if metadata is None else Path(metadata).expanduser()
-        texts = dated_texts(Path(path).expanduser(), (), typed, columns, sheet, encoding, table, cache)
+        choice = Choice(conditions_of(where))
+        texts = dated_texts(Path(path).expanduser(), (), typed, columns, sheet, encoding, table, cache, choice=choice)
         self._path = path
         self._cache = cache
         standards = {} if spelling is None else read_spellings(Path(spelling).expanduser(), texts.layout.spell)
         self._spelling = Spelling(texts.layout, standards)
-        [index] = index_periods(texts.periods, cache)
-        self._index = self._spelling.apply(index, cache)
+        [self._index] = self._spelling.apply(index_periods(texts.periods, cache), cache)
         #: Sentences that say how the texts were read and dated, and what was left out.
         self.notes: list[str] = [*texts.notes, *self._index.notes]
 
@@ -96,8 +100,9 @@ class Corpus:
         """A table with a row for each document that has words, in the order of the files' names or the table's rows.
 
         It has each document's unique `id`, its `name`, `year`, `author`, `title` and `file`, then all other metadata
-        as text, and last the place of its `first_token` in the corpus and its number of `tokens`. The author and
-        the title come from the metadata, or else from a TEI header. What is not known is missing.
+        as text, then its `work`, its `unit` in tests and the work that it is a `copy_of`, and last the place of its
+        `first_token` in the corpus and its number of `tokens`. The author and the title
+        come from the metadata, or else from a TEI header. What is not known is missing.
         """
         bounds = self._index.token_bounds
         documents = self._index.documents.drop(columns="unit_kind", errors="ignore")

@@ -202,6 +202,15 @@ class Index:
                 places[word] = own if self.is_phrase(word) else own[~np.isin(own[:, 0], taken)]
         return {word: places[word] for word in targets if len(places.get(word, ()))}
 
+    def found_in(self, is_chosen: np.ndarray) -> dict[str, Found]:
+        """Return `found` as it is in an index that has only the chosen documents."""
+        left_out = np.cumsum(np.diff(self.token_bounds) * ~is_chosen)
+        moved = {}
+        for name, (places, found_by) in self.found.items():
+            documents = np.searchsorted(self.token_bounds, places[:, 0], side="right") - 1
+            moved[name] = Found((places - left_out[documents, None])[is_chosen[documents]], found_by)
+        return moved
+
     def _looked_up(self, targets: Sequence[str]) -> dict[str, np.ndarray]:
         """Return the places at which the tokens spell each word or phrase that occurs."""
         beginnings = {target: _first_words(target) if self.is_phrase(target) else [(target, "")] for target in targets}

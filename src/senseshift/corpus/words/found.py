@@ -163,8 +163,8 @@ def find_words(dataset: ChangeDataset, periods: Sequence[Period], cache: Cache) 
     spelling = Spelling(layout if isinstance(layout, Layout) else Layout("tokenised"))
     if dataset.spelling:
         spelling = replace(spelling, standards=read_spellings(dataset.spelling, spelling.layout.spell))
-    standardised = [spelling.apply(period, cache) if isinstance(period, Index) else period for period in periods]
-    found = find_targets(standardised, dataset.targets, spelling, cache)
+    indexes = spelling.apply([period for period in periods if isinstance(period, Index)], cache)
+    found = find_targets(indexes or periods, dataset.targets, spelling, cache)
 
     def by_name(values: Mapping[str, Value]) -> dict[str, Value]:
         return {found.typed[word].name if word in found.typed else word: value for word, value in values.items()}

@@ -1,12 +1,12 @@
 """Forms that probably belong to a target and were not taken. The corpus itself shows them, in any language."""
 
 import re
+import sys
 import unicodedata
 from bisect import bisect_left
 from collections import Counter, defaultdict
 from collections.abc import Iterator, Mapping, Sequence
 from functools import cached_property
-from itertools import takewhile
 
 import numpy as np
 import pandas as pd
@@ -25,18 +25,25 @@ _NAMED_TARGETS = 10
 _TAG = re.compile(r"(?<=.)[_#]\w{1,5}$")
 _SHORTEST_STEM = 3
 _LONGEST_ENDING = 3
-#: Two endings belong to one paradigm if this share of the words with the rarer of them also have the other,
-_REGULAR_SHARE = 0.2
-#: and if there is one such pair of words in so many words of the vocabulary.
-_WORDS_A_PAIR = 2000
-#: A misspelling is tried with so many of the corpus's commonest letters.
+#: Only words of so many letters show which endings are regular.
+_TELLING_WORD = 6
+#: Two endings belong to one paradigm if this share of the words with the rarer of them also have the other. An ending
+#: that is only added needs less proof than one that replaces another.
+_ADDED_SHARE = 0.12
+_REPLACED_SHARE = 0.3
+#: There must also be one such pair of words in so many words of the vocabulary.
+_WORDS_A_PAIR = 4000
+#: Another spelling is tried with so many of the corpus's commonest letters.
 _LETTERS = 60
-#: The documents are pooled, in the order of time, into at most so many stretches of text.
-_STRETCHES = 60
+#: Short documents are pooled, in the order of time, into stretches of so many tokens, or into so many stretches.
+_STRETCH = 30_000
+_STRETCHES = 30
 #: Two spellings meet in one stretch at most this share as often as two different words would.
 _MEETINGS = 0.35
+#: In a large text, two different words would have to meet so often for their failing to do so to mean anything.
+_EXPECTED_MEETINGS = 5
 #: Where it is used, one spelling is at most so many times as frequent as the other.
-_RATE_RATIO = 6
+_RATE_RATIO = 4
 
 
 def likely_forms(
@@ -102,12 +109,18 @@ def _candidates(vocabulary: "_Vocabulary", target: Target, taken: Sequence[str])
     # A pattern's many words would bring more neighbours than anybody reads.
     commonest = sorted(known, key=lambda form: -vocabulary.counts.get(form, 0))[:_NAMED_FORMS]
     variants = [variant for form in commonest for variant in vocabulary.spellings(form)]
-    for variant in variants:
-        reasons.setdefault(variant, "spelling")
-    for form in (*target.forms, *variants):
+    for form in target.forms:
         for other in vocabulary.inflections(form):
             reasons.setdefault(other, "inflection")
+    for variant in variants:
+        for other in (variant, *vocabulary.inflections(variant)):
+            reasons.setdefault(other, "spelling")
     return reasons
+
+
+def _starting_with(start: str, words: list[str]) -> list[str]:
+    """Return those words of a sorted list that begin in a given way."""
+    return words[bisect_left(words, start) : bisect_left(words, start + chr(sys.maxunicode))]
 
 
 class _Vocabulary:
@@ -124,18 +137,23 @@ class _Vocabulary:
         for word in +self.counts:
             self.forms.setdefault(skeleton(word), []).append(word)
         self._skeletons = sorted(self.forms)
-        self._regular: dict[tuple[str, str], bool] = {}
+        self._reversed = sorted(word[::-1] for word in self.forms)
+        self._stems_by_ending: dict[str, set[str]] = {}
 
     def inflections(self, form: str) -> Iterator[str]:
         """Yield the words that differ from a form by an ending that many words of the corpus change in that way."""
         word = skeleton(form)
         for cut in range(max(len(word) - _LONGEST_ENDING, _SHORTEST_STEM), len(word) + 1):
-            stem = word[:cut]
-            following = map(self._skeletons.__getitem__, range(bisect_left(self._skeletons, stem), len(self.forms)))
-            for other in takewhile(lambda other, stem=stem: other.startswith(stem), following):  # type: ignore[misc]
-                ending = other[cut:]
-                parts_here = ending[:1] != word[cut : cut + 1]
-                if parts_here and len(ending) <= _LONGEST_ENDING and self._alternate(word[cut:], ending):
+            is_added = cut == len(word)
+            for other in _starting_with(word[:cut], self._skeletons):
+                is_other_ending = other[cut : cut + 1] != word[cut : cut + 1] and len(other) - cut <= _LONGEST_ENDING
+                # A form that merely loses a long ending is mostly another word, as toile is beside toilette.
+                if not is_other_ending or len(word) - len(other) == _LONGEST_ENDING:
+                    continue
+                # The last letters of a stem may decide which endings it takes, so they are also tried with them.
+                starts = range(cut - 2, cut + is_added)
+                share = _ADDED_SHARE if is_added else _REPLACED_SHARE
+                if any(self._regularity(word[start:], other[start:]) >= share for start in starts):
                     yield from self.forms[other]
 
     def spellings(self, form: str) -> Iterator[str]:
@@ -152,14 +170,19 @@ class _Vocabulary:
         for edit in sorted(edits.intersection(self.forms) - {word}):
             yield from (other for other in self.forms[edit] if self._take_turns(form, other))
 
-    def _alternate(self, one: str, other: str) -> bool:
-        """Tell whether many stems of the corpus have both of two endings."""
-        if (one, other) not in self._regular:
-            stems = self._stems.get(one, set()), self._stems.get(other, set())
-            needed = max(_REGULAR_SHARE * min(map(len, stems)), len(self.forms) / _WORDS_A_PAIR)
-            # The pair in question counts even if one of its words is a lemma that is never written.
-            self._regular[one, other] = max(len(stems[0] & stems[1]), 1) >= needed
-        return self._regular[one, other]
+    def _regularity(self, one: str, other: str) -> float:
+        """Return the share of the stems with the rarer of two endings that also have the other, or 0 for too few."""
+        stems = self._stems(one), self._stems(other)
+        # The pair in question counts too, so that a small text, which shows no paradigms, hides no form.
+        shared = len(stems[0] & stems[1]) + 1
+        return shared / (min(map(len, stems)) + 1) if shared >= len(self.forms) / _WORDS_A_PAIR else 0
+
+    def _stems(self, ending: str) -> set[str]:
+        """Return the stems that stand before an ending. Short words are left out, since they agree by chance."""
+        if ending not in self._stems_by_ending:
+            words = (word[::-1] for word in _starting_with(ending[::-1], self._reversed))
+            self._stems_by_ending[ending] = {word.removesuffix(ending) for word in words if len(word) >= _TELLING_WORD}
+        return self._stems_by_ending[ending]
 
     def _take_turns(self, one: str, other: str) -> bool:
         """Tell whether two words are about as frequent as each other where they are used, but seldom in one text.
@@ -175,17 +198,8 @@ class _Vocabulary:
         meetings = np.minimum(rarer, commoner).sum()
         is_as_frequent = 1 / _RATE_RATIO <= ratio <= _RATE_RATIO
         # A word that is rare anyway may miss the other's books by chance.
-        is_telling = expected >= min(len(sizes) / 10, 4)
+        is_telling = expected >= min(len(sizes) / 6, _EXPECTED_MEETINGS)
         return bool(is_as_frequent and is_telling and meetings <= _MEETINGS * expected)
-
-    @cached_property
-    def _stems(self) -> dict[str, set[str]]:
-        """The stems that stand before each ending, the empty one included."""
-        stems = defaultdict(set)
-        for word in self._skeletons:
-            for cut in range(max(len(word) - _LONGEST_ENDING, _SHORTEST_STEM), len(word) + 1):
-                stems[word[cut:]].add(word[:cut])
-        return stems
 
     @cached_property
     def _letters(self) -> list[str]:
@@ -199,8 +213,10 @@ class _Vocabulary:
     def _by_stretch(self) -> tuple[sparse.csr_array, np.ndarray]:
         """How often each word is used in each stretch of text, and the stretches' sizes."""
         years = pd.concat([text.documents["year"] for text in self._texts]).astype(float).fillna(0).to_numpy()
-        ranks = np.argsort(np.argsort(years, kind="stable"))
-        stretches = ranks * min(_STRETCHES, len(ranks)) // len(ranks)
+        lengths = np.concatenate([np.diff(text.token_bounds) for text in self._texts])
+        order = np.argsort(years, kind="stable")
+        middles = (np.cumsum(lengths[order]) - lengths[order] / 2)[np.argsort(order)]
+        _, stretches = np.unique(middles // min(_STRETCH, lengths.sum() / _STRETCHES), return_inverse=True)
         shape = len(self.counts), stretches.max() + 1
         table = sparse.csr_array(shape, dtype=np.int64)
         earlier = 0

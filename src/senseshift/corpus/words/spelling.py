@@ -1,11 +1,11 @@
 """Counting old spellings as the standard ones."""
 
-from collections.abc import Mapping
-from dataclasses import dataclass, field, replace
+from collections import Counter
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field
 from functools import cached_property
 
 import numpy as np
-import pandas as pd
 
 from senseshift.cache import Cache
 from senseshift.corpus.index import Index
@@ -34,13 +34,14 @@ class Spelling:
             return standard[0].upper() + standard[1:]
         return word
 
-    def apply(self, index: Index, cache: Cache) -> Index:
-        """Return the text with every variant counted as its standard. It is still quoted as it is written."""
+    def apply(self, indexes: Sequence[Index], cache: Cache) -> list[Index]:
+        """Return a corpus's periods with every variant counted as its standard. They are still quoted as written."""
         if not self.standards:
-            return index
-        respelled = self._lemmatised_anew(index, cache) if self.layout.layer == "lemma" else index
-        respelled = renamed(respelled, self.standard, cache)
-        return replace(index, **{part: getattr(respelled, part) for part in ("words", "counts", "tokens", "digest")})
+            return list(indexes)
+        has_lemmas = self.layout.layer == "lemma"
+        usual = self._usual_lemmas(indexes, cache) if has_lemmas and not self._has_lemmatiser else {}
+        lemmatised = [self._lemmatised_anew(index, usual, cache) if has_lemmas else index for index in indexes]
+        return [renamed(index, self.standard, cache) for index in lemmatised]
 
     def bearing_on(self, target: Target) -> dict[str, str]:
         """Return those of the spellings that may decide whether a word is a use of the target."""
@@ -73,37 +74,34 @@ class Spelling:
     def _lemma(self, form: str) -> str:
         return self.layout.spell(nfc(lemmatise(form, self.layout.language or "")))
 
-    def _lemmatised_anew(self, index: Index, cache: Cache) -> Index:
-        """Give each token that is written as a variant the lemma of its standard spelling, as Thiere gets Tier."""
+    def _lemmatised_anew(self, index: Index, usual: Mapping[str, str], cache: Cache) -> Index:
+        """Give each token that is written as a variant the lemma of its standard spelling, as Thiere gets Tier.
+
+        Without a lemmatiser, that is the standard's `usual` lemma.
+        """
         written = as_written(index, cache)
-        standard_forms = {}
-        for form in written.words:
+        variants = [form for form in written.words if self.standard(spelt := self.layout.spell(form)) != spelt]
+        lemmas: dict[int, str] = {}
+        for form, places in written.positions(variants).items():
             variant = self.layout.spell(form)
-            if (standard := self.standard(variant)) != variant:
+            standard = self.standard(variant)
+            if self._has_lemmatiser:
                 # A lemmatiser tells a German noun by its capital.
-                standard_forms[form] = standard[0].upper() + standard[1:] if form[0].isupper() else standard
-        places = written.positions(list(standard_forms))
-        if self._has_lemmatiser:
-            lemmas = {form: self._lemma(standard_forms[form]) for form in places}
-        else:
-            places = {form: self._unlemmatised(index, form, at) for form, at in places.items()}
-            usual = self._usual_lemmas(index, written, {self.layout.spell(one) for one in standard_forms.values()})
-            standards = {form: self.layout.spell(standard_forms[form]) for form in places}
-            lemmas = {form: usual.get(standard, standard) for form, standard in standards.items()}
-        if not places:
-            return index
-        at = np.concatenate(list(places.values()))
-        added = np.repeat(np.array([lemmas[form] for form in places], dtype=object), list(map(len, places.values())))
-        order = np.argsort(at)
-        return rewritten(index, at[order], at[order], added[order].tolist(), cache)
+                lemma = self._lemma(standard[0].upper() + standard[1:] if form[0].isupper() else standard)
+            else:
+                lemma = usual.get(standard, standard)
+                # Where a file's lemma is more than the form repeated, its tagger knew the word.
+                places = places[index.tokens[places] == index.frequencies.index.get_indexer([variant])[0]]
+            lemmas |= dict.fromkeys(places.tolist(), lemma)
+        at = np.array(sorted(lemmas))
+        return rewritten(index, at, at, [lemmas[place] for place in sorted(lemmas)], cache) if lemmas else index
 
-    def _unlemmatised(self, index: Index, form: str, places: np.ndarray) -> np.ndarray:
-        """Return those places of a form at which the file's own lemma only repeats the form. Other lemmas stand."""
-        return places[index.tokens[places] == index.frequencies.index.get_indexer([self.layout.spell(form)])[0]]
-
-    def _usual_lemmas(self, index: Index, written: Index, forms: set[str]) -> dict[str, str]:
-        """Return the lemma that the files most often give each of these forms."""
-        places = written.positions([form for form in written.words if self.layout.spell(form) in forms])
-        pairs = [(self.layout.spell(form), lemma) for form, at in places.items() for lemma in index.tokens[at].tolist()]
-        counts = pd.Series(pairs, dtype=object).value_counts(ascending=True)
-        return {form: index.words[lemma] for form, lemma in counts.index}
+    def _usual_lemmas(self, indexes: Sequence[Index], cache: Cache) -> dict[str, str]:
+        """Return the lemma that the files most often give each standard spelling, in whichever period it is used."""
+        standards = {form for standard in self.standards.values() for form in (standard, standard.capitalize())}
+        counts: Counter[tuple[str, str]] = Counter()
+        for index in indexes:
+            written = renamed(as_written(index, cache), self.layout.spell, cache)
+            for form, places in written.positions(sorted(standards)).items():
+                counts.update((form, index.words[lemma]) for lemma in index.tokens[places].tolist())
+        return dict(pair for pair, _ in reversed(counts.most_common()))

@@ -3,6 +3,7 @@
 import itertools
 from collections import defaultdict
 from collections.abc import Callable
+from dataclasses import replace
 from functools import cache as remembered
 from pathlib import Path
 
@@ -52,4 +53,4 @@ def renamed(index: Index, rename: Callable[[str], str], cache: Cache) -> Index:
                 writer.add_sentences(numbers[tokens], bounds)
 
     folder = cache.entry("index", (renamed, index, index.document_bounds, "\0".join(names)), build)
-    return Index.load(index.name, folder, index.documents, index.source)
+    return replace(Index.load(index.name, folder, index.documents, index.source), notes=index.notes)

@@ -7,7 +7,6 @@ from urllib.parse import unquote
 
 from senseshift.data.corpus.sentences import Layer
 from senseshift.data.labels.targets import Target
-from senseshift.errors import InputError
 
 #: The column of a table of uses, and the key in a use's metadata, that holds a `FoundBy` as text.
 FOUND_BY = "found_by"
@@ -33,6 +32,11 @@ class FoundBy:
     #: The standard spelling of each variant that bears on this target.
     spellings: Mapping[str, str] = field(default_factory=dict)
 
+    @property
+    def reading(self) -> tuple[Layer, bool, str | None]:
+        """The layer, case and language. Words that share them can be sought in one reading of a text."""
+        return self.layer, self.lowercase, self.language
+
     def __str__(self) -> str:
         target = self.target
         forms = [_escaped(form).replace("*", "%2A") for form in target.forms] + list(map(_escaped, target.patterns))
@@ -44,18 +48,15 @@ class FoundBy:
         return "; ".join(f"{key}={value}" for key, value in zip(_KEYS, values, strict=True) if value)
 
     @classmethod
-    def parse(cls, name: str, text: str) -> "FoundBy":
-        """Read the text of a cell, which says how the word of this `name` was found."""
+    def parse(cls, name: str, text: str) -> "FoundBy | None":
+        """Read from a cell how the word of this `name` was found. Other text, as in a user's own column, gives None."""
         values = {key.strip(): value.strip() for key, _, value in (part.partition("=") for part in text.split(";"))}
         layer = values.get("layer", "token")
         lowercase = values.get("lowercase", "true")
         pairs = [pair.split(">") for pair in values.get("spelling", "").split(",") if pair]
         is_sound = values.keys() <= {*_KEYS, ""} and layer in ("token", "lemma") and lowercase in ("true", "false")
         if not (is_sound and values.get("forms") and all(len(pair) == 2 for pair in pairs)):
-            raise InputError(
-                f"The column {FOUND_BY} of {name} is {text[:80]!r}, which does not say how a word was found. "
-                "Restore it, empty it, or rename the column."
-            )
+            return None
         typed = Target.parse(values["forms"])
         return cls(
             Target(name, tuple(map(unquote, typed.forms)), tuple(map(unquote, typed.patterns)), typed.as_written),

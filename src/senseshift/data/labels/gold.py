@@ -60,13 +60,19 @@ def read_targets_and_gold(
         notes.append(
             f"Targets are spelled as the text is read: {first_few([f'{w} as {spell(w)}' for w in respelled], 4)}."
         )
-    chosen = list(_respell(dict.fromkeys(words or [*binary, *graded], True), spell))
+    chosen = list(_respell(dict.fromkeys(words or _words_of(binary, graded), True), spell))
     gold = Gold(
         _of_targets(_respell(binary, spell), chosen, gold_binary or "The binary gold", notes),
         _of_targets(_respell(graded, spell), chosen, gold_graded or "The graded gold", notes),
     )
     files = tuple(file for file in (targets, gold_binary, gold_graded) if isinstance(file, Path))
     return TargetsAndGold(tuple(chosen), gold, files, tuple(notes))
+
+
+def _words_of(binary: Mapping[str, bool], graded: Mapping[str, float]) -> list[str]:
+    """Return the words of both kinds of gold. Where one lists a word's forms, the other may give only its name."""
+    with_forms = {name_of(word) for word in binary.keys() ^ graded.keys() if name_of(word) != word}
+    return [word for word in (*binary, *graded) if word not in with_forms or (word in binary and word in graded)]
 
 
 def _respell(values: Mapping[str, Value], spell: Callable[[str], str]) -> dict[str, Value]:

@@ -95,12 +95,20 @@ def _rows(path: Path, encoding: str, word_headers: frozenset[str]) -> list[Cells
     last_lines = [filled(cells)[-1].strip("| ") for _, cells in read_list(path, encoding, "\t")[-2:]]
     has_bars = any("|" in line and _is_value(line.rpartition("|")[2].strip()) for line in last_lines)
     rows = read_list(path, encoding, "\t;| ," if has_bars else "\t; ,")
+    if has_bars and _header(rows, word_headers) is None:
+        rows = [(number, _with_forms_joined(cells)) for number, cells in rows]
     by_comma = read_list(path, encoding, ",")
     # "cat 0,5" has a decimal comma, but "cat, 1" and "word,score" show that commas separate.
     if any(re.search(r"[\t;| ]-?\d+$", cells[0]) for _, cells in by_comma[-2:]):
         return rows
     separates = all(filled(cells)[0].endswith(",") for _, cells in rows[-2:])
     return by_comma if separates or _header(by_comma, word_headers) is not None else rows
+
+
+def _with_forms_joined(cells: list[str]) -> list[str]:
+    """Return a row that was split at every bar as a word with its forms, and a value."""
+    *forms, value = filled(cells)
+    return ["|".join(forms), value] if len(forms) > 1 and not any(map(_is_value, forms)) else cells
 
 
 def _header(rows: Sequence[Cells], word_headers: frozenset[str]) -> int | None:

@@ -37,9 +37,11 @@ class Target:
 
     def typed_with(self, more: Iterable[str]) -> str:
         """Return what a user would type for this target with further forms."""
-        own = dict.fromkeys([self.name, *self.forms, *self.patterns])
+        # A model's word may have a capital that its forms have lost.
+        first = self.name.lower() if self.name not in self.forms and self.name.lower() in self.forms else self.name
+        own = dict.fromkeys([first, *self.forms, *self.patterns])
         # Only a list is sought as it is written, so a word that is wanted so is listed beside itself.
-        return "|".join([*own, *([form for form in more if form not in own] or [self.name])])
+        return "|".join([*own, *([form for form in more if form not in own] or [first])])
 
 
 def name_of(typed: str) -> str:

@@ -7,6 +7,7 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
+from anyascii import anyascii
 from hydra.core.override_parser.overrides_parser import OverridesParser
 from hydra.core.override_parser.types import Glob, Quote, QuotedString
 from hydra.errors import HydraException
@@ -15,6 +16,8 @@ from senseshift.errors import InputError
 from senseshift.runs.tracking.password import hide_password
 
 _OVERRIDE = re.compile(r"(\+\+|\+|~)?([A-Za-z_][\w./@-]*)(?:=(.*))?", re.DOTALL)
+# The name of a column of metadata, which may be anything that a table can have as a header.
+_WHERE = re.compile(r"^([+~]{0,2}dataset\.where\.)([^=]+)")
 # Words and paths, in which 1.2410, 007 and a listed null must stay as they were typed.
 _TEXT_KEY = re.compile(
     r"(dataset|tracking)\..*|model\.(encoder|old|new|vectors|markers)|.*(dir|path|_list)|run|periods"
@@ -48,7 +51,7 @@ def read_override(
     `groups` are the names of the config groups, and `overlays` those of a user's own. `options` lists a group's
     options, for `glob()`.
     """
-    match = _OVERRIDE.fullmatch(argument)
+    match = _OVERRIDE.fullmatch(_WHERE.sub(_with_plain_column, argument))
     if not match or (match[3] is None and match[1] != "~"):
         raise InputError(f"Cannot read {argument!r}. Write key=value, and quote a value that has spaces.")
     prefix = match[1] or ""
@@ -76,6 +79,12 @@ def read_override(
         raise InputError(f"{key} mixes an interval with other values. Give one or the other.")
     span = value if spans and len(items) == 1 else ""
     return [Override(key, f"{key}={one}", f"{prefix}{key}={_spelled(one, key)}", span) for one in values]
+
+
+def _with_plain_column(where: re.Match[str]) -> str:
+    """Spell the column in `dataset.where.COLUMN` in the ASCII letters that Hydra can read. It still matches."""
+    column = re.sub(r"[^\w-]+", "_", anyascii(where[2])) or "_"
+    return where[1] + (column if column[0].isalpha() or column[0] == "_" else f"_{column}")
 
 
 def read_list(value: str) -> list[str]:
