@@ -6,7 +6,7 @@ from collections.abc import Hashable, Mapping, Sequence
 _TASK_GROUPS = ("dataset", "control", "protocol")
 _LEADING_GROUPS = (*_TASK_GROUPS, "model")
 #: A run from before a setting existed ran with one of these values.
-_OFF = (None, "null", "none", "false")
+_OFF = (None, "null", "none", "false", "{}")
 
 
 def varied_settings(rows: Sequence[Mapping[str, str]]) -> list[str]:
@@ -60,6 +60,8 @@ def _is_off(key: str, value: str | None) -> bool:
     if ".columns." in key:
         # A column under its own name is not renamed. One that is null is not read, which is a choice.
         return value in (None, key.rpartition(".")[2])
+    if key == "dataset.unit":
+        return value in (None, "auto")
     return value in _OFF
 
 
