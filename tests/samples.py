@@ -1,5 +1,6 @@
 """Small synthetic inputs whose right answers are known."""
 
+import functools
 import string
 from pathlib import Path
 
@@ -54,12 +55,20 @@ def usages(per_word=45, seed=0):
     return tuple(found)
 
 
-def write_project(folder):
-    for period, name in enumerate(("old.txt", "new.txt")):
-        (folder / name).write_text("".join(f"{line}.\n" for line in sentences(period)))
-    (folder / "gold.txt").write_text("".join(f"{word}\t{int(old != new)}\n" for word, (old, new) in TARGETS.items()))
+@functools.cache
+def _project_files():
     table = pd.DataFrame(vars(usage) | {"sense": usage.senses[0]} for usage in usages())
-    table.drop(columns=["senses", "split"]).to_csv(folder / "uses.tsv", sep="\t", index=False)
+    return {
+        "old.txt": "".join(f"{line}.\n" for line in sentences(0)),
+        "new.txt": "".join(f"{line}.\n" for line in sentences(1)),
+        "gold.txt": "".join(f"{word}\t{int(old != new)}\n" for word, (old, new) in TARGETS.items()),
+        "uses.tsv": table.drop(columns=["senses", "split", "metadata"]).to_csv(sep="\t", index=False),
+    }
+
+
+def write_project(folder):
+    for name, text in _project_files().items():
+        (folder / name).write_text(text, encoding="utf-8")
 
 
 def write_bert(folder, seed=0):
