@@ -73,6 +73,9 @@ def test_the_latex_needs_no_editing(tmp_path):
     assert "oops" not in "".join(lines)
     assert [row["model"] for row in read_csv(tmp_path / "table.csv")] == ["mfs", "ngram", "MFS"]
     assert "Against the baseline, mfs (row 1)" in (tmp_path / "tests.md").read_text()
+    # A paper's tables have no numbers for their notes to cite.
+    assert "in row (ngram)" in (tmp_path / "tests.tex").read_text()
+    assert "row 1" not in (tmp_path / "tests.tex").read_text()
 
 
 def test_metrics_choose_the_columns_and_a_count_shows_only_where_it_differs():

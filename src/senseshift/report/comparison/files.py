@@ -7,7 +7,7 @@ from senseshift.report.comparison.curve import draw_learning_curve
 from senseshift.report.comparison.figure import draw_ablation
 from senseshift.report.comparison.notes import ABSENT, incompleteness, results_notes, tests_notes
 from senseshift.report.comparison.rows import Comparison
-from senseshift.report.comparison.tables import results_frame, results_table, tests_frame, tests_table
+from senseshift.report.comparison.tables import results_frame, results_table, row_names, tests_frame, tests_table
 from senseshift.report.render.formats import latex, markdown, write_csv
 from senseshift.report.render.page import write_page
 from senseshift.report.render.tables import Table
@@ -22,12 +22,17 @@ def write_comparison(comparison: Comparison, folder: Path) -> None:
     results = results_table(comparison), results_notes(comparison)
     tests = tests_table(comparison), tests_notes(comparison)
     warning = incompleteness(comparison)
-    for stem, (table, notes), paper_table, frame in (
-        ("table", results, results_table(comparison, for_paper=True), results_frame(comparison)),
-        ("tests", tests, tests_table(comparison, for_paper=True), tests_frame(comparison)),
+    paper_results = results_table(comparison, for_paper=True), results_notes(comparison)
+    paper_tests = (
+        tests_table(comparison, for_paper=True),
+        tests_notes(comparison, row_names(comparison, numbered=False)),
+    )
+    for stem, for_screen, for_paper, frame in (
+        ("table", results, paper_results, results_frame(comparison)),
+        ("tests", tests, paper_tests, tests_frame(comparison)),
     ):
-        (folder / f"{stem}.md").write_text(markdown(table, notes), encoding="utf-8")
-        (folder / f"{stem}.tex").write_text(latex(paper_table, notes, warning), encoding="utf-8")
+        (folder / f"{stem}.md").write_text(markdown(*for_screen), encoding="utf-8")
+        (folder / f"{stem}.tex").write_text(latex(*for_paper, warning), encoding="utf-8")
         write_csv(frame, folder / f"{stem}.csv")
     draw_ablation(comparison, folder / "ablation")
     title = comparison.task.title

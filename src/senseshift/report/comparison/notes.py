@@ -1,7 +1,10 @@
-"""Writes the notes that stand under a comparison's tables. They name rows by their numbers, from 1."""
+"""Writes the notes that stand under a comparison's tables. They name rows by their numbers, from 1.
+
+A paper's tables have no numbers, so their notes name rows by their settings.
+"""
 
 from collections import defaultdict
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable, Mapping, Sequence
 from itertools import groupby
 from statistics import mean
 
@@ -60,9 +63,12 @@ def results_notes(comparison: Comparison) -> list[str]:
     return notes
 
 
-def tests_notes(comparison: Comparison) -> list[str]:
-    """Return the sentences under the table of tests: the verdicts, the method, and what was not tested."""
-    notes = [*missing_notes(comparison)[:1], *_verdicts(comparison)]
+def tests_notes(comparison: Comparison, names: Sequence[str] = ()) -> list[str]:
+    """Return the sentences under the table of tests: the verdicts, the method, and what was not tested.
+
+    Given the rows' `names`, the sentences use those in place of numbers.
+    """
+    notes = [*missing_notes(comparison)[:1], *_verdicts(comparison, names)]
     families = comparison.families
     if not families:
         return [*notes, "This task has no paired test."]
@@ -87,6 +93,9 @@ def tests_notes(comparison: Comparison) -> list[str]:
     for cause, by_row in partners.items():
         if len(partners) == 1 and not tested:
             return [*notes, f"No pair was tested{cause}."]
+        if names:
+            notes.append(f"Some pairs were not tested{cause}.")
+            continue
         pairs = [
             f"{_row_ranges(rows)} with {_row_ranges(others)}"
             for others, rows in groupby(by_row, key=by_row.__getitem__)
@@ -112,7 +121,7 @@ def _untested_partners(comparison: Comparison) -> Mapping[str, Mapping[int, list
     return partners
 
 
-def _verdicts(comparison: Comparison) -> list[str]:
+def _verdicts(comparison: Comparison, names: Sequence[str]) -> list[str]:
     """Return a sentence for each block that says which rows beat its stronger baseline.
 
     A baseline that is among the models is represented by that model's row.
@@ -136,9 +145,16 @@ def _verdicts(comparison: Comparison) -> list[str]:
                 found[direction if family.holm[pair] < 0.05 else "no clear difference"].append(place)
         if found:
             name = f"{'the stronger' if len(baselines) > 1 else 'the'} baseline, {rows[best].settings['model']}"
-            verdicts = (f"{verdict} in row{'s' * (len(own) > 1)} {_row_ranges(own)}" for verdict, own in found.items())
-            notes.append(f"Against {name} (row {best + 1}), at Holm's p < 0.05: {'; '.join(verdicts)}.")
+            number = "" if names else f" (row {best + 1})"
+            verdicts = (f"{verdict} in {_rows(own, names)}" for verdict, own in found.items())
+            notes.append(f"Against {name}{number}, at Holm's p < 0.05: {'; '.join(verdicts)}.")
     return notes
+
+
+def _rows(places: Sequence[int], names: Sequence[str]) -> str:
+    """Refer to some rows by their names, or by their numbers if there are no names."""
+    label = "rows" if len(places) > 1 else "row"
+    return f"{label} {', '.join(f'({names[place]})' for place in places) if names else _row_ranges(places)}"
 
 
 def _row_ranges(places: Iterable[int]) -> str:

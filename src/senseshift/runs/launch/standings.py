@@ -103,7 +103,9 @@ class Standings:
         if 0 < len(ids) <= _MOST_IDS:
             condition = f"attributes.run_id IN ({', '.join(map(repr, ids))})"
         view = f"sweep-{parent_id[:8]}"
-        return table_page(store, experiment_id, view, list(self.metrics), self.plan.varied, self._ascending, condition)
+        # A job holds and logs `trainer.max_epochs` as its model's `epochs`.
+        settings = ["model.epochs" if key == "trainer.max_epochs" else key for key in self.plan.varied]
+        return table_page(store, experiment_id, view, list(self.metrics), settings, self._ascending, condition)
 
     def description(self, experiment_id: str, table_link: str, stop: str) -> str:
         """Write the Markdown of the sweep's page. MLflow folds away all but four lines, so the table leads."""
