@@ -5,7 +5,6 @@ from dataclasses import dataclass
 import numpy as np
 import pandas as pd
 
-from senseshift.timeline import labels
 from senseshift.timeline.counts import count_words
 from senseshift.timeline.events import events_of
 
@@ -22,15 +21,15 @@ def counted(uses, tests=None):
     models = {}
     if tests is not None:
         defaults |= {"run": "run", "label": None}
-        confusion = tests[["lemma", "document", "gold", "predicted"]].value_counts().reset_index()
-        models["run"] = labels.TestedModel("model", "run", confusion, False)
+        tests = tests.assign(unit=tests["document"])
+        models["run"] = tests[["lemma", "unit", "gold", "predicted"]].value_counts().reset_index()
     uses = uses.assign(**{name: cell for name, cell in defaults.items() if name not in uses}).reset_index(drop=True)
     uses = uses.astype(dict.fromkeys(("lemma", "period", "sense", "document", "label", "run"), "category"))
-    return count_words(uses, models)
+    return count_words(uses.assign(unit=uses["document"]), models)
 
 
 def events(uses, tests=None):
-    return events_of(counted(uses, tests), 10, {})
+    return events_of(counted(uses, tests), 10, {}).table
 
 
 def leaning_uses(rng, shares, documents, concentration, words=1):

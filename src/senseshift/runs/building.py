@@ -14,10 +14,10 @@ from senseshift.runs.config.instantiate import as_text, checked
 from senseshift.runs.config.settings import CALLBACKS, MISSING, Settings, arguments_of, listed_callbacks
 from senseshift.runs.inputs import LastDataset, read_dataset
 from senseshift.runs.tasks import load_task
-from senseshift.runs.tracking.labeller import RunLabeller
+from senseshift.runs.tracking.labelling_runs import read_labelling_runs
 from senseshift.runs.tracking.tuned_encoders import with_run_encoder
 from senseshift.task import Job
-from senseshift.timeline.labels import Labeller
+from senseshift.timeline.labels import LabellingRuns
 from senseshift.training.settings import Callbacks
 
 
@@ -38,11 +38,12 @@ def build_job(settings: Settings, cache: Cache, uri: str, last: LastDataset | No
             parts[key] = _build_callbacks(settings)
         elif key in settings.groups():
             parts[key] = settings.build(key, value)
-        elif hints.get(key) is Labeller:
-            parts[key] = RunLabeller(uri, None if value is None else as_text(value))
-        elif key in hints:
+        elif key in hints and hints[key] is not LabellingRuns:
             parts |= checked(job_class, {key: value})
     parts["dataset"] = last.read(settings, cache) if last else read_dataset(settings, cache)
+    for key, value in settings.values.items():
+        if hints.get(key) is LabellingRuns:
+            parts[key] = read_labelling_runs(uri, None if value is None else as_text(value), parts["dataset"])
     for group in settings.groups():
         with suppress(TypeError):  # a function's type cannot be tested
             if not isinstance(parts[group], hints[group]):
@@ -62,7 +63,7 @@ def check_settings(settings: Settings) -> None:
     job_class = load_task(settings.task).job
     hints = typing.get_type_hints(job_class)
     for key, value in settings.values.items():
-        if key not in settings.groups() and hints.get(key) is not Labeller:
+        if key not in settings.groups() and hints.get(key) is not LabellingRuns:
             checked(job_class, {key: value})
     settings.seed  # noqa: B018  (reading it checks it)
     for key, values in settings.parts().items():

@@ -5,6 +5,7 @@ that would give such guesses. Where the tests say little, the solution stays nea
 """
 
 from dataclasses import dataclass
+from functools import cached_property
 
 import numpy as np
 
@@ -67,8 +68,9 @@ class ModelErrors:
         between_documents = to_shares(np.linalg.lstsq(senses, guesses)[0].clip(0))
         return unseen * to_shares(overall) + (1 - unseen) * between_documents
 
+    @cached_property
     def confused(self) -> np.ndarray:
-        """Return whether the tests fail to tell each sense (a row) from each other sense (a column)."""
+        """Whether the tests fail to tell each sense (a row) from each other sense (a column)."""
         confusion = self.tests.sum(axis=0)
         examples = confusion.sum(axis=1)
         # A sense with very few examples is taken to be guessed much as all uses are.
@@ -102,7 +104,7 @@ def corrected_shares(
     rng = np.random.default_rng(0)
     senses = guesses.shape[1]
     raw = to_shares(guesses)
-    is_confused = errors.confused().sum(axis=1) > 0
+    is_confused = errors.confused.sum(axis=1) > 0
     examples = errors.tests.sum(axis=(0, 2)) * errors.worth
     confusion = errors.rates(np.average(unseen, weights=guesses.sum(axis=1))) * examples[:, None]
     # Half a right guess for each sense leaves one without examples as it was guessed.

@@ -9,7 +9,6 @@ import pandas as pd
 from senseshift.stats.document_counts import DocumentCounts, number_documents
 from senseshift.stats.leaning import estimate_leanings
 from senseshift.timeline.correction import ModelErrors, corrected_shares, to_shares
-from senseshift.timeline.labels import TestedModel
 from senseshift.timeline.word import Guesses, NumberedUses, Word
 
 
@@ -24,45 +23,54 @@ class _GuessedUses:
     tests: DocumentCounts
 
 
-def count_words(uses: pd.DataFrame, models: Mapping[str, TestedModel]) -> list[Word]:
-    """Count each word's senses by period and document, in the order of the lemmas.
+def count_words(
+    uses: pd.DataFrame, tests: Mapping[str, pd.DataFrame], picked: pd.DataFrame | None = None
+) -> list[Word]:
+    """Count each word's senses by period and unit, in the order of the lemmas.
 
-    `uses` has the columns `lemma`, `period` (a categorical), `document`, `year`, `sense`, `label`, `run` and
-    `is_unseen`. `label` repeats the senses that are taken as right. Elsewhere `run` is a key of `models`.
+    Args:
+        uses: A table with the categorical columns `lemma`, `period`, `unit`, `sense`, `label` and `run`, and with
+            `year` and `is_unseen`. `label` repeats the senses that are taken as right. Elsewhere `run` is a key of
+            `tests`.
+        tests: The held-out predictions of each run's model, counted by `lemma`, `unit`, `gold` and `predicted`.
+        picked: The `lemma` and `sense` of uses that are not counted. Their senses get a share even if it is 0.
     """
-    confusions = {run: model.confusion for run, model in models.items()}
     periods = list(uses["period"].cat.categories)
-    names, given = _numbered_senses(uses, confusions)
-    period, document = (uses[column].cat.codes.to_numpy(int) for column in ("period", "document"))
+    further = _further_senses(tests, picked)
+    names = pd.Index(sorted({*uses["sense"].unique(), *further["sense"]}), dtype=object)
+    given = uses["sense"].cat.set_categories(names).cat.codes.to_numpy(int)
+    period = uses["period"].cat.codes.to_numpy(int)
+    unit = uses["unit"].cat.codes.to_numpy(int)
     year = uses["year"].to_numpy(float)
     is_guess = uses["label"].isna().to_numpy()
     runs = uses["run"].to_numpy(object)
-    tests_of = {run: dict(list(confusion.groupby("lemma"))) for run, confusion in confusions.items()}
+    tests_of = {run: dict(list(table.groupby("lemma"))) for run, table in tests.items()}
+    further_of = dict(list(further.groupby("lemma")))
 
     rows_of = uses.groupby("lemma", observed=True).indices
     words = {}
     guessed = []
     for lemma, rows in sorted(rows_of.items()):
         own_runs = runs[rows]
-        tests = {run: tests_of[run].get(lemma, confusions[run][:0]) for run in sorted(set(own_runs[is_guess[rows]]))}
-        tested = [names.get_indexer(table[column]) for table in tests.values() for column in ("gold", "predicted")]
-        senses = np.unique(np.concatenate([given[rows], *tested]))
-        documents = number_documents(document[rows], year[rows])
-        own = NumberedUses(period[rows], documents, senses.searchsorted(given[rows]), year[rows])
-        shape = len(periods), len(senses)
         is_label = ~is_guess[rows]
+        guessers = sorted(set(own_runs[~is_label]))
+        senses = np.unique(given[rows])
+        if (more := further_of.get(lemma)) is not None:
+            senses = np.union1d(senses, names.get_indexer(more["sense"][more["run"].isin(["", *guessers])]))
+        units = number_documents(unit[rows], year[rows])
+        own = NumberedUses(period[rows], units, senses.searchsorted(given[rows]), year[rows])
         words[lemma] = Word(
             lemma,
             periods,
             names[senses].tolist(),
             own,
-            raw=_by_period(own.period, own.sense, shape),
-            labelled=_by_period(own.period[is_label], own.sense[is_label], shape),
+            labelled=own.where(is_label).by_period(len(periods), len(senses)),
             leaning=np.zeros(len(senses)),
-            has_documents=bool((document[rows] >= 0).any()),
+            has_documents=bool((unit[rows] >= 0).any()),
         )
-        for run, table in tests.items():
-            guessed.append(_GuessedUses(lemma, ~is_label & (own_runs == run), _counted_tests(table, names[senses])))
+        for run in guessers:
+            own_tests = _counted_tests(tests_of[run].get(lemma, tests[run][:0]), names[senses])
+            guessed.append(_GuessedUses(lemma, ~is_label & (own_runs == run), own_tests))
 
     leanings = estimate_leanings([word.by_document for word in words.values()])
     words = {word.lemma: replace(word, leaning=leaning) for word, leaning in zip(words.values(), leanings, strict=True)}
@@ -73,25 +81,26 @@ def count_words(uses: pd.DataFrame, models: Mapping[str, TestedModel]) -> list[W
     return list(words.values())
 
 
-def _numbered_senses(uses: pd.DataFrame, confusions: Mapping[str, pd.DataFrame]) -> tuple[pd.Index, np.ndarray]:
-    """Return the names of all senses in order, those of the models' tests too, and each use's place among them."""
-    tested = [confusion[column] for confusion in confusions.values() for column in ("gold", "predicted")]
-    names = pd.Index(sorted({name for column in (uses["sense"], *tested) for name in column.unique()}), dtype=object)
-    return names, uses["sense"].cat.set_categories(names).cat.codes.to_numpy(int)
-
-
-def _by_period(period: np.ndarray, sense: np.ndarray, shape: tuple[int, int]) -> np.ndarray:
-    return np.bincount(period * shape[1] + sense, minlength=shape[0] * shape[1]).reshape(shape)
+def _further_senses(tests: Mapping[str, pd.DataFrame], picked: pd.DataFrame | None) -> pd.DataFrame:
+    """List the senses that the counted uses may lack, by `lemma`, and by the `run` whose tests have them, or ""."""
+    found = {
+        (lemma, sense, run)
+        for run, table in tests.items()
+        for column in ("gold", "predicted")
+        for lemma, sense in zip(table["lemma"], table[column], strict=True)
+    }
+    if picked is not None:
+        found |= {(lemma, sense, "") for lemma, sense in picked[["lemma", "sense"]].dropna().to_numpy(object)}
+    return pd.DataFrame(sorted(found), columns=["lemma", "sense", "run"], dtype=object)
 
 
 def _counted_tests(confusion: pd.DataFrame, senses: pd.Index) -> DocumentCounts:
-    """Count a word's tests by document, with the right sense in the place of the period."""
+    """Count a word's tests by unit, with the right sense in the place of the period."""
     tests = confusion.iloc[np.repeat(np.arange(len(confusion)), confusion["count"])]
-    documents = np.where(
-        tests["document"] == "", len(tests) + np.arange(len(tests)), pd.factorize(tests["document"])[0]
-    )
-    gold, predicted = (senses.get_indexer(tests[column]) for column in ("gold", "predicted"))
-    return DocumentCounts.tally(gold, documents, predicted, len(senses), len(senses))
+    units = np.where(tests["unit"] == "", len(tests) + np.arange(len(tests)), pd.factorize(tests["unit"])[0])
+    gold = senses.get_indexer(tests["gold"])
+    predicted = senses.get_indexer(tests["predicted"])
+    return DocumentCounts.tally(gold, units, predicted, len(senses), len(senses))
 
 
 def _with_guesses(word: Word, is_guessed: np.ndarray, is_unseen: np.ndarray, errors: ModelErrors) -> Word:
@@ -106,7 +115,7 @@ def _with_guesses(word: Word, is_guessed: np.ndarray, is_unseen: np.ndarray, err
     guesses = Guesses(
         shares.estimate * totals,
         shares.draws * totals.astype(np.float32),
-        errors.confused(),
+        errors.confused,
         errors.tests.sum(axis=(0, 2)).astype(int),
     )
     if earlier := word.guesses:

@@ -8,13 +8,11 @@ import numpy as np
 import pandas as pd
 import scipy
 
-from senseshift.timeline.cuts import ONE_SIDED, Cut
+from senseshift.timeline.contrast import FALSE_DISCOVERY_RATE, ONE_SIDED, Contrast, Findings, testable_senses
 from senseshift.timeline.dating import date_change
 from senseshift.timeline.word import Word
 
 EVENTS = ("gained", "lost", "rose", "fell")
-#: The share of the listed events that may be chance.
-FALSE_DISCOVERY_RATE = 0.05
 #: A larger corrected share is not absence, however wide its interval.
 _MOST_IF_ABSENT = 0.1
 _COLUMNS = [
@@ -40,20 +38,22 @@ class _Trend:
     word: Word
     sense: int
     direction: int
-    #: The one-sided p-value of each cut, by the number of the period that follows it.
-    by_cut: dict[int, float]
+    #: The test of each cut, by the number of the period that follows it.
+    by_cut: Mapping[int, Contrast]
 
     @property
     def best_cut(self) -> int:
-        return min(self.by_cut, key=self.by_cut.__getitem__)
+        """The cut with the smallest p-value."""
+        return min(self.by_cut, key=lambda cut: self.by_cut[cut].p_value(self.sense, self.direction))
 
     def p_value(self, cut: int) -> float:
         """Return a cut's p-value, with Bonferroni's correction for the other cuts that were tried."""
-        return min(self.by_cut[cut] * len(self.by_cut), 1.0)
+        return min(self.by_cut[cut].p_value(self.sense, self.direction) * len(self.by_cut), 1.0)
 
-    def test(self, cut: int, start: int = 0, stop: int | None = None) -> Cut:
-        """Test a cut among the periods from `start` up to `stop`."""
-        return Cut.test(self.word.sides(start, cut, stop or len(self.word.periods)))
+    def is_clear(self, cut: int, start: int, stop: int) -> bool:
+        """Tell whether the trend shows at a cut among only the periods from `start` up to `stop`."""
+        contrast = Contrast.test(self.word, range(start, cut), range(cut, stop))
+        return contrast.p_value(self.sense, self.direction) < ONE_SIDED and contrast.holds(self.sense)
 
 
 def labelled_extents(uses: pd.DataFrame) -> dict[tuple[str, str], Extent]:
@@ -64,9 +64,16 @@ def labelled_extents(uses: pd.DataFrame) -> dict[tuple[str, str], Extent]:
     return {key: Extent(*row) for key, row in zip(ends.index, ends.to_numpy(), strict=True)}
 
 
-def events_of(words: Sequence[Word], min_uses: int, extents: Mapping[tuple[str, str], Extent]) -> pd.DataFrame:
+def events_of(words: Sequence[Word], min_uses: int, extents: Mapping[tuple[str, str], Extent]) -> Findings:
     """Return the events of all words that hold at a false discovery rate of 5%, by Benjamini and Hochberg's rule."""
-    trends = [trend for word in words for trend in _trends(word)]
+    trends = []
+    untold = set()
+    for word in words:
+        by_cut = _tested_cuts(word)
+        if word.has_documents and all(contrast.has_too_few_documents for contrast in by_cut.values()):
+            untold.add(word.lemma)
+        senses = testable_senses(word) if by_cut else []
+        trends += [_Trend(word, sense, direction, by_cut) for sense in senses for direction in (1, -1)]
     p_values = np.sort([trend.p_value(trend.best_cut) for trend in trends])
     q_values = scipy.stats.false_discovery_control(p_values) if trends else p_values
 
@@ -79,31 +86,30 @@ def events_of(words: Sequence[Word], min_uses: int, extents: Mapping[tuple[str, 
     for trend in trends:
         if q_value(trend.p_value(trend.best_cut)) >= FALSE_DISCOVERY_RATE:
             continue
-        cuts = [cut for cut in trend.by_cut if q_value(trend.p_value(cut)) < FALSE_DISCOVERY_RATE]
+        if trend.by_cut[trend.best_cut].has_too_few_documents:
+            untold.add(trend.word.lemma)
+            continue
+        cuts = [
+            cut
+            for cut, contrast in trend.by_cut.items()
+            if q_value(trend.p_value(cut)) < FALSE_DISCOVERY_RATE and not contrast.has_too_few_documents
+        ]
         extent = extents.get((trend.word.lemma, trend.word.senses[trend.sense]), Extent())
         for event, cut, span in _events(trend, cuts, extent):
-            if min(trend.word.totals[:cut].sum(), trend.word.totals[cut:].sum()) < min_uses:
-                continue
-            p = trend.p_value(cut)
-            rows.append(_described(trend, event, cut, span, extent) | {"p_value": p, "q_value": q_value(p)})
+            if trend.by_cut[cut].fewest_uses >= min_uses:
+                p = trend.p_value(cut)
+                rows.append(_described(trend, event, cut, span, extent) | {"p_value": p, "q_value": q_value(p)})
     whole = dict.fromkeys(("year", "year_low", "year_high", "documents_before", "documents_after"), "Int64")
-    return pd.DataFrame(rows, columns=_COLUMNS).astype(whole)
+    table = pd.DataFrame(rows, columns=_COLUMNS).astype(whole)
+    return Findings(table, sorted(untold - set(table["lemma"])))
 
 
-def _trends(word: Word) -> Iterator[_Trend]:
-    """Test every cut that has two documents on each side."""
-    tests = {}
-    for cut in np.flatnonzero(word.totals)[1:].tolist():
-        sides = word.sides(0, cut, len(word.periods))
-        if sides.by_document.documents().min() > 1:
-            tests[cut] = Cut.test(sides)
-    # A sense of one document can make no event, so it would only dilute the correction.
-    is_testable = (word.by_document.counts > 0).sum(axis=0) > 1
-    if tests and len(word.senses) > 1:
-        for sense in np.flatnonzero(is_testable).tolist():
-            for direction in (1, -1):
-                by_cut = {cut: test.p_value(sense, direction) for cut, test in tests.items()}
-                yield _Trend(word, sense, direction, by_cut)
+def _tested_cuts(word: Word) -> dict[int, Contrast]:
+    """Test every cut that has two documents on each side, and return the tests by the period that follows the cut."""
+    end = len(word.periods)
+    cuts = np.flatnonzero(word.totals)[1:].tolist()
+    contrasts = {cut: Contrast.test(word, range(cut), range(cut, end)) for cut in cuts}
+    return {cut: contrast for cut, contrast in contrasts.items() if contrast.fewest_documents > 1}
 
 
 def _events(trend: _Trend, cuts: list[int], extent: Extent) -> Iterator[tuple[str, int, tuple[int, int]]]:
@@ -117,7 +123,7 @@ def _events(trend: _Trend, cuts: list[int], extent: Extent) -> Iterator[tuple[st
     appears, moves = ("gained", "rose") if trend.direction == 1 else ("lost", "fell")
     best = trend.best_cut
     # Another cut might hold where the best one does not, but it would give a wrong date.
-    if not trend.test(best).holds(sense):
+    if not trend.by_cut[best].holds(sense):
         return
     edge = _edge_of_absence(trend, best, extent)
     if edge == best:
@@ -125,16 +131,12 @@ def _events(trend: _Trend, cuts: list[int], extent: Extent) -> Iterator[tuple[st
         return
     if edge in cuts:
         with_absence, without_absence = ((0, best), (edge, end)) if trend.direction == 1 else ((best, end), (0, edge))
-        if _is_clear(trend, trend.test(edge, *with_absence)):
+        if trend.is_clear(edge, *with_absence):
             yield appears, edge, with_absence
-            if _is_clear(trend, trend.test(best, *without_absence)):
+            if trend.is_clear(best, *without_absence):
                 yield moves, best, without_absence
             return
     yield moves, best, (0, end)
-
-
-def _is_clear(trend: _Trend, cut: Cut) -> bool:
-    return cut.p_value(trend.sense, trend.direction) < ONE_SIDED and cut.holds(trend.sense)
 
 
 def _edge_of_absence(trend: _Trend, best: int, extent: Extent) -> int | None:
@@ -165,19 +167,16 @@ def _described(trend: _Trend, event: str, cut: int, span: tuple[int, int], exten
     """Return an event's row, without its p-value. Counts and shares are of all periods before the cut, and after it."""
     word = trend.word
     sense = trend.sense
-    sides = word.sides(0, cut, len(word.periods))
+    contrast = trend.by_cut[cut]
     row: dict[str, object] = {"lemma": word.lemma, "sense": word.senses[sense], "event": event}
     row["period"] = word.periods[cut]
-    for number, side in enumerate(sides.periods):
-        row[f"count_{side}"] = sides.raw[number, sense]
-        row[f"uses_{side}"] = sides.totals[number]
-        row[f"share_{side}"] = sides.shares[number, sense]
-        row[f"documents_{side}"] = sides.by_document.documents()[number] if word.has_documents else None
+    row |= contrast.counts_of(sense, ("before", "after"))
     is_at_edge = event in ("gained", "lost")
     if is_at_edge:
-        row["absent_high"] = sides.intervals[1][int(event == "lost"), sense]
+        row["absent_high"] = contrast.sides.intervals[1][int(event == "lost"), sense]
     near = _possible_years(word, sense, event, cut, extent)
-    if dating := date_change(word.sides(span[0], cut, span[1]), sense, trend.direction, near, is_at_edge):
+    sides = word.sides(range(span[0], cut), range(cut, span[1]))
+    if dating := date_change(sides, sense, trend.direction, near, is_at_edge):
         row |= {"year": dating.year, "year_low": dating.low, "year_high": dating.high}
     return row
 

@@ -1,7 +1,7 @@
 """The uses that a timeline quotes: each sense's first and last, and some behind every point of a figure."""
 
 from collections.abc import Collection, Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import pandas as pd
 
@@ -17,10 +17,8 @@ _POINT = ["lemma", "period", "sense"]
 class Quotation:
     """A use as a page shows it."""
 
-    #: None if the data has no text.
-    use: Usage | None
-    document: str | None
-    year: int | None
+    #: Its text is empty if the data has none.
+    use: Usage
     #: Whether a person gave its sense.
     is_checked: bool
 
@@ -29,8 +27,8 @@ class Quotation:
 class Point:
     """What lies behind one sense's share in one period."""
 
-    #: The uses of the sense in each document that has any, most first.
-    documents: dict[str, int]
+    #: The uses of the sense in each author, work or document that has any, most first.
+    units: dict[str, int]
     quotations: list[Quotation]
 
 
@@ -54,7 +52,7 @@ def gather_evidence(
     Each table has rows of `dataset`, with the columns of `count_words` and `is_checked`. `known` has all dated uses
     with a sense, and `plotted` those behind each table of shares, by that table's name.
     """
-    attested = _first_and_last(known)
+    attested = _one_in_each_group(known) if dataset.by else _first_and_last(known)
     shown = {name: uses[uses["lemma"].isin(list(drawn))] for name, uses in plotted.items()}
     samples = {name: _sample(uses) for name, uses in shown.items()}
     texts = dataset.quote({row for uses in (attested, *samples.values()) for row in uses.index})
@@ -67,9 +65,9 @@ def _points(uses: pd.DataFrame, sample: pd.DataFrame, texts: Mapping[int, Usage]
     points: dict[tuple[str, ...], Point] = {}
     for key, quotation in zip(sample[_POINT].values, _quoted(sample, texts), strict=True):
         points.setdefault(tuple(key), Point({}, [])).quotations.append(quotation)
-    counts = uses.groupby([*_POINT, "document"], observed=True).size().sort_values(ascending=False, kind="stable")
-    for (*key, document), count in counts.items():
-        points[tuple(key)].documents[document] = count
+    counts = uses.groupby([*_POINT, "unit"], observed=True).size().sort_values(ascending=False, kind="stable")
+    for (*key, unit), count in counts.items():
+        points[tuple(key)].units[unit] = count
     return points
 
 
@@ -87,32 +85,40 @@ def _first_and_last(uses: pd.DataFrame) -> pd.DataFrame:
     return table.sort_values(["lemma", "sense"], kind="stable")
 
 
+def _one_in_each_group(uses: pd.DataFrame) -> pd.DataFrame:
+    """Return a use of each sense in each group, drawn at random. One that a person checked comes before a guess."""
+    shuffled = uses.dropna(subset="period").sample(frac=1, random_state=0)
+    chosen = shuffled.sort_values("is_checked", ascending=False, kind="stable").drop_duplicates(_POINT)
+    table = chosen.assign(attestation="example").astype({"lemma": object, "sense": object})
+    return table.sort_values(["lemma", "sense", "period"])
+
+
 def _sample(uses: pd.DataFrame) -> pd.DataFrame:
-    """Draw some uses for each point: one from each document before a second from any, and in the order of years."""
+    """Draw some uses for each point: one from each unit before a second from any, and in the order of years."""
     shuffled = uses.sample(frac=1, random_state=0)
-    turn = shuffled.groupby([*_POINT, "document"], observed=True, dropna=False).cumcount()
+    turn = shuffled.groupby([*_POINT, "unit"], observed=True, dropna=False).cumcount()
     spread = shuffled.assign(turn=turn).sort_values("turn", kind="stable")
     return spread.groupby(_POINT, observed=True).head(QUOTED).sort_values("year", kind="stable")
 
 
 def _quoted(uses: pd.DataFrame, texts: Mapping[int, Usage]) -> list[Quotation]:
-    return [
-        Quotation(
-            texts.get(row.Index),
-            None if pd.isna(row.document) else row.document,
-            None if pd.isna(row.year) else int(row.year),
-            row.is_checked,
-        )
-        for row in uses.itertuples()
-    ]
+    """Return a quotation for each row, with the document and the year by which it was counted."""
+    quotations = []
+    for row in uses.itertuples():
+        document = None if pd.isna(row.document) else row.document
+        year = None if pd.isna(row.year) else int(row.year)
+        quotations.append(Quotation(replace(texts[row.Index], document=document, year=year), row.is_checked))
+    return quotations
 
 
 def _attestation_table(uses: pd.DataFrame, quotations: list[Quotation]) -> pd.DataFrame:
+    """Return the rows of `attestations.tsv`."""
     table = uses[["lemma", "sense", "attestation", "year", "period", "document", "is_checked", "run"]]
     table = table.astype({"year": "Int64", "period": object, "document": object, "is_checked": int, "run": object})
-    texts = [
-        (use.id, use.text[use.start : use.end], use.text) if (use := quotation.use) else (None, None, None)
-        for quotation in quotations
-    ]
     table = table.rename(columns={"is_checked": "checked"}).reset_index(drop=True)
-    return table.join(pd.DataFrame(texts, columns=["id", "target", "text"]))
+    rows = []
+    for use in (quotation.use for quotation in quotations):
+        text = (use.id, use.text[use.start : use.end], use.text) if use.text else (None, None, None)
+        rows.append((*text, use.metadata.get("author"), use.metadata.get("title"), use.line))
+    quoted = pd.DataFrame(rows, columns=["id", "target", "text", "author", "title", "line"])
+    return table.join(quoted.astype({"line": "Int64"}))

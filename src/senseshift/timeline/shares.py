@@ -11,12 +11,16 @@ from senseshift.timeline.word import Word
 
 #: A distance is withheld where senses without a share hold more than this part of a period's uses.
 _MOST_WITHHELD = 0.2
+_COLUMNS = [
+    *("lemma", "period", "sense", "count", "uses", "documents", "share", "low", "high"),
+    *("too_few", "raw_share", "sense_documents", "withheld"),
+]
 
 
 def shares_of(words: Sequence[Word], min_uses: int) -> pd.DataFrame:
     """Return a row for each word, period and sense. A period without uses has no share, nor has a withheld sense."""
     parts = [_share_columns(word, min_uses) for word in words]
-    return pd.DataFrame({name: np.concatenate([part[name] for part in parts]) for name in parts[0]})
+    return pd.DataFrame({name: np.concatenate([part[name] for part in parts]) if parts else [] for name in _COLUMNS})
 
 
 def _share_columns(word: Word, min_uses: int) -> dict[str, np.ndarray]:
@@ -56,6 +60,21 @@ def distances_of(words: Sequence[Word], min_uses: int) -> tuple[pd.DataFrame, pd
     table = table.rename(columns={"lemma": "word", "distance": "score"}).astype({"old": object, "new": object})
     ranked = table.sort_values("score", ascending=False, kind="stable")
     return ranked, pd.DataFrame(steps, columns=["lemma", "old", "new", "distance"])
+
+
+def distances_between_groups(words: Sequence[Word], min_uses: int) -> tuple[pd.DataFrame, pd.DataFrame]:
+    """Return each word's score, which is its largest distance between two groups with enough uses, and all of them."""
+    rows = []
+    for word in words:
+        groups = np.flatnonzero(word.totals >= min_uses).tolist()
+        is_unknown = word.withheld_share() > _MOST_WITHHELD
+        rows += [_distance(word, one, other, is_unknown) for one, other in itertools.combinations(groups, 2)]
+    pairs = pd.DataFrame(rows, columns=["lemma", "old", "new", "distance"]).astype({"lemma": object, "distance": float})
+    pairs = pairs.rename(columns={"old": "group", "new": "other_group"})
+    largest = pairs.sort_values("distance", ascending=False, kind="stable").drop_duplicates("lemma")
+    scores = largest.set_index("lemma").reindex([word.lemma for word in words]).reset_index(names="word")
+    scores = scores.rename(columns={"distance": "score"})[["word", "score", "group", "other_group"]]
+    return scores.sort_values("score", ascending=False, kind="stable"), pairs
 
 
 def _distance(word: Word, old: int, new: int, is_unknown: np.ndarray) -> dict[str, object]:

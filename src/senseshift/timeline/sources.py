@@ -45,7 +45,7 @@ def cautions_of(uses: pd.DataFrame, words: Sequence[Word]) -> list[str]:
         which = "" if len(lacking) == len(words) else f" for {first_few(lacking)}"
         cautions.append(
             f"The data names no documents{which}, so intervals and tests assume that every use is from another one. "
-            "If several are from one book, the intervals are too narrow, and an event may be one author's habit."
+            "If several are from one book, the intervals are too narrow, and a finding may be one author's habit."
         )
     advice = [_advice(word) for word in words if word.is_withheld.any()]
     cautions += advice[:_MOST_ADVICE]

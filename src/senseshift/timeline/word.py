@@ -1,5 +1,6 @@
 """One word's senses through time: their counts, their shares and how sure those are."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
 
@@ -17,6 +18,7 @@ class NumberedUses:
     """A word's uses as parallel arrays of numbers."""
 
     period: np.ndarray
+    #: The author, work or document that the use hangs together with.
     document: np.ndarray
     sense: np.ndarray
     #: NaN where it is unknown.
@@ -25,6 +27,10 @@ class NumberedUses:
     def where(self, is_kept: np.ndarray) -> "NumberedUses":
         """Return some of the uses."""
         return NumberedUses(self.period[is_kept], self.document[is_kept], self.sense[is_kept], self.year[is_kept])
+
+    def by_period(self, periods: int, senses: int) -> np.ndarray:
+        """Count the uses by period and sense."""
+        return np.bincount(self.period * senses + self.sense, minlength=periods * senses).reshape(periods, senses)
 
     def tally(self, periods: int, senses: int) -> DocumentCounts:
         """Count the uses by period, document and sense."""
@@ -53,8 +59,6 @@ class Word:
     periods: list[str]
     senses: list[str]
     uses: NumberedUses
-    #: The senses as they were given, guesses included.
-    raw: np.ndarray
     #: The senses that are taken as right.
     labelled: np.ndarray
     #: How strongly documents lean to each sense.
@@ -62,6 +66,11 @@ class Word:
     #: Without documents, each use counts as one.
     has_documents: bool
     guesses: Guesses | None = None
+
+    @cached_property
+    def raw(self) -> np.ndarray:
+        """The counts of the senses as they were given, guesses included."""
+        return self.uses.by_period(len(self.periods), len(self.senses))
 
     @cached_property
     def totals(self) -> np.ndarray:
@@ -110,21 +119,20 @@ class Word:
         labelled = draw_shares(self.labelled * worth, np.random.default_rng(1))
         return (labelled * self.labelled.sum(axis=1, keepdims=True) + self.guesses.draws) / totals
 
-    def sides(self, start: int, cut: int, stop: int) -> "Word":
-        """Return the word with two periods: all from `start` up to `cut`, and all from there up to `stop`."""
+    def sides(self, first: Sequence[int], second: Sequence[int]) -> "Word":
+        """Return the word with two periods, of which each pools the periods with these numbers."""
 
         def summed(counts: np.ndarray) -> np.ndarray:
-            return np.add.reduceat(counts[..., start:stop, :], [0, cut - start], axis=-2)
+            return np.stack([counts[..., list(side), :].sum(axis=-2) for side in (first, second)], axis=-2)
 
-        uses = self.uses.where((start <= self.uses.period) & (self.uses.period < stop))
+        uses = self.uses.where(np.isin(self.uses.period, [*first, *second]))
         guesses = self.guesses
         if guesses:
             guesses = replace(guesses, estimate=summed(guesses.estimate), draws=summed(guesses.draws))
         return replace(
             self,
-            periods=["before", "after"],
-            uses=replace(uses, period=(uses.period >= cut).astype(int)),
-            raw=summed(self.raw),
+            periods=["first", "second"],
+            uses=replace(uses, period=np.isin(uses.period, second).astype(int)),
             labelled=summed(self.labelled),
             guesses=guesses,
         )

@@ -5,7 +5,6 @@ from collections.abc import Mapping, Sequence
 import pandas as pd
 
 from senseshift.data.types import Usage
-from senseshift.fingerprint import fingerprint
 from senseshift.stats.intervals import accuracy_interval
 from senseshift.stats.paired import chi_square_p, paired_p
 from senseshift.wsd.calibration import calibration_error
@@ -22,9 +21,11 @@ _RARE = 5
 
 
 def predictions_of(
-    tested: HeldOutResults, study: Study, protocol: SplitProtocol
+    tested: HeldOutResults, study: Study, protocol: SplitProtocol, units: Sequence[str]
 ) -> tuple[pd.DataFrame, dict[str, str]]:
     """Return a table with a row for each test, which holds the answers of the model and the baselines.
+
+    `units` has what each example counts with in the interval and the paired tests.
 
     The second result names the table's columns of 0 and 1 by the metric that is their mean, as in `{"accuracy":
     "correct"}`.
@@ -56,7 +57,7 @@ def predictions_of(
                 "correct": int(guess.sense in usage.senses),
                 "mfs_correct": int(baseline.sense in usage.senses),
                 "probability": guess.probability,
-                "unit": protocol.unit(usage) if holds_out_documents else fingerprint(protocol.unit(usage))[:12],
+                "unit": units[row],
             }
             if dictionary_senses:
                 listed = dictionary_senses.get((fold, row), _NO_GUESS).sense
@@ -87,7 +88,14 @@ def predictions_of(
     for fold, calibration in enumerate(tested.calibrations):
         in_fold = table["fold"] == fold
         table.loc[in_fold, "probability"] = calibration(table["raw_probability"][in_fold])
-    return table, columns
+    return table.join(_sources([usage for split in study.splits for usage in study.at(split.test)])), columns
+
+
+def _sources(usages: Sequence[Usage]) -> pd.DataFrame:
+    """Return those of the columns `author`, `title`, `year` and `line` that some of the uses can fill."""
+    rows = [(use.metadata.get("author"), use.metadata.get("title"), use.year, use.line) for use in usages]
+    table = pd.DataFrame(rows, columns=["author", "title", "year", "line"])
+    return table.astype({"year": "Int64", "line": "Int64"}).dropna(axis="columns", how="all")
 
 
 def metrics_of(
@@ -111,8 +119,11 @@ def metrics_of(
         if column in predictions:
             scores = sense_scores(confusion_of(predictions, usages, column))
             metrics[f"{stem}f1_macro"] = scores.groupby("lemma")["f1"].mean().mean()
-    metrics["p_vs_baseline"] = paired_p(correct, predictions[columns[stronger_baseline(metrics)]], units)
-    metrics["p_vs_mfs"] = paired_p(correct, baseline, units)
+    strongest = predictions[columns[stronger_baseline(metrics)]]
+    metrics["p_vs_baseline"] = _p_if_ahead(correct, strongest, units)
+    if correct.sum() < strongest.sum():
+        metrics["p_below_baseline"] = _p_if_ahead(strongest, correct, units)
+    metrics["p_vs_mfs"] = _p_if_ahead(correct, baseline, units)
     with_probability = predictions.dropna(subset="probability")
     if len(with_probability):
         metrics["calibration_error"] = calibration_error(with_probability["probability"], with_probability["correct"])
@@ -121,6 +132,24 @@ def metrics_of(
     metrics["chi2_p_vs_mfs"] = chi_square_p(*counts_per_trial)
     metrics["coverage"] = (predictions["predicted"] != "").mean()
     return {name: float(value) for name, value in metrics.items()}
+
+
+def _p_if_ahead(correct: pd.Series, rival: pd.Series, units: pd.Series) -> float:
+    """Return the two-sided paired test's p-value if the first is ahead, and else 1, so that no loss reads as a win."""
+    return paired_p(correct, rival, units) if correct.sum() > rival.sum() else 1.0
+
+
+def accuracy_by_group(predictions: pd.DataFrame, usages: Mapping[str, Usage], by: str) -> pd.DataFrame:
+    """Return the accuracy in each group of a column of metadata, with its 95% interval and the baseline's."""
+    groups = predictions["id"].map(lambda name: usages[name].metadata.get(by))
+    rows = []
+    for group, own in predictions.groupby(groups):
+        examples = own["id"].nunique()
+        interval = accuracy_interval(own["correct"], own["unit"], repeats=len(own) / examples)
+        ends = interval.get("accuracy_micro_low"), interval.get("accuracy_micro_high")
+        rows.append((group, examples, own["unit"].nunique(), own["correct"].mean(), *ends, own["mfs_correct"].mean()))
+    table = pd.DataFrame(rows, columns=["group", "examples", "units", "accuracy", "low", "high", "mfs"])
+    return table.astype({"low": float, "high": float})
 
 
 def stronger_baseline(metrics: Mapping[str, float]) -> str:

@@ -10,6 +10,7 @@ import numpy as np
 import pandas as pd
 from rich.filesize import decimal
 
+from senseshift.data.labels.annotations import is_picked
 from senseshift.data.labels.selection import UNLABELLED
 from senseshift.data.types import WsdDataset
 from senseshift.encoder.device import CPU, Hardware
@@ -19,12 +20,22 @@ from senseshift.task import SHOWN_ROWS, Checks, ModelJob
 from senseshift.training.settings import Callbacks, Training, cut_short_by
 from senseshift.workspace import Workspace
 from senseshift.wsd.all_words import f1_scores
-from senseshift.wsd.evaluation import describe_words, metrics_of, predictions_of, tables_of
+from senseshift.wsd.evaluation import accuracy_by_group, describe_words, metrics_of, predictions_of, tables_of
 from senseshift.wsd.held_out import calibration_splits, predict_held_out
 from senseshift.wsd.model import Study, WsdModel
-from senseshift.wsd.result import WsdResult
+from senseshift.wsd.result import HELD_OUT, UNCHECKED_LABELS, WsdResult
 from senseshift.wsd.saved import save_model
-from senseshift.wsd.splits import GivenSplit, Split, SplitProtocol, sampled, sentence_of, without_leaks
+from senseshift.wsd.splits import (
+    GivenSplit,
+    Split,
+    SplitProtocol,
+    UnseenDocuments,
+    draw_splits,
+    sampled,
+    sentence_of,
+    without_leaks,
+)
+from senseshift.wsd.units import CountedUnits, counted_units
 
 
 @dataclass(frozen=True)
@@ -40,6 +51,7 @@ class _Prepared:
     notes: list[str]
     #: A digest of the splits.
     folds: str
+    units: CountedUnits
 
 
 @dataclass(frozen=True)
@@ -72,7 +84,7 @@ class WsdJob(ModelJob):
         study = ready.study
         usages = {usage.id: usage for usage in study.usages}
         held_out = predict_held_out(self.model, study, _numbered(map(self.protocol.unit, study.usages)))
-        predictions, columns = predictions_of(held_out, study, self.protocol)
+        predictions, columns = predictions_of(held_out, study, self.protocol, ready.units.names)
         metrics = metrics_of(predictions, columns, usages, self.protocol.trials) | ready.rates
         if held_out.dev_accuracy is not None:
             metrics["dev_accuracy_micro"] = held_out.dev_accuracy
@@ -85,8 +97,25 @@ class WsdJob(ModelJob):
             metrics |= scores
         if ready.rates:
             tables["tokens"] = pd.DataFrame([ready.rates])
-        save = partial(save_model, self.model, study, held_out) if self.save_model else None
-        return WsdResult(self.dataset.name, usages, predictions, tables, metrics=metrics, folds=ready.folds, save=save)
+        if self.dataset.by:
+            tables["groups"] = accuracy_by_group(predictions, usages, self.dataset.by)
+        tags = {
+            HELD_OUT: ready.units.kind if isinstance(self.protocol, UnseenDocuments) else "sentence",
+            UNCHECKED_LABELS: str(self.dataset.unchecked),
+        }
+        return WsdResult(
+            self.dataset.name,
+            usages,
+            predictions,
+            tables,
+            description=self.dataset.description,
+            by=self.dataset.by,
+            unit=ready.units.kind,
+            metrics=metrics,
+            folds=ready.folds,
+            tags=tags,
+            save=partial(save_model, self.model, study, held_out) if self.save_model else None,
+        )
 
     def pretrained(self) -> object:
         """Return the encoders that the model loads by name for this data."""
@@ -94,7 +123,7 @@ class WsdJob(ModelJob):
 
     def objective(self, workspace: Workspace) -> str:
         """Name the dev accuracy as the metric for a search, unless the dev part is absent or not held out."""
-        splits = self.protocol.splits(self.dataset.usages, workspace.seed)
+        splits = draw_splits(self.protocol, self.dataset.usages, workspace.seed)
         if len(splits) > 1 or not len(splits[0].dev):
             cause = "here one split tests what another trains or chooses on" if splits[1:] else "this has no dev part"
             raise InputError(
@@ -134,7 +163,9 @@ class WsdJob(ModelJob):
             raise InputError("No word has both training and test examples under this protocol. Check the data's split.")
         if untrained := sum(len(split.test) for split in splits) - answered:
             notes.append(f"{untrained} test examples have no training example of their word, and count as wrong.")
-        return _Prepared(study, dropped, tokenised.rates if tokenised else {}, notes, folds)
+        tested = [usage for split in splits for usage in study.at(split.test)]
+        units = counted_units(usages, tested, self.protocol, self.dataset.unit)
+        return _Prepared(study, dropped, tokenised.rates if tokenised else {}, [*notes, *units.notes], folds, units)
 
     def _splits(self, workspace: Workspace, notes: list[str]) -> tuple[list[Split], str]:
         """Return splits in which no tested sentence trains, and their digest. Add what was set aside to `notes`."""
@@ -144,7 +175,12 @@ class WsdJob(ModelJob):
                 "Add protocol=given_split."
             )
         usages = self.dataset.usages
-        drawn = self.protocol.splits(usages, workspace.seed)
+        drawn = draw_splits(self.protocol, usages, workspace.seed)
+        if picked := sum(map(is_picked, usages)):
+            notes.append(
+                f"{picked:,} of {len(usages):,} examples were not drawn at random, and only train. The accuracy is "
+                "that on the random ones, among which each period weighs by its number of labels."
+            )
         sentences = _numbered(map(sentence_of, usages))
         splits = [without_leaks(split, sentences, self.dataset.is_all_words) for split in drawn]
         if leaks := _count_untested(drawn) - _count_untested(splits):

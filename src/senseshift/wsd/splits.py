@@ -7,13 +7,14 @@ import functools
 import math
 from collections import Counter, defaultdict
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Annotated
 
 import numpy as np
 import pandas as pd
 from pydantic import Field, PositiveInt
 
+from senseshift.data.labels.annotations import is_picked
 from senseshift.data.types import Usage
 from senseshift.defaults import FROM_YAML, defaults_from
 from senseshift.errors import InputError
@@ -100,16 +101,17 @@ class CrossValidation(SplitProtocol):
 @dataclass(frozen=True, kw_only=True)
 @defaults_from("wsd/protocol/unseen_documents")
 class UnseenDocuments(CrossValidation):
-    """Cross-validates over whole documents, so that no tested document was trained on."""
+    """Cross-validates over whole documents, or a table's authors or works, so that no tested one was trained on."""
 
     def unit(self, usage: Usage) -> str:
-        """Return the example's document, and refuse an example that has none."""
-        if usage.document is None:
+        """Return the example's unit or else its document, and refuse an example that has neither."""
+        unit = usage.metadata.get("unit", usage.document)
+        if unit is None:
             raise InputError(
                 f"protocol=unseen_documents needs each example's document, and {usage.id} has none. "
                 "Name the column with dataset.columns.document."
             )
-        return usage.document
+        return unit
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -148,6 +150,32 @@ class GivenSplit(SplitProtocol):
         return [Split(*(np.flatnonzero(side == name) for name in ("train", "dev", "test")))]
 
 
+def draw_splits(protocol: SplitProtocol, usages: Sequence[Usage], seed: int) -> list[Split]:
+    """Return a protocol's splits, in which the picked examples only train, since they stand for no others.
+
+    A picked example trains in each split that does not hold out its sentence or its document.
+    """
+    was_picked = np.array([is_picked(usage) for usage in usages])
+    if not was_picked.any():
+        return protocol.splits(usages, seed)
+    random = np.flatnonzero(~was_picked)
+    if not len(random):
+        raise InputError(
+            "No labelled use was drawn at random, and picked ones cannot test a model. Label some random ones, or "
+            "test on the picked ones with dataset.columns.drawn=null."
+        )
+    units = pd.factorize(np.array([protocol.unit(usage) for usage in usages], dtype=object))[0]
+    may_train = was_picked
+    if isinstance(protocol, GivenSplit):
+        may_train = was_picked & np.array([usage.split in (None, "train") for usage in usages])
+    splits = []
+    for own in protocol.splits([usages[row] for row in random], seed):
+        split = Split(random[own.train], random[own.dev], random[own.test])
+        is_held_out = np.isin(units, units[np.concatenate([split.dev, split.test])])
+        splits.append(replace(split, train=np.union1d(split.train, np.flatnonzero(may_train & ~is_held_out))))
+    return splits
+
+
 def with_dev(split: Split, usages: Sequence[Usage], seed: int) -> Split:
     """Return the split with a dev part: its own if it has one, and otherwise a fifth of its training sentences."""
     if len(split.dev):
@@ -159,11 +187,13 @@ def with_dev(split: Split, usages: Sequence[Usage], seed: int) -> Split:
 def inner_splits(split: Split, usages: Sequence[Usage], seed: int, tests: int) -> list[Split]:
     """Return splits that each test another fifth of the training part, and train on the rest of it.
 
-    There are as many as it takes to test `tests` examples, and at most five.
+    There are as many as it takes to test `tests` examples, and at most five. Picked examples are not tested.
     """
+    is_random = np.array([not is_picked(usages[row]) for row in split.train], bool)
     fold = _divide_training(split, usages, [1] * _INNER_FOLDS, seed)
-    needed = min(math.ceil(tests * _INNER_FOLDS / len(split.train)), _INNER_FOLDS)
-    return [Split(split.train[fold != test], split.dev, split.train[fold == test]) for test in range(needed)]
+    needed = min(math.ceil(tests * _INNER_FOLDS / max(is_random.sum(), 1)), _INNER_FOLDS)
+    tested = (fold == test for test in range(needed))
+    return [Split(split.train[~is_tested], split.dev, split.train[is_tested & is_random]) for is_tested in tested]
 
 
 def sampled(splits: Sequence[Split], usages: Sequence[Usage], size: int, seed: int) -> list[Split]:

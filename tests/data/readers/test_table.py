@@ -125,7 +125,7 @@ def test_other_headers(read):
         ("lemma,sense,text,split\nbank,a,A bank,fold1", ("line 2", "fold1")),
         ("lemma,label,text\nbank,a,A bank", ("no column sense", "dataset.columns.sense")),
         ("lemma,sense\nbank,a", ("needs a column text",)),
-        ("lemma,sense,text\n", ("no example",)),
+        ("lemma,sense,text\n", ("no rows",)),
         ("", ("is empty",)),
     ],
 )

@@ -12,8 +12,6 @@ TAGGED_COLUMNS = [*FIRST_COLUMNS, "run", "period"]
 INDUCED = "induced"
 #: This stands for a model that the table does not name, since `predict` wrote it before it had the column `run`.
 UNNAMED = "unnamed"
-#: Ends the note in a `wsd` run's checks that some of its labels are no person's. Stored runs are known by it.
-UNCHECKED_NOTE = "Empty the column run where you have checked them."
 _RUN_ID = re.compile("[0-9a-f]{32}")
 _PROBABILITY = re.compile(r"[01]([.,]\d+)?")
 

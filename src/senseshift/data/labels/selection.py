@@ -6,18 +6,12 @@ from difflib import get_close_matches
 from pathlib import Path
 
 from senseshift.data.io.text import nfc, plain_spaces
-from senseshift.data.tabular.odd_rows import OddRows
 from senseshift.data.types import Usage, WsdDataset
 from senseshift.errors import InputError, first_few
 
 # These are reasons for which a dataset leaves examples out.
 UNLABELLED = "no sense given"
 NOT_REQUESTED = "word not in dataset.words"
-
-
-def unreadable(tables: Iterable[OddRows]) -> dict[str, int]:
-    """Return the number of rows that these tables have left out, as a dataset counts what it drops."""
-    return {"row cannot be read": sum(len(table.left_out) for table in tables)}
 
 
 def requested(words: Sequence[str] | None) -> list[str]:

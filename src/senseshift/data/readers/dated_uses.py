@@ -1,35 +1,36 @@
-"""Dated uses of words with their senses, for a timeline. Only a model needs their text."""
+"""Reads dated uses of words with their senses, for a timeline. Only a model needs their text."""
 
 import re
-from collections.abc import Callable, Collection, Iterator
+from collections.abc import Collection, Iterator
 from dataclasses import replace
 from functools import partial
 from itertools import islice
 from pathlib import Path
 from typing import Literal
 
-import numpy as np
 import pandas as pd
 from pydantic import PositiveInt
 
 from senseshift.cache import Cache
+from senseshift.data.groups import Where, cells_of
 from senseshift.data.io.downloads import dataset_folder
 from senseshift.data.io.text import nfc
-from senseshift.data.labels.origin import origin_of
 from senseshift.data.labels.selection import requested, require_words, wsd_dataset
 from senseshift.data.labels.senses import checked_names
 from senseshift.data.labels.spans import OffsetCheck
 from senseshift.data.readers.pseudowords import read_sotu_pseudowords, speech_of
-from senseshift.data.readers.table import span_of, table_columns, usages_and_rows, verdict_on_spans, year_of
+from senseshift.data.readers.use_cells import source_of, span_of, table_columns, usage_of, verdict_on_spans
+from senseshift.data.readers.use_rows import UseRows, note_on_copies
 from senseshift.data.readers.wug import ADDRESSES, read_wug
-from senseshift.data.tabular.categories import read_categories
 from senseshift.data.tabular.odd_rows import OddRows
-from senseshift.data.tabular.rows import Body, Columns, Row, read_body, read_rows
+from senseshift.data.tabular.rows import Columns, Row, read_rows
+from senseshift.data.tabular.whole import WholeTable
 from senseshift.data.types import Usage, UsageSample, WsdDataset
 from senseshift.data.uses import UseTable
 from senseshift.errors import InputError
 
-_COUNTED = ("lemma", "sense", "document", "year", "period")
+#: In this order, they make a table's digest.
+_COUNTED = ["sense", "document", "lemma", "year", "run", "period"]
 _USES_AT_ONCE = 256
 _CLUSTERS = Columns({"identifier": ["identifier"], "cluster": ["cluster"]}, ["identifier", "cluster"])
 #: DWUG's cluster for the uses that its annotators could not judge.
@@ -43,79 +44,80 @@ def read_dated_uses(
     columns: dict[str, str | None] | None = None,
     sheet: str | None = None,
     encoding: str = "utf-8",
+    where: Where = None,
+    by: str | None = None,
+    unit: str = "auto",
 ) -> UseTable:
-    """Read a table with one use a row, for a timeline. Its text is read only when it is asked for."""
-    open_table = partial(read_body, path, table_columns(columns, ["lemma"], "period"), encoding, sheet)
-    odd = OddRows(path)
-    positions, body = open_table(odd)
-    if positions.keys().isdisjoint({"year", "period"}):
-        # Only periods can stand in for years. Asking for the column gives the error that lists the headers.
-        read_body(path, table_columns(columns, ["lemma", "year"], "period"), encoding, sheet)
-    origin = "run" if "run" in positions else "probability"
-    counted = {name: positions[name] for name in (*_COUNTED, origin) if name in positions}
-    table = read_categories(path, body, counted, odd)
-    if not odd.rows:
-        raise InputError(f"{path} has no rows under its header. Check the file.")
-    uses = pd.DataFrame({name: table.column(name) for name in ("sense", "document")})
-    uses["lemma"] = table.each(_lemma_of, "lemma")
-    uses["year"] = table.each(year_of, "year")
-    uses["run"] = table.each(origin_of, "sense", origin)
-    uses["period"] = table.column("period")
-    odd.check()
-    uses = uses[~np.isin(table.lines, odd.left_out)]
+    """Read a table with one use a row, for a timeline.
+
+    Args:
+        path: The table. The columns that senseshift does not know become each use's metadata.
+        words: The lemmas to keep. By default, all are kept.
+        columns: The table's own header for any column. None ignores an optional column.
+        sheet: The sheet to read, if an xlsx workbook has several such tables.
+        encoding: The encoding of a text file.
+        where: The value, or the list of values, that a row must have in each of some columns.
+        by: A column whose values are compared in place of periods.
+        unit: What the tests count: "work", a column such as "author", or "auto" for the authors if they are enough.
+    """
+    headers = table_columns(columns, ["lemma"], "period")
+    rows = UseRows.read(path, headers, sheet, encoding, where, is_asked=bool(by) or unit != "auto")
+    table = rows.table
+    if not by and table.cells.columns.intersection(["year", "period"]).empty:
+        raise InputError(
+            f"{path} has no column year, only: {', '.join(table.cells)[:200]}. Name the right header with "
+            "dataset.columns.year=..., or compare the values of a column with dataset.by."
+        )
+    uses = rows.uses[rows.uses["status"].isna()]
     if wanted := requested(words):
         require_words(path.name, wanted, uses["lemma"].unique())
         uses = uses[uses["lemma"].isin(wanted)]
-    lines = table.lines[uses.index]
-    uses = uses.reset_index(drop=True)
+    is_copy = rows.is_copy[uses.index]
     senses = uses[["lemma", "sense"]].drop_duplicates().dropna().itertuples(index=False, name=None)
-    notes = (*odd.notes(), *checked_names(path.name, set(uses["lemma"].unique()), set(senses)))
-    with_text = partial(_with_text, path, lines, table_columns(columns, ["lemma"]), sheet, encoding)
-    quote = partial(_quoted, path, open_table, lines)
-    return UseTable(path.name, uses, with_text, quote, (path,), notes)
+    doubts = checked_names(path.name, set(uses["lemma"].unique()), set(senses))
+    return UseTable(
+        path.name,
+        uses[_COUNTED],
+        with_text=partial(_with_text, table),
+        quote=partial(_quoted, table),
+        files=(path,),
+        notes=(*table.odd.notes(), *rows.notes, *note_on_copies(is_copy), *doubts),
+        metadata=uses.drop(columns=_COUNTED),
+        copies=uses.index[is_copy],
+        by=str(cells_of(uses, by, "dataset.by").name) if by else None,
+        unit=unit,
+    )
 
 
-def _quoted(
-    path: Path, open_table: Callable[[OddRows], Body], lines: np.ndarray, rows: Collection[int]
-) -> dict[int, Usage]:
-    """Read the text of some uses. `lines` has the line of each use in the file."""
-    odd = OddRows(path)
-    positions, body = open_table(odd)
-    if positions.keys().isdisjoint({"text", "target"}):
-        return {}
-    wanted = {int(lines[row]): row for row in rows}
+def _quoted(table: WholeTable, numbers: Collection[int]) -> dict[int, Usage]:
+    """Return the uses in some rows, by row."""
+    odd = OddRows(table.path)
     quoted = {}
-    for line, cells in body:
-        if line in wanted:
-            row = Row(path, line, {column: cells[place] for column, place in positions.items()})
-            try:
-                text, start, end = span_of(row, odd)
-            except InputError:
-                # Counting senses needs no marked target, so such a text is quoted without one.
-                text = row["text"]
-                start = end = 0
-            if text:
-                quoted[wanted[line]] = Usage(row["id"], row["lemma"], text, start, end)
+    for number, row in table.rows(numbers):
+        try:
+            text, start, end = span_of(row, odd)
+        except InputError:
+            # Counting senses needs no marked target, so such a text is quoted without one.
+            text = row["text"]
+            start = end = 0
+        quoted[number] = Usage(row["id"], row["lemma"], text, start, end, **source_of(row))
     return quoted
 
 
-def _lemma_of(row: Row) -> str:
-    if not row["lemma"]:
-        raise row.error("the lemma is empty. Fill it in, or delete the row.")
-    return row["lemma"]
+def _with_text(table: WholeTable, numbers: Collection[int]) -> Iterator[tuple[int, Usage]]:
+    """Stream the uses in some rows, each after its row. Miscounted offsets are refused at the end."""
+    odd = OddRows(table.path, rows=len(numbers))
 
+    def read(numbered: tuple[int, Row]) -> tuple[int, Usage]:
+        number, row = numbered
+        return number, usage_of(row, number, odd)
 
-def _with_text(
-    path: Path, lines: np.ndarray, headers: Columns, sheet: str | None, encoding: str
-) -> Iterator[tuple[int, Usage]]:
-    """Stream the uses on these lines, each with its place among them. Miscounted offsets are refused at the end."""
-    rows = {line: row for row, line in enumerate(lines.tolist())}
-    found = usages_and_rows(path, headers, sheet, encoding, OddRows(path))
-    fit = OffsetCheck()
+    found = odd.sound(table.rows(numbers), read)
+    offsets = OffsetCheck()
     while part := list(islice(found, _USES_AT_ONCE)):
-        fit.add([use for use, _ in part])
-        yield from ((rows[row.line], use) for use, row in part if row.line in rows)
-    verdict_on_spans(path, fit)
+        offsets.add([use for _, use in part])
+        yield from part
+    verdict_on_spans(table.path, offsets)
 
 
 def read_dated_pseudowords(
@@ -129,7 +131,7 @@ def read_dated_pseudowords(
     For `wsd` the documents are four eras, which a model learns to tell, and a model still gets those here.
     """
     dataset = read_sotu_pseudowords(pairs, examples, words, min_examples)
-    dated = UseTable.of(dataset.name, dataset.usages, dataset.files, dataset.notes)
+    dated = UseTable.of(dataset)
     speeches = pd.Categorical([speech_of(usage) for usage in dataset.usages])
     return replace(dated, uses=dated.uses.assign(document=speeches))
 
@@ -160,7 +162,7 @@ def read_wug_clusters(
     )
     left_out = len(every) - len(usages)
     notes = [f"{left_out} uses in cluster -1 or in none are left out."] if left_out else []
-    dated = UseTable.of(graphs.name, usages, (*graphs.files, *files.values()), tuple(notes))
+    dated = UseTable.of(WsdDataset(graphs.name, usages, files=(*graphs.files, *files.values()), notes=tuple(notes)))
     homes = {usage.id: sample.name for sample in samples for usage in sample.usages}
     periods = pd.Categorical([homes[usage.id] for usage in usages], [sample.name for sample in samples])
     documents = pd.Categorical([_document_in(usage) for usage in usages])
@@ -184,6 +186,5 @@ def read_wug_senses(
 ) -> WsdDataset:
     """Read word usage graphs for `wsd`, with their clusters as senses."""
     uses = read_wug_clusters(path, name, words, encoding, cache)
-    return wsd_dataset(
-        uses.name, [use for _, use in uses.with_text()], words, min_examples, uses.files, notes=uses.notes
-    )
+    usages = [use for _, use in uses.with_text(uses.uses.index)]
+    return wsd_dataset(uses.name, usages, words, min_examples, uses.files, notes=uses.notes)

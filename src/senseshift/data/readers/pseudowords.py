@@ -4,6 +4,7 @@ import hashlib
 import re
 from collections import Counter
 from collections.abc import Iterator, Mapping
+from dataclasses import replace
 
 from pydantic import PositiveInt
 
@@ -20,6 +21,12 @@ from senseshift.errors import InputError
 _PAIRS = ("money-peace", "treaty-tariff", "children-vessels")
 _ERAS = (YearSpan(1790, 1849), YearSpan(1850, 1899), YearSpan(1900, 1949), YearSpan(1950, 2026))
 _SENTENCE_WORDS = range(8, 51)
+_DESCRIPTION = (
+    "These words are made up, so that the right answers are known without an annotator. In sentences of the State of "
+    "the Union addresses, “{0}” and “{1}” were both replaced by “{2}”, whose two senses are the words that stood "
+    "there. Any other word here was made in the same way. The results show how the method works, and are no findings "
+    "about English."
+)
 
 
 def read_sotu_pseudowords(
@@ -56,7 +63,9 @@ def read_sotu_pseudowords(
             chosen += [usage for usage in found if usage.senses == (word,)][:size]
     chosen.sort(key=lambda usage: (usage.lemma, usage.id))
     files = find_files(speeches_folder()).values()
-    return wsd_dataset("sotu_pseudowords", chosen, words, min_examples, files, notes=notes)
+    dataset = wsd_dataset("sotu_pseudowords", chosen, words, min_examples, files, notes=notes)
+    shown = next(pair for pair in partners if "".join(pair) == dataset.usages[0].lemma)
+    return replace(dataset, description=_DESCRIPTION.format(*shown, "".join(shown)))
 
 
 def speech_of(usage: Usage) -> str:
@@ -81,6 +90,7 @@ def _usages(forms: Mapping[str, str]) -> Iterator[Usage]:
     for file in find_files(speeches_folder()).values():
         year = int(file.name[:4])
         era = next((str(era) for era in _ERAS if year in era), None)
+        source = {"title": file.stem}
         for line, paragraph in read_passages(file, "utf-8"):
             if era is None or not any(map(paragraph.__contains__, forms)):
                 continue
@@ -98,4 +108,5 @@ def _usages(forms: Mapping[str, str]) -> Iterator[Usage]:
                 if (text := left + form + right) not in seen:
                     seen.add(text)
                     place = f"{file.stem}:{line}:{number}"
-                    yield Usage(place, form, text, len(left), len(left) + len(form), (word,), era, year)
+                    span = len(left), len(left) + len(form)
+                    yield Usage(place, form, text, *span, (word,), era, year, line=line, metadata=source)

@@ -1,43 +1,29 @@
 """Reads tables with one use a row, from CSV, TSV, JSON Lines, Parquet or xlsx."""
 
-import re
-from collections.abc import Callable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterable, Iterator, Mapping
 from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
+import pandas as pd
 from pydantic import PositiveInt
 
-from senseshift.data.labels import spans
+from senseshift.data.groups import Where, cells_of, group_rows
+from senseshift.data.labels.annotations import REASONS
 from senseshift.data.labels.given_split import read_parts
-from senseshift.data.labels.origin import UNCHECKED_NOTE, origin_of
-from senseshift.data.labels.selection import unreadable, wsd_dataset
-from senseshift.data.labels.senses import checked_labels
+from senseshift.data.labels.reading import Reading
+from senseshift.data.readers.use_cells import check_spans, span_of, table_columns, usage_of, year_of  # noqa: F401
+from senseshift.data.readers.use_rows import UseRows
 from senseshift.data.tabular.odd_rows import OddRows
 from senseshift.data.tabular.rows import Columns, Row, read_rows
 from senseshift.data.types import Usage, WsdDataset
-from senseshift.data.years import is_no_date, parse_year
-from senseshift.errors import InputError
+from senseshift.data.use_units import units_of
+from senseshift.data.uses import frame_of
 
-_COLUMNS = ("lemma", "sense", "text", "start", "end", "left", "target", "right", "document", "year", "split", "id")
-# As Sketch Engine, AntConc and CQPweb head their concordances.
-_ALIASES = {
-    "left": ["left context", "context before"],
-    "target": ["kwic", "query item", "hit"],
-    "right": ["right context", "context after"],
-    "start": ["indices target token", "indexes target token"],
-}
-_SPLITS = {
-    **dict.fromkeys(("train", "training"), "train"),
-    **dict.fromkeys(("dev", "development", "val", "valid", "validation"), "dev"),
-    **dict.fromkeys(("test", "testing"), "test"),
-}
-# A target that is written in parts has several spans, as in 0:4;13:15.
-BOTH_OFFSETS = re.compile(r"(\d{1,9}):(\d{1,9})((?: ?[;,] ?\d{1,9}:\d{1,9})*)")
-# A spreadsheet may add .0, but 1.000 may be a thousand.
-_OFFSET = re.compile(r"(-?\d{1,9})(?:[.,]00?)?")
 #: A function that reads further fields of a `Usage` from its row, and returns them by name.
 MoreFields = Callable[[Row], Mapping[str, Any]]
+#: The metadata that `UseRows` may have changed or added.
+_SETTLED = ("drawn", "copy_of")
 
 
 def read_table(
@@ -49,11 +35,14 @@ def read_table(
     encoding: str = "utf-8",
     test: Path | None = None,
     dev: Path | None = None,
+    where: Where = None,
+    by: str | None = None,
+    unit: str = "auto",
 ) -> WsdDataset:
     """Read a table of labelled uses, and any further tables that hold its dev and test parts.
 
     Args:
-        path: The table, with one use a row.
+        path: The table, with one use a row. The columns that senseshift does not know become each use's metadata.
         words: The lemmas to keep. By default, all are kept.
         min_examples: Words with fewer labelled uses are left out.
         columns: The table's own header for any column. None ignores an optional column.
@@ -61,50 +50,87 @@ def read_table(
         encoding: The encoding of a text file.
         test: A table of test examples. `path` is then the training part.
         dev: A table of dev examples.
+        where: The value, or the list of values, that a row must have in each of some columns.
+        by: A column for each of whose values the accuracy is also given.
+        unit: What hangs together: "work", a column such as "author", or "auto" for the authors if they are enough.
     """
-    notes: list[str] = []
+    reading = Reading()
     headers = table_columns(columns, ("lemma", "sense"))
-    tables: list[OddRows] = []
 
     def read(file: Path) -> list[Usage]:
-        tables.append(OddRows(file))
-        return labelled_usages(tables[-1], headers, sheet, encoding, notes)
+        return labelled_usages(UseRows.read(file, headers, sheet, encoding, where), reading)
 
     usages, files = read_parts(read, path, dev, test)
     lacking = sum(usage.document is None for usage in usages)
     if 0 < lacking < len(usages):
-        notes.append(f"{lacking} of {len(usages)} rows have no document. A merged cell fills only its first row.")
-    dataset = wsd_dataset(path.name, usages, words, min_examples, files, unreadable(tables), notes)
-    notes = [*dataset.notes, *checked_labels(path.name, dataset.usages)]
-    return replace(dataset, notes=tuple(notes), needs_given_split=len(files) > 1)
+        reading.notes.append(
+            f"{lacking} of {len(usages)} rows have no document. A merged cell fills only its first row."
+        )
+    return _with_units_and_groups(reading.dataset(usages, files, words, min_examples), unit, by)
+
+
+def _with_units_and_groups(dataset: WsdDataset, unit: str, by: str | None) -> WsdDataset:
+    """Write each use's unit into its metadata, and its group under the name of the column `by`."""
+    table = frame_of(dataset.usages)
+    units = units_of(table, unit)
+    cells = {"unit": units.labels}
+    if by:
+        column = str(cells_of(table, by, "dataset.by").name)
+        cells[column] = pd.Series(group_rows(table, by))
+        dataset = replace(dataset, by=column)
+    usages = tuple(with_metadata(dataset.usages, pd.DataFrame(cells)))
+    return replace(dataset, usages=usages, unit=units.kind if units.labels.notna().any() else None)
+
+
+def with_metadata(usages: Iterable[Usage], cells: pd.DataFrame) -> Iterator[Usage]:
+    """Yield each use with its row of `cells` in its metadata. A missing value takes that column out."""
+    rows = cells.astype(object).where(cells.notna(), None).to_numpy().tolist()
+    names = list(cells)
+    for usage, row in zip(usages, rows, strict=True):
+        metadata = {**usage.metadata, **dict(zip(names, row, strict=True))}
+        metadata = {name: cell for name, cell in metadata.items() if cell is not None}
+        yield usage if metadata == usage.metadata else replace(usage, metadata=metadata)
 
 
 def labelled_usages(
-    odd: OddRows,
-    headers: Columns,
-    sheet: str | None,
-    encoding: str,
-    notes: list[str],
-    more: MoreFields | None = None,
-    finds_forms: bool = False,
+    rows: UseRows, reading: Reading, more: MoreFields | None = None, finds_forms: bool = False
 ) -> list[Usage]:
-    """Return all uses in the table at `odd.path`, and add sentences on its doubtful rows to `notes`.
+    """Return a table's uses, but not those that annotators read and left without a sense, and count the rest.
 
-    Rows that cannot be read are counted in `odd`. `more` and `finds_forms` are as in `usages_and_rows`.
+    `more` and `finds_forms` are as in `usages_in`.
     """
-    path = odd.path
-    usages = []
-    unchecked = 0
-    for usage, row in usages_and_rows(path, headers, sheet, encoding, odd, more, finds_forms):
-        usages.append(usage)
-        unchecked += origin_of(row) is not None
-    notes.extend([*odd.notes(), *check_spans(path, usages)])
-    if unchecked:
-        notes.append(
+    usages = usages_in(rows, more, finds_forms)
+    uses = rows.uses.loc[list(usages)]
+    path = rows.table.path
+    reading.add_odd_rows(rows.table.odd)
+    reading.notes += [*rows.notes, *check_spans(path, list(usages.values()))]
+    reading.dropped.update(uses["status"].dropna().astype(object).map(REASONS))
+    if unchecked := int(uses["run"].notna().sum()):
+        reading.unchecked += unchecked
+        reading.notes.append(
             f"{unchecked:,} senses in {path.name} were predicted or induced, so accuracy is agreement with a "
-            f"program. {UNCHECKED_NOTE}"
+            "program. Empty the column run where you have checked them."
         )
-    return usages
+    return [usages[number] for number in uses.index[uses["status"].isna()]]
+
+
+def usages_in(rows: UseRows, more: MoreFields | None = None, finds_forms: bool = False) -> dict[int, Usage]:
+    """Return the uses whose rows can be read, by the number of the row. The others are counted as odd.
+
+    `more` reads further fields of a use from its row. With `finds_forms`, a row whose offsets are empty has as its
+    target the word that is closest to its lemma.
+    """
+    odd = rows.table.odd
+    line_of_id: dict[object, int] = {}
+
+    def read(numbered: tuple[int, Row]) -> tuple[int, Usage]:
+        number, row = numbered
+        _require_new_id(row, row["id"], line_of_id)
+        return number, usage_of(row, number, odd, finds_forms, **(more(row) if more else {}))
+
+    usages = dict(odd.sound(rows.rows(), read))
+    settled = with_metadata(usages.values(), rows.uses.loc[list(usages), list(_SETTLED)])
+    return dict(zip(usages, settled, strict=True))
 
 
 def read_usages(
@@ -119,149 +145,25 @@ def read_usages(
 
 
 def usages_and_rows(
-    path: Path,
-    headers: Columns,
-    sheet: str | None,
-    encoding: str,
-    odd: OddRows | None,
-    more: MoreFields | None = None,
-    finds_forms: bool = False,
+    path: Path, headers: Columns, sheet: str | None, encoding: str, odd: OddRows | None
 ) -> Iterator[tuple[Usage, Row]]:
-    """Stream each use with its row. Without an id column, its id is its place among the rows, from 1.
-
-    `more` reads further fields of a use from its row. With `finds_forms`, a row whose offsets are empty has as its
-    target the word that is closest to its lemma.
-    """
-    line_of_id: dict[str, int] = {}
+    """Stream every row as it stands, after its use. An id may occur once for each annotator."""
+    line_of_id: dict[object, int] = {}
     counted = odd or OddRows(path)
 
     def read(numbered: tuple[int, Row]) -> tuple[Usage, Row]:
         number, row = numbered
-        lemma = row["lemma"]
-        name = row["id"] if "id" in row.cells else str(number)
-        if not (lemma and name):
-            raise row.error(f"the {'id' if lemma else 'lemma'} is empty. Fill it in, or delete the row.")
-        if "id" in row.cells and line_of_id.setdefault(name, row.line) != row.line:
-            raise row.error(
-                f"id {name} was already used on line {line_of_id[name]}. "
-                "Make the ids unique, or set dataset.columns.id=null to number the rows."
-            )
-        others = more(row) if more else {}
-        year = year_of(row)
-        split = split_of(row)
-        span = _span_by_form(row, counted) if finds_forms else None
-        if span is None:
-            span = span_of(row, counted)
-        senses = (row["sense"],) if row["sense"] else ()
-        return Usage(name, lemma, *span, senses, row["document"] or None, year, split, **others), row
+        _require_new_id(row, (row["id"], row["annotator"]), line_of_id)
+        return usage_of(row, number, counted), row
 
-    rows = enumerate(read_rows(path, headers, encoding, sheet, odd=odd), 1)
+    rows = enumerate(read_rows(path, headers, encoding, sheet, odd=odd))
     return odd.sound(rows, read) if odd else map(read, rows)
 
 
-def _span_by_form(row: Row, odd: OddRows) -> spans.Span | None:
-    """Find the target of a row that leaves its offsets empty, as all of AXOLOTL-24's Russian rows do."""
-    if "start" not in row.cells or row["start"] or row["end"] or row["target"]:
-        return None
-    exact = spans.occurrences(row["text"], row["lemma"], ignore_case=True)
-    span = exact[0] if exact else spans.inflected_form(row["text"], row["lemma"])
-    if span and len(exact) != 1:
-        odd.remark(row.line, "have no offsets, so their target is the first word that comes closest to the lemma")
-    return span
-
-
-def table_columns(
-    columns: Mapping[str, str | None] | None, required: Sequence[str], *more: str, **aliases: list[str]
-) -> Columns:
-    """Return the columns to read from a table of uses, under the headers that the user typed in `columns`.
-
-    `required` names those that the table must have, `more` adds columns to the usual ones, and `aliases` gives further
-    headers that a column may have.
-    """
-    aliases = _ALIASES | aliases
-    headers = {column: [column, *aliases.get(column, ())] for column in (*_COLUMNS, "run", "probability", *more)}
-    return Columns(headers, required).renamed(columns)
-
-
-def span_of(row: Row, odd: OddRows) -> spans.Span:
-    """Return the row's text with the place of its target, in whichever way the table gives that."""
-    text = row["text"]
-    target = row["target"]
-    start = row["start"]
-    end = row["end"]
-    if not text:
-        has_sides = row.cells.keys() >= {"left", "target", "right"}
-        if has_sides and target:
-            return spans.from_concordance(row.cells["left"], row.cells["target"], row.cells["right"])
-        if "text" not in row.cells and not has_sides:
-            raise InputError(
-                f"{row.path} needs a column text, or columns left, target and right. "
-                "Name other headers with dataset.columns.text=..."
-            )
-        raise row.error(f"the {'text' if 'text' in row.cells else 'target'} is empty. Fill it in, or delete the row.")
-    word = target or row["lemma"]
-    if start or end:
-        span = spans.from_offsets(row, row.cells["text"], *offsets_of(row, start, end, odd), word)
-        if target and span.word != target and span.word.casefold().split() != word.casefold().split():
-            raise row.error(f"the offsets mark {span.word!r}, but the target is {word!r}. Count characters from 0.")
-        return span
-    # A target's form is first sought as it is written, and then, like a lemma, in any case.
-    found = spans.occurrences(text, word, ignore_case=False) if target else []
-    found = found or spans.occurrences(text, word, ignore_case=True)
-    if len(found) == 1:
-        return found[0]
-    if target and row.cells.keys() >= {"left", "right"} and (row["left"] or row["right"]):
-        return spans.from_concordance(row.cells["left"], row.cells["target"], row.cells["right"])
-    if found:
-        raise row.error(f"{word} is in the text {len(found)} times. Mark the right one with columns start and end.")
-    raise row.error(f"{word} is not a word of the text. Give its form in a column target, or add start and end.")
-
-
-def offsets_of(row: Row, start: str, end: str, odd: OddRows) -> tuple[int, int]:
-    """Read two cells as offsets. `start` may hold both, or several spans, of which the first counts."""
-    if start.isdecimal() and end.isdecimal() and len(start + end) <= 10:
-        return int(start), int(end)
-    both = None if end else BOTH_OFFSETS.fullmatch(start)
-    if both and both[3]:
-        odd.remark(row.line, "mark several spans, of which the first is the target")
-    return (int(both[1]), int(both[2])) if both else (_offset(row, "start"), _offset(row, "end"))
-
-
-def _offset(row: Row, column: str) -> int:
-    if match := _OFFSET.fullmatch(row[column]):
-        return int(match[1])
-    raise row.error(f"{column} is {row[column][:40]!r}. Give both start and end as plain whole numbers.")
-
-
-def year_of(row: Row) -> int | None:
-    """Return the row's year, or None if it has none."""
-    year = parse_year(cell) if (cell := row["year"]) else None
-    if cell and year is None and not is_no_date(cell):
-        raise row.error(f"no single year in {cell[:40]!r}. Write it as 1850 or -700, or set dataset.columns.year=null.")
-    return year
-
-
-def split_of(row: Row) -> str | None:
-    """Return the row's part as "train", "dev" or "test", or None if it names none."""
-    if (cell := row["split"]) and cell.lower() not in _SPLITS:
-        raise row.error(f"split is {cell[:40]!r}. Use train, dev or test, or set dataset.columns.split=null.")
-    return _SPLITS.get(cell.lower())
-
-
-def check_spans(path: Path, usages: Sequence[Usage]) -> list[str]:
-    """Return a note if some uses' offsets miss a word's edge, and refuse offsets that are counted otherwise."""
-    check = spans.OffsetCheck()
-    check.add(usages)
-    return verdict_on_spans(path, check)
-
-
-def verdict_on_spans(path: Path, check: spans.OffsetCheck) -> list[str]:
-    """Return a note if the counted offsets miss some words' edges, and refuse them if they are miscounted."""
-    if (use := check.example) is None:
-        return []
-    example = f"example {use.id} marks {use.text[use.start : use.end]!r}"
-    if habit := check.miscounting():
-        raise InputError(f"{path}: the offsets seem to {habit} ({example}). Count from 0, with the end past the word.")
-    return (
-        [f"{check.broken} of {check.uses} targets start or end off a word's edge; {example}."] if check.broken else []
-    )
+def _require_new_id(row: Row, key: object, line_of_id: dict[object, int]) -> None:
+    """Record the line of a row's id under `key`, and refuse the row if an earlier one had that key."""
+    if row["id"] and line_of_id.setdefault(key, row.line) != row.line:
+        raise row.error(
+            f"id {row['id']} was already used on line {line_of_id[key]}. "
+            "Make the ids unique, or set dataset.columns.id=null to number the rows."
+        )

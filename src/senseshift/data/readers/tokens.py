@@ -8,10 +8,10 @@ from pathlib import Path
 from pydantic import PositiveInt
 
 from senseshift.data.labels.given_split import read_parts
-from senseshift.data.labels.selection import UNLABELLED, requested, unreadable, wsd_dataset
-from senseshift.data.labels.senses import checked_labels
+from senseshift.data.labels.reading import Reading
+from senseshift.data.labels.selection import UNLABELLED, requested
 from senseshift.data.labels.spans import Span, join_tokens
-from senseshift.data.readers.table import split_of, year_of
+from senseshift.data.readers.use_cells import split_of, year_of
 from senseshift.data.tabular.odd_rows import OddRows, RowError
 from senseshift.data.tabular.rows import Columns, Row, read_rows
 from senseshift.data.types import Usage, WsdDataset
@@ -54,26 +54,20 @@ def read_tokens(
         test: A table of test examples. `path` is then the training part.
         dev: A table of dev examples.
     """
+    reading = Reading()
     unlabelled: Counter[str] = Counter()
-    tables: list[OddRows] = []
+    headers = _COLUMNS.renamed(columns)
 
     def read(file: Path) -> Iterator[Usage]:
         odd = OddRows(file)
-        tables.append(odd)
-        rows = read_rows(file, _COLUMNS.renamed(columns), encoding, sheet, odd=odd)
-        return _usages(rows, unlabelled, odd)
+        yield from _usages(read_rows(file, headers, encoding, sheet, odd=odd), unlabelled, odd)
+        reading.add_odd_rows(odd)
 
     usages, files = read_parts(read, path, dev, test)
     # Words that never have a sense are context, not lost examples.
     targets = requested(words) or {usage.lemma for usage in usages}
-    dropped = {UNLABELLED: sum(unlabelled[word] for word in targets)}
-    dataset = wsd_dataset(path.name, usages, words, min_examples, files, dropped | unreadable(tables))
-    notes = [
-        *(note for table in tables for note in table.notes()),
-        *dataset.notes,
-        *checked_labels(path.name, dataset.usages),
-    ]
-    return replace(dataset, notes=tuple(notes), needs_given_split=len(files) > 1)
+    reading.dropped[UNLABELLED] += sum(unlabelled[word] for word in targets)
+    return reading.dataset(usages, files, words, min_examples)
 
 
 def _usages(table: Iterable[Row], unlabelled: Counter[str], odd: OddRows) -> Iterator[Usage]:

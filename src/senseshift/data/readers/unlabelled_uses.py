@@ -10,16 +10,18 @@ from typing import Literal
 import pandas as pd
 
 from senseshift.cache import Cache
+from senseshift.data.groups import Where, cells_of, conditions_of, group_rows
 from senseshift.data.io.downloads import dataset_folder
 from senseshift.data.labels.gold import Targets, read_targets_and_gold
-from senseshift.data.labels.origin import origin_of
 from senseshift.data.labels.senses import checked_labels
-from senseshift.data.periods import assign_periods, parse_periods
+from senseshift.data.periods import AssignedPeriods, assign_periods, parse_periods
 from senseshift.data.readers.dated_uses import read_wug_clusters
-from senseshift.data.readers.table import check_spans, table_columns, usages_and_rows
+from senseshift.data.readers.table import usages_in, with_metadata
+from senseshift.data.readers.use_cells import check_spans, table_columns
+from senseshift.data.readers.use_rows import UseRows, note_on_copies
 from senseshift.data.readers.wug import ADDRESSES, read_wug
-from senseshift.data.tabular.odd_rows import OddRows
 from senseshift.data.types import ChangeDataset, Usage, UsageSample
+from senseshift.data.use_units import note_on_units, two_sides, units_of
 from senseshift.errors import InputError
 
 
@@ -42,7 +44,7 @@ def read_graph_uses(
     if any(folder.glob("clusters/**/[!.]*.[ct]sv")):
         clusters = read_wug_clusters(folder, encoding=encoding)
         files = tuple(dict.fromkeys([*files, *clusters.files]))
-        senses = {use.id: use.senses for _, use in clusters.with_text()}
+        senses = {use.id: use.senses for _, use in clusters.with_text(clusters.uses.index)}
     samples = tuple(
         UsageSample(period.name, tuple(replace(use, senses=senses.get(use.id, ())) for use in period.usages))
         for period in whole.periods
@@ -60,34 +62,56 @@ def read_table_uses(
     columns: dict[str, str | None] | None = None,
     sheet: str | None = None,
     encoding: str = "utf-8",
+    where: Where = None,
+    by: str | None = None,
+    unit: str = "auto",
 ) -> ChangeDataset:
-    """Read a table with one use a row, for `induce`, in the periods that `assign_periods` gives.
+    """Read a table with one use a row, for `induce`, in the periods that `assign_periods` gives, or in groups.
 
-    A table that needs round periods comes as one period, which is cut when its uses are drawn.
+    A table that needs round periods comes as one period, which is cut when its uses are drawn. `where`, `by` and
+    `unit` are as in `read_dated_uses`, and with `by`, `periods` names the groups.
     """
-    spans = parse_periods(periods or ())
-    odd = OddRows(path)
-    uses = []
-    for use, row in usages_and_rows(path, table_columns(columns, ["lemma"], "period"), sheet, encoding, odd):
-        # A program's senses are no gold.
-        uses.append(replace(use, senses=() if origin_of(row) else use.senses, period=row["period"] or None))
-    if not uses:
-        raise InputError(f"{path} has no rows under its header. Check the file.")
-    notes = [*odd.notes(), *check_spans(path, uses), *checked_labels(path.name, uses)]
+    spans = [] if by else parse_periods(periods or ())
+    headers = table_columns(columns, ["lemma"], "period")
+    rows = UseRows.read(path, headers, sheet, encoding, where, is_asked=bool(by) or unit != "auto")
+    found = usages_in(rows)
+    is_copy = rows.is_copy[list(found)]
+    table = rows.uses.loc[is_copy.index[~is_copy]]
+    table = table.assign(period=table["period"].cat.remove_unused_categories())
+    if by:
+        by = str(cells_of(table, by, "dataset.by").name)
+        assigned = AssignedPeriods(group_rows(table, by, periods), "typed")
+    else:
+        assigned = assign_periods(table, spans)
+    units = units_of(table, unit, two_sides(assigned.column, is_ordered=not by))
+
+    # A program's senses are no gold.
+    has_gold = table["run"].isna() & table["status"].isna()
+    named = pd.Series(assigned.column if by else table["period"]).astype(object).fillna("")
+    uses = [
+        replace(found[number], senses=found[number].senses if is_gold else (), period=period or None)
+        for number, is_gold, period in zip(table.index, has_gold, named, strict=True)
+    ]
+    uses = list(with_metadata(uses, units.labels.to_frame("unit")))
+    notes = [*rows.table.odd.notes(), *rows.notes, *note_on_copies(is_copy), *check_spans(path, uses)]
+    notes += [*checked_labels(path.name, uses), *note_on_units(units)]
+    samples = _samples(uses, assigned, path, notes)
     asked = read_targets_and_gold(targets or sorted({use.lemma for use in uses}), gold_binary, gold_graded, encoding)
+    return replace(asked.dataset(path.name, samples, [path], *notes), by=by, where=conditions_of(where))
 
-    table = pd.DataFrame({"year": [use.year for use in uses], "period": [use.period for use in uses]})
-    assigned = assign_periods(table, spans)
+
+def _samples(uses: list[Usage], assigned: AssignedPeriods, path: Path, notes: list[str]) -> tuple[UsageSample, ...]:
+    """Divide a table's uses into their periods or groups, and add to `notes` what that leaves out."""
     if assigned.basis == "round":
-        name = (uses[0].period or "") if table["period"].nunique(dropna=False) == 1 else ""
-        return asked.dataset(path.name, (UsageSample(name, tuple(uses)),), [path], *notes, *assigned.notes)
-
+        notes += assigned.notes
+        names = {use.period or "" for use in uses}
+        return (UsageSample(names.pop() if len(names) == 1 else "", tuple(uses)),)
     groups: dict[str, list[Usage]] = {name: [] for name in ("", *assigned.column.categories)}
     for use, name in zip(uses, assigned.column.add_categories("").fillna(""), strict=True):
         groups[name].append(use)
-    if empty := [span for span in spans if not groups[str(span)]]:
-        raise InputError(f"The period {empty[0]} has no use in {path}. Check its column year and dataset.periods.")
-    if spans and (outside := groups.pop("")):
-        notes.append(f"{len(outside)} of {len(uses)} rows have no year or are in no period, and are left out.")
-    samples = tuple(UsageSample(name, tuple(group)) for name, group in groups.items() if group)
-    return asked.dataset(path.name, samples, [path], *notes)
+    if assigned.basis == "typed":
+        if outside := groups.pop(""):
+            notes.append(f"{len(outside)} of {len(uses)} rows are in none of {', '.join(groups)}, and are left out.")
+        if empty := [name for name, group in groups.items() if not group]:
+            raise InputError(f"The period {empty[0]} has no use in {path}. Check its column year and dataset.periods.")
+    return tuple(UsageSample(name, tuple(group)) for name, group in groups.items() if group)

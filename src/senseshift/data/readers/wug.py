@@ -15,7 +15,7 @@ from senseshift.data.labels import spans
 from senseshift.data.labels.gold import Targets, read_targets_and_gold
 from senseshift.data.labels.gold_file import parse_binary, parse_graded
 from senseshift.data.labels.judgments import read_judgments
-from senseshift.data.readers.table import BOTH_OFFSETS, offsets_of
+from senseshift.data.readers.use_cells import BOTH_OFFSETS, offsets_of
 from senseshift.data.tabular.odd_rows import OddRows
 from senseshift.data.tabular.rows import Columns, Row, read_rows
 from senseshift.data.types import ChangeDataset, Gold, Usage, UsageSample

@@ -1,9 +1,10 @@
 """The rows of a table under their header, whatever its format."""
 
-from collections.abc import Iterator, Mapping, Sequence
-from dataclasses import dataclass
+from collections.abc import Collection, Iterator, Mapping, Sequence
+from dataclasses import dataclass, replace
 from itertools import chain, islice
 from pathlib import Path
+from typing import NamedTuple
 
 from senseshift.data.io import limits
 from senseshift.data.io.files import kind_of
@@ -36,6 +37,8 @@ class Row:
     line: int
     #: The cells as written, for the columns that the table has.
     cells: Mapping[str, str]
+    #: Those of the columns that only describe the row, such as its author.
+    described_by: Collection[str] = ()
 
     def __getitem__(self, column: str) -> str:
         """Return a column's cell, trimmed, unguarded and in NFC, or "" if the table lacks the column."""
@@ -45,14 +48,27 @@ class Row:
         cell = nfc(unguarded(cell).strip())
         return cell if column in _RUNNING_TEXT else plain_spaces(cell)
 
+    @property
+    def metadata(self) -> dict[str, str]:
+        """The cells that describe the row, by column. Those that are empty or hold no text are left out."""
+        cells = ((column, self[column]) for column in self.described_by)
+        return {column: cell for column, cell in cells if cell and cell != NOT_TEXT and cell not in _EXCEL_ERRORS}
+
     def error(self, message: str) -> RowError:
         """Return an error that names the file and this row."""
         unit = "row" if kind_of(self.path) in (*WORKBOOKS, ".parquet") else "line"
         return RowError(f"{self.path}, {unit} {self.line}: {message}", self.line, message)
 
 
-#: The position of each column that was found, and the rows. Each has a cell under every header.
-Body = tuple[dict[str, int], Iterator[Cells]]
+class Body(NamedTuple):
+    """What follows a table's header."""
+
+    #: The position of each column that was found.
+    positions: dict[str, int]
+    #: Those of the columns that only describe a row.
+    described_by: tuple[str, ...]
+    #: The rows, each with a cell under every header.
+    rows: Iterator[Cells]
 
 
 @dataclass(frozen=True)
@@ -65,6 +81,9 @@ class Columns:
     required: Sequence[str]
     #: Whether dataset.columns can change the headers.
     settable: bool = False
+    #: The columns that only describe a row, and so cannot make it faulty. If there are any, every header that the
+    #: reader does not know becomes such a column too.
+    descriptive: Collection[str] = ()
 
     def renamed(self, typed: Mapping[str, str | None] | None) -> "Columns":
         """Return these columns with the headers that the user typed as `dataset.columns`.
@@ -80,11 +99,11 @@ class Columns:
             if not header and column in required:
                 raise InputError(f"dataset.columns.{column} is needed. Give it a header.")
             if not header:
-                del headers[column]
+                headers[column] = []
             elif header != column:
                 headers[column] = [header]
                 required.append(column)
-        return Columns(headers, list(dict.fromkeys(required)), settable=True)
+        return replace(self, headers=headers, required=list(dict.fromkeys(required)), settable=True)
 
     def locate(self, header: Sequence[str]) -> dict[str, list[int]]:
         """Return the positions in a header row of each column that it has.
@@ -132,7 +151,7 @@ def read_whole_rows(
     """
     table = _from_header(path, columns, encoding, sheet, None)
     header = next(table)
-    positions, rows = _body(path, columns, chain([header], table), odd)
+    positions, _, rows = _body(path, columns, chain([header], table), odd)
     every_position: dict[str, int] = {}
     for position, name in enumerate(header[1]):
         if name.strip() and position != positions.get(without):
@@ -209,10 +228,10 @@ def _header_among(path: Path, columns: Columns, candidates: Sequence[Sequence[st
 
 
 def _rows(path: Path, columns: Columns, table: Iterator[Cells], odd: OddRows | None) -> Iterator[Row]:
-    positions, rows = _body(path, columns, table, odd)
+    positions, described_by, rows = _body(path, columns, table, odd)
     places = positions.items()
     for number, cells in rows:
-        yield Row(path, number, {column: cells[place] for column, place in places})
+        yield Row(path, number, {column: cells[place] for column, place in places}, described_by)
 
 
 def _body(path: Path, columns: Columns, table: Iterator[Cells], odd: OddRows | None) -> Body:
@@ -220,11 +239,21 @@ def _body(path: Path, columns: Columns, table: Iterator[Cells], odd: OddRows | N
     number, header = next(table)
     _header_among(path, columns, [header])
     positions = {}
+    descriptive = {}
     for column, (position, *others) in columns.locate(header).items():
-        if others:
+        if column in columns.descriptive:
+            descriptive[column] = position
+        elif others:
             raise Row(path, number, {}).error(f"two columns are called {header[position].strip()}. Rename one.")
-        positions[column] = position
-    return positions, _filled_rows(path, header, positions, table, odd)
+        else:
+            positions[column] = position
+    if columns.descriptive:
+        taken = {*positions.values(), *descriptive.values()}
+        for position, cell in enumerate(header):
+            name = nfc(unguarded(cell).strip())
+            if name and position not in taken and _fold_header(name) not in columns.headers:
+                descriptive.setdefault(name, position)
+    return Body(positions | descriptive, tuple(descriptive), _filled_rows(path, header, positions, table, odd))
 
 
 def _filled_rows(

@@ -42,8 +42,22 @@ class Place:
     y: float
 
 
+@dataclass(frozen=True)
+class Axis:
+    """What a figure's horizontal axis holds."""
+
+    #: Whether it has periods in their order. Groups have none, so no line joins them.
+    is_time: bool = True
+    #: What is counted under each, beside the uses, and is the unit of the intervals.
+    unit: str = "document"
+
+
 def draw_timeline(
-    word: str, panels: Mapping[str, pd.DataFrame], stem: Path, events: Mapping[str, str] | None = None
+    word: str,
+    panels: Mapping[str, pd.DataFrame],
+    stem: Path,
+    events: Mapping[str, str] | None = None,
+    axis: Axis = Axis(),
 ) -> list[Place]:
     """Save a word's figure as PNG and PDF, and return where its points lie.
 
@@ -60,7 +74,7 @@ def draw_timeline(
         row = figure.subplots(1, len(panels), sharey=True, squeeze=False)[0]
         points = []
         for axes, (title, own) in zip(row, panels.items(), strict=True):
-            points.append(_draw_panel(axes, own, has_uses, senses, in_bands))
+            points.append(_draw_panel(axes, own, has_uses, senses, in_bands, axis))
             axes.set_title(f"{drawable(word)}: {title}" if title else drawable(word), loc="left")
         if in_bands:
             row[0].set_yticks(_BAND / 2 - np.arange(len(senses)), labels, size=8)
@@ -68,9 +82,12 @@ def draw_timeline(
             row[-1].yaxis.set_label_position("right")
         else:
             row[0].set_ylabel("share of uses")
-            keys = [Line2D([], [], **_style(number)) for number in range(len(senses))]
+            keys = [
+                Line2D([], [], linestyle="-" if axis.is_time else "none", **_style(number))
+                for number in range(len(senses))
+            ]
             figure.legend(keys, labels, loc="outside right upper")
-        figure.supxlabel(_explanation(shares[shares["uses"] > 0]), size=7.5, x=0.01, ha="left")
+        figure.supxlabel(_explanation(shares[shares["uses"] > 0], axis.unit), size=7.5, x=0.01, ha="left")
     # Only now is the layout settled.
     places = []
     for panel, (axes, own_points) in enumerate(zip(row, points, strict=True)):
@@ -91,14 +108,14 @@ def _size(labels: list[str], panels: int, periods: int, in_bands: bool) -> tuple
     return width, 2.1 + band * len(labels)
 
 
-def _explanation(shares: pd.DataFrame) -> str:
+def _explanation(shares: pd.DataFrame, unit: str) -> str:
     """Say what the marks mean, so that the figure can stand in an article by itself."""
     if shares["documents"].any():
-        lines = ["Bars are 95% intervals, with documents as the unit."]
+        lines = [f"Bars are 95% intervals, with {drawable(unit)}s as the unit."]
     else:
         lines = ["Bars are 95% intervals. No documents are named, so they assume that all uses are independent."]
     if _is_thin(shares).any():
-        lines.append("Hollow marks rest on one document, or on too few uses.")
+        lines.append(f"Hollow marks rest on one {drawable(unit)}, or on too few uses.")
     if _is_corrected(shares):
         lines.append("Crosses are the shares before correcting for the model's errors.")
     if shares["withheld"].any():
@@ -133,7 +150,7 @@ def _style(number: int) -> dict[str, Any]:
 
 
 def _draw_panel(
-    axes: Axes, shares: pd.DataFrame, has_uses: pd.Series, senses: list[str], in_bands: bool
+    axes: Axes, shares: pd.DataFrame, has_uses: pd.Series, senses: list[str], in_bands: bool, axis: Axis
 ) -> dict[tuple[str, str], tuple[float, float]]:
     """Draw one labelling, and return the coordinates of its points by period and sense."""
     periods = shares.drop_duplicates("period").set_index("period").reindex(has_uses.index[has_uses])
@@ -153,11 +170,14 @@ def _draw_panel(
                     axes.text(place + 0.07, top + 0.04, f"{share:.0%}", size=6.5, in_layout=False)
         else:
             x = places + (number - (len(senses) - 1) / 2) * _APART
-        _draw_sense(axes, x, y, _is_thin(periods), _IN_BAND if in_bands else _style(number), is_corrected)
+        style = _IN_BAND if in_bands else _style(number)
+        _draw_sense(axes, x, y, _is_thin(periods), style, is_corrected)
+        if axis.is_time:
+            _join_periods(axes, x, y["share"].to_numpy(), _is_thin(periods), style["color"])
         for period, place, height in zip(periods.index, x, y["share"].fillna(y["raw_share"]), strict=True):
             if not np.isnan(height):
                 points[period, sense] = place, height
-    _label_periods(axes, periods, has_uses)
+    _label_periods(axes, periods, has_uses, axis)
     if in_bands:
         floors = -np.arange(len(senses))
         axes.barh(floors, len(periods), _BAND, -0.5, align="edge", color=GREY, alpha=0.16, zorder=0)
@@ -174,29 +194,34 @@ def _draw_panel(
 def _draw_sense(
     axes: Axes, x: np.ndarray, y: pd.DataFrame, is_thin: np.ndarray, style: dict[str, Any], is_corrected: bool
 ) -> None:
-    """Draw one sense's shares. The line passes over the periods that rest on too little."""
+    """Draw one sense's shares with their intervals. Those that rest on too little are hollow."""
     share = y["share"].to_numpy()
     colour = style["color"]
     dashes = np.where(np.isnan(share), "dashed", "solid").tolist()
     axes.vlines(x, y["low"], y["high"], colors=colour, linewidth=_LINE_WIDTH, linestyles=dashes)
     axes.plot(np.tile(x, 2), y[["low", "high"]].to_numpy().T.ravel(), "_", color=colour, markeredgewidth=_LINE_WIDTH)
-    axes.plot(x[~is_thin], share[~is_thin], linestyle=":", linewidth=0.8, color=colour)
-    axes.plot(x, np.where(is_thin, np.nan, share), linewidth=_LINE_WIDTH, **style)
+    axes.plot(x[~is_thin], share[~is_thin], linestyle="none", **style)
     axes.plot(x[is_thin], share[is_thin], linestyle="none", markerfacecolor="white", **style)
     if is_corrected:
         axes.plot(x, y["raw_share"], "x", color=INK, markersize=4, alpha=0.6)
 
 
-def _label_periods(axes: Axes, periods: pd.DataFrame, has_uses: pd.Series) -> None:
+def _join_periods(axes: Axes, x: np.ndarray, share: np.ndarray, is_thin: np.ndarray, colour: str) -> None:
+    """Draw a line through one sense's shares. It passes over the periods that rest on too little, as dots."""
+    axes.plot(x[~is_thin], share[~is_thin], linestyle=":", linewidth=0.8, color=colour, zorder=1.9)
+    axes.plot(x, np.where(is_thin, np.nan, share), linewidth=_LINE_WIDTH, color=colour, zorder=1.9)
+
+
+def _label_periods(axes: Axes, periods: pd.DataFrame, has_uses: pd.Series, axis: Axis) -> None:
     """Write each period's name and size under it, and mark where empty periods were left out."""
-    names = readable_periods(has_uses.index)
+    names = readable_periods(has_uses.index) if axis.is_time else {name: name for name in has_uses.index}
     is_crowded = len(periods) > 12 or max(cell_len(names[name]) for name in periods.index) * len(periods) > 80
     labels = []
     for row in periods.itertuples():
-        sizes = [counted(row.uses, "use"), *([counted(row.documents, "document")] if row.documents else [])]
+        sizes = [counted(row.uses, "use"), *([counted(row.documents, drawable(axis.unit))] if row.documents else [])]
         labels.append(drawable(names[row.Index]) + "\n" + (", " if is_crowded else "\n").join(sizes))
     slant: Any = {"rotation": 40, "ha": "right", "rotation_mode": "anchor"} if is_crowded else {}
     axes.set_xticks(np.arange(len(periods)), labels, size=7, **slant)
     axes.set_xlim(-0.5, len(periods) - 0.5)
-    for before_gap in np.flatnonzero(np.diff(np.flatnonzero(has_uses)) > 1):
+    for before_gap in np.flatnonzero(np.diff(np.flatnonzero(has_uses)) > 1) if axis.is_time else ():
         axes.text(before_gap + 0.5, 0, "//", transform=axes.get_xaxis_transform(), ha="center", va="center")

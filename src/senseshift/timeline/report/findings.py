@@ -6,26 +6,39 @@ from typing import Any
 
 import pandas as pd
 
-from senseshift.report.render.periods import readable_years
+from senseshift.data.units import ENOUGH_UNITS
+from senseshift.errors import first_few
+from senseshift.report.render.periods import readable_periods, readable_years
 from senseshift.report.render.tables import counted, percent
 from senseshift.task import SHOWN_ROWS
+from senseshift.timeline.report.differences import count_of_differences, rounded, sentence_of_difference
 from senseshift.timeline.result import TimelineResult
 
 
 def summary_of(result: TimelineResult) -> str:
-    """Say in how many words a sense changed, and by whose senses if the data has others."""
-    caveat = " That goes by the model's guesses alone. For the events of the data's own labels, leave out run=."
-    return _count_of_changes(result) + (caveat if result.judges_model else "")
+    """Say in how many words a sense changed or differs, for which that cannot be told, and by whose senses."""
+    sentences = []
+    if result.told:
+        sentences.append(count_of_differences(result) if result.by else _count_of_changes(result))
+    if result.untold:
+        sentences.append(
+            f"For {first_few(result.untold)}, there are too few {result.unit}s to tell: "
+            f"a test needs {ENOUGH_UNITS} on each side."
+        )
+    if result.judges_model:
+        sentences.append("That goes by the model's guesses alone. To test the data's own labels, leave out run=.")
+    return " ".join(sentences)
 
 
 def _count_of_changes(result: TimelineResult) -> str:
-    changed = result.tables["events"]["lemma"].nunique()
-    words = len(result.ranked)
-    if changed and words == 1:
-        return f"The senses of {result.ranked[0]} changed."
+    """Say in how many of the words that could be tested a sense changed."""
+    changed = result.findings["lemma"].nunique()
+    words = result.told
+    if changed and len(words) == 1:
+        return f"The senses of {words[0]} changed."
     if changed:
-        return f"The senses changed in {changed:,} of {counted(words, 'word')}."
-    where = result.ranked[0] if words == 1 else f"these {words:,} words"
+        return f"The senses changed in {changed:,} of {counted(len(words), 'word')}."
+    where = words[0] if len(words) == 1 else f"these {len(words):,} words"
     return (
         f"No sense of {where} was gained or lost, or rose or fell, by more than chance can explain. "
         "A change may still lie within the intervals."
@@ -37,44 +50,49 @@ def cautions_of(result: TimelineResult) -> list[str]:
     cautions = list(result.cautions)
     if (coverage := result.metrics["coverage"]) < 1:
         cautions.append(
-            f"Only {percent(coverage)} of the dated uses are plotted. "
+            f"Only {percent(coverage)} of the uses in the {'groups' if result.by else 'periods'} are plotted. "
             "The rest have no sense, or are of a word that the model does not know."
         )
     return cautions
 
 
-def ranked_events(result: TimelineResult) -> pd.DataFrame:
-    """Return the table of events, with the words that changed most first."""
-    rank = {word: place for place, word in enumerate(result.ranked)}
-    return result.tables["events"].sort_values("lemma", key=lambda lemmas: lemmas.map(rank), kind="stable")
+def period_names(result: TimelineResult) -> dict[str, str]:
+    """Return how each period is shown, by its name. A group is shown as the data spells it."""
+    names = result.tables["shares"]["period"].unique()
+    return {name: name for name in names} if result.by else readable_periods(names)
 
 
 def findings_of(result: TimelineResult, periods: Mapping[str, str]) -> dict[str, list[str]]:
-    """Return a sentence for each of the leading events, by word. `periods` has the periods' readable names."""
+    """Return a sentence for each of the leading findings, by word. `periods` has the periods' readable names."""
     findings = defaultdict(list)
-    for event in ranked_events(result).head(SHOWN_ROWS).itertuples():
-        findings[event.lemma].append(sentence_of(event, periods))
+    for row in result.findings.head(SHOWN_ROWS).itertuples():
+        sentence = sentence_of_difference(row) if result.by else sentence_of(row, periods, result.is_sampled)
+        findings[row.lemma].append(sentence)
     return findings
 
 
-def sentence_of(event: Any, periods: Mapping[str, str]) -> str:
-    """Tell a row of `events.tsv` as a sentence. `periods` has the periods' readable names."""
+def sentence_of(event: Any, periods: Mapping[str, str], is_sampled: bool = False) -> str:
+    """Tell a row of `events.tsv` as a sentence. `periods` has the periods' readable names.
+
+    With `is_sampled`, a share over several periods is one of the sample, which weighs them otherwise than the corpus.
+    """
     period = periods[event.period]
     if len(period) < 3:
         period = f"period {period}"
-    before = _percent(event.share_before)
-    after = _percent(event.share_after)
+    before = rounded(event.share_before)
+    after = rounded(event.share_after)
+    uses = "sampled uses" if is_sampled else "uses"
     if event.event in ("rose", "fell"):
         # The year is the first with the new share. The change may lie in a gap of the data before it.
         what = event.event
         if pd.notna(event.year):
             what = f"had {'risen' if event.event == 'rose' else 'fallen'} by {year_of(event, periods)}"
-        what += f", from {before} of all uses before {period} to {after} of all from then on"
+        what += f", from {before} of all {uses} before {period} to {after} of all from then on"
     else:
         is_gain = event.event == "gained"
         is_guessed = event.count_before if is_gain else event.count_after
         absent = "no more guesses than the model's errors explain" if is_guessed else "no use"
-        absent += f", though it may have had up to {_percent(event.absent_high)} of the uses"
+        absent += f", though it may have had up to {rounded(event.absent_high)} of the {uses}"
         what = f"was gained in {period}. Before that" if is_gain else f"was lost by {period}. From then on"
         what += f" it has {absent}"
     sentence = f"The sense “{event.sense}” {what}."
@@ -93,7 +111,3 @@ def year_of(event: Any, periods: Mapping[str, str]) -> str:
 
 def _has_eras(periods: Mapping[str, str]) -> bool:
     return any(name.startswith("-") for name in periods)
-
-
-def _percent(share: float) -> str:
-    return "under 1%" if 0 < share < 0.005 else f"{share:.0%}"

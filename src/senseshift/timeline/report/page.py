@@ -10,17 +10,18 @@ from typing import Any
 import pandas as pd
 from anyascii import anyascii
 
+from senseshift.data.units import ENOUGH_UNITS
+from senseshift.report.render.figures import drawable
 from senseshift.report.render.page import write_page
-from senseshift.report.render.periods import readable_periods, readable_years
 from senseshift.report.render.tables import Table, readable
 from senseshift.report.tsv import write_tsv
 from senseshift.task import SHOWN_ROWS, Checks
 from senseshift.timeline.evidence import Point, Quotation
-from senseshift.timeline.report.figure import MOST_SENSES, Place, draw_timeline
+from senseshift.timeline.report.figure import MOST_SENSES, Axis, Place, draw_timeline
 from senseshift.timeline.report.findings import (
     cautions_of,
     findings_of,
-    ranked_events,
+    period_names,
     summary_of,
     year_of,
 )
@@ -59,9 +60,8 @@ def write_timeline_report(
 ) -> None:
     """Write each table as `<stem>.tsv`, figures for the words that changed most, and `report.html`."""
     for stem, table in result.tables.items():
-        write_tsv(table, folder / f"{stem}.tsv")
-    periods = readable_periods(result.tables["shares"]["period"].unique())
-    events = ranked_events(result)
+        write_tsv(_headed(table, result), folder / f"{stem}.tsv")
+    periods = period_names(result)
 
     cards: list[_Card] = []
     size = 0
@@ -72,20 +72,20 @@ def write_timeline_report(
         if size < _ROOM or not cards:
             cards.append(card)
 
-    has_eras = any(name.startswith("-") for name in periods)
+    tables = {**result.tables, "findings": result.findings}
     checks = replace(checks, tables={title: table.rename(columns=periods) for title, table in checks.tables.items()})
     write_page(
         "senseshift.timeline.report",
-        "timeline.html",
+        "groups.html" if result.by else "periods.html",
         folder / "report.html",
         result=result,
         summary=summary_of(result),
         findings=findings_of(result, periods),
         cautions=cautions_of(result),
-        tables={stem: _with_eras(table, periods) for stem, table in {**result.tables, "events": events}.items()},
+        tables={stem: _headed(_with_eras(table, periods), result) for stem, table in tables.items()},
         cards=cards,
         periods=periods,
-        written_year=lambda year: readable_years(year, year, has_eras),
+        enough_units=ENOUGH_UNITS,
         most_senses=MOST_SENSES,
         checks=checks,
         settings=settings,
@@ -102,11 +102,8 @@ def _draw_card(result: TimelineResult, word: str, figure: Path, periods: Mapping
     if "annotated_shares" in tables:
         is_same = tables["annotated_shares"]["count"].sum() == shares["count"].sum() and result.is_corrected
         titles = ["annotated", "model-labelled" if is_same else "all uses"]
-    remarks: dict[str, str] = defaultdict(str)
-    for event in result.tables["events"].query("lemma == @word").itertuples():
-        when = f"by {year_of(event, periods)}" if event.event in ("rose", "fell") else periods[event.period]
-        remarks[event.sense] += f"({event.event} {when})\n"
-    places = draw_timeline(word, dict(zip(titles, tables.values(), strict=True)), figure, remarks)
+    panels = dict(zip(titles, tables.values(), strict=True))
+    places = draw_timeline(word, panels, figure, _remarks(result, word, periods), Axis(not result.by, result.unit))
 
     marks = []
     for panel, (name, table) in enumerate(tables.items()):
@@ -115,10 +112,28 @@ def _draw_card(result: TimelineResult, word: str, figure: Path, periods: Mapping
             point = result.evidence.points[name].get((word, place.period, place.sense), Point({}, []))
             marks.append(_Mark(place, rows[place.period, place.sense], point))
     unused = ["lemma"] if result.is_corrected else ["lemma", "raw_share", "withheld"]
-    shown = _with_eras(shares[shares["uses"] > 0], periods).drop(columns=unused)
+    shown = _headed(_with_eras(shares[shares["uses"] > 0], periods), result).drop(columns=unused)
+    shown = shown.rename(columns={"documents": f"{result.unit}s", "sense_documents": f"sense_{result.unit}s"})
     attestations = result.tables["attestations"].query("lemma == @word").head(SHOWN_ROWS)
     quoted = [(row, result.evidence.attested[row.Index]) for row in attestations.itertuples()]
     return _Card(word, figure, marks, readable(shown, shares=_SHARES), quoted)
+
+
+def _remarks(result: TimelineResult, word: str, periods: Mapping[str, str]) -> dict[str, str]:
+    """Return what a word's figure says of each sense that has a finding, with a line for each."""
+    remarks: dict[str, str] = defaultdict(str)
+    for row in result.findings.query("lemma == @word").itertuples():
+        if result.by:
+            remarks[row.sense] += f"({row.difference} in {drawable(row.group, 30)})\n"
+        else:
+            when = f"by {year_of(row, periods)}" if row.event in ("rose", "fell") else periods[row.period]
+            remarks[row.sense] += f"({row.event} {when})\n"
+    return remarks
+
+
+def _headed(table: pd.DataFrame, result: TimelineResult) -> pd.DataFrame:
+    """Return a table with its column `period` headed `group`, if groups were compared."""
+    return table.rename(columns={"period": "group"}) if result.by else table
 
 
 def _with_eras(table: pd.DataFrame, periods: Mapping[str, str]) -> pd.DataFrame:

@@ -6,6 +6,7 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
+from senseshift.data.labels.annotations import is_picked
 from senseshift.data.types import Usage
 from senseshift.defaults import FROM_YAML, defaults_from
 from senseshift.errors import InputError
@@ -73,6 +74,8 @@ class MostFrequentSense(WsdModel):
 
     def _count(self, train: Sequence[Usage]) -> tuple[Counts, Mapping[str, Counts]]:
         """Count the senses of some examples: overall, and with `per_document` in each document."""
+        # Picked examples overstate the rare senses, which would make this baseline too easy to beat.
+        train = [usage for usage in train if not is_picked(usage)] or train
         by_document: dict[str, Counter[str]] = defaultdict(Counter)
         for usage in train if self.per_document else ():
             by_document[usage.document or ""][usage.senses[0]] += 1

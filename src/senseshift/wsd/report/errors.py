@@ -31,7 +31,8 @@ class Mistake:
 
     id: str
     lemma: str
-    document: str | None
+    #: Its author, title, year and line, as far as they are known.
+    citation: str
     context: Excerpt
     gold: tuple[str, ...]
     predicted: str
@@ -79,7 +80,7 @@ def confident_mistakes(result: WsdResult) -> list[Mistake]:
             Mistake(
                 id=usage.id,
                 lemma=usage.lemma,
-                document=usage.document,
+                citation=usage.citation,
                 context=excerpt(usage),
                 gold=usage.senses,
                 predicted=row.predicted,

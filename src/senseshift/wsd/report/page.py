@@ -31,15 +31,22 @@ _RATES = {
     "target_unk_rate_unfolded": "The same, before unknown characters were folded",
     "subword_rate": "Tokens that continue a word",
 }
-_SHARES = {*_SENSE_ROWS, *_DOCUMENT_ROWS, *_RATES, "micro", "macro", "precision", "recall"}
+_SHARES = {*_SENSE_ROWS, *_DOCUMENT_ROWS, *_RATES, "micro", "macro", "precision", "recall", "low", "high"}
 _NUMBERS = {
     "examples": "Examples",
     "dropped": "Examples left out",
     "calibration_error": "The mean gap between a guess's probability and how often such guesses are right",
-    "p_vs_mfs": "The paired test against the overall MFS",
+    "p_vs_mfs": "The paired test against the overall MFS; 1 unless the model is ahead",
 }
 _F1 = {stem: "f1_macro" if stem == "accuracy" else f"{stem}_f1_macro" for stem in _SENSE_ROWS}
-_IN_PROSE = {"accuracy_micro_low", "accuracy_micro_high", "p_vs_baseline", "chi2_p_vs_mfs", "told_document"}
+_IN_PROSE = {
+    "accuracy_micro_low",
+    "accuracy_micro_high",
+    "p_vs_baseline",
+    "p_below_baseline",
+    "chi2_p_vs_mfs",
+    "told_document",
+}
 
 
 def write_wsd_report(
@@ -47,8 +54,8 @@ def write_wsd_report(
 ) -> None:
     """Write `predictions.tsv`, each table as `<stem>.tsv`, `accuracy_by_word.png` and `.pdf`, and `report.html`."""
     write_tsv(result.predictions, folder / "predictions.tsv")
-    examples = [(usage.id, usage.digest) for usage in result.usages.values()]
-    write_tsv(pd.DataFrame(examples, columns=["id", "digest"]), folder / "examples.tsv")
+    examples = [(usage.id, usage.digest, usage.senses[0]) for usage in result.usages.values()]
+    write_tsv(pd.DataFrame(examples, columns=["id", "digest", "sense"]), folder / "examples.tsv")
     for stem, table in result.tables.items():
         write_tsv(table, folder / f"{stem}.tsv")
     tests = result.predictions["lemma"].value_counts()
@@ -58,6 +65,9 @@ def write_wsd_report(
         "wsd.html",
         folder / "report.html",
         dataset=result.dataset,
+        description=result.description,
+        by=result.by,
+        unit=result.unit,
         model=settings.get("model"),
         encoder=settings.get("model.encoder"),
         verdict=verdict_of(result.metrics),

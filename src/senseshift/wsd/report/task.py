@@ -113,6 +113,9 @@ TASK = Task(
         "sense",
         "document",
         "unit",
+        "author",
+        "title",
+        "group",
         "model",
     ],
     outcomes=Outcomes(
@@ -121,7 +124,7 @@ TASK = Task(
         unit="unit",
         accuracy="accuracy_micro",
         items_are="Examples",
-        unit_is="held-out sentence or document",
+        unit_is="sentence, document or author",
         folds_are="folds",
         chi_square=True,
     ),

@@ -30,7 +30,7 @@ def verdict_of(metrics: Mapping[str, float]) -> Verdict:
     stem = stronger_baseline(metrics)
     own = metrics["accuracy_micro"]
     theirs = metrics[f"{stem}_micro"]
-    p = metrics["p_vs_baseline"]
+    p = metrics.get("p_below_baseline", metrics["p_vs_baseline"])
     has_several = sum(f"{name}_micro" in metrics for name in _BASELINES) > 1
     baseline = f"the stronger baseline, {_BASELINES[stem]}" if has_several else _BASELINES[stem]
     is_significant = p < 0.05

@@ -1,16 +1,18 @@
 """Reads `dataset=all_words`: examples from tables or XML, and the glosses of their senses."""
 
 from dataclasses import replace
+from functools import partial
 from pathlib import Path
 
 from senseshift.data.inventory import Inventory, Sense
 from senseshift.data.io.files import kind_of, require_file
 from senseshift.data.labels.given_split import read_parts
-from senseshift.data.labels.selection import unreadable, wsd_dataset
-from senseshift.data.labels.senses import checked_labels
+from senseshift.data.labels.reading import Reading
 from senseshift.data.readers.all_words.glosses import add_sense, part_of_speech, read_glosses, unlisted
 from senseshift.data.readers.all_words.raganato import key_file, read_xml
-from senseshift.data.readers.table import labelled_usages, table_columns
+from senseshift.data.readers.table import labelled_usages
+from senseshift.data.readers.use_cells import table_columns
+from senseshift.data.readers.use_rows import UseRows
 from senseshift.data.tabular.odd_rows import OddRows
 from senseshift.data.tabular.rows import Row
 from senseshift.data.types import Usage, WsdDataset
@@ -42,34 +44,32 @@ def read_all_words(
         sheet: The sheet to read, if an xlsx workbook has several such tables.
         encoding: The encoding of the text files.
     """
-    notes: list[str] = []
-    tables: list[OddRows] = []
-    listed = read_glosses(glosses, encoding, notes) if glosses else {}
+    reading = Reading()
+    listed = read_glosses(glosses, encoding, reading.notes) if glosses else {}
     on_rows: dict[tuple[str, str], Sense] = {}
     headers = table_columns(columns, ("lemma", "sense"), "pos", "gloss", "subset", **_ALIASES)
 
-    def described(row: Row) -> dict[str, str | None]:
+    def described(odd: OddRows, row: Row) -> dict[str, str | None]:
         """Return a row's part of speech and subset, and keep its gloss in `on_rows`."""
         pos = part_of_speech(row["pos"])
         sense = Sense(row["lemma"], row["sense"], pos, 0, row["gloss"], from_example=True)
         if row["gloss"] and row["sense"] and not add_sense(on_rows, sense):
-            tables[-1].remark(row.line, "give their sense another gloss than its first, which is kept")
+            odd.remark(row.line, "give their sense another gloss than its first, which is kept")
         return {"pos": pos or None, "subset": row["subset"] or None}
 
     def read(file: Path) -> list[Usage]:
         if kind_of(require_file(file)) != ".xml":
-            tables.append(OddRows(file))
-            return labelled_usages(tables[-1], headers, sheet, encoding, notes, described, finds_forms=True)
-        return [replace(use, pos=use.pos and part_of_speech(use.pos)) for use in read_xml(file, encoding, notes)]
+            rows = UseRows.read(file, headers, sheet, encoding)
+            return labelled_usages(rows, reading, partial(described, rows.table.odd), finds_forms=True)
+        uses = read_xml(file, encoding, reading.notes)
+        return [replace(use, pos=use.pos and part_of_speech(use.pos)) for use in uses]
 
     usages, parts = read_parts(read, path, dev, test)
     files = [*parts, *(key_file(file) for file in parts if kind_of(file) == ".xml")]
     if glosses:
         files.append(glosses)
-    dataset = wsd_dataset(
-        path.name, usages, words, min_examples=1, files=files, dropped=unreadable(tables), notes=notes
-    )
-    notes = [*dataset.notes, *checked_labels(path.name, dataset.usages)]
+    dataset = reading.dataset(usages, parts, words)
+    notes = list(dataset.notes)
     senses = on_rows | listed
     labels = {(use.lemma, sense) for use in dataset.usages for sense in use.senses}
     if senses and (lacking := unlisted(labels, senses)):
@@ -82,7 +82,7 @@ def read_all_words(
     return replace(
         dataset,
         notes=tuple(notes),
-        needs_given_split=len(parts) > 1,
+        files=tuple(files),
         inventory=Inventory(senses.values()),
         is_all_words=True,
     )

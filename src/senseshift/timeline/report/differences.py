@@ -1,0 +1,34 @@
+"""What a comparison of groups found, in sentences."""
+
+from typing import Any
+
+from senseshift.report.render.tables import counted
+from senseshift.timeline.result import TimelineResult
+
+
+def count_of_differences(result: TimelineResult) -> str:
+    """Say in how many of the words that could be tested the senses differ between the groups."""
+    differing = result.findings["lemma"].nunique()
+    words = result.told
+    if differing and len(words) == 1:
+        return f"The senses of {words[0]} differ by {result.by}."
+    if differing:
+        return f"The senses differ by {result.by} in {differing:,} of {counted(len(words), 'word')}."
+    where = words[0] if len(words) == 1 else f"these {len(words):,} words"
+    return (
+        f"No sense of {where} differs by {result.by} by more than chance can explain. "
+        "A difference may still lie within the intervals."
+    )
+
+
+def sentence_of_difference(difference: Any) -> str:
+    """Tell a row of `differences.tsv` as a sentence."""
+    return (
+        f"The sense “{difference.sense}” is {difference.difference} in {difference.group}, with "
+        f"{rounded(difference.share_in_group)} of the uses there and {rounded(difference.share_elsewhere)} elsewhere."
+    )
+
+
+def rounded(share: float) -> str:
+    """Write a share in whole per cent, so that only 0 reads as 0%."""
+    return "under 1%" if 0 < share < 0.005 else f"{share:.0%}"
