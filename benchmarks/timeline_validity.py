@@ -1,6 +1,6 @@
 """How often timelines are right, where the truth is known: python -m benchmarks.timeline_validity [PART ...]
 
-The parts `semcor` and `greek` need the folder of real data in the variable DATA. All others are synthetic.
+The parts `semcor`, `greek` and `greek_groups` need the folder of real data in the variable DATA. All others are synthetic.
 """
 
 import os
@@ -15,6 +15,7 @@ import pandas as pd
 
 from senseshift import api
 from senseshift.terminal import print_table
+from senseshift.timeline.differences import differences_of
 from tests.timeline import simulation
 from tests.timeline.simulation import STRONG, WEAK, accuracy, counted, events, leaning_uses
 
@@ -48,6 +49,31 @@ def semcor() -> Rows:
             years = np.random.default_rng(seed).integers(1800, 1900, len(names))[documents]
             flagged.append(events(uses.assign(year=years, period=years // width))["lemma"].nunique())
         yield {"periods": 100 // width, "words": uses["lemma"].nunique(), "with an event": flagged}
+
+
+def groups() -> Rows:
+    """Count the words with a difference among three groups of 15 documents, one of which has another share."""
+    rng = np.random.default_rng(0)
+    for name, concentration in _LEANINGS.items():
+        for share in (0.2, 0.6):
+            shares = [[0.8, 0.2], [0.8, 0.2], [1 - share, share]]
+            found = differences_of(counted(leaning_uses(rng, shares, 15, concentration, 200)), 10).table
+            yield {"leaning": name, "shares": f"0.2, 0.2, {share}", "with a difference": found["lemma"].nunique() / 200}
+
+
+def greek_groups() -> Rows:
+    """Count the differences by genre in Greek, as it is and with the genres dealt at random 100 times."""
+    uses = pd.read_csv(Path(os.environ["DATA"], "greek.tsv"), sep="\t")
+    uses["work"] = uses["document"] + ", " + uses["work"]
+    for dealt, unit in (("document", "document"), ("work", "document"), ("work", "work")):
+        genres = uses.groupby(dealt)["genre"].first()
+
+        def count(genre: pd.Series, unit: str = unit) -> int:
+            return len(differences_of(counted(uses.assign(period=genre, document=uses[unit])), 10).table)
+
+        deals = (genres.sample(frac=1, random_state=seed).set_axis(genres.index) for seed in range(100))
+        with_any = np.mean([count(uses[dealt].map(deal)) > 0 for deal in deals])
+        yield {"dealt by": dealt, "unit": unit, "real": count(uses["genre"]), "deals with a difference": with_any}
 
 
 def coverage() -> Rows:
@@ -128,7 +154,9 @@ def _greek_points(uses: pd.DataFrame, is_unseen: bool, seed: int) -> pd.DataFram
 
 def main() -> None:
     """Print a table for each part that is named, or for all."""
-    parts = {part.__name__: part for part in (no_change, coverage, power, correction, semcor, greek)}
+    parts = {
+        part.__name__: part for part in (no_change, coverage, power, correction, groups, semcor, greek, greek_groups)
+    }
     for name in sys.argv[1:] or parts:
         rows = pd.DataFrame(parts[name]())
         print_table(str(parts[name].__doc__), list(rows), rows.values.tolist())

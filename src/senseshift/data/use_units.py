@@ -42,12 +42,10 @@ def two_sides(period: pd.Categorical, is_ordered: bool) -> tuple[np.ndarray, ...
     return is_placed & is_first, is_placed & ~is_first
 
 
-def note_on_units(units: Units, purpose: str = "Intervals and tests count") -> list[str]:
-    """Return a sentence that says which unit was taken, unless the uses name none."""
-    count = units.labels.nunique()
-    if not count:
-        return []
-    return [f"{purpose} each {units.kind} once, of which there {'is' if count == 1 else 'are'} {count:,}."]
+def note_on_units(units: Units, counted: pd.Index) -> list[str]:
+    """Return a sentence that says which unit was taken for the uses in the rows `counted`, unless they name none."""
+    count = units.labels[counted].nunique()
+    return [f"Intervals and tests count each {units.kind} once. The uses come from {count:,}."] if count else []
 
 
 def copied_documents(documents: pd.Series, originals: pd.Series) -> pd.Series:

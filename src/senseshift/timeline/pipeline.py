@@ -63,7 +63,11 @@ class TimelineJob(Job):
         every = self._uses
         uses = every[every["is_counted"]]
         by = self._table.by
-        notes = [*self.dataset.notes, *self._periods.notes, *note_on_units(self._units)]
+        notes = [
+            *self.dataset.notes,
+            *self._periods.notes,
+            *note_on_units(self._units, uses.dropna(subset="period").index),
+        ]
         if len(uses) < len(every):
             notes.append(
                 f"{len(every) - len(uses):,} of {len(every):,} uses were not drawn at random. They can be quoted, and "

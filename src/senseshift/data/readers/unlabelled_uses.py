@@ -94,7 +94,7 @@ def read_table_uses(
     ]
     uses = list(with_metadata(uses, units.labels.to_frame("unit")))
     notes = [*rows.table.odd.notes(), *rows.notes, *note_on_copies(is_copy), *check_spans(path, uses)]
-    notes += [*checked_labels(path.name, uses), *note_on_units(units)]
+    notes += [*checked_labels(path.name, uses), *note_on_units(units, table.index)]
     samples = _samples(uses, assigned, path, notes)
     asked = read_targets_and_gold(targets or sorted({use.lemma for use in uses}), gold_binary, gold_graded, encoding)
     return replace(asked.dataset(path.name, samples, [path], *notes), by=by, where=conditions_of(where))

@@ -2,6 +2,8 @@
 
 from typing import Any
 
+from senseshift.data.units import ENOUGH_UNITS
+from senseshift.errors import first_few
 from senseshift.report.render.tables import counted
 from senseshift.timeline.result import TimelineResult
 
@@ -19,6 +21,13 @@ def count_of_differences(result: TimelineResult) -> str:
         f"No sense of {where} differs by {result.by} by more than chance can explain. "
         "A difference may still lie within the intervals."
     )
+
+
+def small_groups(result: TimelineResult) -> list[str]:
+    """Name, for each tested word, the groups that use it in too few units, as in "bank (letter, play)"."""
+    shares = result.tables["shares"].drop_duplicates(["lemma", "period"])
+    small = shares[shares["documents"].between(1, ENOUGH_UNITS - 1) & shares["lemma"].isin(result.told)]
+    return [f"{lemma} ({first_few(list(groups), 4)})" for lemma, groups in small.groupby("lemma")["period"]]
 
 
 def sentence_of_difference(difference: Any) -> str:

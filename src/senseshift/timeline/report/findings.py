@@ -11,7 +11,7 @@ from senseshift.errors import first_few
 from senseshift.report.render.periods import readable_periods, readable_years
 from senseshift.report.render.tables import counted, percent
 from senseshift.task import SHOWN_ROWS
-from senseshift.timeline.report.differences import count_of_differences, rounded, sentence_of_difference
+from senseshift.timeline.report.differences import count_of_differences, rounded, sentence_of_difference, small_groups
 from senseshift.timeline.result import TimelineResult
 
 
@@ -25,6 +25,8 @@ def summary_of(result: TimelineResult) -> str:
             f"For {first_few(result.untold)}, there are too few {result.unit}s to tell: "
             f"a test needs {ENOUGH_UNITS} on each side."
         )
+    if result.by and (small := small_groups(result)):
+        sentences.append(f"Some groups have too few {result.unit}s to be tested on their own: {first_few(small, 3)}.")
     if result.judges_model:
         sentences.append("That goes by the model's guesses alone. To test the data's own labels, leave out run=.")
     return " ".join(sentences)

@@ -27,8 +27,7 @@ def _summarise(result: TimelineResult) -> Summary:
     """Return what was found of the senses, and for the terminal the words' distances and the first findings."""
     periods = period_names(result)
     passages = _tables_of_groups(result) if result.by else _tables_through_time(result, periods)
-    if result.untold:
-        passages.append(Passage(summary_of(result)))
+    passages.append(Passage(summary_of(result)))
     findings = [f"{word}. {' '.join(sentences)}" for word, sentences in findings_of(result, periods).items()]
     return Summary([summary_of(result), *findings[:_WORDS], *cautions_of(result)], passages)
 
