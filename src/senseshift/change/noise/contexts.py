@@ -1,15 +1,27 @@
 """Runs the permutation test on running text, and gives each period's mean contexts for `model=contexts`."""
 
 import json
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
 import numpy as np
 import pandas as pd
 
-from senseshift.change.noise.context_vectors import MIN_CONTEXT_COUNT, context_vectors, pooled_counts
-from senseshift.change.noise.permutation import Permutations, mean_and_error, p_values, standardised_distances
+from senseshift.change.noise.context_vectors import (
+    MIN_CONTEXT_COUNT,
+    ContextSpace,
+    Units,
+    fit_context_space,
+    pooled_counts,
+)
+from senseshift.change.noise.permutation import (
+    Permutations,
+    mean_and_error,
+    p_values,
+    standardised_distances,
+    unit_weights,
+)
 from senseshift.change.space import Space
 from senseshift.corpus.index import Index
 from senseshift.terminal import progress
@@ -51,6 +63,48 @@ def units_by_word(indexes: Sequence[Index]) -> pd.DataFrame:
     return table if (counts >= MIN_CONTEXT_COUNT).sum() >= _MIN_CONTEXTS else table[:0]
 
 
+def space_of_periods(
+    indexes: Sequence[Index], workspace: Workspace, dim: int = DIM, window: int = WINDOW
+) -> ContextSpace:
+    """Return the space in which `compare_contexts`, given the same arguments, compares the periods."""
+    return fit_context_space(Units.of_single_documents(indexes), _comparable(indexes).index, dim, window, workspace)
+
+
+def summarise_words(
+    summarise: Callable[[np.ndarray, np.ndarray], list[np.ndarray]],
+    space: ContextSpace,
+    units: Units,
+    words: pd.Index,
+    title: str,
+    workspace: Workspace,
+) -> list[np.ndarray]:
+    """Apply a function to the mean contexts of a few words at a time, and join each of its answers over all words.
+
+    Args:
+        summarise: Takes some words' mean contexts and uses in each unit, and returns arrays with a row for each word.
+        space: The space of the contexts.
+        units: The texts and their units.
+        words: The words.
+        title: What the progress bar says.
+        workspace: The job's cache, seed and threads.
+    """
+
+    def of_part(part: tuple[np.ndarray, np.ndarray]) -> list[np.ndarray]:
+        answers = summarise(*part)
+        advance(len(part[0]))
+        return answers
+
+    def of_batch(batch: tuple[np.ndarray, np.ndarray]) -> list[list[np.ndarray]]:
+        cuts = range(_WORDS_AT_ONCE, len(batch[0]), _WORDS_AT_ONCE)
+        parts = zip(*(np.split(array, cuts) for array in batch), strict=True)
+        return in_threads(of_part, list(parts), workspace.threads)
+
+    with progress(title, len(words)) as advance:
+        batches = space.batches(units, words, workspace.threads)
+        parts = [part for answers in map(of_batch, batches) for part in answers]
+    return [np.concatenate(answers) for answers in zip(*parts, strict=True)]
+
+
 def compare_contexts(
     indexes: Sequence[Index], workspace: Workspace, dim: int = DIM, window: int = WINDOW
 ) -> ComparedContexts:
@@ -65,26 +119,20 @@ def compare_contexts(
     periods = np.repeat(range(len(indexes)), [len(index.documents) for index in indexes])
 
     def build(folder: Path) -> None:
-        units = units_by_word(indexes)
-        units = units[(units >= LEAST_UNITS).sum(axis=1) >= 2]
+        units = _comparable(indexes)
         ends = np.isin(periods, [0, periods[-1]])
         permutations = Permutations(periods[ends] > 0, _PERMUTATIONS, np.random.default_rng(workspace.seed))
 
-        def summarise(part: tuple[np.ndarray, np.ndarray]) -> list[np.ndarray]:
-            vectors, weights = part
+        def summarise(vectors: np.ndarray, uses: np.ndarray) -> list[np.ndarray]:
+            weights = unit_weights(uses)
             tested = standardised_distances(vectors[:, ends], weights[:, ends], permutations)
-            advance(len(vectors))
             return [tested, *mean_and_error(vectors, weights, periods)]
 
-        def in_parts(batch: tuple[np.ndarray, np.ndarray]) -> list[list[np.ndarray]]:
-            cuts = range(_WORDS_AT_ONCE, len(batch[0]), _WORDS_AT_ONCE)
-            parts = zip(*(np.split(array, cuts) for array in batch), strict=True)
-            return in_threads(summarise, list(parts), workspace.threads)
-
-        with progress("Comparing contexts across documents", len(units)) as advance:
-            batches = context_vectors(indexes, units.index, dim, window, workspace)
-            parts = [part for summaries in map(in_parts, batches) for part in summaries]
-        tested, means, errors = map(np.concatenate, zip(*parts, strict=True))
+        space = space_of_periods(indexes, workspace, dim, window)
+        title = "Comparing contexts across documents"
+        tested, means, errors = summarise_words(
+            summarise, space, Units.of_single_documents(indexes), units.index, title, workspace
+        )
         (folder / "words.json").write_text(json.dumps(units.index.tolist()))
         p = p_values(tested, units.to_numpy()[:, [0, -1]].min(axis=1))
         np.savez(folder / "found.npz", p=p, means=means, errors=errors, known=units.to_numpy() >= LEAST_UNITS)
@@ -98,3 +146,9 @@ def compare_contexts(
         for period, known in enumerate(stored["known"].T)
     ]
     return ComparedContexts(spaces, pd.Series(stored["p"], words))
+
+
+def _comparable(indexes: Sequence[Index]) -> pd.DataFrame:
+    """Return the rows of `units_by_word` for the words that have a mean context and its error in two periods."""
+    units = units_by_word(indexes)
+    return units[(units >= LEAST_UNITS).sum(axis=1) >= 2]

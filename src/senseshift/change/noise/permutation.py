@@ -18,19 +18,22 @@ def unit_weights(uses: np.ndarray) -> np.ndarray:
 
 
 class Permutations:
-    """The real assignment of units to the old and the new period, followed by random permutations of it.
+    """The real assignments of units to the old and the new period, followed by random permutations of them.
 
     Args:
-        is_new: For each unit, whether it really belongs to the new period.
-        count: The number of random permutations.
+        is_new: For each unit, whether it really belongs to the new period. A search gives a row for each of its cuts.
+        count: The number of random permutations. Each puts the units in one new order for all cuts.
         rng: The generator that draws them.
     """
 
     def __init__(self, is_new: np.ndarray, count: int, rng: np.random.Generator) -> None:
-        permuted = rng.permuted(np.tile(is_new, (count, 1)), axis=1)
-        #: A matrix of units × permutations, with 1 where a unit goes to the new period. Column 0 is the real one.
-        self.new = np.vstack([is_new, permuted]).T.astype(np.float32)
-        self._pairs = np.triu_indices(len(is_new), 1)
+        real = np.atleast_2d(is_new)
+        #: The number of real assignments.
+        self.cuts, units = real.shape
+        orders = rng.permuted(np.tile(np.arange(units), (count, 1)), axis=1)
+        #: A matrix of units × assignments, with 1 where a unit goes to the new period. The real ones come first.
+        self.new = np.vstack([real, *(real[:, order] for order in orders)]).T.astype(np.float32)
+        self._pairs = np.triu_indices(units, 1)
         self._both_new = 2 * self.new[self._pairs[0]] * self.new[self._pairs[1]]
 
     def sums(self, cells: np.ndarray) -> np.ndarray:
@@ -62,7 +65,7 @@ def standardised_distances(vectors: np.ndarray, weights: np.ndarray, permutation
     Args:
         vectors: Each word's mean vector in each unit, as words × units × dimensions.
         weights: The weight of each of those, as words × units.
-        permutations: The assignments of units to periods. The result is words × these, with the real one first.
+        permutations: The assignments of units to periods. The result is words × these, with the real ones first.
     """
     weighted = (vectors - weighted_mean(vectors, weights)[:, None]) * weights[..., None]
     gram = weighted @ weighted.transpose(0, 2, 1)
@@ -77,7 +80,7 @@ def standardised_distances(vectors: np.ndarray, weights: np.ndarray, permutation
     # noisier units, would stand out among permutations that mix the rare with the common.
     variance = np.tensordot([1, 1, 2], permutations.sums_of_products(squares) / pairs**2, 1)
     distances = (old + new - 2 * between) / np.sqrt(np.maximum(variance, 1e-30))
-    random = np.ma.array(distances, mask=~enough)[:, 1:]
+    random = np.ma.array(distances, mask=~enough)[:, permutations.cuts :]
     centre = random.mean(axis=1).filled(0)[:, None]
     spread = random.std(axis=1).filled(0)[:, None]
     return np.where(enough & (spread > 0), (distances - centre) / np.maximum(spread, 1e-3), np.nan).astype(np.float32)
@@ -96,20 +99,21 @@ def mean_and_error(vectors: np.ndarray, weights: np.ndarray, periods: np.ndarray
     Args:
         vectors: Each word's mean vector in each unit, as words × units × dimensions.
         weights: The weight of each of those, as words × units.
-        periods: The number of each unit's period.
+        periods: The number of each unit's period. In a search, each word has a row of its own.
     """
     centre = weighted_mean(vectors, weights)
+    centred = vectors - centre[:, None]
+    squares = np.square(centred).sum(axis=2)
     means = []
     errors = []
     for period in np.unique(periods):
-        centred = vectors[:, periods == period] - centre[:, None]
-        weight = weights[:, periods == period]
+        weight = weights * (periods == period)
         mean = weighted_mean(centred, weight)
         total = weight.sum(axis=1)
         squared = np.square(weight)
         length = np.square(mean).sum(axis=1)
         # This sums the dot products of different units, which share the signal and not the noise.
-        within = length * total**2 - (squared * np.square(centred).sum(axis=2)).sum(axis=1)
+        within = length * total**2 - (squared * squares).sum(axis=1)
         means.append(mean + centre)
         errors.append(length - within / np.maximum(total**2 - squared.sum(axis=1), 1e-3))
     return np.stack(means, axis=1), np.stack(errors, axis=1)
