@@ -14,7 +14,7 @@ defaults:
   - override hydra/job_logging: none
   - override hydra/hydra_logging: none
 
-min_uses: 30  # words with fewer uses in either period are scored, but not listed as discoveries
+min_uses: 30  # a discovery needs so many uses in the first and the last period, or on each side of its year
 adjust: none  # frequency judges each distance among words of like frequency
 
 tracking:

@@ -5,6 +5,7 @@ from senseshift.change.controls import Material, Planted
 from senseshift.corpus.selecting import index_periods
 from senseshift.corpus.shuffling import shuffled
 from senseshift.data.types import Gold
+from tests.change.books import word
 from tests.jobs import job, result
 
 CORPUS = ("dataset=corpora", "dataset.old=old", "dataset.new=new", "dataset.format=tokenised")
@@ -20,9 +21,9 @@ def corpus(project):
         for document in range(20):
             lines = []
             for topic in rng.choice(30, 150, p=weights):
-                words = [f"t{topic}w{n}" for n in range(12)]
+                words = [word(topic, n) for n in range(12)]
                 if name == "new" and topic < 10:
-                    words[0] = f"t{(topic + 1) % 10}w0"
+                    words[0] = word((topic + 1) % 10, 0)
                 lines.append(" ".join(rng.choice(words, 10)))
             (project / name / f"{name}{document}.txt").write_text("\n".join(lines))
 
@@ -79,6 +80,6 @@ def test_a_shuffle_is_judged_by_the_real_runs_threshold(adjust, workspace):
 def test_calibrated_flags_real_change_and_almost_nothing_in_a_fresh_shuffle(workspace):
     settings = (*CORPUS, "model=collocation", "threshold=calibrated")
     scores = result("change", workspace, *settings).scores.set_index("word")
-    assert (scores["q_value"][[f"t{topic}w0" for topic in range(10)]] < 0.05).all()
+    assert (scores["q_value"][[word(topic, 0) for topic in range(10)]] < 0.05).all()
     assert (scores["changed"] == (scores["q_value"] <= 0.05)).all()
     assert result("change", workspace, *settings, "control=shuffled").metrics["false_alarm_rate"] < 0.01

@@ -8,6 +8,7 @@ from collections.abc import Sequence
 import pandas as pd
 
 from senseshift.corpus.period import Period
+from senseshift.corpus.units import notes_on_units
 from senseshift.data.types import ChangeDataset
 from senseshift.index.period import counts_side_by_side
 from senseshift.task import Checks
@@ -27,18 +28,20 @@ def check_data(dataset: ChangeDataset, periods: Sequence[Period], min_count: int
         dataset: The dataset, with its targets, gold and notes.
         periods: Its periods, opened.
         min_count: How many uses the model needs in each period to score a word.
-        min_uses: How many uses a word needs in each period to be listed as a discovery.
+        min_uses: How many uses a word needs in the first and the last period to be listed as a discovery.
     """
     counts = counts_side_by_side(periods)
     counts.columns = [period.name for period in periods]
+    kind = "group" if dataset.by else "period"
     tables = {}
-    notes = [*dataset.notes, *(note for period in periods for note in period.notes)]
+    notes = [*dataset.notes, *(note for period in periods for note in period.notes), *notes_on_units(periods)]
     if len(counts):
         rarer = counts.iloc[:, [0, -1]].min(axis=1)
         limits = sorted({1, min_count, min_uses})
+        where = {1: "in all years", 2: f"in both {kind}s"}.get(len(periods), f"in the first and the last {kind}")
         tables["Periods"] = pd.DataFrame([period.describe() for period in periods])
         tables["Shared vocabulary"] = pd.DataFrame(
-            [{"uses in both periods": f"{limit} or more", "words": (rarer >= limit).sum()} for limit in limits]
+            [{f"uses {where}": f"{limit} or more", "words": (rarer >= limit).sum()} for limit in limits]
         )
     if dataset.targets and len(counts):
         found = counts.reindex(pd.Index(dataset.targets, dtype=object), fill_value=0)
@@ -50,7 +53,7 @@ def check_data(dataset: ChangeDataset, periods: Sequence[Period], min_count: int
             named = [f"{word} (near misses: {near[word]})" if near[word] else word for word in scarce[:_NAMED_TARGETS]]
             ending = " and others." if len(scarce) > _NAMED_TARGETS else "."
             notes.append(
-                f"{len(scarce)} of {len(found)} targets have fewer than {min_count} uses in a period: "
+                f"{len(scarce)} of {len(found)} targets have fewer than {min_count} uses in a {kind}: "
                 f"{', '.join(named)}{ending}"
             )
         tables["Targets"] = table.rename_axis("target").reset_index()

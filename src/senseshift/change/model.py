@@ -36,6 +36,8 @@ class ChangeModel(Model):
     by_use: ClassVar[bool] = False
     #: Whether the model learns from the dataset's periods. One that loads ready vectors does not.
     reads_periods: ClassVar[bool] = True
+    #: Whether the model has the method `search`, and so needs no periods.
+    can_search: ClassVar[bool] = False
 
     def represent(
         self, periods: Sequence[Period], targets: Sequence[str], workspace: Workspace, **groups: Any
@@ -47,6 +49,16 @@ class ChangeModel(Model):
             targets: The words that the user asked about. There may be none.
             workspace: The job's cache, seed and threads.
             groups: The job's `alignment` and `trainer`, if the class names them in `uses`.
+        """
+        raise NotImplementedError
+
+    def search(self, span: Index, min_uses: int, workspace: Workspace) -> tuple[list[Space], pd.Series]:
+        """Find the year at which each word differs most. Return the spaces before and after, and those years by word.
+
+        Args:
+            span: All the text. Each document has a year.
+            min_uses: How many uses on each side of its year make a word a discovery.
+            workspace: The job's cache, seed and threads.
         """
         raise NotImplementedError
 

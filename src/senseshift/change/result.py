@@ -41,8 +41,6 @@ class ChangeResult(Result):
     is_adjusted: bool = False
     #: How many trainings were averaged. With several, `scores` has their `spread`.
     trainings: int = 1
-    #: The uses of every word of the corpus, with a column for each period, numbered from 0. None without text.
-    counts: pd.DataFrame | None = None
     #: The column of metadata whose groups are compared in place of periods, or None for a comparison over time.
     by: str | None = None
     #: The years that were searched for each word's change, or None if periods were given.
@@ -53,12 +51,16 @@ class ChangeResult(Result):
     #: The best discoveries for a closer look, best first: the changed words, and then the near misses.
     candidates: tuple[str, ...] = ()
     #: The table of `drift.tsv`, or None in a run that dates nothing. It has a row for each changed word and stretch of
-    #: years: `word`, `first_year`, `last_year`, `drift` with its `drift_low` and `drift_high`, `uses` and `works`.
+    #: years: `word`, `first_year`, `last_year`, `drift` with its `drift_low` and `drift_high`, and `uses`.
     #: The drift is 0 for the word's use before its change, and 1 for its use after it.
     drift: pd.DataFrame | None = None
     #: The table of `forms.tsv`, with the forms that each target matched, or None without targets in running text.
     forms: pd.DataFrame | None = None
+    #: The forms that probably belong to a target and were not taken, each with the setting that takes it.
+    likely_forms: pd.DataFrame | None = None
     #: The table of `spellings.tsv`, with the spellings that gave way to others, or None if none were looked for.
     spellings: pd.DataFrame | None = None
     #: Whether a period has too few works for the threshold's test, so that words are ranked and none is flagged.
     too_few_works: bool = False
+    #: The two periods that `turnover` and `spellings` compare. A search takes the first and last third of the works.
+    turnover_periods: tuple[str, ...] = ()

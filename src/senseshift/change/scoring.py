@@ -9,12 +9,13 @@ import numpy as np
 import pandas as pd
 
 from senseshift.change.alignment import Alignment
+from senseshift.change.dating.sides import counts_around
 from senseshift.change.frequency_effect import MIN_WORDS, FrequencyEffect, effective_counts, require_counts
 from senseshift.change.measures import Measure, UseMeasure
 from senseshift.change.model import ChangeModel
 from senseshift.change.space import Space
 from senseshift.corpus.index import Index
-from senseshift.corpus.period import Period
+from senseshift.corpus.period import Period, running_text
 from senseshift.encoder.device import Hardware
 from senseshift.errors import InputError
 from senseshift.fingerprint import fingerprint
@@ -27,9 +28,10 @@ class ScoredWords:
 
     #: A row for each word, comparing the first period with the last. It has `distance`, `score` (the distance,
     #: adjusted if asked for), `count_old` and `count_new`. Several trainings add the distance's `spread`, and more
-    #: than two periods add a `step_N` for each period N against the one before.
+    #: than two periods add a `step_N` for each period N against the one before. A search over years compares
+    #: the two sides of each word's `split_year`, and has the columns of `counts_around`.
     table: pd.DataFrame
-    #: Each period's space, from the first training. The first and the last are aligned.
+    #: Each period's space, from the first training. The first and the last are aligned. A search has two.
     spaces: list[Space]
     #: What turned distances into scores, if they were adjusted.
     effect: FrequencyEffect | None
@@ -54,6 +56,8 @@ class WordScorer:
     measure: Measure | None = None
     trainer: Hardware | None = None
     adjust: Literal["none", "frequency"] = "none"
+    #: A search prefers the years that leave a word so many uses on each side.
+    min_uses: int = 0
 
     def __post_init__(self) -> None:
         if self.measure and isinstance(self.measure, UseMeasure) != self.model.by_use:
@@ -81,14 +85,12 @@ class WordScorer:
                 f"None of the targets, such as {targets[0]}, has enough uses in both periods to be scored. "
                 "dry_run=true lists their counts and near misses."
             )
-        for pair in dict.fromkeys([*itertools.pairwise(range(len(periods))), (0, len(periods) - 1)]):
-            ends = [periods[number] for number in pair]
+        # The first and the last period come last, or alone the one span of a search.
+        steps = itertools.pairwise(periods) if len(periods) > 2 else ()
+        for ends in [*steps, [periods[0], periods[-1]][: len(periods)]]:
             table = with_counts(pd.DataFrame(index=self.model.scorable(ends, targets)), ends)
             if not len(table):
-                raise InputError(
-                    f"{ends[0].name} and {ends[1].name} share no word that the model can score. "
-                    "Add text, or lower model.min_count if the model has it."
-                )
+                raise _nothing_to_score(ends)
             if self.adjust == "frequency":
                 require_counts(effective_counts(table))
         scores = np.linspace(1, 2, len(table))
@@ -98,6 +100,8 @@ class WordScorer:
 
     def score(self, periods: Sequence[Period], targets: Sequence[str], workspace: Workspace) -> ScoredWords:
         """Train the model on the periods, and return each word's score, averaged over the model's trainings."""
+        if len(periods) == 1:
+            return self._search(*running_text(periods), workspace=workspace)
         # For each column, the numbers of the two periods that it compares.
         pairs = {"score": (0, len(periods) - 1)}
         if len(periods) > 2:
@@ -133,6 +137,21 @@ class WordScorer:
         groups = {"alignment": self.alignment, "trainer": self.trainer}
         return {name: group for name, group in groups.items() if name in self.model.uses}
 
+    def _search(self, span: Index, workspace: Workspace) -> ScoredWords:
+        """Score each word between the two sides of the year at which it differs most."""
+        spaces, split_years = self.model.search(span, self.min_uses, workspace)
+        table = counts_around(span, split_years).loc[split_years.index]
+        table = table[table[["count_old", "count_new"]].min(axis=1) >= self.model.least_uses()]
+        if table.empty:
+            raise _nothing_to_score([span])
+        distances = self._distances(*spaces)[table.index]
+        table = table.assign(score=distances, distance=distances)
+        if self.adjust == "none":
+            return ScoredWords(table, spaces, None)
+        counts = effective_counts(table)
+        effect = FrequencyEffect(distances.to_numpy(), counts)
+        return ScoredWords(table.assign(score=effect.standardise(distances.to_numpy(), counts)), spaces, effect)
+
     def _align(self, old: Space, new: Space, names: str) -> tuple[Space, Space]:
         """Align two spaces, if the job has an alignment. `names` names their periods in an error."""
         if not old.shared_with(new):
@@ -150,6 +169,14 @@ class WordScorer:
         if not np.isfinite(scores).all():
             raise InputError(f"The measure gave no finite score for {scores.index[~np.isfinite(scores)][0]!r}.")
         return scores
+
+
+def _nothing_to_score(ends: Sequence[Period]) -> InputError:
+    """Return the error for two periods, or for the one span of a search, in which no word can be scored."""
+    where = f"{ends[0].name} and {ends[1].name} share" if len(ends) > 1 else "The earlier and the later texts share"
+    return InputError(
+        f"{where} no word that the model can score. Add text, or lower model.min_count if the model has it."
+    )
 
 
 def with_counts(table: pd.DataFrame, periods: Sequence[Period]) -> pd.DataFrame:
@@ -177,7 +204,7 @@ def with_trajectories(table: pd.DataFrame, periods: Sequence[Period], adjusted: 
 
     A step is judged among words of like frequency. The raw largest step would be the one next to the smallest period.
     """
-    if len(periods) == 2:
+    if len(periods) <= 2:
         return table
     step_sizes = pd.DataFrame(index=table.index)
     for number, period in enumerate(periods[1:], start=2):

@@ -29,7 +29,7 @@ class Space:
     vectors: Any
     #: SGNS's context vectors, from which a later period can go on training.
     contexts: np.ndarray | None = None
-    #: If a word's row holds its uses, the document of each use, or "" if it is not known.
+    #: If a word's row holds its uses, the unit of each use, such as its author, or "" if it is not known.
     documents: Sequence[Sequence[str]] | None = None
     #: If the model can tell, how much of a squared distance to each row is noise.
     errors: np.ndarray | None = None

@@ -93,13 +93,15 @@ class Threshold:
     #: The name of the words that the value was drawn from.
     population: str
     _: KW_ONLY
-    #: If a permutation test decides too, what it permuted: "documents", "passages" or "uses".
+    #: If a permutation test decides too, what it permuted, such as "authors", "works", "passages" or "uses".
     units: str = ""
     #: Whether the cut stands in for a test that the data did not allow.
     stands_in: bool = False
 
     #: The column of the scores' table that `value` is compared with.
     column: ClassVar[str] = "score"
+    #: Whether a changed word has passed a test against chance.
+    is_test: ClassVar[bool] = False
 
     def decide(self, scores: Scores) -> pd.DataFrame:
         """Return the scores' table with a column `changed`, which is true where the score reaches `value`."""
@@ -267,6 +269,7 @@ class CalibratedCut(Threshold):
     null: np.ndarray
 
     column = "q_value"
+    is_test = True
 
     def decide(self, scores: Scores) -> pd.DataFrame:
         """Test each word against the shuffles, and return the table with `changed`, `p_value` and `q_value`."""

@@ -21,20 +21,21 @@ HAS_DIGITS = reasons.HAS_DIGITS
 NOT_SCORED = "not scored"
 
 
-def verdicts(words: pd.DataFrame, scores_all_words: bool) -> np.ndarray:
+def verdicts(words: pd.DataFrame, has_digits: pd.Series, scores_all_words: bool) -> np.ndarray:
     """Return each word's verdict.
 
     Args:
         words: A row for each word, with `is_target` and `is_frequent`. A word that was scored also has `changed` and,
-            under `threshold=above_noise`, a `reason`.
+            under a threshold that tests, a `reason`.
+        has_digits: Whether each word is left out of the lists for its digits.
         scores_all_words: Whether the model scores every word that has enough uses in enough works.
     """
     reason = words["reason"].fillna("") if "reason" in words else pd.Series("", words.index)
     is_unscored = words["changed"].isna()
     # A word gets the first verdict that applies.
     applies = [
-        (words["changed"].fillna(0) == 1, CHANGED),
-        (reason == reasons.HAS_DIGITS, HAS_DIGITS),
+        (words["changed"] == 1, CHANGED),
+        (has_digits, HAS_DIGITS),
         (reason == reasons.TOO_FEW_WORKS, TOO_FEW_WORKS),
         (is_unscored & ~words["is_target"] & (not scores_all_words), NOT_SCORED),
         (~words["is_frequent"], TOO_FEW_USES),

@@ -1,8 +1,9 @@
 """Scores predictions of change against the gold, joined by word."""
 
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 
 import numpy as np
+import pandas as pd
 import scipy
 from numpy.typing import ArrayLike
 
@@ -32,6 +33,33 @@ def change_intervals(
     words = _joined(scores, changed, gold)
     intervals = bootstrap(len(words), lambda draw: _metrics(words[draw]), resamples=1000, seed=seed)
     return {name: end for name, end in intervals.items() if name.startswith(_WITH_INTERVALS)}
+
+
+def year_metrics(
+    dated: pd.DataFrame, true_years: Mapping[str, int], years_with_text: Sequence[int]
+) -> dict[str, float]:
+    """Return how well some words were dated, or nothing if there are none.
+
+    `year_error` is the median error and `year_interval` the median width of the intervals, both as shares of the span.
+    A year has no error if no text lies between it and the true one. `year_coverage` is the share of the intervals
+    that hold the true year.
+
+    Args:
+        dated: A row for each word, with `year`, `year_low` and `year_high`.
+        true_years: The first year of each word's new use.
+        years_with_text: The years in which there is text, in rising order.
+    """
+    if dated.empty:
+        return {}
+    year, low, high = dated[["year", "year_low", "year_high"]].to_numpy(dtype=int).T
+    truth = np.array([true_years[word] for word in dated.index])
+    span = years_with_text[-1] - years_with_text[0]
+    has_text_between = np.searchsorted(years_with_text, year) != np.searchsorted(years_with_text, truth)
+    return {
+        "year_error": float(np.median(np.abs(year - truth) * has_text_between) / span),
+        "year_coverage": float(np.mean((low <= truth) & (truth <= high))),
+        "year_interval": float(np.median(high - low) / span),
+    }
 
 
 def rank_correlation(first: ArrayLike, second: ArrayLike) -> float | None:

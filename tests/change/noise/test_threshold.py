@@ -12,10 +12,11 @@ from senseshift.corpus import index as indexing
 from senseshift.corpus.selecting import index_periods
 from senseshift.task import Checks
 from tests import samples
+from tests.change.books import word
 from tests.jobs import job, result
 
 CORPUS = ("dataset=corpora", "dataset.old=old", "dataset.new=new", "dataset.format=tokenised")
-MOVED = {f"t{topic}w0" for topic in range(4)}
+MOVED = {word(topic, 0) for topic in range(4)}
 
 
 def book(seed, is_later, has_change):
@@ -23,9 +24,9 @@ def book(seed, is_later, has_change):
     rng, lines = np.random.default_rng(seed), []
     hero = int(rng.integers(12))
     for topic in rng.integers(12, size=150).tolist():
-        words = [f"t{topic}w{n}" for n in range(10)]
+        words = [word(topic, n) for n in range(10)]
         if is_later and has_change and topic < 4:
-            words[0] = f"t{(topic + 1) % 4}w0"
+            words[0] = word((topic + 1) % 4, 0)
         line = [*rng.choice(words, 8), *["victor"] * (topic == hero) * (10 if seed % 12 == 0 else 1)]
         line += ["telegram"] * (is_later and has_change and rng.random() < 0.05)
         line += ["hapax"] * (seed % 12 < 2 and topic == hero) + ["adolphe"] * (seed == 3)
@@ -63,7 +64,7 @@ def test_words_that_moved_lead_and_a_name_is_no_change(model, joined, write, wor
     assert set(found.discoveries["word"][:4]) == MOVED
     assert changed(found) >= MOVED
     assert found.scores.set_index("word").loc["victor", "reason"] == "within noise"
-    assert found.tags["threshold_test"] == ("passages" if joined else "documents")
+    assert found.tags["threshold_test"] == ("passages" if joined else "works")
 
 
 @pytest.mark.parametrize("joined", [False, True])
@@ -133,7 +134,7 @@ def test_where_no_test_is_possible_mean_std_stands_in_and_says_so(project, works
     assert reported(found, tmp_path, capsys)[0].startswith("The data allows no test, so mean_std stands in: it marks")
 
 
-@pytest.mark.parametrize(("joined", "units"), [(False, "documents"), (True, "passages")])
+@pytest.mark.parametrize(("joined", "units"), [(False, "works"), (True, "passages")])
 def test_a_contextual_model_is_tested_on_its_own_uses(joined, units, project, workspace, tiny_bert):
     for period, name in enumerate(("old", "new")):
         (project / name).mkdir()
@@ -164,7 +165,7 @@ def test_new_and_vanished_words_are_listed_with_evidence(write, workspace, tmp_p
 def test_the_page_opens_with_changed_words_and_each_listed_word_has_evidence(write, workspace, tmp_path, capsys):
     write()
     terminal, page = reported(result("change", workspace, *CORPUS, "model=collocation"), tmp_path, capsys)
-    assert re.search(r"old docs new docs ─+ t[0-3]w0 \S+ \S+ yes \d+ \d+ 1\d 1\d", terminal)
+    assert re.search(r"old docs new docs ─+ t[a-d]wa \S+ \S+ yes \d+ \d+ 1\d 1\d", terminal)
     assert re.findall("<h2>(.*?)<", page)[:4] == ["Changed words", "New and vanished words", "Evidence", "Method"]
     links = re.findall('<td><a href="#(.*?)"', page)
     assert len(links) == 52
@@ -189,7 +190,7 @@ def test_documents_are_counted_across_blocks(write, workspace, monkeypatch):
     write()
     monkeypatch.setattr(indexing, "_TOKENS_IN_BLOCK", 500)
     old = index_periods(job("change", workspace, *CORPUS).dataset.periods, workspace.cache)[0]
-    assert old.document_frequencies[["t5w5", "hapax", "adolphe"]].tolist() == [12, 2, 1]
+    assert old.document_frequencies[[word(5, 5), "hapax", "adolphe"]].tolist() == [12, 2, 1]
 
 
 def test_a_deal_that_allows_no_test_flags_nothing(write, workspace):
@@ -222,7 +223,7 @@ def test_one_long_text_is_cut_into_passages(form, write, project, workspace):
         if form == "one line":
             file.write_text(" ".join(file.read_text().split()[:9000]))
         for number in range(4 * (form != "one line")):
-            file.with_stem(f"note{number}").write_text(f"t{number}w1 t{number}w2")
+            file.with_stem(f"note{number}").write_text(f"{word(number, 1)} {word(number, 2)}")
     found = result("change", workspace, *CORPUS, "experiment=change_best")
     assert found.tags["threshold_test"] == "passages"
     assert changed(found) >= MOVED

@@ -57,7 +57,7 @@ def by_works(works: Sequence[Index]) -> Chronology:
 
 
 def by_authors(works: Index) -> Chronology:
-    """Order a text's works, as `in_works` returns them, with an author's neighbouring works as one. It serves for tests.
+    """Order a text's works, as `in_works` returns them, with an author's neighbouring works as one, for a test.
 
     Those works share the author's habits, and would pass for several witnesses to the use of their time. Works that
     lie far apart stay apart, or an author who wrote throughout would blur every change.

@@ -19,7 +19,8 @@ from senseshift.change.noise.permutation import (
 )
 from senseshift.change.space import Space
 from senseshift.corpus.index import Index
-from senseshift.corpus.units import MIN_DOCUMENTS, in_works
+from senseshift.corpus.units import in_works
+from senseshift.data.units import ENOUGH_UNITS
 from senseshift.errors import InputError
 from senseshift.workspace import Workspace
 
@@ -41,18 +42,18 @@ class SearchedContexts:
 
 def too_few_works_to_search(span: Index) -> bool:
     """Tell whether no year has enough independent works on each side for a test."""
-    return not len(by_authors(in_works(span)).cuts(MIN_DOCUMENTS))
+    return not len(by_authors(in_works(span)).cuts(ENOUGH_UNITS))
+
+
+def require_years_to_search(span: Index) -> None:
+    """Raise an `InputError` if a span has no year with enough works on each side even for a ranking."""
+    _cuts_to_search(by_authors(in_works(span)))
 
 
 def searchable_words(span: Index) -> pd.Index:
-    """Return the words that are frequent and widespread enough to be searched, most frequent first.
-
-    It raises an `InputError` if the span cannot be cut anywhere.
-    """
-    works = in_works(span)
-    _cuts_to_search(by_authors(works))
-    holders = units_by_word([works]).iloc[:, 0]
-    is_frequent = works.frequencies[holders.index] >= 2 * MIN_CONTEXT_COUNT
+    """Return the words that are frequent and widespread enough to be searched, most frequent first."""
+    holders = units_by_word([span]).iloc[:, 0]
+    is_frequent = span.frequencies[holders.index] >= 2 * MIN_CONTEXT_COUNT
     return holders.index[is_frequent & (holders >= 2 * LEAST_UNITS)]
 
 
@@ -113,7 +114,7 @@ def search_contexts(
 
 def _cuts_to_search(chronology: Chronology) -> np.ndarray:
     """Return the cuts that allow a test or, failing those, a ranking. Raise an `InputError` if there are none."""
-    for least in (MIN_DOCUMENTS, LEAST_UNITS):
+    for least in (ENOUGH_UNITS, LEAST_UNITS):
         if len(cuts := chronology.cuts(least)):
             return cuts
     raise InputError(

@@ -15,7 +15,8 @@ from senseshift.change.noise.contexts import space_of_periods
 from senseshift.change.noise.permutation import unit_weights
 from senseshift.corpus.index import Index
 from senseshift.corpus.period import Period
-from senseshift.corpus.units import in_units, in_works
+from senseshift.corpus.selecting import dated_part
+from senseshift.corpus.units import in_units, in_works, is_undivided
 from senseshift.workspace import Workspace
 
 #: The columns that date a word: the first year of its new use, and the ends of that year's 95% interval.
@@ -40,12 +41,19 @@ class Dates:
     drift: pd.DataFrame
 
 
-def can_be_dated(periods: Sequence[Period]) -> bool:
-    """Tell whether the periods are running text in which every document has a year, and follow each other in time."""
-    years = [period.documents["year"] for period in periods if isinstance(period, Index)]
-    if len(years) < len(periods) or any(own.isna().any() for own in years):
-        return False
-    return all(earlier.max() < later.min() for earlier, later in itertools.pairwise(years))
+def year_between(periods: Sequence[Period]) -> int | None:
+    """Return the year halfway between the first period and the last, or None if their changes cannot be dated.
+
+    Dating needs running text in known works, most of which have a year, and periods that follow each other in time.
+    """
+    years = [period.documents["year"] for period in periods if isinstance(period, Index) and not is_undivided(period)]
+    if len(years) < len(periods) or any(own.isna().mean() > 0.5 for own in years):
+        return None
+    is_in_order = all(earlier.max() < later.min() for earlier, later in itertools.pairwise(years))
+    # Two years can be told apart without any dating.
+    if not is_in_order or pd.concat(years).nunique() <= 2:
+        return None
+    return int(years[0].max() + years[-1].min()) // 2 + 1
 
 
 def date_words(guesses: pd.Series, periods: Sequence[Index], workspace: Workspace) -> Dates:
@@ -63,7 +71,7 @@ def date_words(guesses: pd.Series, periods: Sequence[Index], workspace: Workspac
         space = space_of_span(periods[0], workspace)
     else:
         space = space_of_periods([in_units(period) for period in periods], workspace)
-    chronology = by_works([in_works(period) for period in periods])
+    chronology = by_works([in_works(dated_part(period, workspace.cache)) for period in periods])
     courses = Courses(chronology.years)
     stretches = _stretches(chronology)
     years = {}

@@ -8,9 +8,11 @@ import numpy as np
 import pandas as pd
 from pydantic import Field, PositiveInt
 
+from senseshift.change.dating.search import search_contexts, searchable_words
 from senseshift.change.model import ChangeModel
 from senseshift.change.noise.contexts import LEAST_UNITS, compare_contexts, units_by_word
 from senseshift.change.space import Space
+from senseshift.corpus.index import Index
 from senseshift.corpus.period import Period, running_text
 from senseshift.corpus.units import in_units
 from senseshift.defaults import FROM_YAML, defaults_from
@@ -35,6 +37,7 @@ class Contexts(ChangeModel):
     min_count: PositiveInt = FROM_YAML
 
     uses = ()
+    can_search = True
 
     def least_uses(self) -> int:
         """Return `min_count`, the uses that a word needs in each period to be scored."""
@@ -42,6 +45,8 @@ class Contexts(ChangeModel):
 
     def scorable(self, periods: Sequence[Period], targets: Sequence[str]) -> pd.Index:
         """Return the words that have `min_count` uses, in at least two units of text, in the first and last period."""
+        if len(periods) == 1:
+            return searchable_words(*running_text(periods))
         words = super().scorable(periods, targets)
         units = units_by_word([in_units(end) for end in running_text([periods[0], periods[-1]])])
         return words[words.isin(units.index[units.min(axis=1) >= LEAST_UNITS])]
@@ -57,6 +62,11 @@ class Contexts(ChangeModel):
             own = period.frequencies[space.vocabulary].to_numpy() >= self.min_count
             spaces.append(Space(space.vocabulary[own].tolist(), space.vectors[own], errors=space.errors[own]))
         return spaces
+
+    def search(self, span: Index, min_uses: int, workspace: Workspace) -> tuple[list[Space], pd.Series]:
+        """Return the words' mean contexts on each side of their best cuts, and the years of those cuts."""
+        found = search_contexts(span, min_uses, workspace, self.dim, self.window)
+        return found.spaces, found.split_years
 
     def distances(self, old: Space, new: Space, words: Sequence[str]) -> np.ndarray:
         """Return the squared distance between each word's two mean contexts, less their errors. It may be negative."""

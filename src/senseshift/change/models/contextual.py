@@ -78,7 +78,7 @@ class Contextual(ChangeModel):
         spaces = []
         for sample in samples:
             matrices = (np.array([vectors[use] for use in uses]) for uses in sample.values())
-            documents = [[use.document or "" for use in uses] for uses in sample.values()]
+            documents = [[use.metadata.get("unit") or use.document or "" for use in uses] for uses in sample.values()]
             ids = [[use.id for use in uses] for uses in sample.values()]
             spaces.append(Space(list(sample), np.fromiter(matrices, dtype=object), documents=documents, ids=ids))
         return spaces

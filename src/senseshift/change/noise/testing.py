@@ -7,13 +7,14 @@ import numpy as np
 import pandas as pd
 from sklearn.preprocessing import normalize
 
+from senseshift.change.dating.search import search_contexts
 from senseshift.change.frequency_effect import MIN_WORDS
 from senseshift.change.noise.contexts import compare_contexts, units_by_word
 from senseshift.change.noise.permutation import MIN_UNITS, Permutations, p_values, standardised_distances, unit_weights
 from senseshift.change.space import Space
 from senseshift.corpus.index import Index
 from senseshift.corpus.period import Period, running_text
-from senseshift.corpus.units import MIN_DOCUMENTS, MOST_UNITS, PASSAGES, has_documents, in_units
+from senseshift.corpus.units import MOST_UNITS, PASSAGES, in_units, unit_name
 from senseshift.fingerprint import fingerprint
 from senseshift.workspace import Workspace
 
@@ -27,22 +28,28 @@ class PermutationTest:
 
     #: Each word's p-value. It is missing for a word in too few units.
     p_values: pd.Series
-    #: What was permuted: "documents", or if a period lacks them "passages" or "uses".
+    #: What was permuted: "authors", "works" and the like, or if a period lacks them "passages" or "uses".
     units: str
     #: For a model of uses, how many standard deviations each word's distance lies above its permuted ones.
     sizes: pd.Series | None = None
 
 
 def run_permutation_test(
-    periods: Sequence[Period], spaces: Sequence[Space], words: pd.Index, by_use: bool, workspace: Workspace
+    periods: Sequence[Period],
+    spaces: Sequence[Space],
+    words: pd.Index,
+    by_use: bool,
+    min_uses: int,
+    workspace: Workspace,
 ) -> PermutationTest | None:
     """Test whether each word differs between the first period and the last, or return None if the data allows no test.
 
     Args:
-        periods: The periods, oldest first.
+        periods: The periods, oldest first, or the one span whose years are searched.
         spaces: The model's space for each period.
         words: The words to test.
         by_use: Whether the spaces hold a vector for each use. Those are then tested, and otherwise the text's contexts.
+        min_uses: The job's setting of that name, with which a search shares its work with the model's.
         workspace: The job's cache, seed and threads.
     """
     first_and_last = [periods[0], periods[-1]]
@@ -50,19 +57,20 @@ def run_permutation_test(
         return _test_uses(first_and_last, [spaces[0], spaces[-1]], words, workspace.seed)
     if not isinstance(periods[0], Index):
         return None
+    if len(periods) == 1:
+        found = search_contexts(periods[0], min_uses, workspace).p_values.reindex(words)
+        return PermutationTest(found, unit_name(periods)) if found.count() >= MIN_WORDS else None
     ends = [in_units(end) for end in running_text(first_and_last)]
     if (units_by_word(ends).reindex(words) >= MIN_UNITS).all(axis=1).sum() < MIN_WORDS:
         return None
-    # A period's units are all named for their kind, and "passages" sorts after "documents", so the weaker kind wins.
-    kind = max(end.documents["name"][0] for end in ends)
-    return PermutationTest(compare_contexts(ends, workspace).p_values.reindex(words), kind)
+    return PermutationTest(compare_contexts(ends, workspace).p_values.reindex(words), unit_name(first_and_last))
 
 
 def _test_uses(
     periods: Sequence[Period], spaces: Sequence[Space], words: pd.Index, seed: int
 ) -> PermutationTest | None:
     """Test each word on its vectors of uses in two periods, or return None if no word stands in enough units."""
-    kinds = [_kind_of_unit(period) for period in periods]
+    kinds = [unit_name([period]) for period in periods]
     rows = []
     for word in words:
         sides = [_unit_vectors(space, word, kind) for space, kind in zip(spaces, kinds, strict=True)]
@@ -75,16 +83,8 @@ def _test_uses(
     if np.isnan(standardised[:, 0]).all():
         return None
     found = p_values(standardised, np.zeros(len(words)))
-    return PermutationTest(pd.Series(found, words), max(kinds), pd.Series(standardised[:, 0], words, dtype=float))
-
-
-def _kind_of_unit(period: Period) -> str:
-    """Return what a period's uses are grouped by for the test: "documents", "passages" or "uses"."""
-    # A use knows its document only by name, and the passages of one file share theirs.
-    if isinstance(period, Index):
-        has_names = period.documents["name"].nunique() >= MIN_DOCUMENTS
-        return "documents" if has_documents(period) and has_names else "passages"
-    return "documents" if has_documents(period) else "uses"
+    sizes = pd.Series(standardised[:, 0], words, dtype=float)
+    return PermutationTest(pd.Series(found, words), unit_name(periods), sizes)
 
 
 def _unit_vectors(space: Space, word: str, kind: str) -> tuple[np.ndarray, np.ndarray]:
@@ -95,7 +95,7 @@ def _unit_vectors(space: Space, word: str, kind: str) -> tuple[np.ndarray, np.nd
     row = space.vocabulary.get_loc(word)
     uses = normalize(space.vectors[row])
     unit = np.arange(len(uses))
-    if kind == "documents" and space.documents:
+    if kind not in ("passages", "uses") and space.documents:
         unit = pd.factorize(np.array([name or number for number, name in enumerate(space.documents[row])], object))[0]
     # Copies of a use would pass for several that agree. Their vectors may differ by rounding.
     is_first = ~np.tril(uses @ uses.T > 1 - 1e-5, -1).any(axis=1)

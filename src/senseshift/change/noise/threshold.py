@@ -37,6 +37,7 @@ class NoiseCut(Threshold):
     effect: FrequencyEffect | None
 
     column = "size"
+    is_test = True
 
     def decide(self, scores: Scores) -> pd.DataFrame:
         """Return the table with `changed`, `size`, `p_value`, `q_value`, and the `reason` why a word is unchanged."""
