@@ -54,8 +54,8 @@ def test_planting_keeps_every_count_and_moves_the_stated_share(periods, workspac
     plain = shuffled(periods, 0, workspace)[1]
     assert planted[1].frequencies.equals(plain.frequencies)
     assert (sum(gold.binary.values()), len(gold.binary)) == (20, 40)
-    for word, share in gold.graded.items():
-        at = planted[1].tokens == plain.words.index(word)
+    for name, share in gold.graded.items():
+        at = planted[1].tokens == plain.words.index(name)
         assert np.mean(planted[1].tokens[at] != plain.tokens[at]) == pytest.approx(share)
 
 

@@ -31,8 +31,12 @@ _COMMON = 0.03
 _MOST_FITTED = 2000
 #: That sample, by rank in frequency. It leaves out the commonest words.
 _FITTED_SAMPLE = slice(100, 4100, 2)
-#: On an axis, the variance of all words counts as at most so many times that of the ordinary ones.
-_MOST_OVER_ORDINARY = 20
+#: So many axes, those on which words differ most, are checked for whether a few words alone make that difference.
+_LEADING_AXES = 6
+#: The share of the words, those nearest to the middle of an axis, that count as ordinary on it.
+_ORDINARY_SHARE = 0.8
+#: The variance on such an axis counts as at most so many times the square of the farthest ordinary word's distance.
+_MOST_OVER_ORDINARY = 10
 #: A word's contexts may scatter so many times as much as a typical word's.
 _MOST_OVER_TYPICAL = 4
 #: They may always scatter by this much, as those of a frequent word do if it takes on an unrelated meaning.
@@ -264,7 +268,8 @@ def _axes(vectors: np.ndarray, weights: np.ndarray, dim: int) -> np.ndarray:
     ratios = np.maximum(ratios[::-1][:dim], 1e-12)
     axes = axes[:, ::-1][:, :dim]
     # The few words of passages in another language lie so far from all others that their axis would outweigh the
-    # rest together. So an axis counts only as far as ordinary words differ on it too.
-    ordinary = scipy.stats.median_abs_deviation(means @ axes, scale="normal") ** 2
-    spreads = np.minimum(ratios, _MOST_OVER_ORDINARY * ordinary)
+    # rest together. So one of the leading axes counts only as far as ordinary words differ on it too.
+    places = means @ axes
+    ordinary = np.quantile(np.square(places - np.median(places, axis=0)), _ORDINARY_SHARE, axis=0)
+    spreads = np.minimum(ratios, np.maximum(_MOST_OVER_ORDINARY * ordinary, ratios[:_LEADING_AXES][-1]))
     return (axes * spreads / np.sqrt(ratios * max(2 * spreads @ spreads, 1e-12))).astype(np.float32)
