@@ -83,7 +83,8 @@ def _run_tool(name: str, arguments: Sequence[str]) -> None:
         return
     values: dict[str, Any] = {}
     for argument in _with_flags_joined(arguments):
-        key, equals, value = argument.partition("=")
+        # Hydra wants a + before a new key, such as dataset.where.genre, so people type one here too.
+        key, equals, value = argument.lstrip("+").partition("=")
         family, _, member = key.partition(".")
         if equals and member and f"{family}." in settings:
             values.setdefault(settings[f"{family}."].parameter, {})[member] = value

@@ -45,6 +45,23 @@ TOOLS = {
             "--config-dir": ToolSetting("config_dir", "a folder of your own config files"),
         },
     ),
+    "annotate": Tool(
+        "label the uses of words with their senses, in a browser",
+        {
+            "dataset": ToolSetting("dataset", "any dataset of `senseshift induce`, such as dated or table"),
+            "dataset.": ToolSetting(
+                "settings", "its settings: dataset.targets=[a,b|c], dataset.path=… Periods are optional"
+            ),
+            "output": ToolSetting("output", "the .tsv or .csv table of labels to go on with; by default labels.tsv"),
+            "annotator": ToolSetting("annotator", "your name, which is kept with each of your labels"),
+            "model.encoder": ToolSetting("encoder", "a Hugging Face name, a folder or run:NAME; by default XLM-R"),
+            "sample": ToolSetting("sample", "at most so many uses of each word in each period; else 5,000 in all"),
+            "seed": ToolSetting("seed", "of the random order; by default 1. Keep it for one table of labels"),
+            "port": ToolSetting("port", "by default 8700, or the next free one"),
+            "cache_dir": ToolSetting("cache_dir", "where the corpus's index and the vectors are kept"),
+            "--config-dir": ToolSetting("config_dir", "a folder of your own config files"),
+        },
+    ),
     "predict": Tool(
         "tag new text with the model of a run that had save_model=true",
         {
