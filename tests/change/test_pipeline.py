@@ -77,8 +77,8 @@ def test_evidence_shows_each_periods_topic(workspace):
         (bank.sides[1], [*samples.TOPICS["money"], "purse"]),
     ):
         assert len(side.collocates) > 3
-        assert {*side.neighbours[:5], *side.collocates} <= set(topic)
-        assert {usage.text[usage.start : usage.end] for usage in side.sentences} == {"bank"}
+        assert {*side.neighbours[:5], *(one.text for one in side.collocates)} <= set(topic)
+        assert {one.usage.text[one.usage.start : one.usage.end] for one in side.examples} == {"bank"}
 
 
 def test_repeats_average_seeds_and_give_their_spread(workspace):

@@ -2,12 +2,14 @@
 
 import pandas as pd
 
-#: The page's table is filled up to so many rows with the words that came nearest to a change.
+#: How many discoveries a page shows at once: the changed words first, and then those that came nearest.
 LISTED = 50
-#: How many unchanged targets a page lists.
+#: How many targets a page lists, unless more have changed.
 LISTED_TARGETS = 200
 #: How many new words a page lists, and how many vanished ones.
 LISTED_TURNOVER = 12
+#: A threshold that is no test marks thousands of words in any corpus. So many of them get evidence.
+_UNTESTED = 500
 
 
 def ranked(rows: pd.DataFrame) -> pd.DataFrame:
@@ -15,11 +17,16 @@ def ranked(rows: pd.DataFrame) -> pd.DataFrame:
     return rows.sort_values(["changed", "size" if "size" in rows else "score"], ascending=False, kind="stable")
 
 
-def words_with_evidence(scores: pd.DataFrame, discoveries: pd.DataFrame, turnover: pd.DataFrame) -> list[str]:
+def words_with_evidence(scores: pd.DataFrame, discoveries: pd.DataFrame, turnover: pd.DataFrame | None) -> list[str]:
     """Return the words that get evidence: the listed targets, discoveries and new words, and every changed word."""
+    changed = [
+        *discoveries["word"][discoveries["changed"] == 1],
+        *ranked(scores[scores["changed"] == 1])["word"],
+    ]
     words = [
         *ranked(scores[scores["is_target"] == 1])["word"][:LISTED_TARGETS],
         *discoveries["word"][:LISTED],
-        *turnover.groupby("event").head(LISTED_TURNOVER)["word"],
+        *(() if turnover is None else turnover.groupby("event").head(LISTED_TURNOVER)["word"]),
+        *list(dict.fromkeys(changed))[: None if "p_value" in scores else _UNTESTED],
     ]
     return list(dict.fromkeys(words))

@@ -165,8 +165,8 @@ def test_new_and_vanished_words_are_listed_with_evidence(write, workspace, tmp_p
 def test_the_page_opens_with_changed_words_and_each_listed_word_has_evidence(write, workspace, tmp_path, capsys):
     write()
     terminal, page = reported(result("change", workspace, *CORPUS, "model=collocation"), tmp_path, capsys)
-    assert re.search(r"old docs new docs ─+ t[a-d]wa \S+ \S+ yes \d+ \d+ 1\d 1\d", terminal)
-    assert re.findall("<h2>(.*?)<", page)[:4] == ["Changed words", "New and vanished words", "Evidence", "Method"]
+    assert re.search(r"old docs new docs ─+ t[a-d]wa \S+ \S+ changed \d+ \d+ 1\d 1\d", terminal)
+    assert re.findall("<h2.*?>(.*?)<", page)[:4] == ["Changed words", "New and vanished words", "Evidence", "Method"]
     links = re.findall('<td><a href="#(.*?)"', page)
     assert len(links) == 52
     assert links == re.findall('class="card" id="(.*?)"', page)
@@ -179,7 +179,7 @@ def test_evidence_and_frequency_cover_every_period(project, workspace, tmp_path,
     dated = ("dataset=dated", "dataset.path=dated", "dataset.periods=[1800,1850,1900]", "dataset.targets=[bank]")
     found = result("change", workspace, *dated, "experiment=change_best")
     sides = found.evidence[0].sides
-    assert [{usage.year for usage in side.sentences} for side in sides] == [{1800}, {1850}, {1900}]
+    assert [{one.usage.year for one in side.examples} for side in sides] == [{1800}, {1850}, {1900}]
     assert [side.per_million for side in sides] == pytest.approx([side.uses / 4800 * 1e6 for side in sides])
     assert found.scores.set_index("word").loc["bank", "moved_in"] == "1900"
     card = reported(found, tmp_path, capsys)[1].split('class="card"')[1]

@@ -8,11 +8,16 @@ import pytest
 from matplotlib.figure import Figure
 
 from senseshift.change.controls import NoControl, Planted, Shuffled
-from senseshift.change.evidence.records import PeriodEvidence, PicturePoint, WordEvidence
+from senseshift.change.evidence.records import Collocate, Example, PeriodEvidence, PicturePoint, WordEvidence
+from senseshift.change.report import search
 from senseshift.change.report.figure import draw_scores, marked_words
 from senseshift.change.report.page import write_change_report
+from senseshift.change.report.terms import terms_of
 from senseshift.change.result import ChangeResult
 from senseshift.change.thresholds import CalibratedCut, Threshold
+from senseshift.data.labels.spellings import read_spellings
+from senseshift.data.labels.word_lists import read_word_list
+from senseshift.data.periods import YearSpan
 from senseshift.data.types import Gold, Usage
 from senseshift.report.tsv import read_tsv
 from senseshift.task import Checks
@@ -29,18 +34,18 @@ SCORES = pd.DataFrame(
         ("rarus", None, None, 1, 0, 3),
     ],
     columns=["word", "score", "changed", "is_target", "count_old", "count_new"],
-).assign(documents_old=[7, 6, 1, 1, 9, 0], documents_new=[8, 6, 2, 1, 9, 1])
+).assign(
+    documents_old=[7, 6, 1, 1, 9, 0],
+    documents_new=[8, 6, 2, 1, 9, 1],
+    verdict=["changed", "changed", "changed", "too few uses to tell", "below the threshold", "too few uses to tell"],
+)
+OLD_USE = Usage("1", "<script>", "a <script> & <old>", 2, 10, document="<note>")
+NEW_USE = Usage("2", "<script>", "run <script>s", 4, 13, year=1999, line=7, metadata={"author": "Ada", "title": "Code"})
 EVIDENCE = WordEvidence(
     "<script>",
     [
-        PeriodEvidence(
-            ["<old>", "both"],
-            ["quill"],
-            [Usage("1", "<script>", "a <script> & <old>", 2, 10, document="<note>")],
-            50,
-            7,
-        ),
-        PeriodEvidence(["both", "code"], ["run"], [Usage("2", "<script>", "run <script>s", 4, 13, year=1999)], 60, 8),
+        PeriodEvidence(["<old>", "both"], [Collocate("quill", 0.2, 0)], [], [Example(OLD_USE, ((13, 18),))], 50, 7),
+        PeriodEvidence(["both", "code"], [], [Collocate("run <script>", 0.5, 0.004)], [Example(NEW_USE)], 60, 8),
     ],
     [
         PicturePoint("<script>", 0, 0, 0),
@@ -59,6 +64,7 @@ RESULT = ChangeResult(
     Gold({"rarus": False, "-que": False, "$x$": False, "null": True}, {"graded": 0.25, "null": 0.5}),
     [EVIDENCE],
     NoControl(),
+    vocabulary=SCORES[["word", "verdict", "count_old", "count_new"]],
     metrics={
         "threshold": 0.7,
         "coverage": 0.8,
@@ -72,8 +78,8 @@ RESULT = ChangeResult(
 
 
 def page_text(folder):
-    html = (folder / "report.html").read_text(encoding="utf-8").partition("<body>")[2]
-    return " ".join(unescape(re.sub("<[^>]*>", " ", re.sub("</?(b|bdi)( [^>]*)?>", "", html))).split())
+    html = (folder / "report.html").read_text(encoding="utf-8").partition("<body>")[2].partition("<script")[0]
+    return " ".join(unescape(re.sub("<[^>]*>", " ", re.sub("</?(b|bdi|u|mark)( [^>]*)?>", "", html))).split())
 
 
 @pytest.fixture
@@ -89,6 +95,7 @@ def page(tmp_path, figures):
     def text_with(metrics=None, result=RESULT, **columns):
         scores = SCORES.assign(**columns)
         changes = {"scores": scores, "discoveries": scores.iloc[[0, 1, 4]], "metrics": RESULT.metrics | (metrics or {})}
+        changes["vocabulary"] = scores.drop(columns=["score", "changed"])
         write_change_report(replace(result, **changes), CHECKS, {}, "", tmp_path)
         return page_text(tmp_path)
 
@@ -124,15 +131,12 @@ def test_gold_is_joined_by_word_and_an_unscored_word_is_wrong(folder):
 def test_the_page_sets_metrics_beside_their_baselines(folder):
     text = page_text(folder)
     assert "3 of the 5 scored words, and 2 of the 4 targets, reached the threshold of 0.700" in text
-    assert (
-        "Accuracy 0.500 0.250 to 1.000 0.750 by calling every word unchanged; 0.250 by calling every word changed"
-        in text
-    )
-    assert "F1 0.500 0.400 by calling every word changed" in text
+    assert "Accuracy 0.500 0.250 to 1.000 0.750 by flagging no word; 0.250 by flagging every word" in text
+    assert "F1 0.500 0.400 by flagging every word" in text
     assert "Average precision 1.000 0.333 by giving every word the same score" in text
     assert "no more accurate than giving every word the same label" in text
     assert "$x$ changed 0.700 unchanged ✗ wrong 5 6 1 2" in text
-    assert "rarus not scored unchanged ✗ wrong 0 3" in text
+    assert "rarus too few uses to tell unchanged ✗ wrong 0 3" in text
     assert "1,700,000" in text
 
 
@@ -150,29 +154,30 @@ def test_caveats_stand_beside_the_verdict(folder):
 
 def test_the_page_is_self_contained_and_escaped(folder):
     html = (folder / "report.html").read_text(encoding="utf-8")
-    assert not re.search(r'<script|<old>|<note>|a=<b>|href="(?!#)|url\(|src="(?!data:)', html)
+    assert re.findall("<script.*?>", html) == ['<script type="application/json" id="vocabulary">', "<script>"]
+    assert not re.search(r'<old>|<note>|a=<b>|href="(?!#)|url\(|src="(?!data:)', html)
     assert "&lt;script&gt;" in html
 
 
 def test_a_word_links_to_its_evidence(folder):
     html, text = (folder / "report.html").read_text(encoding="utf-8"), page_text(folder)
-    assert re.findall("<td><a .*?</a>", html) == [
-        '<td><a href="#word-1"><label for="to-word-1">&lt;script&gt;</label></a>'
-    ]
-    assert re.findall(' id="(.*?)"', html) == ["words", "to-words", "word-1", "to-word-1", "method", "to-method"]
+    assert re.findall("<td><a .*?</a>", html) == ['<td><a href="#word-1"><bdi>&lt;script&gt;</bdi></a>']
+    assert '<section class="card" id="word-1">' in html
     assert "changed · score 0.900" in text
-    assert "○ BC 50 in 7 documents <old>, both quill ● AD 60 in 8 documents both, code run" in text
-    assert "○ BC a <script> & <old> (<note>) ● AD run <script>s (1999)" in text
-    assert "run <mark>&lt;script&gt;s</mark>" in html
+    assert "○ BC Uses 50 in 7 documents Context quill 20% vs 0% Neighbours <old>, both" in text
+    assert "a <script> & <old> <note>" in text
+    assert "● AD Uses 60 in 8 documents Phrases run <script> 50% vs <1% Neighbours both, code" in text
+    assert "run <script>s Ada, Code (1999), line 7" in text
+    assert "a <mark>&lt;script&gt;</mark> &amp; <u>&lt;old&gt;</u>" in html
     assert (html.count("<circle"), html.count("<text"), html.count("<polyline")) == (4, 3, 1)
 
 
 @pytest.mark.parametrize(
     ("side", "shown", "absent"),
     [
-        (PeriodEvidence([], [], EVIDENCE.sides[0].sentences), "Sentences", "Neighbours"),
-        (PeriodEvidence(["near"], [], []), "Neighbours", "Sentences"),
-        (PeriodEvidence([], [], []), "Targets", "Evidence"),
+        (PeriodEvidence([], [], [], [Example(OLD_USE)]), "Sentences", "Neighbours"),
+        (PeriodEvidence(["near"], [], [], []), "Neighbours", "Sentences"),
+        (PeriodEvidence([], [], [], []), "Targets", "Evidence"),
     ],
 )
 def test_only_the_evidence_that_the_model_has_is_explained(side, shown, absent, tmp_path, figures):
@@ -210,8 +215,8 @@ def test_adjusted_scores_stand_beside_their_distance_and_its_spread(page, figure
         spread=0.02,
         distance=SCORES.score,
     )
-    assert "word label score distance spread" in text
-    assert "-que unchanged -3.500 0.200 0.020" in text
+    assert "word verdict score distance spread" in text
+    assert "-que below the threshold -3.500 0.200 0.020" in text
     assert "spread is the standard deviation of the distance" in text
     assert "adjusted for frequency" in figures[0].axes[0].get_xlabel()
 
@@ -238,6 +243,7 @@ def test_steps_are_bars_on_one_scale(page, tmp_path):
     text = page(
         None, replace(RESULT, periods=("BC", "<old>", "AD")), **steps, moved_in=["AD", None, "AD", "AD", "AD", None]
     )
+    assert "with at least 30 uses in the first and the last period" in text
     assert "Steps: to <old>, -1; to AD, 2" in text
     assert "AD: not scored" in text
     html = (tmp_path / "report.html").read_text(encoding="utf-8")
@@ -248,7 +254,7 @@ def test_steps_are_bars_on_one_scale(page, tmp_path):
 
 def test_without_text_no_count_is_claimed(page):
     missing = pd.array([None] * len(SCORES), "Int64")
-    text = page(count_old=missing, count_new=missing, documents_old=missing, documents_new=missing)
+    text = page(count_old=missing, count_new=missing, documents_old=missing, documents_new=missing, verdict="changed")
     assert "No text was given" in text
     assert not re.search(r"uses in|Uses|\bnan\b|<NA>|None", text)
 
@@ -280,3 +286,49 @@ def test_the_histogram_holds_every_score_on_any_scale(values, scale, tmp_path, f
 
 def test_years_before_the_common_era_read_as_such(page):
     assert "From 700–1 BCE to 0–500 CE" in page(None, replace(RESULT, periods=("-700 to -1", "0-500")))
+
+
+def test_a_dated_word_shows_its_year_and_its_drift(page, tmp_path):
+    stretches = {"first_year": [1800, 1850, 1900], "last_year": [1849, 1899, 1950], "uses": 20}
+    drift = pd.DataFrame({"word": "<script>", **stretches, "drift": [0, None, 1], "drift_low": -0.2, "drift_high": 1.2})
+    years = {name: [year, *[None] * 5] for name, year in (("year", 1875), ("year_low", 1800), ("year_high", 1950))}
+    searched = replace(RESULT, periods=("before", "after"), searched=YearSpan(1800, 1950), drift=drift)
+    text = page(None, searched, split_year=1875, **years)
+    assert "From 1800 to 1950" in text
+    assert "<script> changed 1875 (1800–1950)" in text
+    assert "year 1875 (95% interval 1800–1950)" in text
+    assert re.search("○ before 1875 .* ● from 1875", text)
+    assert read_tsv(tmp_path / "drift.tsv").drift.tolist() == ["0.0", "", "1.0"]
+    html = (tmp_path / "report.html").read_text(encoding="utf-8")
+    # The plot runs from 52 to 424. A stretch without uses has no point, and the others lie on the two guides.
+    assert 'class="interval" x="51" y="22" width="374"' in html
+    assert 'class="year" d="M238 ' in html
+    assert re.findall(r'class="guide" d="M52 (\d+)', html) == ["108", "54"]
+    assert html.count('<polyline points="113,108 362,54"/>') == 2
+
+
+def test_forms_and_spellings_are_written_and_shown(page, tmp_path):
+    forms = pd.DataFrame({"target": "null", "form": ["null", "nulla"], "uses": [70, 11]})
+    likely = pd.DataFrame({"target": ["null"], "form": "nulli", "uses": 4, "setting": "dataset.targets=[null|nulli]"})
+    counts = {"variant_old": 90, "variant_new": 1, "standard_old": 2, "standard_new": 80}
+    spellings = pd.DataFrame({"variant": ["thier"], "standard": "tier", **counts, "basis": "uses"})
+    text = page(None, replace(RESULT, forms=forms, likely_forms=likely, spellings=spellings))
+    assert "Forms that were counted target form uses null null 70 null nulla 11" in text
+    assert "null nulli 4 dataset.targets=[null|nulli]" in text
+    assert "variant in BC standard in BC variant in AD standard in AD thier tier 90 2 1 80" in text
+    assert "dataset.spelling=" in text
+    assert read_tsv(tmp_path / "forms.tsv").form.tolist() == ["null", "nulla"]
+    assert read_spellings(tmp_path / "spellings.tsv", str) == {"thier": "tier"}
+
+
+def test_candidates_read_back_as_targets(page, tmp_path):
+    words = ("word", "-que", 'a"b"c', '"', "l'été", "a,b", "null", "=x", "#1")
+    page(None, replace(RESULT, candidates=words))
+    assert tuple(read_word_list(tmp_path / "candidates.txt")) == words
+
+
+def test_the_search_box_drops_the_rarest_words_of_a_huge_vocabulary_and_says_so(monkeypatch):
+    monkeypatch.setattr(search, "MOST_WORDS", 3)
+    data = search.search_data(RESULT, terms_of(RESULT), {"rarus": "word-1"}, "")
+    assert data["words"] == ["-que", "<script>", "null", "rarus"]
+    assert "The other 2 have at most 11 uses each" in data["absent"]

@@ -6,15 +6,37 @@ from senseshift.data.types import Usage
 
 
 @dataclass(frozen=True)
+class Collocate:
+    """A context word or a phrase that is typical of a word's uses in one period."""
+
+    text: str
+    #: The share of the word's uses in that period that have it, from 0 to 1.
+    share: float
+    #: The share of its uses in the other periods that have it.
+    share_elsewhere: float
+
+
+@dataclass(frozen=True)
+class Example:
+    """A use that shows what is typical of its period."""
+
+    usage: Usage
+    #: Where the typical words stand in its text, each as a start and an end.
+    spans: tuple[tuple[int, int], ...] = ()
+
+
+@dataclass(frozen=True)
 class PeriodEvidence:
-    """What a word was like in one period."""
+    """What a word was like in one period, or on one side of its year."""
 
     #: The words whose vectors are nearest to it, nearest first.
     neighbours: list[str]
-    #: The words that stand near it in this period more than in the others.
-    collocates: list[str]
-    #: A few of its uses that are rich in those collocates.
-    sentences: list[Usage]
+    #: The words that stand near it in this period more than in the others, the most telling first.
+    collocates: list[Collocate]
+    #: The same for the words right before and after it, each together with the word.
+    phrases: list[Collocate]
+    #: A few of its uses that are rich in those.
+    examples: list[Example]
     #: How often it is used, or None if the data does not tell.
     uses: int | None = None
     #: In how many documents it is used, or None if the data names none.

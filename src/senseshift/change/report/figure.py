@@ -12,6 +12,7 @@ from matplotlib.transforms import BboxTransformTo, ScaledTranslation, blended_tr
 from numpy.typing import NDArray
 from scipy.optimize import isotonic_regression
 
+from senseshift.change.report.terms import terms_of
 from senseshift.change.result import ChangeResult
 from senseshift.report.render.figures import BLUE, GREEN, GREY, INK, RED, drawable, saved_figure
 
@@ -49,7 +50,9 @@ def draw_scores(result: ChangeResult, stem: Path) -> None:
         labels = [(score, drawable(word, 18), _BARS[kind][0]) for word, score, kind in named]
         if "q_value" in result.scores:
             changed = result.scores[column][result.scores.changed == 1].to_numpy(dtype=float)
-            label = f"{len(changed):,} changed" + ("" if has_line else f", at q ≤ {threshold:g}")
+            label = f"{len(changed):,} {terms_of(result).changed_plural}" + (
+                "" if has_line else f", at q ≤ {threshold:g}"
+            )
             axes.stairs(np.histogram(changed, edges)[0], edges, fill=True, color=INK, label=label)
         if has_line:
             line = "least size" if column == "size" else "threshold"
@@ -64,13 +67,16 @@ def draw_scores(result: ChangeResult, stem: Path) -> None:
 
 def _axis_title(result: ChangeResult, is_logarithmic: bool) -> str:
     """Return the title of the score axis. A figure travels without its page, so it says itself what its scores are."""
-    title = "change score"
+    change = terms_of(result).change
+    title = f"{change} score"
     remarks = []
     if _column(result) == "size":
-        title = "size of change"
+        title = f"size of {change}"
         remarks.append("in standard deviations")
     elif result.is_adjusted:
         remarks.append("adjusted for frequency")
+    if result.by:
+        remarks.append(drawable(f"{result.periods[0]} against {result.periods[-1]}", 40))
     if result.control.kind:
         remarks.append(result.control.kind)
     if is_logarithmic:

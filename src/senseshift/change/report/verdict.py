@@ -1,11 +1,11 @@
 """Says what a run found, and how far to trust it, in the sentences that open the terminal's summary and the page."""
 
-from collections.abc import Mapping
-
 from senseshift.change.frequency_effect import MIN_WORDS
 from senseshift.change.listing import ranked
-from senseshift.change.noise.threshold import OWN_PERMUTATIONS
+from senseshift.change.noise.threshold import HAS_DIGITS, OWN_PERMUTATIONS
+from senseshift.change.report.terms import terms_of
 from senseshift.change.result import ChangeResult
+from senseshift.data.units import ENOUGH_UNITS
 from senseshift.errors import first_few
 from senseshift.report.render.tables import number
 
@@ -26,52 +26,65 @@ _POPULATIONS = {
 
 def verdict(result: ChangeResult) -> str:
     """Return the sentences that say how many words changed, and by what kind of threshold or test."""
+    terms = terms_of(result)
     threshold = result.threshold
     scored = result.scores.dropna(subset="score")
     changed = int(scored.changed.sum())
     targets = scored[scored.is_target == 1]
-    between = f"From {result.periods[0]} to {result.periods[-1]}"
+    if result.too_few_works:
+        return (
+            f"{terms.opening}, there are too few works to tell: the test needs {ENOUGH_UNITS} on each side. The "
+            f"{len(scored):,} scored words are ranked, and none is flagged, since one book's habits would pass for "
+            f"a {terms.change}."
+        )
     count = f"{changed:,} of the {len(scored):,} scored words"
     if 0 < len(targets) < len(scored):
         count += f", and {int(targets.changed.sum())} of the {len(targets)} targets,"
     if threshold.column == "score":
-        reached = f"{between}, {count} reached the threshold of {number(threshold.value)}."
+        reached = f"{terms.opening}, {count} reached the threshold of {number(threshold.value)}."
         if threshold.population not in _POPULATIONS:
             return f"{reached} That is no test against chance."
         rule = "The data allows no test, so mean_std stands in" if threshold.stands_in else "The threshold is relative"
+        marks = "as differing, even if nothing differs" if result.by else "as changed, even if nothing changed"
         return (
-            f"{rule}: it marks the top of any ranking as changed, even if nothing changed. {reached} "
+            f"{rule}: it marks the top of any ranking {marks}. {reached} "
             f"It comes from {_POPULATIONS[threshold.population]}."
         )
-    test = f"between {threshold.units}, and stands out in size" if threshold.units else "in shuffled periods"
+    test = f"between {threshold.units}, and stands out in size" if threshold.units else f"in shuffled {terms.side}s"
     if changed:
-        return f"{between}, {count} changed. The use of each differs between the periods by more than it does {test}."
+        return (
+            f"{terms.opening}, {count} {terms.changed_plural}. The use of each differs {terms.between_sides} by more "
+            f"than it does {test}."
+        )
     return (
-        f"{between}, no word changed, as far as this data can show. None of the {len(scored):,} scored words "
-        f"{'both differs' if threshold.units else 'differs'} between the periods by more than it does {test}."
+        f"{terms.opening}, no word {terms.changed}, as far as this data can show. None of the {len(scored):,} scored "
+        f"words {'both differs' if threshold.units else 'differs'} {terms.between_sides} by more than it does {test}."
     )
 
 
 def caveats(result: ChangeResult) -> list[str]:
     """Return a warning for each weakness of a result, such as rare words, unscored targets or too few documents."""
     found = []
+    terms = terms_of(result)
     threshold = result.threshold
     scored = result.scores.dropna(subset="score")
     targets = result.scores[result.scores.is_target == 1]
     changed = scored[scored.changed == 1]
     if rare := ranked(changed[changed[["count_old", "count_new"]].min(axis=1) < result.min_uses]).word.tolist():
         found.append(
-            f"Of the changed words, {len(rare):,} had under {result.min_uses} uses in a period, which is little to go "
-            f"by: {first_few(rare, 5)}. A lower min_uses lists such words."
+            f"Of the {terms.changed_words}, {len(rare):,} had under {result.min_uses} uses {terms.on_one_side}, which "
+            f"is little to go by: {first_few(rare, 5)}."
         )
     if unscored := targets.word[targets.score.isna()].tolist():
         wrong = " Each counts as wrong in accuracy and F1." if result.gold.binary else ""
         found.append(
-            f"{len(unscored)} of the {len(targets)} targets had too few uses or documents in a period to be scored: "
-            f"{first_few(unscored)}.{wrong}"
+            f"{len(unscored)} of the {len(targets)} targets had too few uses or documents {terms.on_one_side} to be "
+            f"scored: {first_few(unscored)}.{wrong}"
         )
+    if result.too_few_works:
+        return found
     if threshold.units:
-        untested = scored[scored.p_value.isna()]
+        untested = scored[scored.p_value.isna() & (scored.reason != HAS_DIGITS)]
         listed = result.discoveries
         if words := untested.word[untested.is_target == 1].tolist():
             found.append(f"These targets stand in too few {threshold.units} to be tested: {first_few(words)}.")
@@ -83,27 +96,17 @@ def caveats(result: ChangeResult) -> list[str]:
         found.append("A threshold drawn from so few targets means little. Read the scores, or add stable words.")
     if threshold.units in ("passages", "uses"):
         found.append(
-            f"A period has too few documents, so the test compares {threshold.units}. That is too lenient where "
-            "several come from one book. If you can, give each text a file or a name of its own."
+            f"No works are told apart in a {terms.side}, so the test compares {threshold.units}. That is too lenient "
+            "where several come from one book. If you can, give each text a file or a name of its own."
         )
     elif threshold.units and scored[["documents_old", "documents_new"]].max().min() < _FEW_DOCUMENTS:
         found.append(
-            f"No word stands in {_FEW_DOCUMENTS} documents of each period, so the test can miss even a large change."
+            f"No word stands in {_FEW_DOCUMENTS} documents of each {terms.side}, so the test can miss even a large "
+            f"{terms.change}."
         )
     if threshold.column == "q_value" and changed.empty and not result.control.kind:
         found.append(
-            "A few changed words among many can go unnoticed. A larger threshold.shuffles makes the test finer."
+            f"A few {terms.changed_words} among many can go unnoticed. A larger threshold.shuffles makes the test "
+            "finer."
         )
     return found
-
-
-def gold_cautions(metrics: Mapping[str, float]) -> list[str]:
-    """Return a warning for each metric against the gold that is no better than knowing nothing."""
-    cautions = []
-    if "accuracy" in metrics and metrics["accuracy"] <= metrics.get("majority_accuracy", 0) + 1e-9:
-        cautions.append("These labels are no more accurate than giving every word the same label.")
-    if metrics.get("spearman_low", 1) <= 0 <= metrics.get("spearman_high", -1):
-        cautions.append(
-            "The interval of Spearman's ρ includes 0, so these words cannot tell the ranking from a random one."
-        )
-    return cautions

@@ -7,20 +7,16 @@ from dataclasses import dataclass
 from functools import cache
 from pathlib import Path
 
-import regex
 from jinja2 import ChoiceLoader, Environment, PackageLoader, StrictUndefined
-from markupsafe import Markup, escape
+from markupsafe import Markup
 
-from senseshift.data.corpus.tokenise import UNSPACED
 from senseshift.data.types import Usage
 from senseshift.report.render.tables import counted, number, p_value, percent, readable, rough_percent
 
 #: An excerpt shows at most so many characters on each side of its target.
 _CONTEXT = 110
 # Text without spaces, such as Japanese, is cut anywhere.
-_PART_OF_A_WORD = re.compile(r"^\S{0,20}\s")
-#: Any place but one between two letters of a script that has spaces.
-_WORD_EDGE = rf"(?:(?<![^\W{UNSPACED}])|(?![^\W{UNSPACED}]))"
+_PART_OF_A_WORD = re.compile(r"\S{0,20}(?=\s)")
 
 
 @dataclass(frozen=True)
@@ -34,24 +30,34 @@ class Excerpt:
 
 def excerpt(usage: Usage) -> Excerpt:
     """Return a use's target with its context. A long context is cut at a space, and an ellipsis marks the cut."""
-    before = usage.text[: usage.start]
-    after = usage.text[usage.end :]
-    if len(before) > _CONTEXT:
-        before = "…" + _PART_OF_A_WORD.sub(" ", before[-_CONTEXT:])
-    if len(after) > _CONTEXT:
-        # Reversed, the end of a text is trimmed as its start is.
-        after = _PART_OF_A_WORD.sub(" ", after[:_CONTEXT][::-1])[::-1] + "…"
+    start, end = _quoted_range(usage)
+    before = "…" * (start > 0) + usage.text[start : usage.start]
+    after = usage.text[usage.end : end] + "…" * (end < len(usage.text))
     return Excerpt(before, usage.text[usage.start : usage.end], after)
 
 
-def underlined(text: str, words: Collection[str]) -> Markup:
-    """Return a text as HTML in which these words are underlined. A part of a longer word is not."""
-    if not (words := set(words) - {""}):
-        return escape(text)
-    choices = "|".join(map(regex.escape, sorted(words, key=len, reverse=True)))
-    pieces = regex.split(rf"{_WORD_EDGE}({choices}){_WORD_EDGE}", text)
-    # Every second piece is one of the words.
-    return Markup().join(Markup("<u>{}</u>").format(piece) if at % 2 else piece for at, piece in enumerate(pieces))
+def quoted(usage: Usage, underlined: Collection[tuple[int, int]] = ()) -> Markup:
+    """Return a use's excerpt as HTML, with its target marked and these spans of its text underlined."""
+    start, end = _quoted_range(usage)
+    tags = {span: "u" for span in underlined if start <= span[0] and span[1] <= end}
+    tags[usage.start, usage.end] = "mark"
+    pieces = ["…" * (start > 0)]
+    for (left, right), tag in sorted(tags.items()):
+        pieces += [usage.text[start:left], Markup("<{0}>{1}</{0}>").format(tag, usage.text[left:right])]
+        start = right
+    return Markup().join([*pieces, usage.text[start:end], "…" * (end < len(usage.text))])
+
+
+def _quoted_range(usage: Usage) -> tuple[int, int]:
+    """Return where in a use's text its excerpt starts and ends."""
+    start = max(usage.start - _CONTEXT, 0)
+    end = min(usage.end + _CONTEXT, len(usage.text))
+    if start > 0 and (part := _PART_OF_A_WORD.match(usage.text[start : usage.start])):
+        start += part.end()
+    # Reversed, the end of a text is trimmed as its start is.
+    if end < len(usage.text) and (part := _PART_OF_A_WORD.match(usage.text[usage.end : end][::-1])):
+        end -= part.end()
+    return start, end
 
 
 def _embedded(png: Path) -> str:
@@ -64,7 +70,7 @@ def _templates(package: str) -> Environment:
     loader = ChoiceLoader([PackageLoader(package), PackageLoader("senseshift.report")])
     templates = Environment(loader=loader, autoescape=True, undefined=StrictUndefined)
     templates.policies["json.dumps_kwargs"] = {"ensure_ascii": False, "separators": (",", ":")}
-    templates.filters.update(underlined=underlined, rough_percent=rough_percent)
+    templates.filters.update(quoted=quoted, rough_percent=rough_percent)
     templates.filters.update(embedded=_embedded, excerpt=excerpt, readable=readable)
     templates.filters.update(counted=counted, number=number, p_value=p_value, percent=percent)
     return templates

@@ -64,8 +64,8 @@ def percent(share: float) -> str:
 
 
 def rough_percent(share: float) -> str:
-    """Format a share from 0 to 1 as a whole number of percent, without the sign. One that would round to 0 is "<1"."""
-    return "<1" if 0 < share <= 0.005 else f"{100 * share:.0f}"
+    """Format a share from 0 to 1 as a whole percentage. One that would round to 0 is "<1%"."""
+    return "<1%" if 0 < share <= 0.005 else f"{share:.0%}"
 
 
 def p_value(p: float) -> str:
