@@ -21,9 +21,7 @@ _ABSENT = 5
 _RARER = 20
 
 
-def turnover(
-    periods: Sequence[Period], min_uses: int, least_uses: int, spellings: pd.DataFrame | None = None
-) -> pd.DataFrame:
+def turnover(periods: Sequence[Period], min_uses: int, least_uses: int, spellings: pd.DataFrame) -> pd.DataFrame:
     """Return a table of the words that appear or vanish from the first period to the last, the surest first.
 
     `q_value` is of Fisher's exact test on the units that hold the word, so it is high for the names of one book.
@@ -39,8 +37,7 @@ def turnover(
     ends = running_text([periods[0], periods[-1]])
     table = counts_side_by_side(ends).set_axis(["count_old", "count_new"], axis=1)
     table = table[table.max(axis=1) >= min_uses].sort_index()
-    if spellings is not None:
-        table = table.drop([*spellings["variant"], *spellings["standard"]], errors="ignore")
+    table = table.drop([*spellings["variant"], *spellings["standard"]], errors="ignore")
     counts = table.to_numpy()
     sizes = np.array([len(end.tokens) for end in ends])
     # These are the uses that each period would have if the word were as frequent there as in the other.
