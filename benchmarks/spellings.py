@@ -4,6 +4,7 @@ The novels are dealt into two periods at random. In the older, -ait and -aient b
 words get one letter added or replaced. The pairs that are found are then given back, unreviewed, as `dataset.spelling`.
 """
 
+import gzip
 import random
 import re
 import sys
@@ -51,7 +52,7 @@ def change(folder: str, **dataset: str) -> pd.DataFrame:
 def measure(novels: list[Path], seed: int) -> dict[str, object]:
     """Deal the novels into the working folder, plant the spellings, and return what was found."""
     draw = random.Random(seed)
-    texts = [novel.read_text(encoding="utf-8") for novel in draw.sample(novels, len(novels))]
+    texts = [gzip.decompress(novel.read_bytes()).decode() for novel in draw.sample(novels, len(novels))]
     half = len(texts) // 2
     counts = Counter(word for text in texts[:half] for word in _WORD.findall(text.lower()))
     by_rule, single = old_spellings(counts, draw)
@@ -82,7 +83,7 @@ def measure(novels: list[Path], seed: int) -> dict[str, object]:
 
 
 def main(folder: str, *seeds: str) -> None:
-    novels = sorted(Path(folder).resolve().glob("*.txt"))
+    novels = sorted(Path(folder).resolve().glob("*.txt.gz"))
     rows = []
     for seed in map(int, seeds or (11, 12, 13)):
         with tempfile.TemporaryDirectory() as scratch, chdir(scratch):
