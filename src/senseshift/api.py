@@ -135,15 +135,19 @@ def check(
 def concordance(
     *overrides: Overrides,
     sample: int | None = None,
+    sort: str | None = None,
     output: str | Path | None = None,
     config_dir: str | Path | None = None,
     **settings: Any,
 ) -> pd.DataFrame:
     """Return the uses of a dataset's targets in context, with one use a row. It makes no run.
 
+    The data frame's `attrs["per_million"]` has each word's frequency in a million words, by word and then by period.
+
     Args:
         *overrides: As for `run`, but only those of `dataset`, `seed` and `cache_dir`.
         sample: The most uses of each word in each period, spread over documents. None gives all.
+        sort: "left" or "right", to sort each word's uses by the words on that side.
         output: A .tsv, .csv or .xlsx file to which the uses are also written.
         config_dir: A folder of your own config files, as with `--config-dir`.
         **settings: `dataset`, `seed` and `cache_dir`, as for `run`. The dataset is any of the task "change".
@@ -152,7 +156,7 @@ def concordance(
         uses = api.concordance(dataset={"name": "dated", "path": "novels", "targets": ["gare"]}, sample=20)
     """
     arguments = _arguments(_composer("change", config_dir), overrides, settings)
-    return make_concordance(arguments, sample, output, config_dir)
+    return make_concordance(arguments, sample, output, config_dir, sort)
 
 
 @host.restoring()
@@ -228,7 +232,8 @@ def predict(
         path: In place of `text`, a table, or a corpus as a file, a folder, a zip or a glob.
         accelerator: "cpu", "gpu", "cuda" or "mps". By default a GPU is used if there is one.
         devices: The GPU to use, as in `[2]`.
-        **options: `columns`, `sheet`, `encoding`, `metadata` and `encoder`, as for `senseshift predict`, and `uri`.
+        **options: `columns`, `sheet`, `encoding`, `metadata`, `encoder`, `targets`, `layer`, `language`, `lowercase`,
+            `spelling`, `format`, `wrapped` and `lemma_column`, as for `senseshift predict`, and `uri`.
 
     Example:
         api.predict(run, ["She sat on the bank.", "The bank raised its rates."])

@@ -117,3 +117,39 @@ def test_mistakes_are_named(texts, senseshift, setting, message):
     ended = senseshift("concordance", *DATED, setting)
     assert ended.code == 1
     assert message in ended.err
+
+
+def test_forms_are_typed_without_quotes_and_reported_with_their_frequencies(project, senseshift):
+    write(project / "texts/1850.txt", "The bank, two banks and a banker sat.")
+    write(project / "texts/1950.txt", "No banking at all.")
+    ended = senseshift("concordance", *DATED[:2], PERIODS, "dataset.targets=[bank|banks,*ing]")
+    assert len(ended.out.splitlines()) == 3
+    assert "bank: 2 uses, as bank ×1, banks ×1. Per million words: 250,000.0 in 1800-1899; 0 in 1900-1999." in ended.err
+    assert "Not counted as bank: banker ×1" in ended.err
+    table = api.concordance(*DATED[:2], PERIODS, "dataset.targets=[*ing]")
+    assert table.attrs["per_million"] == {"*ing": {"1800-1899": 0, "1900-1999": 250_000}}
+
+
+def test_uses_are_sorted_by_the_nearest_word_on_either_side(project):
+    write(project / "texts/1850.txt", 'A Zinc bank, "Éclat" b. Z ebony bank zoo. B ebony bank eclat a. Bank.')
+    left, right = (api.concordance(*DATED, sort=side) for side in ("left", "right"))
+    assert left["left"].tolist() == ["", "B ebony ", "Z ebony ", "A Zinc "]
+    assert right["right"].tolist() == [".", " eclat a.", ', "Éclat" b.', " zoo."]
+
+
+def test_metadata_follows_the_uses_and_selects_them(project, senseshift):
+    for name in "ab":
+        write(project / f"texts/{name}.txt", f"The bank of {name}.")
+    header = "file,year,Größe des Buchs,title,author,text,split"
+    write(project / "books.csv", f'{header}\na,1850,007,Rivers,"Roth, Anne",short,x\nb,1860,8,Loans,Ben,long,y\n')
+    arguments = (*DATED, "dataset.metadata=books.csv", "dataset.where.Größe des Buchs=007")
+    table = api.concordance(*arguments)
+    assert table.iloc[0, len(COLUMNS) :][:6].drop("listed_file").to_dict() == {
+        "author": "Roth, Anne",
+        "title": "Rivers",
+        "Größe des Buchs": "007",
+        "listed_text": "short",
+        "listed_split": "x",
+    }
+    assert (len(table), table.columns[-1]) == (1, "found_by")
+    assert senseshift("concordance", *arguments).out.startswith("Roth Rivers 1850:1 ")

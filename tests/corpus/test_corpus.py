@@ -199,3 +199,12 @@ def test_an_unreadable_file_matters_only_to_its_period(tmp_path, periods_of, nam
     assert [len(period.documents) for period in periods_of("novels", ["1800-1899", "1900-1999"])] == [3, 1]
     with refused(name):
         periods_of("novels", ["1800-1899", "1900-2000"])
+
+
+def test_a_corpus_takes_a_selection_and_spellings(tmp_path):
+    for name, content in {"a": "Ein Thier.", "b": "Ein Tier.", "c": "Kein Tier."}.items():
+        write(tmp_path / f"animals/{name}.txt", content)
+    books = write(tmp_path / "books.csv", "file,year,gender\na,1850,F\nb,1900,F\nc,1900,M\n")
+    spelling = write(tmp_path / "spelling.csv", "variant,standard\nThier,Tier\n")
+    corpus = Corpus(tmp_path / "animals", books, where={"gender": "F"}, spelling=spelling)
+    assert corpus.uses("ti*")["target"].tolist() == ["Thier", "Tier"]

@@ -7,9 +7,11 @@ import pytest
 
 from senseshift.change.controls import Material, Planted
 from senseshift.corpus import reading
-from senseshift.corpus.rewriting import with_phrases
 from senseshift.corpus.selecting import index_periods
 from senseshift.corpus.shuffling import shuffled
+from senseshift.corpus.words.found import find_targets
+from senseshift.corpus.words.spelling import Spelling
+from senseshift.data.corpus.sentences import Layout
 from senseshift.data.readers.corpora import read_corpora
 from senseshift.data.types import Gold
 from tests.data.saving import write
@@ -22,6 +24,10 @@ def indexed(tmp_path, workspace):
         return index_periods(read_corpora(*files, **settings).periods, workspace.cache)
 
     return indexed
+
+
+def with_phrases(periods, targets, cache):
+    return find_targets(periods, targets, Spelling(Layout("raw")), cache).periods
 
 
 def quoted(index, *targets):
@@ -134,7 +140,7 @@ def test_each_target_has_the_count_that_it_has_alone(indexed, workspace):
         assert merged.frequencies[target] == len(merged.uses([target], None, 1)) == count
     assert merged.sentence_count == 200
     assert merged.bounds[-1] == len(merged.tokens)
-    assert with_phrases(periods, ["a", "c d"], workspace.cache)[0] is periods[0]
+    assert with_phrases(periods, ["a", "c d"], workspace.cache)[0].tokens is periods[0].tokens
 
 
 def test_controls_carry_the_text_with_planted_words_in_it(indexed, workspace):

@@ -1,9 +1,10 @@
 """`senseshift predict`, which applies the saved model of a `wsd` run to new text."""
 
+import dataclasses
 import re
 import sys
 import tempfile
-from collections import Counter
+from collections import Counter, defaultdict
 from collections.abc import Collection, Iterable, Iterator, Mapping
 from contextlib import contextmanager
 from pathlib import Path
@@ -11,17 +12,16 @@ from typing import IO
 
 import pandas as pd
 
-from senseshift.cache import Cache
-from senseshift.data.io.archives import unzipped
+from senseshift.corpus.words.found import describe_forms
 from senseshift.data.labels.origin import FIRST_COLUMNS
 from senseshift.data.labels.senses import check_senses
 from senseshift.encoder.device import Hardware
-from senseshift.errors import InputError, first_few
+from senseshift.errors import InputError, did_you_mean, first_few
 from senseshift.memory import keep_freed_memory
 from senseshift.output_files import Inputs, require_replaceable, write_output
 from senseshift.report.tsv import as_tsv
 from senseshift.runs.config.instantiate import checked
-from senseshift.runs.config.overrides import read_value
+from senseshift.runs.config.overrides import read_list, read_value
 from senseshift.runs.interrupts import interruptible
 from senseshift.runs.tracking.models import saved_model
 from senseshift.runs.tracking.records import find_run
@@ -30,6 +30,10 @@ from senseshift.terminal import print_table, say
 from senseshift.wsd.pipeline import WsdJob
 from senseshift.wsd.tagging.new_text import NewText
 from senseshift.wsd.tagging.tagger import tagged
+from senseshift.wsd.tagging.ways import WordSettings
+
+#: The forms of so many of the commonest words are listed.
+_DESCRIBED_WORDS = 10
 
 
 def predict(
@@ -46,19 +50,27 @@ def predict(
     accelerator: str = "auto",
     devices: str = "auto",
     uri: str | None = None,
+    **words: str,
 ) -> None:
-    """Tag a sentence, a table or a corpus with a run's saved model, and print the uses or write them to `output`."""
+    """Tag a sentence, a table or a corpus with a run's saved model, and print the uses or write them to `output`.
+
+    `words` are the fields of `WordSettings` as they were typed.
+    """
     if run is None or (input is None) == (text is None):
         raise InputError("Give run=ID, and either input=FILE or text='a sentence'.")
     if input and " " in input and not re.search(r"[*/]|\.\w+$", input) and not Path(input).exists():
         raise InputError("input names no file or folder. To tag a sentence, give it as text='…'.")
     target = Path(output).expanduser() if output else None
-    inputs = Inputs([input, metadata, encoder])
+    typed = {key: _typed_value(key, value) for key, value in words.items()}
+    settings = _word_settings(typed)
+    word_list = settings.targets if isinstance(settings.targets, Path) else None
+    inputs = Inputs([input, metadata, encoder, settings.spelling, word_list])
     if target:
         _check_output(target, inputs, force == "true")
     keep_freed_memory()
     hardware = hardware_of(accelerator, read_value(devices))
-    with interruptible(), tag(run, input, text, columns, sheet, encoding, encoder, hardware, uri, metadata) as chunks:
+    tagging = tag(run, input, text, columns, sheet, encoding, encoder, hardware, uri, metadata, **typed)
+    with interruptible(), tagging as chunks:
         if target:
             with tempfile.TemporaryFile() as file:
                 count = _write_tagged(chunks, file)
@@ -71,6 +83,23 @@ def predict(
             print_table(text, shown, (row for chunk in found for row in chunk[shown].itertuples(index=False)))
         else:
             _write_tagged(chunks, sys.stdout.buffer)
+
+
+def _typed_value(key: str, value: str) -> object:
+    """Read a setting that says what counts as the word. Words and paths stay as they were typed."""
+    if value == "null":
+        return None
+    if key == "targets":
+        return read_list(value) if value.startswith("[") else value
+    return value if key in ("spelling", "language") else read_value(value)
+
+
+def _word_settings(typed: Mapping[str, object]) -> WordSettings:
+    """Check the settings that say what counts as the word, and refuse any other."""
+    known = [field.name for field in dataclasses.fields(WordSettings)]
+    for key in typed.keys() - known:
+        raise InputError(f"predict has no setting {key}.{did_you_mean(key, known)}")
+    return WordSettings(**checked(WordSettings, typed))
 
 
 def hardware_of(accelerator: str, devices: object) -> Hardware:
@@ -90,19 +119,21 @@ def tag(
     hardware: Hardware | None = None,
     uri: str | None = None,
     metadata: str | Path | None = None,
+    **words: object,
 ) -> Iterator[Iterator[pd.DataFrame]]:
     """Load a run's saved model, and yield the tagged uses in `text` or in the files at `input`, as lazy data frames.
 
     The data frames must be read inside the block. The other arguments are the settings of `senseshift predict`.
     """
+    settings = _word_settings(words)
     store = Store(tracking_uri(uri), create=False)
     found = find_run(store, run, WsdJob)
-    with saved_model(store, found, encoder, hardware) as model, tempfile.TemporaryDirectory() as scratch:
+    with saved_model(store, found, encoder, hardware) as model:
         say(f"Tagging with the model of run {found.info.run_id[:8]}")
-        reader = NewText(model.finder)
+        reader = NewText(model.finder, model.found_by, settings)
         headers = {column: None if header == "null" else header for column, header in (columns or {}).items()}
         if text is None:
-            path = unzipped(Path(str(input)).expanduser(), Cache(Path(scratch)))
+            path = Path(str(input)).expanduser()
             usages = reader.in_files(path, headers, sheet, encoding, Path(metadata).expanduser() if metadata else None)
         else:
             usages = reader.in_texts([text] if isinstance(text, str) else text)
@@ -110,17 +141,24 @@ def tag(
             yield _with_remarks(tagged(model, usages, found.info.run_id), reader, model.forms.keys())
         except InputError as error:
             # The readers' advice names their keys as a job has them.
-            raise InputError(re.sub(r"\bdataset\.(?=columns|sheet|encoding|metadata)", "", str(error))) from error
+            raise InputError(
+                re.sub(
+                    r"\bdataset\.(?=columns|sheet|encoding|metadata|format|language|layer|lemma_column)", "", str(error)
+                )
+            ) from error
 
 
 def _with_remarks(chunks: Iterable[pd.DataFrame], reader: NewText, known: Collection[str]) -> Iterator[pd.DataFrame]:
-    """Pass the tagged uses on, and say at the end which words and rows were left without a sense."""
+    """Pass the tagged uses on, and say at the end which forms were found, and what was left without a sense."""
     words = sorted(known)
     found: Counter[str] = Counter()
+    forms: dict[str, Counter[str]] = defaultdict(Counter)
     senses: set[tuple[str, str]] = set()
     kept = guessed = 0
     for chunk in chunks:
         found.update(chunk["lemma"])
+        for lemma, form in zip(chunk["lemma"], chunk["target"], strict=True):
+            forms[lemma][form.lower()] += 1
         answered = chunk.dropna(subset="sense")
         kept += answered["run"].isna().sum()
         guessed += answered["run"].notna().sum()
@@ -128,6 +166,10 @@ def _with_remarks(chunks: Iterable[pd.DataFrame], reader: NewText, known: Collec
         if kept:
             check_senses("The input", senses)
         yield chunk
+    for word, _ in found.most_common(_DESCRIBED_WORDS):
+        say(describe_forms(word, forms[word].keys(), forms[word].values()))
+    for note in reader.search.notes:
+        say(note)
     if not found:
         raise InputError(f"The input has none of the model's words, which are {first_few(words)}.")
     if kept:
@@ -138,7 +180,8 @@ def _with_remarks(chunks: Iterable[pd.DataFrame], reader: NewText, known: Collec
         say(f"The model does not know {first_few(unknown)}. Their rows get no sense. It knows {first_few(words)}.")
     if reasons := [f"{count:,} with {reason}" for reason, count in reader.passed_over.most_common()]:
         say(f"Rows left out: {first_few(reasons)}.")
-    if skipped := [form for form, _ in (+reader.finder.skipped).most_common()]:
+    finder = reader.search.by_forms
+    if finder and (skipped := [form for form, _ in (+finder.skipped).most_common()]):
         say(f"Not tagged, as the training text seldom labels them: {first_few(skipped)}.")
     for note in reader.notes:
         say(note)

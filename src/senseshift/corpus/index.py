@@ -5,6 +5,7 @@ import json
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
 from functools import cached_property
+from operator import itemgetter
 from pathlib import Path
 from typing import NamedTuple
 
@@ -13,7 +14,7 @@ import pandas as pd
 import regex
 
 from senseshift.corpus.documents import metadata_of
-from senseshift.corpus.source import Quotation, Source
+from senseshift.corpus.source import Quotation, Source, Written
 from senseshift.data.corpus.tokenise import UNSPACED
 from senseshift.data.corpus.typography import typed_marks
 from senseshift.data.labels.found_by import FOUND_BY
@@ -138,13 +139,24 @@ class Index:
         """Return the uses of a word that stand at these places, as `places` gives them."""
         sentences = np.searchsorted(self.bounds, places[:, 0], side="right") - 1
         documents = np.searchsorted(self.document_bounds, sentences, side="right") - 1
-        return [self._quotation(word, *row) for row in np.column_stack([places, sentences, documents]).tolist()]
+        uses = []
+        rows = np.column_stack([sentences, places, documents]).tolist()
+        for sentence, own in itertools.groupby(rows, key=itemgetter(0)):
+            written = self.source(sentence)
+            first, last = self.bounds[sentence : sentence + 2].tolist()
+            words = self._word_array[self.tokens[first:last]].tolist()
+            uses += [self._quotation(word, written, words, first, *row[1:]) for row in own]
+        return uses
 
-    def _quotation(self, word: str, start: int, end: int, sentence: int, document: int) -> Quotation:
-        """Return the use of a word at `tokens[start:end]`, which lie in this sentence and this document."""
-        first, last = self.bounds[sentence : sentence + 2].tolist()
-        words = list(map(self.words.__getitem__, self.tokens[first:last].tolist()))
-        text, left, right, line = self.source(sentence).quote(words, start - first, end - first)
+    @cached_property
+    def _word_array(self) -> np.ndarray:
+        return np.array(self.words, dtype=object)
+
+    def _quotation(
+        self, word: str, written: Written, words: list[str], first: int, start: int, end: int, document: int
+    ) -> Quotation:
+        """Return the use of a word at `tokens[start:end]`, in a sentence whose `words` begin at `tokens[first]`."""
+        text, left, right, line = written.quote(words, start - first, end - first)
         left, right = _with_signs(word, text, left, right)
         document_id, name, year, first_token = self._citations[document]
         metadata = self._metadata[document]
@@ -160,8 +172,8 @@ class Index:
             year=year,
             line=line,
             metadata=metadata,
-            before=words[: start - first][-_NEIGHBOURS:],
-            after=words[end - first :][:_NEIGHBOURS],
+            before=words[max(start - first - _NEIGHBOURS, 0) : start - first],
+            after=words[end - first : end - first + _NEIGHBOURS],
             document_row=document,
             token=start,
         )

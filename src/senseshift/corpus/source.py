@@ -45,26 +45,30 @@ class Written(NamedTuple):
 
         Return the sentence on one line, the use's start and end in it, and the use's line in the file.
         """
-        pieces = list(self.pieces)
+        pieces = self.pieces
         start = 2 * first + 1
         end = 2 * last
         # A word that is written with the one before, as in French du, has no text of its own.
         while start > 1 and not pieces[start]:
             start -= 2
         line = self.line + "".join(pieces[:start]).count("\n") if self.line else None
+        # Only the quoted words are mended, since a sentence may be a whole chapter.
+        opening = max(start - 2 * _CONTEXT, 0)
+        skipped = opening // 2
+        shift = 2 * skipped
+        window = Written(pieces[shift : end + 2 * _CONTEXT + 1], self.line).mended(words[skipped : last + _CONTEXT])
+        parts = (window[opening - shift : start - shift], window[start - shift : end - shift], window[end - shift :])
+        left, target, right = on_one_line(Sentence.MARK.join(map("".join, parts))).split(Sentence.MARK)
+        return left + target + right, len(left), len(left) + len(target), line
+
+    def mended(self, words: Sequence[str]) -> list[str]:
+        """Return the pieces with each word that a line's end broke made whole, with the hyphens that `words` have."""
+        pieces = list(self.pieces)
         if has_break("".join(pieces[1::2])):
             for at, word in enumerate(words):
                 solid = mended(pieces[2 * at + 1])
                 pieces[2 * at + 1] = mended(pieces[2 * at + 1], keep_hyphens=word.count("-") > solid.count("-"))
-        opening, closing = quoted_pieces(start, end)
-        parts = (pieces[opening:start], pieces[start:end], pieces[end:closing])
-        left, target, right = on_one_line(Sentence.MARK.join(map("".join, parts))).split(Sentence.MARK)
-        return left + target + right, len(left), len(left) + len(target), line
-
-
-def quoted_pieces(start: int, end: int) -> tuple[int, int]:
-    """Return the range of a sentence's pieces that is quoted for the use at `pieces[start:end]`."""
-    return max(start - 2 * _CONTEXT, 0), end + 2 * _CONTEXT + 1
+        return pieces
 
 
 def _marks(text: str) -> str:

@@ -13,6 +13,7 @@ from typing import Any
 from senseshift.cache import Cache
 from senseshift.data.corpus.tokenise import KANA
 from senseshift.data.inventory import Inventory
+from senseshift.data.labels.found_by import FoundBy
 from senseshift.data.types import Usage
 from senseshift.encoder.device import Hardware
 from senseshift.encoder.pretrained import Encoder, TunedEncoder
@@ -27,10 +28,11 @@ from senseshift.wsd.models.gloss.model import Gloss
 from senseshift.wsd.models.linear import Hybrid, Ngram
 from senseshift.wsd.models.neural import Frozen, Joint, Multitask, Simple
 from senseshift.wsd.tagging.finder import Finder
+from senseshift.wsd.tagging.ways import remembered_ways
 
 #: The version of the saved files. Raise it, and convert older files on loading, when a model gains a field or when a
 #: change to its features would misread them.
-FORMAT = 2
+FORMAT = 3
 _DESCRIPTION = "model.json"
 #: The names under which saved models know the built-in classes, so that the classes may move.
 _KINDS: dict[str, type[WsdModel]] = {
@@ -71,6 +73,7 @@ def save_model(model: WsdModel, study: Study, held_out: HeldOutResults, folder: 
     forms = model.saved_forms(study)
     is_japanese = 2 * sum(bool(KANA.search(usage.text)) for usage in study.usages) > len(study.usages)
     description["forms"] = forms
+    description["found_by"] = {word: str(way) for word, way in remembered_ways(study.usages).items()}
     description["is_japanese"] = is_japanese
     if passed_over := model.forms_to_pass_over(study, forms, is_japanese):
         description["passed_over"] = passed_over
@@ -116,6 +119,9 @@ class SavedModel:
         self.encoder_run: str | None = description.get("encoder_run")
         #: For each word, how often training saw it in each form.
         self.forms: dict[str, dict[str, int]] = description["forms"]
+        ways = (FoundBy.parse(word, text) for word, text in description.get("found_by", {}).items())
+        #: How each word was found for training, as far as its table said. Before format 3, no model knew that.
+        self.found_by = {way.target.name: way for way in ways if way}
 
     @property
     def tuned(self) -> TunedEncoder | None:
@@ -124,7 +130,7 @@ class SavedModel:
 
     @cached_property
     def finder(self) -> Finder:
-        """Return what finds the model's words in running text."""
+        """Return what finds the model's words by the forms that training saw."""
         return Finder(self.forms, self._is_japanese, self._passed_over)
 
     @cached_property

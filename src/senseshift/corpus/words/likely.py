@@ -113,7 +113,8 @@ def _candidates(vocabulary: "_Vocabulary", target: Target, taken: Sequence[str])
         for other in vocabulary.inflections(form):
             reasons.setdefault(other, "inflection")
     for variant in variants:
-        for other in (variant, *vocabulary.inflections(variant)):
+        # The variant is only a guess, so no more than its plainest inflections go with it.
+        for other in (variant, *(one for one in vocabulary.inflections(variant) if one.startswith(variant))):
             reasons.setdefault(other, "spelling")
     return reasons
 
@@ -168,7 +169,9 @@ class _Vocabulary:
             for letter in ("", *self._letters)
         }
         for edit in sorted(edits.intersection(self.forms) - {word}):
-            yield from (other for other in self.forms[edit] if self._take_turns(form, other))
+            # Few long words differ by one letter before their ending, so there the likeness itself is proof.
+            is_alike = len(word) >= _TELLING_WORD and edit[-_LONGEST_ENDING:] == word[-_LONGEST_ENDING:]
+            yield from (other for other in self.forms[edit] if self._take_turns(form, other, is_alike))
 
     def _regularity(self, one: str, other: str) -> float:
         """Return the share of the stems with the rarer of two endings that also have the other, or 0 for too few."""
@@ -184,7 +187,7 @@ class _Vocabulary:
             self._stems_by_ending[ending] = {word.removesuffix(ending) for word in words if len(word) >= _TELLING_WORD}
         return self._stems_by_ending[ending]
 
-    def _take_turns(self, one: str, other: str) -> bool:
+    def _take_turns(self, one: str, other: str, is_alike: bool) -> bool:
         """Tell whether two words are about as frequent as each other where they are used, but seldom in one text.
 
         A book keeps to one spelling, whereas two different words, such as tier and bier, meet in many books.
@@ -198,7 +201,7 @@ class _Vocabulary:
         meetings = np.minimum(rarer, commoner).sum()
         is_as_frequent = 1 / _RATE_RATIO <= ratio <= _RATE_RATIO
         # A word that is rare anyway may miss the other's books by chance.
-        is_telling = expected >= min(len(sizes) / 6, _EXPECTED_MEETINGS)
+        is_telling = is_alike or expected >= min(len(sizes) / 6, _EXPECTED_MEETINGS)
         return bool(is_as_frequent and is_telling and meetings <= _MEETINGS * expected)
 
     @cached_property

@@ -2,7 +2,7 @@
 
 from bisect import bisect_left
 from collections import Counter, defaultdict
-from collections.abc import Iterable, Mapping
+from collections.abc import Collection, Iterable, Mapping
 from functools import cached_property
 
 import regex
@@ -37,6 +37,8 @@ class Finder:
                 Chinese.
             passed_over: Forms that are found only where their lemma is asked for.
         """
+        #: For each lemma, how often training saw each of its forms.
+        self.forms = forms
         #: For each folded form, how often it stood for each lemma.
         self._lemmas: dict[str, dict[str, int]] = defaultdict(dict)
         for lemma, counts in forms.items():
@@ -49,7 +51,8 @@ class Finder:
         self._spellings = {plain_marks(lemma): lemma for lemma in forms} | {lemma: lemma for lemma in forms}
         #: How often `find` has passed over each form that is a single word.
         self.skipped: Counter[str] = Counter()
-        self._is_japanese = is_japanese or bool(KANA.search("".join(self._forms)))
+        #: Whether the model's words are Japanese.
+        self.is_japanese = is_japanese or bool(KANA.search("".join(self._forms)))
         # The pattern finds only where a form may start, since a pattern of a whole dictionary would be slow.
         length = _START_LETTERS if len(self._forms) <= _FEW_FORMS else 1
         starts = "|".join(map(regex.escape, sorted({form.split()[0][:length] for form in self._forms})))
@@ -66,7 +69,7 @@ class Finder:
         matches = [(first, stop, form) for first in starts for stop, form in reversed(self._forms_at(plain, first))]
         if not matches:
             return []
-        words = _WordBoundaries(text, self._is_japanese or bool(KANA.search(text)), has_lost_letters)
+        words = _WordBoundaries(text, self.is_japanese or bool(KANA.search(text)), has_lost_letters)
         # A ligature or a soft hyphen makes a word's length differ from its plain spelling's.
         places = written_places(text)
         found = []
@@ -84,6 +87,14 @@ class Finder:
             if lemma is None or lemma in lemmas:
                 found.append((lemma or max(lemmas, key=lemmas.__getitem__), Span(text, start, end)))
         return found
+
+    def narrowed(self, without: Collection[str], more: Mapping[str, Iterable[str]]) -> "Finder | None":
+        """Return a finder without some lemmas, and with `more` forms of others. It is None if no lemma is left."""
+        if not (without or more):
+            return self
+        kept = (lemma for lemma in self.forms if lemma not in without)
+        forms = {lemma: {**dict.fromkeys(more.get(lemma, ()), 0), **self.forms[lemma]} for lemma in kept}
+        return Finder(forms, self.is_japanese, self._passed_over) if forms else None
 
     def as_known(self, lemma: str) -> str:
         """Return a lemma as the model spells it, if the two differ only in typography."""

@@ -1,48 +1,66 @@
-"""Streams the uses that are to be tagged out of sentences, tables or a raw corpus."""
+"""Streams the uses that are to be tagged out of sentences, tables or a corpus."""
 
-from bisect import bisect_left, bisect_right
+import tempfile
 from collections import Counter
-from collections.abc import Callable, Iterable, Iterator, Mapping
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import replace
-from functools import cache
-from itertools import accumulate, chain, islice
+from itertools import chain, islice
 from pathlib import Path
-from typing import cast
+from typing import NamedTuple, TypeVar
 
-from senseshift.corpus.source import quoted_pieces
-from senseshift.data.corpus.dating import FileYears, date_files, dates_inside, notes_on_dates
-from senseshift.data.corpus.detection import format_of
-from senseshift.data.corpus.documents import FileCorpus
-from senseshift.data.corpus.layout import file_samples
-from senseshift.data.corpus.metadata import read_metadata
-from senseshift.data.corpus.sentences import Layout
+from senseshift.cache import Cache
 from senseshift.data.corpus.tei.includes import each_text_once
-from senseshift.data.corpus.tokenise import keeps_hyphen, mended, on_one_line, split_sentences
+from senseshift.data.corpus.tokenise import split_sentences
+from senseshift.data.io.archives import unzipped
 from senseshift.data.io.files import find_files, kind_of
 from senseshift.data.io.text import nfc, read_sample
+from senseshift.data.labels.found_by import FoundBy
 from senseshift.data.labels.origin import origin_of
-from senseshift.data.labels.spans import Span, closed_up, occurrences
+from senseshift.data.labels.spans import Span, occurrences
 from senseshift.data.readers.all_words.glosses import part_of_speech
-from senseshift.data.readers.table import check_spans, span_of, table_columns, year_of
+from senseshift.data.readers.use_cells import check_spans, source_of, span_of, table_columns, year_of
 from senseshift.data.tabular.cells import TABLES
+from senseshift.data.tabular.formulas import unguarded
 from senseshift.data.tabular.odd_rows import OddRows
 from senseshift.data.tabular.rows import Row, read_rows
-from senseshift.data.types import Document, Sentence, Usage
-from senseshift.data.years import Date, parse_year
+from senseshift.data.types import Usage
+from senseshift.data.years import parse_year
 from senseshift.errors import InputError, first_few
 from senseshift.wsd.tagging.finder import Finder
+from senseshift.wsd.tagging.model_search import ModelSearch
+from senseshift.wsd.tagging.new_corpus import NewCorpus
+from senseshift.wsd.tagging.ways import WordSettings
+
+Item = TypeVar("Item")
 
 # A cell longer than this is a document, of which a use gets its own sentence.
 _LONGEST_SENTENCE = 1000
 # So many of a table's first uses are checked for offsets that miss their words.
 _CHECKED_USES = 2000
+# So many rows are searched together.
+_ROWS_AT_ONCE = 20_000
+# The columns that are read from a table and are not among those of tagged uses. They are passed on like any other.
+_PASSED_ON = ("left", "right", "split", "date", "pos")
+
+
+class _ReadRow(NamedTuple):
+    """A row of a table whose cells are sound."""
+
+    #: Its place among the table's rows, from 1.
+    number: int
+    row: Row
+    year: int | None
+    #: The use that it marks, if it does.
+    span: Span | None
 
 
 class NewText:
-    """Finds a model's words in a user's text."""
+    """Finds a model's words in a user's text. The arguments are those of `ModelSearch`."""
 
-    def __init__(self, finder: Finder) -> None:
-        self.finder = finder
+    def __init__(
+        self, finder: Finder, remembered: Mapping[str, FoundBy] | None = None, typed: WordSettings | None = None
+    ) -> None:
+        self.search = ModelSearch(finder, remembered, typed)
         #: How many rows gave no use, by reason.
         self.passed_over: Counter[str] = Counter()
         #: Sentences for the user about what was decided or left out. They are complete once all uses are read.
@@ -50,172 +68,150 @@ class NewText:
 
     def in_texts(self, texts: Iterable[str]) -> Iterator[Usage]:
         """Yield the uses of the model's words in strings. Their ids are the strings' numbers, from 1."""
-        for number, text in enumerate(texts, 1):
-            if not isinstance(text, str):
-                raise InputError(f"Text {number} is {text!r:.40}, and not a string.")
-            yield from self._uses(str(number), self._found(nfc(text.strip())))
+        for batch in _batches(enumerate(texts, 1)):
+            for number, text in batch:
+                if not isinstance(text, str):
+                    raise InputError(f"Text {number} is {text!r:.40}, and not a string.")
+            found = self._found([nfc(text.strip()) for _, text in batch], [None] * len(batch))
+            for (number, _), own in zip(batch, found, strict=True):
+                yield from _numbered(str(number), own)
 
     def in_files(
         self, path: Path, columns: Mapping[str, str | None], sheet: str | None, encoding: str, metadata: Path | None
     ) -> Iterator[Usage]:
-        """Yield the uses of the model's words in a file or a folder, of tables or of running text.
+        """Yield the uses of the model's words in a file, a folder or a zip, of tables or of running text.
 
-        `columns` and `sheet` say how to read the tables. With `metadata`, a table that dates the files, they describe
-        that table, and all the files are running text.
+        `columns` and `sheet` say how to read the tables. With `metadata`, a table that describes the files, they are
+        for that table, and all the files are running text. Every use has every column of metadata, even if empty.
         """
-        files = each_text_once(find_files(path))
-        listed = dict[str, int]()
-        if metadata:
-            described = read_metadata(metadata, files, columns, sheet, encoding, self.notes)
-            files = described.files
-            listed = described.years
-        years = date_files(files, listed)
-        undated = list[str]()
-        own_dates: dict[str, Counter[Date | None]] = {}
+        with tempfile.TemporaryDirectory() as scratch:
+            cache = Cache(Path(scratch))
+            files = each_text_once(find_files(unzipped(path, cache)))
+            tables = {
+                name: file for name, file in files.items() if not metadata and _table(file, columns, sheet, encoding)
+            }
+            texts = {name: file for name, file in files.items() if name not in tables}
+            corpus = NewCorpus(path, texts, columns, sheet, encoding, metadata, self.search, cache)
+            self.notes += corpus.notes
+            headers = list(corpus.headers)
+            for file in tables.values():
+                headers += (
+                    header for row in islice(_table(file, columns, sheet, encoding) or (), 1) for header in _kept(row)
+                )
+            empty = dict.fromkeys(headers, "")
+            undated: dict[str, None] = {}
+            in_tables = self._in_tables(tables, columns, sheet, encoding, has_prefix=len(files) > 1)
+            for name, use in chain(((use.document or "", use) for use in corpus.uses), in_tables):
+                if use.year is None:
+                    undated[name] = None
+                yield replace(use, metadata={**empty, **use.metadata})
+        if undated:
+            self.notes.append(f"Uses in {first_few(list(undated), 3)} have no year, which a timeline would need.")
 
-        @cache
-        def counts() -> Counter[str]:
-            """Count the texts' words. That reads them once more, so it is done only if a line's end broke a word."""
-            texts = (name for name, file in files.items() if metadata or not _table(file, columns, sheet, encoding))
-            return _unbroken_words(_corpus(name, files[name], encoding, years[name]) for name in texts)
-
+    def _in_tables(
+        self,
+        tables: Mapping[str, Path],
+        columns: Mapping[str, str | None],
+        sheet: str | None,
+        encoding: str,
+        has_prefix: bool,
+    ) -> Iterator[tuple[str, Usage]]:
+        """Yield each use in some tables, after its table's name. With `has_prefix`, its id starts with that too."""
         # A table that is labelled throughout leaves nothing to fill in, so it was given to try the model on.
-        tables = (None if metadata else _table(file, columns, sheet, encoding) for file in files.values())
-        is_all_labelled = all(rows is not None and all(map(_is_labelled, rows)) for rows in tables)
+        every_row = (row for file in tables.values() for row in _table(file, columns, sheet, encoding) or ())
+        is_all_labelled = bool(tables) and all(map(_is_labelled, every_row))
         if is_all_labelled:
             self.notes.append("Every row has a sense already. The output has the model's guesses in their place.")
-        for name, file in files.items():
+        for name, file in tables.items():
             odd = OddRows(file)
-            if not metadata and (rows := _table(file, columns, sheet, encoding, odd)):
-                id_prefix = f"{name}:" if len(files) > 1 else ""
-                uses = self._in_table(rows, odd, id_prefix, keep_labels=not is_all_labelled)
-                first_uses = list(islice(uses, _CHECKED_USES))
-                check_spans(file, first_uses)
-                uses = chain(first_uses, uses)
-            else:
-                uses = self._in_corpus(_corpus(name, file, encoding, years[name]), counts)
-                if name not in listed:
-                    own_dates[name] = dates_inside(file, "tei", encoding)
-            for use in uses:
-                if use.year is None and undated[-1:] != [name]:
-                    undated.append(name)
-                yield use
+            rows = _table(file, columns, sheet, encoding, odd) or iter(())
+            uses = self._in_table(rows, odd, f"{name}:" if has_prefix else "", keep_labels=not is_all_labelled)
+            first_uses = list(islice(uses, _CHECKED_USES))
+            check_spans(file, first_uses)
+            yield from ((name, use) for use in chain(first_uses, uses))
             self.notes += odd.notes()
-        self.notes += notes_on_dates(own_dates, years)
-        if undated:
-            self.notes.append(f"Uses in {first_few(undated, 3)} have no year, which a timeline would need.")
-
-    def _in_corpus(self, corpus: FileCorpus, counts: Callable[[], Counter[str]]) -> Iterator[Usage]:
-        """Yield the uses in running text, after joining the words that a line's end broke."""
-        for number, (document, sentence) in enumerate(_sentences(corpus), 1):
-            pieces = Sentence.pieces(sentence.marked)
-            for at, compound in sentence.compounds:
-                is_compound = self.finder.lemma_of(compound) or keeps_hyphen(counts()[compound], counts()[sentence[at]])
-                pieces[2 * at + 1] = mended(pieces[2 * at + 1], keep_hyphens=bool(is_compound))
-            text = on_one_line("".join(pieces))
-            text = text if corpus.layout.is_running_text else closed_up(text)
-            found = self.finder.find(text, has_lost_letters=corpus.layout.format == "tei")
-            found = [(lemma, _as_quoted(span, pieces)) for lemma, span in found]
-            yield from self._uses(f"{corpus.name}:{number}", found, document.name, document.year)
 
     def _in_table(self, rows: Iterator[Row], odd: OddRows, prefix: str, keep_labels: bool) -> Iterator[Usage]:
         """Yield the uses in a table's rows, with `prefix` before their ids."""
 
-        def read(numbered: tuple[int, Row]) -> tuple[int, Row, int | None, list[tuple[str, Span]]]:
+        def read(numbered: tuple[int, Row]) -> _ReadRow:
             number, row = numbered
-            return number, row, year_of(row) if row["year"] else parse_year(row["date"]), self._in_row(row, odd)
+            year = year_of(row) if row["year"] else parse_year(row["date"])
+            has_sides = row["target"] and (row["left"] or row["right"] or not row["text"])
+            return _ReadRow(number, row, year, span_of(row, odd) if row["start"] or row["end"] or has_sides else None)
 
-        for number, row, year, found in odd.sound(enumerate(rows, 1), read):
-            if not found:
-                self.passed_over[f"no use of {row['lemma']}" if row["lemma"] else "none of the model's words"] += 1
-            name = prefix + (row["id"] or str(number))
-            uses = self._uses(name, found, row["document"] or None, year, row["period"] or None)
-            if row["pos"]:
-                uses = (replace(use, pos=part_of_speech(row["pos"])) for use in list(uses))
-            if keep_labels and found and _is_labelled(row):
-                if len(found) > 1:
+        for batch in _batches(odd.sound(enumerate(rows, 1), read)):
+            for (number, row, year, _), found in zip(batch, self._in_rows(batch), strict=True):
+                if not found:
+                    self.passed_over[f"no use of {row['lemma']}" if row["lemma"] else "none of the model's words"] += 1
+                is_kept = keep_labels and _is_labelled(row)
+                if is_kept and len(found) > 1:
                     raise row.error(
                         f"the row has a sense and {len(found)} uses. Mark the right one with columns start and end, "
                         "or ignore the senses with dataset.columns.sense=null."
                     )
-                uses = (replace(use, senses=(row["sense"],)) for use in uses)
-            yield from uses
+                for use in _numbered(prefix + (row["id"] or str(number)), found):
+                    yield replace(
+                        use,
+                        senses=(row["sense"],) if is_kept else (),
+                        document=row["document"] or None,
+                        year=year,
+                        line=source_of(row).get("line"),
+                        period=row["period"] or None,
+                        pos=part_of_speech(row["pos"]) if row["pos"] else None,
+                        metadata=_kept(row),
+                    )
 
-    def _in_row(self, row: Row, odd: OddRows) -> list[tuple[str, Span]]:
-        """Return the lemma and span of the use that a row marks, or else of those found in its text."""
-        lemma = self.finder.as_known(row["lemma"]) or None
-        if row["start"] or row["end"] or (row["target"] and (row["left"] or row["right"] or not row["text"])):
-            span = span_of(row, odd)
-            return [(lemma or self.finder.lemma_of(span.word) or span.word, span)]
-        if row["target"]:
-            lemma = lemma or self.finder.lemma_of(row["target"]) or row["target"]
-            return [(lemma, span) for span in occurrences(row["text"], row["target"], ignore_case=True)]
-        found = self._found(row["text"], lemma)
-        if found or not lemma:
-            return found
-        # A word that the model lacks keeps its row, without a sense.
-        return [(lemma, span) for span in occurrences(row["text"], lemma, ignore_case=True)]
+    def _in_rows(self, batch: Sequence[_ReadRow]) -> Iterator[list[tuple[str, Span]]]:
+        """Yield for each row the lemma and span of the use that it marks, or else of those found in its text."""
+        lemmas = [self.search.finder.as_known(read.row["lemma"]) or None for read in batch]
+        forms = [read.span.word if read.span else read.row["target"] for read in batch]
+        named = self.search.lemmas_of(["" if lemma else form for lemma, form in zip(lemmas, forms, strict=True)])
+        searched = self._found(
+            ["" if form else read.row["text"] for read, form in zip(batch, forms, strict=True)], lemmas
+        )
+        for read, lemma, form, name, found in zip(batch, lemmas, forms, named, searched, strict=True):
+            # A word that the model lacks keeps its row, without a sense.
+            if word := form or (None if found else lemma):
+                spans = [read.span] if read.span else occurrences(read.row["text"], word, ignore_case=True)
+                found = [(lemma or name or word, span) for span in spans]
+            yield found
 
-    def _found(self, text: str, lemma: str | None = None) -> list[tuple[str, Span]]:
-        """Find the model's words in a text. A long one is first split into sentences."""
-        sentences = split_sentences(text) if len(text) > _LONGEST_SENTENCE else [text]
-        return [use for sentence in sentences for use in self.finder.find(sentence, lemma)]
-
-    @staticmethod
-    def _uses(
-        place: str,
-        found: list[tuple[str, Span]],
-        document: str | None = None,
-        year: int | None = None,
-        period: str | None = None,
-    ) -> Iterator[Usage]:
-        """Make uses of what was found at one place. Their id is `place`, numbered if they are several."""
-        for number, (lemma, span) in enumerate(found, 1):
-            usage_id = place if len(found) == 1 else f"{place}#{number}"
-            yield Usage(usage_id, lemma, *span, document=document, year=year, period=period)
+    def _found(self, texts: Sequence[str], lemmas: Sequence[str | None]) -> list[list[tuple[str, Span]]]:
+        """Find the model's words in each text, or only its own lemma. A long text is first split into sentences."""
+        parts = [
+            (number, part)
+            for number, text in enumerate(texts)
+            for part in (split_sentences(text) if len(text) > _LONGEST_SENTENCE else [text])
+        ]
+        in_parts = self.search.in_strings([part for _, part in parts], [lemmas[number] for number, _ in parts])
+        found: list[list[tuple[str, Span]]] = [[] for _ in texts]
+        for (number, _), uses in zip(parts, in_parts, strict=True):
+            found[number] += uses
+        return found
 
 
-def _as_quoted(span: Span, pieces: list[str]) -> Span:
-    """Cut a long sentence around a use as a concordance does, so that a run knows a use that it was trained on."""
-    if quoted_pieces(1, 2)[1] >= len(pieces):
-        return span
-    # The span's text and the pieces differ in their spaces, so places are counted without those.
-    places = [place for place, letter in enumerate(span.text) if not letter.isspace()]
-    ends = list(accumulate(len("".join(on_one_line(piece).split())) for piece in pieces))
-    if ends[-1] != len(places):
-        return span
-    first = bisect_right(ends, bisect_left(places, span.start))
-    last = bisect_left(ends, bisect_left(places, span.end))
-    opening, closing = quoted_pieces(first, last + 1)
-    left = places[ends[opening - 1]] if opening else 0
-    right = places[ends[closing - 1] - 1] + 1 if closing < len(pieces) else None
-    return Span(span.text[left:right], span.start - left, span.end - left)
+def _numbered(place: str, found: Sequence[tuple[str, Span]]) -> Iterator[Usage]:
+    """Make uses of what was found at one place. Their id is `place`, numbered if they are several."""
+    for number, (lemma, span) in enumerate(found, 1):
+        yield Usage(place if len(found) == 1 else f"{place}#{number}", lemma, *span)
+
+
+def _batches(items: Iterable[Item]) -> Iterator[list[Item]]:
+    remaining = iter(items)
+    while batch := list(islice(remaining, _ROWS_AT_ONCE)):
+        yield batch
+
+
+def _kept(row: Row) -> dict[str, str]:
+    """Return the cells of a row that go into the output beside the columns of tagged uses."""
+    described = dict.fromkeys(row.described_by, "") | row.metadata
+    return described | {column: nfc(unguarded(row.cells[column])) for column in _PASSED_ON if column in row.cells}
 
 
 def _is_labelled(row: Row) -> bool:
     """Say whether a row has a sense that no model gave it."""
     return bool(row["sense"]) and not origin_of(row)
-
-
-def _corpus(name: str, file: Path, encoding: str, years: FileYears) -> FileCorpus:
-    """Return one file as a corpus, in the format that its start shows."""
-    sample = next(file_samples([file], "auto", encoding))
-    format = format_of(str(file), sample.text) if sample.tei_lemmas is None else "tei"
-    return FileCorpus(name, {name: file}, Layout(format, encoding, lowercase=True), {name: years})
-
-
-def _sentences(corpus: FileCorpus) -> Iterator[tuple[Document, Sentence]]:
-    return ((document, cast(Sentence, one)) for document in corpus.documents() for one in document.sentences)
-
-
-def _unbroken_words(corpora: Iterable[FileCorpus]) -> Counter[str]:
-    """Count the corpora's words, leaving out the occurrences that a line's end broke."""
-    counts: Counter[str] = Counter()
-    for _document, sentence in chain.from_iterable(map(_sentences, corpora)):
-        counts.update(sentence)
-        for at, _ in sentence.compounds:
-            counts[sentence[at]] -= 1
-    return counts
 
 
 def _table(

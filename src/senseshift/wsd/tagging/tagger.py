@@ -5,6 +5,7 @@ from itertools import islice
 
 import pandas as pd
 
+from senseshift.corpus.concordance import metadata_columns
 from senseshift.data.labels.origin import TAGGED_COLUMNS
 from senseshift.data.types import Usage
 from senseshift.wsd.saved import SavedModel
@@ -19,6 +20,7 @@ def tagged(model: SavedModel, usages: Iterable[Usage], run: str | None = None) -
 
     A use that has a sense keeps it, and the model's guesses are credited to `run`. A word that the model does not know
     has no `sense` and no `probability`. A model with glosses adds the column `gloss`.
+    Then come `line` and the metadata.
     """
     usages = iter(usages)
     while chunk := list(islice(usages, _AT_ONCE)):
@@ -38,4 +40,8 @@ def tagged(model: SavedModel, usages: Iterable[Usage], run: str | None = None) -
         table = pd.DataFrame(rows, columns=TAGGED_COLUMNS).astype({"probability": float, "year": "Int64"})
         if model.inventory.has_glosses:
             table["gloss"] = list(map(model.inventory.gloss, table["lemma"], table["sense"]))
-        yield table
+        metadata = metadata_columns(chunk, [*table, "line"])
+        # A table's own line may be no number, as 12a is not.
+        lines = [use.line or use.metadata.get("line") or None for use in chunk]
+        table["line"] = pd.array(lines, dtype=object if any(isinstance(line, str) for line in lines) else "Int64")
+        yield pd.concat([table, metadata.drop(columns="listed_line", errors="ignore")], axis=1)
