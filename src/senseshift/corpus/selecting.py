@@ -113,6 +113,7 @@ def select_documents(index: Index, is_chosen: np.ndarray, name: str, cache: Cach
     selected = _with_only(
         replace(index, name=name), is_chosen, index.documents[is_chosen].reset_index(drop=True), cache
     )
+    selected = replace(selected, found=index.found_in(is_chosen))
     if index.unmerged:
         return replace(selected, unmerged=select_documents(index.unmerged, is_chosen, name, cache))
     return selected

@@ -13,7 +13,6 @@ from senseshift.data.units import ENOUGH_UNITS, known_authors
 from senseshift.errors import first_few
 from senseshift.fingerprint import fingerprint
 
-MIN_DOCUMENTS = ENOUGH_UNITS
 #: A period without enough units is cut into so many passages. More would cut through single books, and a book's own
 #: habits would pass for its period's.
 PASSAGES = 8
@@ -33,11 +32,6 @@ def too_few_works(period: Period) -> bool:
     Copies do not count. Where the user chose a larger unit, such as the author, it is those that are counted.
     """
     return not is_undivided(period) and _unit_count(period) < ENOUGH_UNITS
-
-
-def has_documents(period: Period) -> bool:
-    """Tell whether a period has enough known units for a test to count them."""
-    return not is_undivided(period) and not too_few_works(period)
 
 
 def unit_name(periods: Sequence[Period]) -> str:
@@ -82,7 +76,7 @@ def in_units(index: Index) -> Index:
     The units' column `name` says what they are, as `unit_name` does.
     """
     units = _numbered(index, "unit")
-    if has_documents(index):
+    if not is_undivided(index) and not too_few_works(index):
         # Neighbours are pooled, since they are the likeliest to share an author or a subject.
         count = units.max() + 1
         cuts = np.linspace(0, count, min(count, MOST_UNITS) + 1).round()

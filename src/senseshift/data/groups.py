@@ -5,13 +5,13 @@ The table may hold documents or uses. Its cells are compared as text, and an emp
 
 import glob
 import re
-import unicodedata
 from collections.abc import Iterable, Mapping, Sequence
 from fnmatch import fnmatchcase
 from typing import Any
 
 import numpy as np
 import pandas as pd
+from anyascii import anyascii
 
 from senseshift.data.io.text import nfc
 from senseshift.errors import InputError, did_you_mean, first_few
@@ -132,7 +132,8 @@ def _columns_called(name: str, columns: Iterable[str]) -> list[str]:
 
 
 def _folded(name: str) -> str:
-    return "".join(filter(str.isalnum, unicodedata.normalize("NFKD", name).casefold()))
+    """Return a name's letters and digits in ASCII, since the key of a setting can hold no others."""
+    return "".join(filter(str.isalnum, anyascii(name).casefold()))
 
 
 def cell_text(value: object) -> str:
