@@ -3,7 +3,7 @@
 import functools
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, replace
-from typing import Any, Literal
+from typing import Any, Literal, NamedTuple
 
 import numpy as np
 import pandas as pd
@@ -47,6 +47,20 @@ _SIDES = ("before", "after")
 _OBJECTIVE = "average_precision"
 
 
+class LabelledWords(NamedTuple):
+    """What a job has decided about the words, before it makes its tables and gathers evidence."""
+
+    #: What was judged.
+    material: Material
+    scored: ScoredWords
+    threshold: Threshold
+    #: A row for each scored word, with `changed` and, if the job dates, the changed words' years.
+    table: pd.DataFrame
+    dates: Dates | None
+    #: Whether the works were too few for the threshold's test, so that no word is flagged.
+    too_few_works: bool
+
+
 @dataclass(frozen=True)
 class ChangeJob(ModelJob):
     """Scores each word's change from the first period to the last, labels it, and dates it if it can.
@@ -69,7 +83,7 @@ class ChangeJob(ModelJob):
     def check(self, workspace: Workspace) -> Checks:
         """Describe the data, and find whatever would stop the job, without training."""
         scorer = self._scorer()
-        found = self._find_words(workspace)
+        found = self.find_words(workspace)
         dataset = replace(self.dataset, targets=found.targets, gold=found.gold)
         checks = check_data(dataset, found.periods, self.model.least_uses(), self.min_uses)
         tables = {**checks.tables, **self.model.describe(found.targets)}
@@ -103,15 +117,9 @@ class ChangeJob(ModelJob):
 
     def execute(self, workspace: Workspace) -> ChangeResult:
         """Train the model, label and date each word, evaluate against the gold, and gather the page's evidence."""
-        found = self._find_words(workspace)
-        material, scored, threshold, table = self._score_and_label(found, workspace)
+        found = self.find_words(workspace)
+        material, scored, threshold, table, dates, has_too_few_works = self.label(found, workspace)
         periods, targets, gold = material
-        has_too_few_works = (threshold.is_test or threshold.stands_in) and _has_too_few_works(periods)
-        if threshold.is_test or has_too_few_works:
-            table = findings.without_unsound_flags(table, targets, has_too_few_works)
-        if dates := self._date(table[table["changed"]], periods, threshold, workspace):
-            table = table.join(dates.years)
-
         metrics = {"threshold": threshold.value} | _evaluate(table, targets, gold, workspace.seed)
         if judgments := self._judgments()[0]:
             metrics |= _pair_metrics(scored.spaces, judgments)
@@ -158,10 +166,24 @@ class ChangeJob(ModelJob):
             tags={"threshold_population": threshold.population, "threshold_test": threshold.units or "none"},
         )
 
-    def _score_and_label(
-        self, found: FoundWords, workspace: Workspace
-    ) -> tuple[Material, ScoredWords, Threshold, pd.DataFrame]:
-        """Return the material that the control has judged, its scores, the threshold, and the labelled words."""
+    def find_words(self, workspace: Workspace) -> FoundWords:
+        """Open the dataset's periods, apply its spellings, and find its targets. A span keeps only its dated texts."""
+        is_search = len(self.dataset.periods) < 2
+        if is_search and self.dataset.by:
+            raise InputError(f"dataset.by={self.dataset.by} needs two groups or more in dataset.periods.")
+        if is_search and not (self.dataset.periods and self.model.can_search):
+            raise InputError(
+                "This model needs two periods or more, as in dataset.periods=[1790-1899,1900-2026]. To search dated "
+                "texts for the year of each change without periods, use experiment=change_best."
+            )
+        periods = open_periods(self.dataset.periods, workspace.cache)
+        if is_search:
+            periods = [dated_part(span, workspace.cache) for span in running_text(periods)]
+            require_years_to_search(*running_text(periods))
+        return find_words(self.dataset, periods, workspace.cache)
+
+    def label(self, found: FoundWords, workspace: Workspace) -> LabelledWords:
+        """Score, label and date the words of what `find_words` returned, as the control has altered it."""
         scorer = self._scorer()
 
         def table_of(periods: Sequence[Period], targets: Sequence[str]) -> pd.DataFrame:
@@ -182,7 +204,12 @@ class ChangeJob(ModelJob):
             scores = for_rule(scored, rescored)
         material = rescored or prepared
         table = with_trajectories(threshold.decide(scores), material.periods, adjusted=self.adjust != "none")
-        return material, scored, threshold, table
+        has_too_few_works = (threshold.is_test or threshold.stands_in) and _has_too_few_works(material.periods)
+        if threshold.is_test or has_too_few_works:
+            table = findings.without_unsound_flags(table, material.targets, has_too_few_works)
+        if dates := self._date(table[table["changed"]], material.periods, threshold, workspace):
+            table = table.join(dates.years)
+        return LabelledWords(material, scored, threshold, table, dates, has_too_few_works)
 
     def _date(
         self, changed: pd.DataFrame, periods: Sequence[Period], threshold: Threshold, workspace: Workspace
@@ -233,22 +260,6 @@ class ChangeJob(ModelJob):
             return self.dataset.judgments(), []
         except InputError as error:
             return {}, [f"There is no pair_spearman. {error}"]
-
-    def _find_words(self, workspace: Workspace) -> FoundWords:
-        """Open the dataset's periods, apply its spellings, and find its targets. A span keeps only its dated texts."""
-        is_search = len(self.dataset.periods) < 2
-        if is_search and self.dataset.by:
-            raise InputError(f"dataset.by={self.dataset.by} needs two groups or more in dataset.periods.")
-        if is_search and not (self.dataset.periods and self.model.can_search):
-            raise InputError(
-                "This model needs two periods or more, as in dataset.periods=[1790-1899,1900-2026]. To search dated "
-                "texts for the year of each change without periods, use experiment=change_best."
-            )
-        periods = open_periods(self.dataset.periods, workspace.cache)
-        if is_search:
-            periods = [dated_part(span, workspace.cache) for span in running_text(periods)]
-            require_years_to_search(*running_text(periods))
-        return find_words(self.dataset, periods, workspace.cache)
 
     def _apply_control(self, found: FoundWords, workspace: Workspace) -> tuple[Material, Material | None]:
         """Return the material that sets the threshold, and any other that the control has it judge instead."""
