@@ -1,7 +1,5 @@
 """Describes a change job's data before any training: its periods, its vocabulary, its targets and its gold."""
 
-import re
-import unicodedata
 from collections import defaultdict
 from collections.abc import Sequence
 
@@ -9,12 +7,11 @@ import pandas as pd
 
 from senseshift.corpus.period import Period
 from senseshift.corpus.units import notes_on_units
+from senseshift.corpus.words.likely import skeleton
 from senseshift.data.types import ChangeDataset
 from senseshift.index.period import counts_side_by_side
 from senseshift.task import Checks
 
-#: A part-of-speech tag or a homograph number at the end of a word, as in attack_nn or dico#2.
-_TAG = re.compile(r"(?<=.)[_#]\w{1,5}$")
 #: The most near misses that are named for a target.
 _NEAR_MISSES = 3
 #: The most targets that a note names.
@@ -73,19 +70,13 @@ def near_misses(targets: Sequence[str], totals: pd.Series) -> dict[str, str]:
 
     `totals` has the count of each word of the text. A target's words come as text, such as "Otter ×12, otter_nn ×3".
     """
-    wanted = {_skeleton(target) for target in targets}
+    wanted = {skeleton(target) for target in targets}
     similar = defaultdict(list)
     for word, total in totals.sort_values(ascending=False, kind="stable").items():
-        if total and (skeleton := _skeleton(word)) in wanted:
-            similar[skeleton].append((word, total))
+        if total and (bare := skeleton(word)) in wanted:
+            similar[bare].append((word, total))
     found = {}
     for target in targets:
-        others = [f"{word} ×{total}" for word, total in similar[_skeleton(target)] if word != target]
+        others = [f"{word} ×{total}" for word, total in similar[skeleton(target)] if word != target]
         found[target] = ", ".join(others[:_NEAR_MISSES])
     return found
-
-
-def _skeleton(word: str) -> str:
-    """Return a word in lower case, without its tag, accents, hyphens and spaces, and with a plain apostrophe."""
-    plain = _TAG.sub("", word).casefold().replace("’", "'").replace("-", "").replace(" ", "")
-    return "".join(letter for letter in unicodedata.normalize("NFKD", plain) if not unicodedata.combining(letter))

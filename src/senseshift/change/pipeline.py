@@ -155,6 +155,7 @@ class ChangeJob(ModelJob):
             control=self.control,
             forms=found.forms if has_forms else None,
             likely_forms=found.likely if has_forms else None,
+            standards=found.spelling.standards,
             spellings=spellings,
             turnover=turned,
             turnover_periods=tuple(end.name for end in ends),

@@ -1,5 +1,6 @@
 """The result of a change job: each word's score and label, and the evidence for the words that the page lists."""
 
+from collections.abc import Mapping
 from dataclasses import dataclass, field
 
 import pandas as pd
@@ -58,6 +59,8 @@ class ChangeResult(Result):
     forms: pd.DataFrame | None = None
     #: The forms that probably belong to a target and were not taken, each with the setting that takes it.
     likely_forms: pd.DataFrame | None = None
+    #: The standard spelling of each variant that `dataset.spelling` lists.
+    standards: Mapping[str, str] = field(default_factory=dict)
     #: The table of `spellings.tsv`, with the spellings that gave way to others, or None if none were looked for.
     spellings: pd.DataFrame | None = None
     #: Whether a period has too few works for the threshold's test, so that words are ranked and none is flagged.

@@ -16,6 +16,10 @@ _MOST_TESTED = 64
 _MOST_DATED = 256
 #: An author's works count as one unit as far as they lie within this share of the corpus, in the order of years.
 _NEIGHBOURING = 0.25
+#: That share, where authors write throughout. Their habits then belong to no time.
+_NEIGHBOURING_IF_SCATTERED = 0.05
+#: Authors write throughout if, on average, their works' places in time have this share of all works' variance.
+_SCATTERED = 0.75
 #: The shares of the units that the search's cuts leave on the earlier side, from a tenth to nine tenths. They stand
 #: closer near the ends, where a few units more or less make a greater difference.
 _CUT_SHARES = expit(np.linspace(-2.2, 2.2, 9))
@@ -67,7 +71,9 @@ def by_authors(works: Index) -> Chronology:
     places = pd.Series(years).rank(pct=True)
     since_first = places - places.groupby(authors).transform("min")
     career = since_first.groupby(authors).transform("max") + 1e-9
-    phase = (since_first / career * np.ceil(career / _NEIGHBOURING)).astype(int)
+    is_scattered = places.groupby(authors).var().mean() > _SCATTERED * places.var()
+    longest_phase = _NEIGHBOURING_IF_SCATTERED if is_scattered else _NEIGHBOURING
+    phase = (since_first / career * np.ceil(career / longest_phase)).astype(int)
     groups = pd.DataFrame({"author": authors, "phase": phase}).groupby(["author", "phase"]).ngroup()
     return _pooled([works], years, groups.to_numpy(), _MOST_TESTED)
 

@@ -6,6 +6,7 @@ from pathlib import Path
 
 import numpy as np
 import pandas as pd
+from scipy.special import logsumexp
 
 from senseshift.change.dating.chronology import Chronology, by_authors
 from senseshift.change.noise.context_vectors import MIN_CONTEXT_COUNT, ContextSpace, fit_context_space
@@ -26,6 +27,8 @@ from senseshift.workspace import Workspace
 
 #: How often the units are put in a random order.
 _PERMUTATIONS = 100
+#: The factor on the distances in their soft maximum. Near 0 that is their mean, and far above 1 their largest.
+_SHARPNESS = 0.5
 
 
 @dataclass(frozen=True)
@@ -67,8 +70,8 @@ def search_contexts(
 ) -> SearchedContexts:
     """Find each word's best cut, and test whether its contexts differ there by more than chance allows. It is cached.
 
-    The test takes the largest standardised distance over all cuts, in the real order of the units and in each random
-    one, so that the p-value pays for the search.
+    The test takes a soft maximum of the standardised distances at all cuts, in the real order of the units and in each
+    random one, so that the p-value pays for the search.
 
     Args:
         span: All the text. Each document has a year.
@@ -90,16 +93,16 @@ def search_contexts(
             best = _best_cuts(tested[:, 0], uses, is_after, min_uses)
             means, errors = mean_and_error(vectors, weights, is_after[best])
             holders = _on_thinner_side(uses > 0, is_after)[np.arange(len(best)), best]
-            return [np.fmax.reduce(tested, axis=2), best, means, errors, holders, np.count_nonzero(uses, axis=1)]
+            return [_over_all_cuts(tested), best, means, errors, holders, np.count_nonzero(uses, axis=1)]
 
         words = searchable_words(span)
         space = space_of_span(span, workspace, dim, window)
-        largest, best, means, errors, holders, units = summarise_words(
+        overall, best, means, errors, holders, units = summarise_words(
             summarise, space, chronology.units, words, "Searching the years", workspace
         )
         known = holders >= LEAST_UNITS
         (folder / "words.json").write_text(json.dumps(words[known].tolist()))
-        p = p_values(largest[known], units[known])
+        p = p_values(overall[known], units[known])
         np.savez(folder / "found.npz", p=p, cuts=cuts[best][known], means=means[known], errors=errors[known])
 
     key = (search_contexts, chronology.units, cuts, min_uses, dim, window, workspace.seed)
@@ -121,6 +124,16 @@ def _cuts_to_search(chronology: Chronology) -> np.ndarray:
         f"The years cannot be searched, since none has {LEAST_UNITS} independent works before it and {LEAST_UNITS} "
         "from then on. Name the periods to compare, as in dataset.periods=[1790-1899,1900-2026]."
     )
+
+
+def _over_all_cuts(distances: np.ndarray) -> np.ndarray:
+    """Return a soft maximum of standardised distances over the last axis, or NaN where all are missing.
+
+    A real change shows at the neighbouring cuts too, so this finds more than the largest distance alone does.
+    """
+    is_known = ~np.isnan(distances)
+    total = logsumexp(np.where(is_known, _SHARPNESS * distances, -np.inf), axis=-1)
+    return np.where(is_known.any(axis=-1), total - np.log(np.maximum(is_known.sum(axis=-1), 1)), np.nan)
 
 
 def _best_cuts(distances: np.ndarray, uses: np.ndarray, is_after: np.ndarray, min_uses: int) -> np.ndarray:
