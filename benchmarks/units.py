@@ -16,11 +16,20 @@ from pathlib import Path
 import numpy as np
 import pandas as pd
 
-from senseshift import api
-from senseshift.data.readers.sotu import speeches_folder
+from senseshift.cache import Cache
+from senseshift.change.controls import Control, NoControl, Planted
+from senseshift.change.findings import without_unsound_flags
+from senseshift.change.models.contexts import Contexts
+from senseshift.change.noise.threshold import AboveNoise
+from senseshift.change.pipeline import ChangeJob
+from senseshift.corpus.units import too_few_works
+from senseshift.data.readers.dated import read_dated
+from senseshift.data.readers.sotu import read_sotu, speeches_folder
+from senseshift.data.types import ChangeDataset, Gold
+from senseshift.stats.change_metrics import change_metrics
 from senseshift.terminal import print_table
+from senseshift.workspace import Workspace
 
-_DEALS = 10
 _NOVELS = 16
 _CHAPTERS = 5
 _ALTERED = 0.02
@@ -55,21 +64,23 @@ def twice() -> Rows:
 
 
 def presidents() -> Rows:
-    """Deal the presidents with all their speeches, and let the test count presidents or speeches."""
+    """Deal the presidents with all their speeches five times, and let the test count presidents or speeches."""
     listed = pd.read_csv(speeches_folder().parent / "metadata.csv")
     speeches = listed.groupby("president_full")["fileid"].agg(list).to_dict()
-    for unit in ("author", "work"):
-        yield {"unit": unit, **_false_alarms(speeches, len(speeches) // 2, speeches_folder(), unit)}
+    for unit in ("work", "author"):
+        yield {"unit": unit, **_false_alarms(speeches, len(speeches) // 2, speeches_folder(), unit, deals=5)}
 
 
-def planted() -> Rows:
-    """Find planted change in the built-in corpus, by presidents and by speeches, and in the novels."""
-    novels = {"name": "dated", "path": Path(os.environ["DATA"], "novels_fr"), "periods": ["1840-1869", "1895-1920"]}
-    datasets = {"sotu": {"name": "sotu"}, "sotu, by works": {"name": "sotu", "unit": "work"}, "novels_fr": novels}
-    for name, dataset in datasets.items():
-        runs = [_metrics(dataset, control="planted", seed=seed) for seed in (11, 12, 13)]
-        means = pd.DataFrame(runs)[["average_precision", "recall", "false_discovery_rate"]].mean()
-        yield {"dataset": name, **means.round(3), "recall by seed": [run["recall"] for run in runs]}
+def planted_sotu() -> Rows:
+    """Find planted change in the built-in corpus, by speeches and by presidents."""
+    for unit in ("work", "author"):
+        dataset = read_sotu(unit=unit)
+        yield {"unit": unit, **_planted(dataset), "changed in the real periods": _label(dataset)[0]["changed"].sum()}
+
+
+def planted_novels() -> Rows:
+    """Find planted change in all the novels."""
+    yield _planted(read_dated(Path(os.environ["DATA"], "novels_fr"), ["1840-1869", "1895-1920"]))
 
 
 def _novels() -> dict[str, str]:
@@ -87,34 +98,48 @@ def _write(name: str, text: str) -> str:
 
 
 def _false_alarms(
-    lots: Mapping[str, Sequence[str]], per_side: int, folder: Path = Path("texts"), unit: str = "auto"
+    lots: Mapping[str, Sequence[str]], per_side: int, folder: Path = Path("texts"), unit: str = "auto", deals: int = 10
 ) -> dict[str, object]:
-    """Deal lots of files to two sides, ten times, and count the flagged words. With a `unit`, a lot is an author's."""
-    runs = []
-    for deal in range(_DEALS):
+    """Deal lots of files to two sides, and count the flagged words. With a `unit`, a lot is an author's."""
+    labels = []
+    for deal in range(deals):
         drawn = random.Random(deal).sample(sorted(lots), 2 * per_side)
         rows = [
             {"file": file, "side": "ab"[number % 2], "author": "" if unit == "auto" else lot}
             for number, lot in enumerate(drawn)
             for file in lots[lot]
         ]
-        pd.DataFrame(rows).to_csv(f"deal{deal}.csv", index=False)
-        dataset = {"name": "dated", "path": folder, "metadata": f"deal{deal}.csv", "by": "side", "unit": unit}
-        runs.append(_metrics(dataset))
-    table = pd.DataFrame(runs)
+        table = Path(f"deal{deal}.csv")
+        pd.DataFrame(rows).to_csv(table, index=False)
+        labels.append(_label(read_dated(folder, metadata=table, by="side", unit=unit))[0]["changed"])
     return {
-        "words": round(table["scored_words"].mean()),
-        "flagged": (table["changed_share"] * table["scored_words"]).round().astype(int).tolist(),
-        "mean share": f"{table['changed_share'].mean():.3%}",
+        "words": round(np.mean(list(map(len, labels)))),
+        "flagged": [int(changed.sum()) for changed in labels],
+        "mean share": f"{np.mean([changed.mean() for changed in labels]):.3%}",
     }
 
 
-def _metrics(dataset: Mapping[str, object], **settings: object) -> dict[str, float]:
-    return dict(api.run("change", experiment="change_best", dataset=dict(dataset), **settings).metrics)
+def _planted(dataset: ChangeDataset) -> dict[str, object]:
+    """Return the mean metrics of planted change over three seeds."""
+    runs = []
+    for seed in (11, 12, 13):
+        table, gold = _label(dataset, Planted(), seed)
+        metrics = change_metrics(table["score"].to_dict(), table["changed"].to_dict(), gold)
+        runs.append(metrics | Planted().metrics(table, gold))
+    means = pd.DataFrame(runs)[["average_precision", "recall", "false_discovery_rate"]].mean()
+    return {**means.round(3), "recall by seed": [float(run["recall"]) for run in runs]}
+
+
+def _label(dataset: ChangeDataset, control: Control | None = None, seed: int = 1) -> tuple[pd.DataFrame, Gold]:
+    """Score and label the words as `experiment=change_best` does, without the slower evidence, dates and page."""
+    workspace = Workspace(Cache(Path("cache")), seed)
+    job = ChangeJob(dataset, Contexts(), AboveNoise(), control or NoControl(), min_uses=30, adjust="frequency")
+    material, _, _, table = job._score_and_label(job._find_words(workspace), workspace)
+    return without_unsound_flags(table, material.targets, any(map(too_few_works, material.periods))), material.gold
 
 
 def main(*names: str) -> None:
-    parts = {part.__name__: part for part in (chapters, three, twice, presidents, planted)}
+    parts = {part.__name__: part for part in (chapters, three, twice, presidents, planted_sotu, planted_novels)}
     for name in names or parts:
         with tempfile.TemporaryDirectory() as scratch, chdir(scratch):
             rows = list(parts[name]())
