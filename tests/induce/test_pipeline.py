@@ -87,12 +87,13 @@ def test_absent_or_unnamed_targets_are_refused_before_encoding(workspace, projec
 
 def test_senses_are_plotted_and_once_renamed_train_a_model(senseshift, tiny_bert):
     run = api.run("induce", *TABLE, {"model.encoder": tiny_bert})
-    assert read_tsv(run.folder / "senses.tsv").columns.tolist() == TAGGED_COLUMNS
+    assert read_tsv(run.folder / "senses.tsv").columns.tolist() == [*TAGGED_COLUMNS, "line", "author", "title", "unit"]
     timeline = api.run("timeline", "dataset=table", {"dataset.path": run.folder / "senses.tsv"})
     assert "induced" in (timeline.folder / "report.html").read_text()
     assert timeline.metrics["uses"] == run.table("inventory")["uses"].sum()
 
     sheet = pd.read_excel(run.folder / "senses.xlsx")
+    assert (sheet["left"] + sheet["target"] + sheet["right"]).equals(sheet["text"])
     sheet["sense"] = sheet["sense"].replace({r"^1\..*": "main", r"^\d.*": "other"}, regex=True)
     sheet.to_excel("corrected.xlsx", index=False)
     trained = api.run("wsd", "model=ngram", "dataset=table", "dataset.path=corrected.xlsx", "protocol.folds=3")

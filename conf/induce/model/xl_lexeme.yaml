@@ -8,6 +8,7 @@ encoder: pierluigic/xl-lexeme
 layer: [-1]
 context: 0  # its vector is the whole input's already
 ignore_form: false
+ignore_period: false
 max_length: 128
 fold_unknown: false
 markers: [<t>, </t>]

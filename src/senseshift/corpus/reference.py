@@ -20,6 +20,8 @@ _CHARACTERS = 1000
 #: The sample has so many words, with so many uses each.
 _WORDS = 150
 _USES = 4
+#: The sentences of a table with so many words are about all manner of things.
+_MANY_TARGETS = 15
 #: The commonest words, which make up this share of a text, are mostly grammar.
 _GRAMMAR = 0.5
 #: In a script without spaces, a few characters stand for a word, so that no word splitter is needed.
@@ -35,18 +37,25 @@ class Reference:
     #: What the sample is called where it stands among targets. No target can be called so.
     NAME: ClassVar[str] = "the reference\xa0sample"
 
+    #: Each has the period and the year of its sentence.
     uses: list[Usage]
     #: How often each word stands in the sampled sentences, in lower case.
     counts: Counter[str]
+    #: Whether it shows the language of each period. The sentences of a table of a few words show only those words'.
+    is_general: bool = True
 
     @classmethod
     def of(cls, periods: Sequence[Period]) -> "Reference":
         """Draw the sample from the periods' sentences, passing over the commonest words."""
         rng = np.random.default_rng(0)
-        texts = sorted({text for period in periods for text in _sentences(period, _SENTENCES // len(periods))})
+        dates = {
+            text: (period.name, year)
+            for period in periods
+            for text, year in _sentences(period, _SENTENCES // len(periods)).items()
+        }
         counts: Counter[str] = Counter()
         places: dict[str, dict[str, tuple[int, int]]] = defaultdict(dict)
-        for text in texts:
+        for text in sorted(dates):
             for word, start, end in words_in(text):
                 counts[word] += 1
                 places[word][text] = start, end
@@ -62,8 +71,10 @@ class Reference:
             own = list(places[word].items())
             for number in rng.permutation(len(own))[:_USES]:
                 text, (start, end) = own[number]
-                uses.append(Usage(f"{word}:{number}", word, text, start, end))
-        return cls(uses, counts)
+                name, year = dates[text]
+                uses.append(Usage(f"{word}:{number}", word, text, start, end, year=year, period=name))
+        is_general = isinstance(periods[0], Index) or max(len(one.frequencies) for one in periods) >= _MANY_TARGETS
+        return cls(uses, counts, is_general)
 
 
 def words_in(text: str) -> Iterator[tuple[str, int, int]]:
@@ -71,11 +82,13 @@ def words_in(text: str) -> Iterator[tuple[str, int, int]]:
     return ((match[0].lower(), *match.span()) for match in _WORD.finditer(text))
 
 
-def _sentences(period: Period, count: int) -> list[str]:
-    """Draw up to `count` of a period's sentences, each cut to a length that an encoder can read."""
+def _sentences(period: Period, count: int) -> dict[str, int | None]:
+    """Draw up to `count` of a period's sentences, each cut to a length that an encoder can read, with their years."""
     rng = np.random.default_rng(0)
     if isinstance(period, Index):
-        drawn = rng.choice(period.sentence_count, min(count, period.sentence_count), replace=False).tolist()
-        return [on_one_line(mended("".join(period.source(number).pieces)[:_CHARACTERS])) for number in drawn]
-    texts = sorted({use.text[:_CHARACTERS] for use in period.usages})
-    return [texts[number] for number in rng.permutation(len(texts))[:count]]
+        drawn = rng.choice(period.sentence_count, min(count, period.sentence_count), replace=False)
+        years = period.documents["year"].iloc[np.searchsorted(period.document_bounds, drawn, side="right") - 1]
+        texts = [on_one_line(mended("".join(period.source(one).pieces)[:_CHARACTERS])) for one in drawn.tolist()]
+        return dict(zip(texts, years.to_numpy(object, na_value=None), strict=True))
+    dated = sorted({use.text[:_CHARACTERS]: use.year for use in period.usages}.items())
+    return dict(dated[number] for number in rng.permutation(len(dated))[:count])

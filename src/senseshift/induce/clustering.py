@@ -29,7 +29,7 @@ class Points:
 
     #: A vector of length 1 for each use.
     vectors: np.ndarray
-    #: A number for each use's document. Uses that share one are not independent evidence of a sense.
+    #: A number for each use's author, work or document. Uses that share one are not independent evidence of a sense.
     sources: np.ndarray
     #: The cosine distances between two uses of an ordinary word, taken from the reference sample. They set the scale.
     usual: np.ndarray
@@ -54,6 +54,15 @@ class Points:
     def independent(self) -> np.ndarray:
         """Return a square matrix with 1 for each pair of uses from different documents, and 0 for the others."""
         return (self.sources[:, None] != self.sources).astype(np.float32)
+
+    def distance_between(self, first: np.ndarray, second: np.ndarray) -> float:
+        """Return the distance between two groups of uses, given by their positions, as `Consensus` measures it."""
+        members = np.zeros((len(self), 2), np.float32)
+        members[first, 0] = 1
+        members[second, 1] = 1
+        sums = members.T @ (self.similarities * self.independent) @ members
+        counts = members.T @ self.independent @ members
+        return float(_group_distances(sums, counts)[0, 1])
 
 
 @dataclass(frozen=True)
@@ -99,6 +108,10 @@ class Clustering:
         """
         return self.cluster(points, np.arange(len(points)), seed)
 
+    def split_distance(self, points: Points) -> float | None:
+        """Return how far apart a cluster's two parts must lie for the periods to split it, or None never to split."""
+        return None
+
 
 @dataclass(frozen=True, kw_only=True)
 @defaults_from("induce/clustering/consensus")
@@ -108,9 +121,12 @@ class Consensus(Clustering):
     Args:
         cut: Groups that are further apart stay apart, so a lower cut gives more senses. It is a share of the mean
             distance between two uses of an ordinary word. "auto" chooses by whether the encoder was tuned on senses.
+        split: A cluster whose periods differ is split if its two parts are this share of `cut` apart.
+            With None, no cluster is split.
     """
 
     cut: PositiveFloat | Literal["auto"] = FROM_YAML
+    split: PositiveFloat | None = FROM_YAML
 
     def cluster(self, points: Points, rows: np.ndarray, seed: int) -> np.ndarray:
         """Split the uses into many small groups by Ward's method, merge the similar ones, and return the labels."""
@@ -129,6 +145,10 @@ class Consensus(Clustering):
         if self.cut != "auto":
             return self.cut
         return _TUNED_CUT if points.is_tuned else _CUT
+
+    def split_distance(self, points: Points) -> float | None:
+        """Return the share `split` of the cut, or None if clusters are never split."""
+        return self.split and self.split * self.cut_for(points)
 
     def decide(self, points: Points, draws: Sequence[Draw], seed: int) -> np.ndarray:
         """Return a label for every use, such that uses stay together if most subsamples put them together."""
@@ -150,9 +170,8 @@ class Consensus(Clustering):
 def _merge_groups(sums: np.ndarray, counts: np.ndarray, shares: np.ndarray, cut: float) -> np.ndarray:
     """Merge the two nearest groups until none are within `cut`, and return the group that each one ends in.
 
-    Two groups' distance is 1 less their mean similarity over that within them. Unlike the distance between their
-    means, it is about 0 for two samples of one sense however small they are, and however varied the sense is.
-    It is then weighted by their shares of the uses, as in Ward's method but less, or set phrases would be senses.
+    Two groups' distance is weighted by their shares of the uses, as in Ward's method but less, or set phrases would
+    be senses.
 
     Args:
         sums: For each two groups, the sum of the similarities between their uses. It is overwritten.
@@ -164,9 +183,8 @@ def _merge_groups(sums: np.ndarray, counts: np.ndarray, shares: np.ndarray, cut:
     # It is infinite for the pairs that cannot merge: a group with itself, or with one that is gone.
     barred = np.diag(np.full(len(sums), np.inf))
     while True:
-        tightness = _tightness(sums, counts)
         weights = np.cbrt(4 * np.outer(shares, shares) / np.add.outer(shares, shares))  # 1 for two halves
-        distances = weights * (1 - sums / np.maximum(counts, 1) / np.outer(tightness, tightness)) + barred
+        distances = weights * _group_distances(sums, counts) + barred
         kept, gone = divmod(distances.argmin(), len(sums))
         if distances[kept, gone] > cut:
             return ends_in
@@ -179,6 +197,16 @@ def _merge_groups(sums: np.ndarray, counts: np.ndarray, shares: np.ndarray, cut:
         barred[gone] = np.inf
         barred[:, gone] = np.inf
         ends_in[ends_in == gone] = kept
+
+
+def _group_distances(sums: np.ndarray, counts: np.ndarray) -> np.ndarray:
+    """Return the distance between each two groups: 1 less their mean similarity over that within them.
+
+    Unlike the distance between their means, it is about 0 for two samples of one sense however small they are, and
+    however varied the sense is.
+    """
+    tightness = _tightness(sums, counts)
+    return 1 - sums / np.maximum(counts, 1) / np.outer(tightness, tightness)
 
 
 def _tightness(sums: np.ndarray, counts: np.ndarray) -> np.ndarray:

@@ -37,6 +37,7 @@ class UseModel(Model):
         layer: The layers to average, where -1 is the last, or "auto" for the top sixth.
         context: The weight of the context's vector, where the target's is 1.
         ignore_form: Whether each inflection's and spelling's own mean is taken out of the target's vector.
+        ignore_period: Whether the way in which all words differ between the periods is taken out of the vectors.
         max_length: The most tokens around the target that the encoder reads.
         fold_unknown: Whether characters that the tokenizer does not know are replaced by ones that it does.
         markers: The two strings that a word-in-context encoder expects around the target, or None.
@@ -46,6 +47,7 @@ class UseModel(Model):
     layer: list[int] | Literal["auto"] = FROM_YAML
     context: NonNegativeFloat = FROM_YAML
     ignore_form: bool = FROM_YAML
+    ignore_period: bool = FROM_YAML
     max_length: PositiveInt = FROM_YAML
     fold_unknown: bool = FROM_YAML
     markers: tuple[str, str] | None = FROM_YAML
@@ -77,12 +79,17 @@ class UseModel(Model):
             return _unit_length(target + self.context * _unit_length(context_scale(layers.context)))
 
         vectors = vectors_of(ordinary)
+        style = np.zeros(vectors.shape[1], np.float32)
+        if self.ignore_period and reference.is_general:
+            style = style_of_periods(vectors, reference.uses)
+        vectors = _without(style, vectors)
         lemmas = np.array([use.lemma for use in reference.uses])
         pairs_of_one_word = np.triu(lemmas[:, None] == lemmas, 1)
         usual = 1 - (vectors @ vectors.T)[pairs_of_one_word]
         for word, layers in encoded:
             uses = words[word]
-            yield word, Points(vectors_of(layers, uses), sources_of(uses), usual, self.pretrained.is_tuned())
+            own = _without(style, vectors_of(layers, uses))
+            yield word, Points(own, sources_of(uses), usual, self.pretrained.is_tuned())
 
     def use_encoder(self, from_corpus: bool) -> UseEncoder:
         """Return the encoder of uses that these settings describe, for uses from a corpus or from a table."""
@@ -99,6 +106,25 @@ def without_forms(vectors: np.ndarray, uses: Sequence[Usage]) -> np.ndarray:
     sums = np.eye(forms.max() + 1, dtype=np.float32)[forms].T @ (vectors - vectors.mean(axis=0))
     offsets = sums / (np.bincount(forms)[:, None] + 1).astype(np.float32)
     return vectors - offsets[forms]
+
+
+def style_of_periods(vectors: np.ndarray, uses: Sequence[Usage]) -> np.ndarray:
+    """Return the direction in which the uses of ordinary words differ most between their periods, with length 1.
+
+    Uses that are all in one period go by their years. Without those either, the direction is all zeros.
+    """
+    dates = pd.get_dummies(pd.Series([use.period or None for use in uses], dtype=object), dtype=float)
+    if dates.shape[1] < 2:
+        dates = pd.DataFrame({"year": [use.year for use in uses]}, dtype=float)
+    standardised = ((dates - dates.mean()) / dates.std()).fillna(0).to_numpy()
+    if not standardised.any():
+        return np.zeros(vectors.shape[1], np.float32)
+    return np.linalg.svd(standardised.T @ vectors, full_matrices=False).Vh[0].astype(np.float32)
+
+
+def _without(direction: np.ndarray, vectors: np.ndarray) -> np.ndarray:
+    """Take one direction out of all vectors alike, whatever their periods, and scale them to length 1 again."""
+    return _unit_length(vectors - np.outer(vectors @ direction, direction))
 
 
 def _unit_length(vectors: np.ndarray) -> np.ndarray:

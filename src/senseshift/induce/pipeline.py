@@ -13,16 +13,21 @@ from senseshift.corpus.index import Index
 from senseshift.corpus.period import Period
 from senseshift.corpus.reference import Reference
 from senseshift.corpus.selecting import open_periods
-from senseshift.data.types import ChangeDataset, Gold, Usage, UsageSample
+from senseshift.corpus.units import notes_on_units, unit_name
+from senseshift.corpus.words.found import FoundWords, find_words
+from senseshift.data.types import ChangeDataset, Gold, Usage
 from senseshift.encoder.device import Hardware
 from senseshift.errors import InputError, did_you_mean, first_few
 from senseshift.index.period import counts_side_by_side
 from senseshift.induce.capacity import require_memory
 from senseshift.induce.clustering import Clustering
+from senseshift.induce.events import find_events
 from senseshift.induce.model import UseModel
-from senseshift.induce.result import InducedWord, InduceResult
-from senseshift.induce.sampling import draw_sample, notes_on_cutting, uses_by_word
-from senseshift.induce.senses import LEAST_USES, find_senses
+from senseshift.induce.periods import Origins, Periods, unit_of
+from senseshift.induce.result import InduceResult
+from senseshift.induce.sampling import draw_sample, notes_on_cutting, periods_of, uses_by_word
+from senseshift.induce.senses import LEAST_USES, find_senses, split_by_period
+from senseshift.induce.word import InducedWord
 from senseshift.stats.change_metrics import change_intervals, change_metrics
 from senseshift.task import Checks, ModelJob
 from senseshift.workspace import Workspace
@@ -50,63 +55,76 @@ class InduceJob(ModelJob):
 
     def check(self, workspace: Workspace) -> Checks:
         """Describe the sample, and refuse one that is too small to cluster or too large for the memory."""
-        periods, sample = self._sample(workspace)
-        sampled = uses_by_word(sample, self.dataset.targets)
-        notes = [*self.dataset.notes, *(note for period in periods for note in period.notes)]
-        notes += notes_on_cutting(periods)
-        tables = {
-            "Periods": pd.DataFrame([period.describe() for period in periods]),
-            "Sample": _sample_table(sampled, _period_names(sample)),
-        }
+        found, periods, sampled = self._sample(workspace)
+        texts = found.unmerged
+        notes = [*self.dataset.notes, *(note for period in texts for note in period.notes), *found.notes]
+        notes += [*notes_on_units(texts), *notes_on_cutting(texts)]
+        described = pd.DataFrame([period.describe() for period in texts])
+        tables = {"Groups": described.rename(columns={"period": "group"})} if periods.by else {"Periods": described}
+        tables["Sample"] = _sample_table(sampled, periods.names)
         if self.max_uses == "auto":
-            notes += _notes_on_large_words(sampled, periods)
-        notes += _notes_on_rare_words(self.dataset.targets, sampled, periods)
+            notes += _notes_on_large_words(sampled, texts)
+        notes += _notes_on_rare_words(found.targets, sampled, texts)
         try:
             if all(len(uses) < LEAST_USES for uses in sampled.values()):
                 raise InputError(f"No target has the {LEAST_USES} uses that clustering needs. {notes[-1]}")
             require_memory(sampled, self.clustering)
-            notes += self.model.check(sampled, Reference.of(periods), isinstance(periods[0], Index), workspace)
+            notes += self.model.check(sampled, Reference.of(texts), isinstance(texts[0], Index), workspace)
         except InputError as error:
             return Checks(tables, tuple(notes), str(error))
         return Checks(tables, tuple(notes))
 
     def execute(self, workspace: Workspace) -> InduceResult:
-        """Find and name the senses of each target, score each word's change, and compare both with any gold."""
-        periods, sample = self._sample(workspace)
-        sampled = uses_by_word(sample, self.dataset.targets)
-        reference = Reference.of(periods)
+        """Find and name the senses of each target, score and test their changes, and compare them with any gold."""
+        found, periods, sampled = self._sample(workspace)
+        texts = found.unmerged
+        reference = Reference.of(texts)
         words = {}
         assert self.trainer
-        for lemma, points in self.model.points(
-            sampled, reference, isinstance(periods[0], Index), self.trainer, workspace
-        ):
-            found = find_senses(points, self.clustering, self.min_share, workspace.seed)
-            uses = sampled[lemma]
-            dates = [use.period or "" for use in uses]
-            words[lemma] = InducedWord.of(uses, dates, _period_names(sample), points, found, reference.counts)
+        encoded = self.model.points(sampled, reference, isinstance(texts[0], Index), self.trainer, workspace)
+        for lemma, points in encoded:
+            origins = Origins.of(sampled[lemma], periods)
+            clusters = find_senses(points, self.clustering, self.min_share, workspace.seed)
+            clusters = split_by_period(clusters, points, origins, self.clustering, self.min_share, workspace.seed)
+            words[lemma] = InducedWord.of(sampled[lemma], origins, points, clusters, reference.counts)
         scores = pd.DataFrame(word.summary for word in words.values())
         scores = scores.sort_values("score", ascending=False, kind="stable", ignore_index=True)
-        if self.dataset.gold.graded:
-            scores["gold"] = scores["word"].map(self.dataset.gold.graded)
+        if found.gold.graded:
+            scores["gold"] = scores["word"].map(found.gold.graded)
         ranked = [words[lemma] for lemma in scores["word"]]
-        metrics = _metrics(scores, self.dataset.gold, workspace.seed)
-        metrics["coverage"] = (scores["senses"] > 0).sum() / len(self.dataset.targets)
+        events = find_events(ranked)
+        metrics = _metrics(scores, found.gold, workspace.seed)
+        metrics["coverage"] = (scores["senses"] > 0).sum() / len(found.targets)
+        metrics["words_with_event"] = len({event.lemma for event in events})
         if stabilities := [sense.stability for word in ranked for sense in word.senses]:
             metrics["stability_mean"] = float(np.mean(stabilities))
-        metrics = {name: float(value) for name, value in metrics.items()}
-        return InduceResult(self.dataset.name, ranked, scores, metrics=metrics)
+        return InduceResult(
+            dataset=self.dataset.name,
+            periods=periods,
+            units=_name_units(texts, sampled),
+            words=ranked,
+            scores=scores,
+            events=events,
+            forms=found.forms,
+            likely_forms=found.likely,
+            metrics={name: float(value) for name, value in metrics.items()},
+        )
 
-    def _sample(self, workspace: Workspace) -> tuple[list[Period], list[UsageSample]]:
-        """Open the dataset's periods, and return them with the uses that will be clustered."""
+    def _sample(self, workspace: Workspace) -> tuple[FoundWords, Periods, dict[str, list[Usage]]]:
+        """Find the targets in the dataset, and return them with the periods and with the uses to cluster, by word."""
         if not self.dataset.targets:
             raise InputError("Name the words whose senses you want, as in 'dataset.targets=[gare,tout de suite]'.")
-        periods = open_periods(self.dataset.periods, workspace.cache)
-        return periods, draw_sample(periods, self.dataset.targets, self.max_uses, workspace.seed)
+        found = find_words(self.dataset, open_periods(self.dataset.periods, workspace.cache), workspace.cache)
+        sample = draw_sample(found.unmerged, found.targets, self.max_uses, workspace.seed)
+        return found, periods_of(found.unmerged, sample, self.dataset.by), uses_by_word(sample, found.targets)
 
 
-def _period_names(sample: Sequence[UsageSample]) -> list[str]:
-    """Return the names of the sample's periods, oldest first."""
-    return [period.name for period in sample if period.name]
+def _name_units(texts: Sequence[Period], sampled: Mapping[str, Sequence[Usage]]) -> str:
+    """Return what the tests count, in the plural. A table's reader names its larger units in the checks."""
+    uses = (use for own in sampled.values() for use in own)
+    if isinstance(texts[0], Index) or all(unit_of(use) == use.document for use in uses):
+        return unit_name(texts)
+    return "sources"
 
 
 def _sample_table(sampled: Mapping[str, Sequence[Usage]], periods: Sequence[str]) -> pd.DataFrame:

@@ -1,5 +1,6 @@
 """The uses to cluster: as many from each period, and within it from each document."""
 
+import math
 from collections import defaultdict
 from collections.abc import Sequence
 from dataclasses import replace
@@ -9,9 +10,11 @@ import pandas as pd
 
 from senseshift.corpus.index import Index
 from senseshift.corpus.period import Period
+from senseshift.corpus.units import PASSAGES, is_undivided
 from senseshift.data.periods import AssignedPeriods, assign_periods
 from senseshift.data.types import Usage, UsageSample
 from senseshift.index.period import counts_side_by_side
+from senseshift.induce.periods import Periods
 
 #: So many uses of a word are drawn from a corpus by default. With two periods, they are those that `change` takes.
 _OF_A_CORPUS = 400
@@ -19,6 +22,8 @@ _OF_A_CORPUS = 400
 _OF_A_TABLE = 5000
 #: So many are first drawn from a corpus without periods, to be dealt out by their documents.
 _TO_DATE = 20_000
+#: Of a word that stands in so many works, a round period takes at most 1 in so many of the uses for each of its works.
+_MANY_WORKS = 20
 
 
 def draw_sample(
@@ -30,13 +35,16 @@ def draw_sample(
     several by `assign_periods`. Uses that are in no period come in a sample whose name is empty.
     """
     from_corpus = isinstance(periods[0], Index)
+    by_default = _OF_A_CORPUS if from_corpus else _OF_A_TABLE
+    total = by_default if max_uses == "auto" else max_uses
     if len(periods) == 1:
         periods = _cut(periods[0], targets, seed)
+        if from_corpus and len(periods) > 1:
+            return _draw_from_round(periods, total, seed)
     if max_uses == "auto" and not from_corpus:
         sizes = counts_side_by_side(periods).reindex(list(dict.fromkeys(targets)), fill_value=0)
-        limits = {word: _limit_within(_OF_A_TABLE, counts.tolist()) for word, counts in sizes.iterrows()}
+        limits = {word: _limit_within(total, counts.tolist()) for word, counts in sizes.iterrows()}
     else:
-        total = _OF_A_CORPUS if max_uses == "auto" else max_uses
         limits = dict.fromkeys(targets, max(total // len(periods), 1))
     words_by_limit = defaultdict(list)
     for word, limit in limits.items():
@@ -44,9 +52,15 @@ def draw_sample(
 
     samples = []
     for period in periods:
-        drawn = (use for limit, words in words_by_limit.items() for use in period.uses(words, limit, seed, spread=True))
+        drawn = (use for limit, words in words_by_limit.items() for use in _draw(period, words, limit, seed))
         samples.append(UsageSample(period.name, tuple(replace(use, period=period.name) for use in drawn)))
     return samples
+
+
+def periods_of(periods: Sequence[Period], sample: Sequence[UsageSample], by: str | None) -> Periods:
+    """Return the periods or groups of the sample that `draw_sample` drew from these periods."""
+    are_round = len(periods) == 1 and len(sample) > 1 and _assigned(periods[0]).basis == "round"
+    return Periods([period.name for period in sample if period.name], are_round, by)
 
 
 def uses_by_word(samples: Sequence[UsageSample], targets: Sequence[str]) -> dict[str, list[Usage]]:
@@ -61,6 +75,43 @@ def uses_by_word(samples: Sequence[UsageSample], targets: Sequence[str]) -> dict
 def notes_on_cutting(periods: Sequence[Period]) -> tuple[str, ...]:
     """Return what the user should know of how `draw_sample` cuts data that comes as one period."""
     return _assigned(periods[0]).notes if len(periods) == 1 else ()
+
+
+def _draw(period: Period, words: Sequence[str], limit: int, seed: int) -> list[Usage]:
+    """Draw up to `limit` uses of each word evenly from a period's documents, and leave out those from copies.
+
+    In one undivided file, the long passage that a use stands in becomes its unit.
+    """
+    if isinstance(period, Index) and is_undivided(period):
+        length = len(period.tokens)
+        return [
+            replace(use, metadata={**use.metadata, "unit": f"{period.name} part {use.token * PASSAGES // length + 1}"})
+            for use in period.uses(words, limit, seed, spread=True)
+        ]
+    return [use for use in period.uses(words, limit, seed, spread=True) if "copy_of" not in use.metadata]
+
+
+def _draw_from_round(periods: Sequence[Period], total: int, seed: int) -> list[UsageSample]:
+    """Draw up to `total` uses of each word from the round periods into which its uses in a corpus were dealt.
+
+    Nobody chose these periods, and one of them may hold a single book. So what a period cannot give goes to the others.
+    """
+    samples = [period for period in periods if isinstance(period, UsageSample)]
+    words = list(dict.fromkeys(use.lemma for sample in samples for use in sample.usages))
+    available = [uses_by_word([sample], words) for sample in samples]
+    drawn: list[list[Usage]] = [[] for _ in samples]
+    for word in words:
+        own = [uses.get(word, []) for uses in available]
+        works = [len({use.metadata.get("work") or use.document for use in uses}) for uses in own]
+        from_one_work = math.ceil(total / _MANY_WORKS) if sum(works) >= _MANY_WORKS else total
+        sizes = [min(len(uses), count * from_one_work) for uses, count in zip(own, works, strict=True)]
+        limit = _limit_within(total, sizes)
+        for kept, uses, size in zip(drawn, own, sizes, strict=True):
+            kept += UsageSample("", tuple(uses)).uses([word], min(size, limit), seed, spread=True)
+    return [
+        UsageSample(sample.name, tuple(replace(use, period=sample.name) for use in uses))
+        for sample, uses in zip(samples, drawn, strict=True)
+    ]
 
 
 def _limit_within(total: int, sizes: Sequence[int]) -> int:
@@ -92,7 +143,8 @@ def _cut(whole: Period, targets: Sequence[str], seed: int) -> list[Period]:
     groups: dict[str, list[Usage]] = {name: [] for name in column.categories}
     if isinstance(whole, Index):
         for quotation in whole.uses(targets, _TO_DATE, seed, spread=True):
-            groups[names[quotation.document_row]].append(quotation)
+            if "copy_of" not in quotation.metadata:
+                groups[names[quotation.document_row]].append(quotation)
     else:
         for use, name in zip(whole.usages, names, strict=True):
             groups[name].append(use)

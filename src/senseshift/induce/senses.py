@@ -7,8 +7,11 @@ import numpy as np
 import pandas as pd
 
 from senseshift.data.types import Usage
+from senseshift.data.units import ENOUGH_UNITS
 from senseshift.errors import InputError
 from senseshift.induce.clustering import UNASSIGNED, Clustering, Draw, Points
+from senseshift.induce.periods import Origins, unit_of
+from senseshift.induce.splitting import propose_splits
 
 #: A word with fewer uses than this is not clustered.
 LEAST_USES = 6
@@ -16,8 +19,6 @@ LEAST_USES = 6
 _DRAWS = 20
 #: The share of a word's uses that each subsample holds.
 _DRAWN_SHARE = 0.8
-#: In fewer documents than this, a sense may well be confined to one, so each sentence counts as a source of its own.
-_ENOUGH_DOCUMENTS = 5
 #: A cluster is no sense if one source has a larger share of its uses than this.
 _MOST_FROM_ONE_SOURCE = 0.8
 
@@ -30,13 +31,16 @@ class Clusters:
     labels: np.ndarray
     #: For each cluster, the mean over the subsamples of its best Jaccard overlap with a cluster there (Hennig 2007).
     stability: np.ndarray
+    #: For each cluster that the periods split off, the p-value of their difference. Any other cluster has 0.
+    split_p_values: np.ndarray
 
 
 def sources_of(uses: Sequence[Usage]) -> np.ndarray:
-    """Return a number for each use, shared by uses from one document, or from one sentence if documents are few."""
-    has_documents = len({use.document for use in uses} - {None}) >= _ENOUGH_DOCUMENTS
-    sources = [use.document if has_documents and use.document else use.text for use in uses]
-    return pd.factorize(np.array(sources, dtype=object))[0]
+    """Return a number for each use, shared by the uses of one unit. If units are few, documents or sentences serve."""
+    for names in ([unit_of(use) for use in uses], [use.document for use in uses]):
+        if len(set(names) - {None}) >= ENOUGH_UNITS:
+            return pd.factorize(np.array([name or use.text for name, use in zip(names, uses, strict=True)], object))[0]
+    return pd.factorize(np.array([use.text for use in uses], object))[0]
 
 
 def find_senses(points: Points, clustering: Clustering, min_share: float, seed: int) -> Clusters:
@@ -46,7 +50,7 @@ def find_senses(points: Points, clustering: Clustering, min_share: float, seed: 
     """
     labels = np.full(len(points), UNASSIGNED)
     if len(points) < LEAST_USES:
-        return Clusters(labels, np.empty(0))
+        return Clusters(labels, np.empty(0), np.empty(0))
     rng = np.random.default_rng(seed)
     draws = []
     for _ in range(_DRAWS):
@@ -56,12 +60,50 @@ def find_senses(points: Points, clustering: Clustering, min_share: float, seed: 
     if found.shape != (len(points),):
         raise InputError(f"The clustering gave {found.size} labels for {len(points)} uses. It must give one for each.")
     sizes = pd.Series(found[found != UNASSIGNED]).value_counts(sort=False)
-    for cluster, size in sizes.nlargest(len(found)).items():
-        is_member = found == cluster
-        is_spread = np.bincount(points.sources[is_member]).max() <= _MOST_FROM_ONE_SOURCE * size
-        if is_spread and size >= min_share * len(points):
-            labels[is_member] = labels.max() + 1
-    return Clusters(labels, np.mean([_best_overlaps(labels, draw) for draw in draws], axis=0))
+    for cluster in sizes.nlargest(len(found)).index:
+        rows = np.flatnonzero(found == cluster)
+        if _is_sense(points, rows, min_share):
+            labels[rows] = labels.max() + 1
+    stability = np.mean([_best_overlaps(labels, draw) for draw in draws], axis=0)
+    return Clusters(labels, stability, np.zeros(len(stability)))
+
+
+def split_by_period(
+    clusters: Clusters, points: Points, origins: Origins, clustering: Clustering, min_share: float, seed: int
+) -> Clusters:
+    """Split each cluster whose periods use the word in two ways, and then its parts likewise.
+
+    Both parts must count as senses. A part's stability is that of its cluster, times how well it is found again there.
+    """
+    distance = clustering.split_distance(points)
+    if distance is None:
+        return clusters
+
+    def parts_of(rows: np.ndarray, stability: float, p_value: float) -> list[tuple[np.ndarray, float, float]]:
+        for split in propose_splits(points, rows, origins, distance, seed):
+            halves = rows[~split.is_second], rows[split.is_second]
+            if all(_is_sense(points, half, min_share) for half in halves):
+                return [
+                    part
+                    for half, own in zip(halves, split.stability, strict=True)
+                    for part in parts_of(half, stability * own, max(p_value, split.p_value))
+                ]
+        return [(rows, stability, p_value)]
+
+    parts = []
+    for cluster, stability in enumerate(clusters.stability):
+        parts += parts_of(np.flatnonzero(clusters.labels == cluster), stability, 0)
+    parts.sort(key=lambda part: -len(part[0]))
+    labels = np.full(len(points), UNASSIGNED)
+    for number, (rows, _, _) in enumerate(parts):
+        labels[rows] = number
+    return Clusters(labels, np.array([part[1] for part in parts]), np.array([part[2] for part in parts]))
+
+
+def _is_sense(points: Points, rows: np.ndarray, min_share: float) -> bool:
+    """Tell whether a cluster has `min_share` of the word's uses, and does not come mostly from one source."""
+    is_spread = np.bincount(points.sources[rows]).max() <= _MOST_FROM_ONE_SOURCE * len(rows)
+    return is_spread and len(rows) >= min_share * len(points)
 
 
 def _best_overlaps(labels: np.ndarray, draw: Draw) -> np.ndarray:

@@ -10,7 +10,7 @@ def test_the_page_shows_each_sense_and_keeps_text_as_text(project, tiny_bert):
     page = (run.folder / "report.html").read_text(encoding="utf-8")
     for sense in run.table("inventory").itertuples():
         assert f"<bdi>{sense.sense}</bdi>" in page
-        assert f"Stability {sense.stability:.2f}" in page
+    assert "firm" not in page
     assert page.count("<circle") == len(table)
     assert page.count("&lt;b&gt;&amp;") == page.count("<mark>") > 0
     assert f"{run.metrics['one_cluster_bcubed_f1']:.3f}" in page

@@ -7,10 +7,11 @@ from pathlib import Path
 import numpy as np
 import pandas as pd
 
-from senseshift.induce.result import LEAST_IN_PERIOD, InducedWord, InduceResult
+from senseshift.induce.report.verdict import UNCHECKED, finding_of, verdict_of
+from senseshift.induce.result import InduceResult
+from senseshift.induce.word import ENOUGH_AT_AN_END, LEAST_IN_PERIOD, InducedWord
 from senseshift.report.render.page import write_page
 from senseshift.report.render.periods import readable_periods
-from senseshift.report.render.tables import counted
 from senseshift.report.spreadsheet import write_spreadsheet
 from senseshift.report.tsv import write_tsv
 from senseshift.task import Checks
@@ -26,20 +27,6 @@ _PICTURE_SIZE = (400, 240)
 _MARGIN = 8
 #: The characters that a workbook's XML cannot hold.
 _NOT_IN_XML = re.compile(r"[\x00-\x08\x0b\x0c\x0e-\x1f\ufffe\uffff]")
-#: The caution that goes with every induction.
-UNCHECKED = (
-    "A program induced these senses, and nobody has checked them. A cluster may be a topic or a set phrase, and may "
-    "hold two senses. Read its sentences before you cite it."
-)
-
-
-def verdict_of(result: InduceResult) -> str:
-    """Say how many uses were clustered into how many senses, and how many were left unassigned."""
-    uses = f"{result.metrics['uses']:,.0f} uses of {counted(result.metrics['words'], 'word')}"
-    sentence = f"{uses} were clustered into {counted(result.scores['senses'].sum(), 'sense')}."
-    if unassigned := result.scores["unassigned"].sum():
-        sentence += f" That leaves {counted(unassigned, 'use')} unassigned."
-    return sentence
 
 
 def write_induce_report(
@@ -51,7 +38,10 @@ def write_induce_report(
         write_tsv(table, folder / f"{stem}.tsv")
     if has_workbook := _fits_a_workbook(tables["senses"]):
         with (folder / "senses.xlsx").open("wb") as file:
-            write_spreadsheet(tables["senses"], ".xlsx", file)
+            write_spreadsheet(_with_contexts(tables["senses"]), ".xlsx", file)
+    shown = result.words[:_MOST_WORDS]
+    ends = [name for word in shown if word.change for name in (word.change.first, word.change.second)]
+    names = [*result.periods.names, *ends]
     write_page(
         "senseshift.induce.report",
         "induce.html",
@@ -59,15 +49,27 @@ def write_induce_report(
         result=result,
         verdict=verdict_of(result),
         caution=UNCHECKED,
-        words=[(word, _dots(word)) for word in result.words[:_MOST_WORDS]],
-        periods=readable_periods(result.words[0].periods),
+        words=[(word, finding_of(word, result), _dots(word)) for word in shown],
+        with_events={event.lemma for event in result.events},
+        shown_as=dict(zip(names, names, strict=True)) if result.periods.by else readable_periods(names),
         shares={key: list(rows.itertuples()) for key, rows in tables["shares"].groupby(["lemma", "sense"])},
         least=LEAST_IN_PERIOD,
+        enough=ENOUGH_AT_AN_END,
         has_workbook=has_workbook,
         checks=checks,
         settings=settings,
         command=command,
     )
+
+
+def _with_contexts(uses: pd.DataFrame) -> pd.DataFrame:
+    """Return a table of uses with the columns `left` and `right` around `target`, so that it reads as a concordance."""
+    table = uses.copy()
+    spans = list(zip(uses["text"], uses["start"], uses["end"], strict=True))
+    place = uses.columns.get_loc("target")
+    table.insert(place + 1, "right", [text[end:] for text, _, end in spans])
+    table.insert(place, "left", [text[:start] for text, start, _ in spans])
+    return table
 
 
 def _fits_a_workbook(uses: pd.DataFrame) -> bool:

@@ -5,13 +5,16 @@ from collections.abc import Mapping
 import pandas as pd
 
 from senseshift.induce.pipeline import InduceJob
-from senseshift.induce.report.page import UNCHECKED, verdict_of, write_induce_report
+from senseshift.induce.report.page import write_induce_report
+from senseshift.induce.report.verdict import UNCHECKED, finding_of, verdict_of
 from senseshift.induce.result import InduceResult
 from senseshift.summary import Passage, Summary
 from senseshift.task import Baseline, Metric, Task
 
 #: The most senses that the terminal lists.
 _SENSES = 30
+#: The most words of which the terminal says which sense rose or fell.
+_FINDINGS = 10
 
 
 def _baselines(metrics: Mapping[str, float], outcomes: pd.DataFrame | None) -> dict[str, Baseline]:
@@ -23,7 +26,7 @@ def _baselines(metrics: Mapping[str, float], outcomes: pd.DataFrame | None) -> d
 
 
 def _summarise(result: InduceResult) -> Summary:
-    """Return how many senses were found, and for the terminal a table of the first ones."""
+    """Return how many senses were found, and for the terminal a table of the first ones and what they show."""
     rows = [
         [word.lemma, sense.name, len(sense.uses), f"{sense.stability:.2f}"]
         for word in result.words
@@ -31,7 +34,10 @@ def _summarise(result: InduceResult) -> Summary:
     ]
     title = f"Induced senses: the first {_SENSES} of {len(rows)}" if len(rows) > _SENSES else "Induced senses"
     senses = Passage.table(title, ["word", "sense", "uses", "stability"], rows[:_SENSES])
-    return Summary([verdict_of(result), UNCHECKED], [senses])
+    with_events = {event.lemma for event in result.events}
+    findings = [f"{word.lemma}: {finding_of(word, result)}" for word in result.words if word.lemma in with_events]
+    passages = [senses, Passage("\n".join([verdict_of(result), *findings[:_FINDINGS]]))]
+    return Summary([verdict_of(result), UNCHECKED], passages)
 
 
 TASK = Task(
@@ -46,10 +52,14 @@ TASK = Task(
         "stability_mean": Metric("Stability", "table", format=".2f"),
         "unassigned_share": Metric("Unassigned", "table", higher_is_better=False),
         "coverage": Metric("Coverage", "table", usual=1, note="Coverage is the share of targets that got a sense."),
+        "words_with_event": Metric(place="sweep"),
         "one_cluster_ari": Metric(place="sweep"),
         "one_cluster_bcubed_f1": Metric(place="sweep"),
     },
-    text_columns=["id", "word", "lemma", "sense", "target", "text", "document", "period", "old", "new", "forms", "run"],
+    text_columns=[
+        *("id", "word", "lemma", "sense", "target", "text", "document", "period", "old", "new", "forms", "run"),
+        *("form", "group", "other_group", "author", "title", "work", "unit"),
+    ],
     baselines=_baselines,
     summarise=_summarise,
 )
