@@ -40,7 +40,7 @@ _STRETCH = 30_000
 _STRETCHES = 30
 #: Two spellings meet in one stretch at most this share as often as two different words would.
 _MEETINGS = 0.35
-#: In a large text, two different words would have to meet so often for their failing to do so to mean anything.
+#: Two words must be expected to meet so often before their failing to means anything. Less is asked of a short text.
 _EXPECTED_MEETINGS = 5
 #: Where it is used, one spelling is at most so many times as frequent as the other.
 _RATE_RATIO = 4
@@ -201,7 +201,7 @@ class _Vocabulary:
         meetings = np.minimum(rarer, commoner).sum()
         is_as_frequent = 1 / _RATE_RATIO <= ratio <= _RATE_RATIO
         # A word that is rare anyway may miss the other's books by chance.
-        is_telling = is_alike or expected >= min(len(sizes) / 6, _EXPECTED_MEETINGS)
+        is_telling = is_alike or expected >= _EXPECTED_MEETINGS * min(sizes.sum() / _STRETCH, 1)
         return bool(is_as_frequent and is_telling and meetings <= _MEETINGS * expected)
 
     @cached_property

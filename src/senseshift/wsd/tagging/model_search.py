@@ -5,7 +5,7 @@ import tempfile
 from bisect import bisect_left, bisect_right
 from collections import Counter, defaultdict
 from collections.abc import Callable, Iterator, Mapping, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import replace
 from functools import partial
 from pathlib import Path
 from typing import NamedTuple
@@ -27,15 +27,15 @@ from senseshift.data.corpus.tokenise import UNSPACED, on_one_line, word_spans
 from senseshift.data.labels.found_by import FoundBy
 from senseshift.data.labels.spans import Span, closed_up
 from senseshift.data.labels.targets import Target
-from senseshift.data.types import Document, Sentence
+from senseshift.data.types import Sentence
 from senseshift.errors import InputError
 from senseshift.wsd.tagging.finder import Finder
+from senseshift.wsd.tagging.strings import Strings, place_in_strings
 from senseshift.wsd.tagging.ways import WordSettings, chosen_ways, without_lemmas
 
 #: Of a model with a whole dictionary, only so many of the commonest words are checked for forms that were left out.
 _CHECKED_WORDS = 1000
 _UNSPACED = regex.compile(f"[{UNSPACED}]")
-_UNPRINTED = str.maketrans("\n\v\0", "   ")
 
 
 class _Pass(NamedTuple):
@@ -95,14 +95,14 @@ class ModelSearch:
                     for own, text, lemma in zip(found, texts, lemmas, strict=True):
                         own += one.finder.find(text, lemma)
                     if with_notes:
-                        [index] = index_periods([_Strings("the input", texts, one.spelling.layout)], cache)
+                        [index] = index_periods([Strings("the input", texts, one.spelling.layout)], cache)
                         taken = ((lemma, span.word) for own in found for lemma, span in own)
                         self._note_unseen_forms(index, one, Counter(taken))
                     continue
-                [index] = index_periods([_Strings("the input", texts, one.spelling.layout)], cache)
+                [index] = index_periods([Strings("the input", texts, one.spelling.layout)], cache)
                 for word, places in self._search(index, one, cache, with_notes).places.items():
                     for start, end in places.tolist():
-                        number, left, right = _place_in_strings(index, start, end)
+                        number, left, right = place_in_strings(index, start, end)
                         if lemmas[number] in (None, word):
                             found[number].append((word, Span(texts[number], left, right)))
         return [sorted(own, key=lambda use: use[1].start) for own in found]
@@ -215,40 +215,6 @@ class ModelSearch:
     def _note_likely(self, likely: pd.DataFrame, targets: Sequence[Target]) -> None:
         self._likely.append(likely)
         self._targets |= {target.name: target for target in targets}
-
-
-@dataclass(frozen=True)
-class _Strings:
-    """Some strings as one document. A sentence's line is its string's number, and its text runs on from the last."""
-
-    name: str
-    texts: Sequence[str]
-    layout: Layout
-
-    def documents(self) -> Iterator[Document]:
-        """Yield the one document."""
-        yield Document(self.name, self._sentences())
-
-    def _sentences(self) -> Iterator[Sentence]:
-        for number, text in enumerate(self.texts, 1):
-            text = text.translate(_UNPRINTED)
-            done = 0
-            for sentence in self.layout.in_paragraph(number, text):
-                start = text.index(sentence.text, done)
-                yield Sentence(sentence, text[done:start] + sentence.marked, number)
-                done = start + len(sentence.text)
-
-
-def _place_in_strings(index: Index, start: int, end: int) -> tuple[int, int, int]:
-    """Return which of the indexed `_Strings` holds `tokens[start:end]`, and their start and end in it."""
-    sentence = int(np.searchsorted(index.bounds, start, side="right")) - 1
-    pieces, number = index.source(sentence)
-    spans = word_spans(pieces)[start - index.bounds[sentence] : end - index.bounds[sentence]]
-    offset = 0
-    while sentence and (earlier := index.source(sentence - 1)).line == number:
-        offset += sum(map(len, earlier.pieces))
-        sentence -= 1
-    return number - 1, offset + spans[0][0], offset + spans[-1][1]
 
 
 def _closed_up(source: Source, sentence: int) -> Written:
