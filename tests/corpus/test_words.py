@@ -183,3 +183,7 @@ def test_an_old_spelling_is_told_from_a_neighbour_by_the_books_that_use_it(tmp_p
 def test_how_a_word_was_found_reads_back_from_its_text(way):
     assert FoundBy.parse("a", str(way)) == way
     assert FoundBy.parse("a", "Anne") is None
+
+
+def test_a_word_that_the_texts_lack_gets_its_nearest_spellings(find):
+    assert find(["tier"], new="Kein Wort.").likely["form"].tolist() == ["thier", "thiere"]

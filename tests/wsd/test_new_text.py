@@ -2,6 +2,8 @@
 
 import pytest
 
+from senseshift.data.labels.found_by import FoundBy
+from senseshift.data.labels.targets import Target
 from senseshift.wsd.tagging.finder import Finder
 from senseshift.wsd.tagging.new_text import NewText
 from tests.data.saving import write
@@ -51,3 +53,16 @@ def test_a_serial_number_is_no_year(tmp_path, names, years):
     for name in names:
         write(tmp_path / name, "A bank.")
     assert {use.year for use in uses_in(tmp_path, "bank")} == years
+
+
+def test_a_word_of_an_unspaced_script_is_found_in_split_and_in_unsplit_text(tmp_path):
+    remembered = {"银行": FoundBy(Target("银行", ("银行", "钱庄")), lowercase=False)}
+    write(tmp_path / "a.txt", "我去银行，他去钱庄，又去银行。")
+    write(tmp_path / "b.vrt", "去\tV\t去\n钱庄\tN\t钱庄\n")
+    uses = NewText(Finder({"银行": {}}), remembered).in_files(tmp_path, {}, None, "utf-8", None)
+    assert [(use.id, use.text[use.start : use.end]) for use in uses] == [
+        ("银行:a.txt:1", "银行"),
+        ("银行:a.txt:2", "钱庄"),
+        ("银行:a.txt:3", "银行"),
+        ("银行:b.vrt:2", "钱庄"),
+    ]

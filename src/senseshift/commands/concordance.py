@@ -60,7 +60,7 @@ def concordance(
             overrides, sample and read_value(sample), output, config_dir, sort and read_value(sort)
         )
     if not output:
-        places = [_place(row) for row in table[["author", "title", "document", "year", "line", "period"]].to_numpy()]
+        places = map(_place, table[["author", "title", "document", "year", "line", "period"]].to_dict("records"))
         print_aligned(list(zip(places, table["left"], table["target"], table["right"], strict=True)))
 
 
@@ -118,7 +118,8 @@ def search_dataset(
         say(f"Note: {note}")
     for name, forms in words.forms.groupby("target", sort=False):
         say(f"{describe_forms(str(name), forms['form'], forms['uses'])}{_frequencies(words.per_million[str(name)])}")
-    if absent := [name for name in words.targets if name not in set(words.forms["target"])]:
+    found = set(words.forms["target"])
+    if absent := [name for name in words.targets if name not in found]:
         say(f"No use of {first_few(absent)}.")
     for note in words.notes:
         say(f"Note: {note}")
@@ -133,11 +134,10 @@ def _frequencies(per_million: Mapping[str, float]) -> str:
     return f" Per million words: {'; '.join(rates)}." if rates else ""
 
 
-def _place(row: Sequence[Any]) -> str:
+def _place(row: Mapping[Any, Any]) -> str:
     """Name a use's source in the little room that an aligned line has for it."""
-    author, title, document, year, line, period = (None if pd.isna(cell) else cell for cell in row)
-    source = document or period
-    if author or title:
-        surname = author.partition(",")[0]
-        source = " ".join(str(part) for part in (surname[:10].strip(), title[:11].strip(), year) if part)
-    return f"{source}:{line}" if line else source
+    source = row["document"] or row["period"]
+    if row["author"] or row["title"]:
+        surname = row["author"].partition(",")[0]
+        source = " ".join(str(part) for part in (surname[:10].strip(), row["title"][:11].strip(), row["year"]) if part)
+    return f"{source}:{row['line']}" if row["line"] else source

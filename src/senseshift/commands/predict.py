@@ -180,8 +180,7 @@ def _with_remarks(chunks: Iterable[pd.DataFrame], reader: NewText, known: Collec
         say(f"The model does not know {first_few(unknown)}. Their rows get no sense. It knows {first_few(words)}.")
     if reasons := [f"{count:,} with {reason}" for reason, count in reader.passed_over.most_common()]:
         say(f"Rows left out: {first_few(reasons)}.")
-    finder = reader.search.by_forms
-    if finder and (skipped := [form for form, _ in (+finder.skipped).most_common()]):
+    if skipped := reader.search.skipped:
         say(f"Not tagged, as the training text seldom labels them: {first_few(skipped)}.")
     for note in reader.notes:
         say(note)

@@ -6,7 +6,7 @@ import unicodedata
 from bisect import bisect_left
 from collections import Counter, defaultdict
 from collections.abc import Iterator, Mapping, Sequence
-from functools import cached_property
+from functools import cache, cached_property
 
 import numpy as np
 import pandas as pd
@@ -108,7 +108,7 @@ def _candidates(vocabulary: "_Vocabulary", target: Target, taken: Sequence[str])
             reasons.setdefault(other, "case or accents")
     # A pattern's many words would bring more neighbours than anybody reads.
     commonest = sorted(known, key=lambda form: -vocabulary.counts.get(form, 0))[:_NAMED_FORMS]
-    variants = [variant for form in commonest for variant in vocabulary.spellings(form)]
+    variants = [variant for form in commonest for variant in vocabulary.spellings(form, is_absent=not taken)]
     for form in target.forms:
         for other in vocabulary.inflections(form):
             reasons.setdefault(other, "inflection")
@@ -139,7 +139,8 @@ class _Vocabulary:
             self.forms.setdefault(skeleton(word), []).append(word)
         self._skeletons = sorted(self.forms)
         self._reversed = sorted(word[::-1] for word in self.forms)
-        self._stems_by_ending: dict[str, set[str]] = {}
+        self._stems = cache(self._find_stems)
+        self._regularity = cache(self._find_regularity)
 
     def inflections(self, form: str) -> Iterator[str]:
         """Yield the words that differ from a form by an ending that many words of the corpus change in that way."""
@@ -157,10 +158,13 @@ class _Vocabulary:
                 if any(self._regularity(word[start:], other[start:]) >= share for start in starts):
                     yield from self.forms[other]
 
-    def spellings(self, form: str) -> Iterator[str]:
-        """Yield the words that differ from a form by one letter, and that are used where it is not, as thier is."""
+    def spellings(self, form: str, is_absent: bool) -> Iterator[str]:
+        """Yield the words that differ from a form by one letter, and that are used where it is not, as thier is.
+
+        If its whole word `is_absent` from the texts, any such word may be how they spell it.
+        """
         word = skeleton(form)
-        if len(word) < _SHORTEST_STEM or form not in self.counts:
+        if len(word) < _SHORTEST_STEM or not (is_absent or self.counts[form]):
             return
         edits = {
             word[:at] + letter + word[at + dropped :]
@@ -171,21 +175,19 @@ class _Vocabulary:
         for edit in sorted(edits.intersection(self.forms) - {word}):
             # Few long words differ by one letter before their ending, so there the likeness itself is proof.
             is_alike = len(word) >= _TELLING_WORD and edit[-_LONGEST_ENDING:] == word[-_LONGEST_ENDING:]
-            yield from (other for other in self.forms[edit] if self._take_turns(form, other, is_alike))
+            yield from (other for other in self.forms[edit] if is_absent or self._take_turns(form, other, is_alike))
 
-    def _regularity(self, one: str, other: str) -> float:
+    def _find_regularity(self, one: str, other: str) -> float:
         """Return the share of the stems with the rarer of two endings that also have the other, or 0 for too few."""
         stems = self._stems(one), self._stems(other)
         # The pair in question counts too, so that a small text, which shows no paradigms, hides no form.
         shared = len(stems[0] & stems[1]) + 1
         return shared / (min(map(len, stems)) + 1) if shared >= len(self.forms) / _WORDS_A_PAIR else 0
 
-    def _stems(self, ending: str) -> set[str]:
+    def _find_stems(self, ending: str) -> set[str]:
         """Return the stems that stand before an ending. Short words are left out, since they agree by chance."""
-        if ending not in self._stems_by_ending:
-            words = (word[::-1] for word in _starting_with(ending[::-1], self._reversed))
-            self._stems_by_ending[ending] = {word.removesuffix(ending) for word in words if len(word) >= _TELLING_WORD}
-        return self._stems_by_ending[ending]
+        words = (word[::-1] for word in _starting_with(ending[::-1], self._reversed))
+        return {word.removesuffix(ending) for word in words if len(word) >= _TELLING_WORD}
 
     def _take_turns(self, one: str, other: str, is_alike: bool) -> bool:
         """Tell whether two words are about as frequent as each other where they are used, but seldom in one text.
@@ -194,8 +196,6 @@ class _Vocabulary:
         """
         table, sizes = self._by_stretch
         rarer, commoner = sorted((table[[self._rows[word]]].toarray()[0] for word in (one, other)), key=np.sum)
-        if not rarer.any():
-            return False
         expected = np.minimum(rarer, sizes * commoner.sum() / sizes.sum()).sum()
         ratio = (rarer.sum() / sizes[rarer > 0].sum()) / (commoner.sum() / sizes[commoner > 0].sum())
         meetings = np.minimum(rarer, commoner).sum()

@@ -62,13 +62,14 @@ class ModelSearch:
     ) -> None:
         self.finder = finder
         self.typed = typed or WordSettings()
-        ways = chosen_ways(finder, remembered or {}, self.typed)
-        # In a script without spaces, text that no splitter has read can only be searched letter by letter.
-        unsplit = {word for word, way in ways.items() if _UNSPACED.search(word) and way.language != "ja"}
-        #: How each word is found, unless it is known only by its forms.
-        self.ways = {word: way for word, way in ways.items() if word not in unsplit}
-        #: Finds the words that are known only by their forms, or is None if there are no such words.
-        self.by_forms = finder.narrowed(self.ways, {word: ways[word].target.forms for word in unsplit})
+        #: How each word is found, unless it is known only by the forms that training saw.
+        self.ways = chosen_ways(finder, remembered or {}, self.typed)
+        # In a script without spaces, raw text that no splitter reads can only be searched letter by letter.
+        self._unsplit = {
+            word: way.target.forms for word, way in self.ways.items() if _UNSPACED.search(word) and way.language != "ja"
+        }
+        self._in_raw_text = finder.narrowed(self.ways.keys() - self._unsplit.keys(), self._unsplit)
+        self._in_split_text = finder.narrowed(self.ways, {})
         self._likely: list[pd.DataFrame] = []
         self._targets: dict[str, Target] = {}
         self._notes: dict[str, None] = {}
@@ -80,6 +81,12 @@ class ModelSearch:
             return list(self._notes)
         likely = pd.concat(self._likely).groupby(["target", "form"], sort=False, as_index=False)["uses"].sum()
         return [*self._notes, *notes_on_likely(likely, list(self._targets.values()), "targets")]
+
+    @property
+    def skipped(self) -> list[str]:
+        """The forms that were passed over since the training text seldom labels them, the commonest first."""
+        finders = dict.fromkeys(filter(None, (self._in_raw_text, self._in_split_text)))
+        return [form for form, _ in sum((finder.skipped for finder in finders), Counter()).most_common()]
 
     def in_strings(
         self, texts: Sequence[str], lemmas: Sequence[str | None], with_notes: bool = True
@@ -137,9 +144,15 @@ class ModelSearch:
     def _passes(self, layout: Layout, has_lemmas: bool) -> list[_Pass]:
         """Return a reading of the text for each group of words that were found alike. Mostly there is one."""
         groups = defaultdict(list)
-        for way in self.ways.values():
+        for word, way in self.ways.items():
             if not layout.is_running_text:
                 way = replace(way, language=None)
+            elif word in self._unsplit:
+                if way.target.patterns or way.layer == "lemma":
+                    self._notes[
+                        f"Text that is not split into words is searched only for the known forms of {word}."
+                    ] = None
+                continue
             if way.layer == "lemma" and not (way.language or has_lemmas):
                 way = self._without_lemmas(way)
             groups[way.reading].append(way)
@@ -152,9 +165,9 @@ class ModelSearch:
                 self._notes[f"The lemmatiser had version {then} in training, and now has {' '.join(versions)}."] = None
             spellings = {own.spell(one): own.spell(other) for way in ways for one, other in way.spellings.items()}
             passes.append(_Pass(Spelling(own, spellings), [_spelt(way.target, own) for way in ways]))
-        if self.by_forms:
-            language = "ja" if self.by_forms.is_japanese and layout.is_running_text else None
-            passes.append(_Pass(Spelling(replace(layout, lowercase=True, language=language)), finder=self.by_forms))
+        if finder := self._in_raw_text if layout.is_running_text else self._in_split_text:
+            language = "ja" if finder.is_japanese and layout.is_running_text else None
+            passes.append(_Pass(Spelling(replace(layout, lowercase=True, language=language)), finder=finder))
         return passes
 
     def _without_lemmas(self, way: FoundBy) -> FoundBy:

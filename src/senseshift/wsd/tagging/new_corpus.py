@@ -49,10 +49,13 @@ class NewCorpus:
         cache: Cache,
     ) -> None:
         notes: dict[str, None] = {}
+        if not metadata:
+            # They are then meant for the tables of uses that lie beside these files.
+            columns = {}
+            sheet = None
 
         def read(names: Sequence[str], layout: Layout) -> Index:
-            described = (columns, sheet) if metadata else (None, None)
-            texts = dated_texts(path, (), layout, *described, encoding, metadata, cache, only=names)
+            texts = dated_texts(path, (), layout, columns, sheet, encoding, metadata, cache, only=names)
             [index] = index_periods(texts.periods, cache)
             notes.update(dict.fromkeys(texts.notes))
             return index

@@ -71,7 +71,8 @@ def chosen_ways(finder: Finder, remembered: Mapping[str, FoundBy], typed: WordSe
     for word in finder.forms if holds_for_all else dict.fromkeys([*remembered, *listed]):
         way = remembered.get(word)
         if way is None:
-            way = FoundBy(Target(word, tuple(_seen(word, finder)), as_written=True))
+            target = Target(word, tuple(_seen(word, finder)), as_written=True)
+            way = FoundBy(target, language="ja" if finder.is_japanese else None)
         if typed.layer == "token" and way.layer == "lemma":
             way = without_lemmas(way, finder)
         way = replace(
