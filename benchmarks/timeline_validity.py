@@ -1,6 +1,7 @@
 """How often timelines are right, where the truth is known: python -m benchmarks.timeline_validity [PART ...]
 
-The parts `semcor`, `greek` and `greek_groups` need the folder of real data in the variable DATA. All others are synthetic.
+The parts `semcor`, `greek` and `greek_groups` need the folder of real data in the variable DATA.
+All others are synthetic.
 """
 
 import os

@@ -21,9 +21,7 @@ def units_of(uses: pd.DataFrame, typed: str = "auto", sides: tuple[np.ndarray, .
         sides: The uses on each side of the comparison, each of which needs enough authors for those to be the unit.
     """
     documents = uses["document"].astype(object)
-    works = _works(uses, documents)
-    if typed == "work" and "work" in uses:
-        works = uses["work"].astype(object).combine_first(works)
+    works = _works(uses, documents, may_divide=typed == "work")
     units = choose_units(uses, works, sides, typed)
     return replace(units, kind="document") if units.kind == "work" and works.equals(documents) else units
 
@@ -48,6 +46,11 @@ def note_on_units(units: Units, counted: pd.Index) -> list[str]:
     return [f"Intervals and tests count each {units.kind} once. The uses come from {count:,}."] if count else []
 
 
+def is_of_copied_document(uses: pd.DataFrame) -> pd.Series:
+    """Tell for each use whether its column `copy_of` names a document that the table has too."""
+    return uses["copy_of"].isin(uses["document"].dropna().unique().tolist())
+
+
 def copied_documents(documents: pd.Series, originals: pd.Series) -> pd.Series:
     """Return for each use the document of which its own is largely a copy, such as a second edition's first.
 
@@ -65,13 +68,17 @@ def copied_documents(documents: pd.Series, originals: pd.Series) -> pd.Series:
     return documents.map(original_of).astype("category")
 
 
-def _works(uses: pd.DataFrame, documents: pd.Series) -> pd.Series:
-    """Name each use's work. Documents are one work if they share a column `work`, or their author, title and year."""
-    works = documents
+def _works(uses: pd.DataFrame, documents: pd.Series, may_divide: bool) -> pd.Series:
+    """Name each use's work. Documents are one work if they share a column `work`, or their author, title and year.
+
+    Only with `may_divide` can a document hold several works.
+    """
+    works = pd.Series(None, uses.index, dtype=object) if may_divide else documents
     if "title" in uses:
         works = _coarsened(works, _titles(uses))
     if "work" in uses:
         works = _coarsened(works, uses["work"].astype(object).where(_are_known(uses["work"])))
+    works = works.combine_first(documents).astype(object)
     if "copy_of" in uses and uses["copy_of"].notna().any():
         of_document = works.groupby(documents).first()
         works = uses["copy_of"].astype(object).map(of_document).combine_first(works).astype(object)
@@ -96,10 +103,10 @@ def _are_known(names: pd.Series) -> pd.Series:
 def _coarsened(works: pd.Series, labels: pd.Series) -> pd.Series:
     """Join the works that share a label, and name by its label a use that has no work.
 
-    Labels that cut through a work are finer than the works, as where the column `document` holds authors. They join
+    Labels that outnumber the works are finer than those, as where the column `document` holds authors. They join
     none, since two authors may each have written Letters.
     """
-    by_work = labels.groupby(works)
-    if (by_work.nunique() <= 1).all():
-        works = works.map(by_work.first()).astype(object).combine_first(works)
+    has_both = works.notna() & labels.notna()
+    if labels[has_both].nunique() <= works[has_both].nunique():
+        works = works.map(labels.groupby(works).first()).astype(object).combine_first(works)
     return works.combine_first(labels).astype(object)

@@ -4,11 +4,11 @@ import numpy as np
 import pandas as pd
 
 from senseshift.data.labels.annotations import PICKED, RANDOM, one_row_a_use
-from senseshift.data.use_units import two_sides, units_of
+from senseshift.data.use_units import is_of_copied_document, two_sides, units_of
 from senseshift.timeline.counts import count_words
 from senseshift.timeline.shares import shares_of
 
-_OPTIONAL = ("id", "document", "year", "run", "annotator", "drawn", "status")
+_OPTIONAL = ("id", "document", "year", "run", "annotator", "drawn", "status", "copy_of")
 
 
 def sense_shares(rows: pd.DataFrame, min_uses: int = 10) -> pd.DataFrame:
@@ -19,7 +19,7 @@ def sense_shares(rows: pd.DataFrame, min_uses: int = 10) -> pd.DataFrame:
 
     Args:
         rows: A table with `lemma`, `sense` and `period`, and perhaps `id`, `annotator`, `drawn`, `status`, `document`,
-            `year`, `author`, `title` and `work`. If `period` is categorical, its categories give the order.
+            `year`, `author`, `title`, `work` and `copy_of`. A categorical `period` gives the periods' order.
         min_uses: A word's periods with fewer uses are marked as `too_few`.
 
     Example:
@@ -31,7 +31,7 @@ def sense_shares(rows: pd.DataFrame, min_uses: int = 10) -> pd.DataFrame:
     rows = rows.where(rows.notna() & (rows != "")).assign(period=period)
     use = rows.groupby(["lemma", "id"], dropna=False).ngroup() if rows["id"].notna().all() else rows.index.to_series()
     uses = one_row_a_use(rows, use)
-    uses = uses[uses["status"].isna()]
+    uses = uses[uses["status"].isna() & ~is_of_copied_document(uses)]
     units = units_of(uses, sides=two_sides(uses["period"].array, is_ordered=True))
     uses = uses.assign(unit=units.labels, label=uses["sense"], year=uses["year"].astype(float), is_unseen=False)
     counted = uses[stands_for_period(uses, has_model=False)].dropna(subset=["sense", "period"])

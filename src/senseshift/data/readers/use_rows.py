@@ -13,7 +13,7 @@ from senseshift.data.labels.origin import origin_of
 from senseshift.data.readers.use_cells import lemma_of, year_of
 from senseshift.data.tabular.rows import Columns, Row
 from senseshift.data.tabular.whole import WholeTable
-from senseshift.data.use_units import copied_documents
+from senseshift.data.use_units import copied_documents, is_of_copied_document
 
 #: The columns that together say which word of which text a row is about.
 _PLACE = ("lemma", "text", "start", "left", "target", "right")
@@ -62,7 +62,7 @@ class UseRows:
         originals = _originals(table, uses, place[uses.index])
         is_copy = originals != uses.index
         repeated = uses["document"][originals].set_axis(uses.index).where(is_copy)
-        is_copy |= uses["copy_of"].notna()
+        is_copy |= is_of_copied_document(uses)
         if uses["copy_of"].isna().all():
             uses = uses.assign(copy_of=copied_documents(uses["document"], repeated))
         return cls(table, uses, is_copy, tuple(notes))
@@ -76,7 +76,7 @@ def note_on_copies(is_copy: pd.Series) -> list[str]:
     """Return a sentence that counts the uses which are left out as copies, if there are any."""
     if not is_copy.any():
         return []
-    return [f"{is_copy.sum():,} of {len(is_copy):,} uses repeat another word for word, and count only once."]
+    return [f"{is_copy.sum():,} of {len(is_copy):,} uses are copies of others, and are left out."]
 
 
 def _columns_of(table: WholeTable, with_all_metadata: bool) -> pd.DataFrame:

@@ -66,11 +66,12 @@ class WholeTable:
 
     def kinds(self, *columns: str) -> np.ndarray:
         """Return a number for each row, which it shares with the rows that have the same cells in these columns."""
-        kinds = np.zeros(len(self.lines), int)
-        for name in self.cells.columns.intersection(columns):
-            codes, cells = pd.factorize(self.cells[name])
-            kinds = pd.factorize(kinds * len(cells) + codes)[0]
-        return kinds
+        cells = self.cells[self.cells.columns.intersection(columns)]
+        if cells.empty:
+            return np.zeros(len(self.lines), int)
+        # Comparing whole columns of running text would hold all of it a second time.
+        blocks = (cells[first : first + _ROWS_AT_ONCE] for first in range(0, len(cells), _ROWS_AT_ONCE))
+        return pd.factorize(np.concatenate([pd.util.hash_pandas_object(block, index=False) for block in blocks]))[0]
 
     def each(self, read: Callable[[Row], object], *columns: str) -> pd.Categorical:
         """Return what `read` gives for every row, of which it sees these columns. Categories stand as they first occur.

@@ -2,6 +2,8 @@
 
 from typing import Any
 
+import pandas as pd
+
 from senseshift.data.units import ENOUGH_UNITS
 from senseshift.errors import first_few
 from senseshift.report.render.tables import counted
@@ -30,12 +32,20 @@ def small_groups(result: TimelineResult) -> list[str]:
     return [f"{lemma} ({first_few(list(groups), 4)})" for lemma, groups in small.groupby("lemma")["period"]]
 
 
-def sentence_of_difference(difference: Any) -> str:
-    """Tell a row of `differences.tsv` as a sentence."""
-    return (
-        f"The sense “{difference.sense}” is {difference.difference} in {difference.group}, with "
-        f"{rounded(difference.share_in_group)} of the uses there and {rounded(difference.share_elsewhere)} elsewhere."
-    )
+def sentences_of_differences(differences: pd.DataFrame) -> list[str]:
+    """Tell one word's rows of `differences.tsv`, with a sentence for each sense."""
+    sentences = []
+    for sense, own in differences.groupby("sense", sort=False):
+        clauses = [
+            f"{difference} in {' and '.join(map(_with_shares, rows.itertuples()))}"
+            for difference, rows in own.groupby("difference")
+        ]
+        sentences.append(f"The sense “{sense}” is {', and '.join(clauses)}.")
+    return sentences
+
+
+def _with_shares(row: Any) -> str:
+    return f"{row.group} ({rounded(row.share_in_group)} against {rounded(row.share_elsewhere)} elsewhere)"
 
 
 def rounded(share: float) -> str:

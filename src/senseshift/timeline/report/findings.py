@@ -1,6 +1,5 @@
 """What a timeline found, in sentences."""
 
-from collections import defaultdict
 from collections.abc import Mapping
 from typing import Any
 
@@ -11,7 +10,7 @@ from senseshift.errors import first_few
 from senseshift.report.render.periods import readable_periods, readable_years
 from senseshift.report.render.tables import counted, percent
 from senseshift.task import SHOWN_ROWS
-from senseshift.timeline.report.differences import count_of_differences, rounded, sentence_of_difference, small_groups
+from senseshift.timeline.report.differences import count_of_differences, rounded, sentences_of_differences, small_groups
 from senseshift.timeline.result import TimelineResult
 
 
@@ -65,11 +64,13 @@ def period_names(result: TimelineResult) -> dict[str, str]:
 
 
 def findings_of(result: TimelineResult, periods: Mapping[str, str]) -> dict[str, list[str]]:
-    """Return a sentence for each of the leading findings, by word. `periods` has the periods' readable names."""
-    findings = defaultdict(list)
-    for row in result.findings.head(SHOWN_ROWS).itertuples():
-        sentence = sentence_of_difference(row) if result.by else sentence_of(row, periods, result.is_sampled)
-        findings[row.lemma].append(sentence)
+    """Return the leading findings in sentences, by word. `periods` has the periods' readable names."""
+    findings = {}
+    for word, own in result.findings.head(SHOWN_ROWS).groupby("lemma", sort=False):
+        if result.by:
+            findings[word] = sentences_of_differences(own)
+        else:
+            findings[word] = [sentence_of(event, periods, result.is_sampled) for event in own.itertuples()]
     return findings
 
 
