@@ -73,6 +73,12 @@ def test_a_column_of_works_does_not_divide_a_document(workspace, project):
     assert set(result("timeline", workspace, *TABLE, PERIODS, "dataset.unit=work").tables["shares"]["documents"]) == {6}
 
 
+def test_a_file_with_two_titles_does_not_part_the_chapters_of_other_books(workspace, project):
+    table = chapters(6).drop(columns="Author")
+    save(pd.concat([table, table[:1].assign(Title="Preface")]))
+    assert set(result("timeline", workspace, *TABLE, PERIODS).tables["shares"]["documents"]) == {6}
+
+
 def test_a_second_edition_counts_once_even_if_some_words_differ(workspace, project):
     first = [
         {"lemma": "w", "sense": "a", "text": f"w is in sentence {number} of this rather long book", "year": 1850}

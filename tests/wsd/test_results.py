@@ -115,7 +115,7 @@ def test_training_samples_are_nested_and_tests_stay(workspace):
 
 
 def test_report_tests_and_plots_a_learning_curve(senseshift, project):
-    api.sweep("wsd", *samples.WSD, "model=ngram", "protocol.train_size=1,12", "dataset.columns.document=null")
+    api.sweep("wsd", *samples.WSD, "model=ngram", "protocol.train_size=1,12", "dataset.unit=sentence")
     assert senseshift("report", "output=curve").code == 0
     tests = pd.read_csv("curve/tests.csv", encoding="utf-8-sig").set_index(["a", "b"])
     assert tests.loc[("1: 1, ngram", "4: 12, ngram"), "p_holm"] < 0.001

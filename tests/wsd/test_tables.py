@@ -100,6 +100,7 @@ def test_picked_rows_do_not_weaken_the_baseline(table, workspace):
 
 def test_two_annotators_give_one_example(table, project):
     second = table[:4].assign(annotator="Ben", sense=["b", "a", "", ""], status=["", "", "unclear", ""])
+    second["text"] = second["text"].str.replace(" ", "\xa0")
     save(pd.concat([table.assign(annotator="Ann"), second]))
     dataset = read_table(project / "table.tsv")
     assert [usage.id for usage in dataset.usages[:3]] == ["0", "3", "4"]

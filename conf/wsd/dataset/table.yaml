@@ -7,7 +7,7 @@ words: null  # [a,b] keeps only these lemmas
 min_examples: 1  # words with fewer are left out
 where: {}  # keeps the rows with a value in a column: dataset.where.genre=novel, or a list as in [novel,tale]
 by: null  # a column for each of whose values the accuracy is also given
-unit: auto  # what the tests count and unseen_documents holds out: author, work, document or a column; auto takes authors if there are enough, else works
+unit: auto  # what the tests count and unseen_documents holds out: author, work, document, sentence or a column; auto takes authors if there are enough, else works
 columns:  # the table's headers; null ignores an optional column
   lemma: lemma
   sense: sense

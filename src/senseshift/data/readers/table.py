@@ -17,6 +17,7 @@ from senseshift.data.readers.use_rows import UseRows
 from senseshift.data.tabular.odd_rows import OddRows
 from senseshift.data.tabular.rows import Columns, Row, read_rows
 from senseshift.data.types import Usage, WsdDataset
+from senseshift.data.units import Units
 from senseshift.data.use_units import units_of
 from senseshift.data.uses import frame_of
 
@@ -53,6 +54,7 @@ def read_table(
         where: The value, or the list of values, that a row must have in each of some columns.
         by: A column for each of whose values the accuracy is also given.
         unit: What hangs together: "work", a column such as "author", or "auto" for the authors if they are enough.
+            With "sentence", the tests count sentences even where the table names documents.
     """
     reading = Reading()
     headers = table_columns(columns, ("lemma", "sense"))
@@ -72,7 +74,7 @@ def read_table(
 def _with_units_and_groups(dataset: WsdDataset, unit: str, by: str | None) -> WsdDataset:
     """Write each use's unit into its metadata, and its group under the name of the column `by`."""
     table = frame_of(dataset.usages)
-    units = units_of(table, unit)
+    units = Units(pd.Series(None, table.index, dtype=object), unit) if unit == "sentence" else units_of(table, unit)
     cells = {"unit": units.labels}
     if by:
         column = str(cells_of(table, by, "dataset.by").name)

@@ -32,6 +32,7 @@ _SPLITS = {
 BOTH_OFFSETS = re.compile(r"(\d{1,9}):(\d{1,9})((?: ?[;,] ?\d{1,9}:\d{1,9})*)")
 # A spreadsheet may add .0, but 1.000 may be a thousand.
 _OFFSET = re.compile(r"(-?\d{1,9})(?:[.,]00?)?")
+_LINE = re.compile(r"(\d{1,9}|\d{1,3}(?:[, ]\d{3}){1,2})(?:\.0)?")
 
 
 def table_columns(
@@ -74,11 +75,11 @@ def usage_of(row: Row, number: int, odd: OddRows, finds_forms: bool = False, **o
 def source_of(row: Row) -> dict[str, Any]:
     """Return the fields `line` and `metadata` of a row's use. A line such as 12a, which is no number, is metadata."""
     metadata = row.metadata
-    line = metadata.get("line", "")
-    if not (line.isdecimal() and len(line) < 10):
+    line = _LINE.fullmatch(metadata.get("line", ""))
+    if not line:
         return {"metadata": metadata}
     del metadata["line"]
-    return {"line": int(line), "metadata": metadata}
+    return {"line": int(re.sub("[, ]", "", line[1])), "metadata": metadata}
 
 
 def lemma_of(row: Row) -> str:

@@ -1,5 +1,6 @@
 """The first step in reading a table of uses for any task: which of its rows count, and what each of them says."""
 
+import unicodedata
 from collections.abc import Iterator
 from dataclasses import dataclass
 from pathlib import Path
@@ -55,11 +56,10 @@ class UseRows:
         if conditions:
             uses = uses[is_selected].apply(lambda column: column.cat.remove_unused_categories())
 
-        place = pd.Series(table.kinds(*_PLACE))
-        uses = one_row_a_use(uses, _use_numbers(table, uses, place))
+        uses = one_row_a_use(uses, _use_numbers(table, uses))
         notes += note_on_statuses(uses["status"])
 
-        originals = _originals(table, uses, place[uses.index])
+        originals = _originals(table, uses)
         is_copy = originals != uses.index
         repeated = uses["document"][originals].set_axis(uses.index).where(is_copy)
         is_copy |= is_of_copied_document(uses)
@@ -90,19 +90,28 @@ def _columns_of(table: WholeTable, with_all_metadata: bool) -> pd.DataFrame:
     return pd.concat([uses, pd.DataFrame(others)], axis=1)
 
 
-def _use_numbers(table: WholeTable, uses: pd.DataFrame, place: pd.Series) -> pd.Series:
+def _use_numbers(table: WholeTable, uses: pd.DataFrame) -> pd.Series:
     """Return a number for each row, which it shares with other annotators' rows for the same use."""
-    if "annotator" not in table.cells or table.cells.columns.intersection(["id", "text", "target"]).empty:
+    if uses["annotator"].isna().all() or table.cells.columns.intersection(["id", "text", "target"]).empty:
         return uses.index.to_series()
-    return place.groupby([place, table.kinds("id", "document")]).ngroup()[uses.index]
+    keys = pd.Series([_key_of_use(row) for _, row in table.rows(uses.index)], dtype=object)
+    return pd.Series(pd.factorize(keys)[0], uses.index)
 
 
-def _originals(table: WholeTable, uses: pd.DataFrame, place: pd.Series) -> pd.Series:
+def _key_of_use(row: Row) -> tuple[str, ...]:
+    """Return what tells a row's use from others. Two annotators' programs may have saved its text differently."""
+    text = unicodedata.normalize("NFKC", row["text"] or row["left"] + row["target"] + row["right"])
+    letters = "".join(filter(str.isalnum, text.casefold()))
+    return row["lemma"], row["document"], letters, row["id"] or row["start"] or row["left"]
+
+
+def _originals(table: WholeTable, uses: pd.DataFrame) -> pd.Series:
     """Return for each use the row of the one that counts for all with its text. That is itself unless it is a copy.
 
     The earliest counts, of those that were not picked and have a sense, if there are any.
     """
     originals = uses.index.to_series()
+    place = pd.Series(table.kinds(*_PLACE))[uses.index]
     repeated = uses[place.duplicated(keep=False)]
     texts = table.cells.loc[repeated.index, table.cells.columns.intersection(["text", "left", "right"])]
     lengths = pd.DataFrame({name: cells.str.len() for name, cells in texts.items()}, repeated.index)
