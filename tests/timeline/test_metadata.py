@@ -5,13 +5,16 @@ import re
 import numpy as np
 import pandas as pd
 import pytest
+from matplotlib.figure import Figure
 
 from senseshift import api
 from senseshift.errors import InputError
 from senseshift.report.tsv import read_tsv
+from senseshift.runs.tasks import load_task
 from senseshift.task import Checks
 from senseshift.timeline.differences import differences_of
 from senseshift.timeline.frames import sense_shares
+from senseshift.timeline.report.figure import Axis, draw_timeline
 from senseshift.timeline.report.findings import summary_of
 from senseshift.timeline.report.task import TASK
 from tests.jobs import job, result
@@ -117,6 +120,22 @@ def test_groups_are_compared_without_a_word_of_time(workspace, project, tmp_path
     headings = " ".join(file.read_text(encoding="utf-8").partition("\n")[0] for file in tmp_path.glob("*.tsv"))
     said = " ".join([page, headings.replace("_", " "), repr(TASK.summarise(found))])
     assert not re.findall(r"\b(?:old|new|rose|fell|gained|lost|earliest|changed?|time|periods?)\b", said)
+
+
+@pytest.mark.figures
+def test_no_line_joins_groups(tmp_path, monkeypatch):
+    figures = []
+    monkeypatch.setattr(Figure, "savefig", lambda self, *_, **__: figures.append(self))
+    shares = sense_shares(chapters(6).rename(columns={"genre": "period"}))
+    draw_timeline("w", {"": shares}, tmp_path / "w", axis=Axis(is_time=False))
+    assert {line.get_linestyle() for line in figures[0].axes[0].lines} == {"None"}
+
+
+@pytest.mark.parametrize(("name", "settings"), [("timeline", "figures=0"), ("wsd", "model=mfs")])
+def test_a_page_explains_the_made_up_words(name, settings, workspace, tmp_path):
+    found = result(name, workspace, settings, "dataset.pairs=[money-peace]", "dataset.examples=40")
+    load_task(name).write(found, Checks({}, ()), {}, "", tmp_path)
+    assert "“money” and “peace” were both replaced by “moneypeace”" in (tmp_path / "report.html").read_text("utf-8")
 
 
 def test_groups_of_leaning_books_differ_only_where_their_shares_do():

@@ -169,7 +169,7 @@ def draw_splits(protocol: SplitProtocol, usages: Sequence[Usage], seed: int) -> 
     if isinstance(protocol, GivenSplit):
         may_train = was_picked & np.array([usage.split in (None, "train") for usage in usages])
     splits = []
-    for own in protocol.splits([usages[row] for row in random], seed):
+    for own in protocol.splits([usages[row] for row in random.tolist()], seed):
         split = Split(random[own.train], random[own.dev], random[own.test])
         is_held_out = np.isin(units, units[np.concatenate([split.dev, split.test])])
         splits.append(replace(split, train=np.union1d(split.train, np.flatnonzero(may_train & ~is_held_out))))

@@ -69,7 +69,9 @@ def usage_of(row: Row, number: int, odd: OddRows, finds_forms: bool = False, **o
     if span is None:
         span = span_of(row, odd)
     senses = (row["sense"],) if row["sense"] else ()
-    return Usage(name, lemma, *span, senses, row["document"] or None, year, split, **source_of(row), **others)
+    document = row["document"] or None
+    fields = source_of(row) | others
+    return Usage(name, lemma, span.text, span.start, span.end, senses, document, year, split, **fields)
 
 
 def source_of(row: Row) -> dict[str, Any]:
