@@ -12,8 +12,6 @@ _KNOTS = 9
 _DRIFT_PRIOR = 0.1
 #: How often the direction of the change is found anew from the course that the last one gave.
 _ROUNDS = 3
-#: The share of their nominal evidence that the units count for, since the direction is taken from the same units.
-_TEMPER = 0.7
 #: A course must leave at least so many of a word's units on each side of its middle.
 _LEAST_UNITS = 2
 
@@ -70,7 +68,7 @@ class Courses:
             unexplained = np.maximum(places**2 @ weight - slopes**2 * sizes, 1e-12)
             best = unexplained.argmin()
             independent = _independent_share((places - slopes[best] * shapes[best]) * np.sqrt(weight))
-            evidence = -_TEMPER * independent * max(len(weight) - 2, 0) / 2 * np.log(unexplained)
+            evidence = -independent * max(len(weight) - 2, 0) / 2 * np.log(unexplained)
             priors = self._priors * np.where(is_possible, 1, 1e-12)
             progress = softmax(evidence + np.log(priors)) @ self._shapes
 
