@@ -1,10 +1,11 @@
 import numpy as np
+import pandas as pd
 import pytest
 from scipy.stats import spearmanr
 from sklearn.metrics import average_precision_score, f1_score
 
 from senseshift.data.types import Gold
-from senseshift.stats.change_metrics import change_intervals, change_metrics
+from senseshift.stats.change_metrics import change_intervals, change_metrics, year_metrics
 from tests.samples import SHARED
 
 
@@ -55,3 +56,9 @@ def test_the_interval_of_accuracy_is_about_the_binomial_one():
     found = change_intervals(dict.fromkeys(words, 1.0), changed, Gold(dict.fromkeys(words, True)), seed=1)
     half = 1.96 * (0.75 * 0.25 / 400) ** 0.5
     assert (found["accuracy_low"], found["accuracy_high"]) == pytest.approx((0.75 - half, 0.75 + half), abs=0.01)
+
+
+def test_a_year_has_no_error_if_no_text_lies_between_it_and_the_true_one():
+    dated = pd.DataFrame([[1830, 1811, 1850], [1890, 1880, 1900]], ["a", "b"], ["year", "year_low", "year_high"])
+    found = year_metrics(dated, {"a": 1850, "b": 1850}, [1800, 1810, 1850, 1900])
+    assert found == pytest.approx({"year_error": 0.2, "year_coverage": 0.5, "year_interval": 0.295})
