@@ -133,6 +133,10 @@ def test_four_works_are_too_few_and_one_file_has_passages(opened):
     assert in_units(new).documents["name"].tolist() == ["passages"] * 8
 
 
+def test_one_book_by_a_known_author_is_too_few(opened):
+    assert all(map(too_few_works, opened(*by_authors("A", "B"))))
+
+
 @pytest.mark.parametrize("share", [0, 0.02, 0.08])
 def test_a_reprint_counts_once_whatever_its_period_and_its_author(opened, share):
     texts, periods, authors = by_authors("ABCDE", "VWXYZ")

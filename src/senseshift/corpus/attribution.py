@@ -9,7 +9,7 @@ import pandas as pd
 from senseshift.cache import Cache
 from senseshift.corpus.copies import COPIED_SHARE, find_originals, followed_to_the_end
 from senseshift.corpus.index import Index
-from senseshift.data.units import Units, choose_units
+from senseshift.data.units import Units, choose_units, is_known
 
 
 def with_units(indexes: Sequence[Index], typed: str, cache: Cache) -> list[Index]:
@@ -30,7 +30,9 @@ def with_units(indexes: Sequence[Index], typed: str, cache: Cache) -> list[Index
     originals, repeating = _originals(indexes, documents["year"], works, periods, cache)
     is_original = originals == np.arange(len(originals))
 
-    is_divided = np.bincount(periods) > 1
+    # A lone document may be a whole corpus in one file, unless it is known to be by one author.
+    has_author = documents["author"].map(is_known).to_numpy(bool)
+    is_divided = (np.bincount(periods) > 1) | (np.bincount(periods, has_author) > 0)
     if typed in ("document", "passage"):
         units = Units(works, typed)
     else:
