@@ -332,3 +332,10 @@ def test_the_search_box_drops_the_rarest_words_of_a_huge_vocabulary_and_says_so(
     data = search.search_data(RESULT, terms_of(RESULT), {"rarus": "word-1"}, "")
     assert data["words"] == ["-que", "<script>", "null", "rarus"]
     assert "The other 2 have at most 11 uses each" in data["absent"]
+
+
+def test_a_form_or_a_given_spelling_leads_to_the_word_that_it_is_counted_as():
+    forms = pd.DataFrame({"target": "null", "form": ["null", "nulla"]})
+    result = replace(RESULT, forms=forms, standards={"nvlla": "nulla", "rarvs": "rarus"})
+    counted_as = dict(search.search_data(result, terms_of(result), {}, "")["countedAs"])
+    assert counted_as == {"nulla": "null", "nvlla": "null", "rarvs": "rarus"}

@@ -86,7 +86,5 @@ def _remarks(result: ChangeResult, terms: Terms) -> dict[str, str]:
 def _counted_as(result: ChangeResult) -> dict[str, str]:
     """Return the word under which each variant spelling and each form of a target was counted."""
     forms = {} if result.forms is None else dict(zip(result.forms["form"], result.forms["target"], strict=True))
-    standards = {
-        variant: forms.get(standard, standard) for variant, standard in getattr(result, "standards", {}).items()
-    }
+    standards = {variant: forms.get(standard, standard) for variant, standard in result.standards.items()}
     return {form: word for form, word in (standards | forms).items() if form != word}

@@ -22,6 +22,7 @@ from senseshift.summary import Passage, Summary
 
 #: The most words that the terminal lists.
 _WORDS = 20
+_YEARS = "year (95% interval)"
 
 
 def summarise(result: ChangeResult) -> Summary:
@@ -54,8 +55,8 @@ def next_step(settings: Mapping[str, str], command: str, folder: Path) -> str:
     if not (induce := induce_command(settings, command, count)):
         return ""
     return (
-        f"This looks for the senses of the best {counted(count, 'word')}, to tell meaning from habit. It takes about "
-        f"ten minutes on two cores:\n{induce} {shlex.quote(f'dataset.targets={file}')}"
+        f"This looks for the senses of the best {counted(count, 'word')}, to tell meaning from habit. It takes up to "
+        f"about ten minutes on two cores:\n{induce} {shlex.quote(f'dataset.targets={file}')}"
     )
 
 
@@ -76,13 +77,15 @@ def _leading_words(result: ChangeResult, terms: Terms) -> Passage:
     shown = words[["word", "size", "score"] if has_own_size(words) else ["word", "score"]]
     shown = shown.assign(verdict=words["verdict"].map(terms.label))
     if "year" in words and words["year"].notna().any():
-        shown["year (95% interval)"] = [
+        shown[_YEARS] = [
             "" if pd.isna(year) else f"{terms.years(year)} ({terms.years(low, high)})"
             for year, low, high in zip(words["year"], words["year_low"], words["year_high"], strict=True)
         ]
     # The periods' own names would make the table too wide, and the verdict above it has them.
     ends = terms.ends if result.by or result.searched else ("old", "new")
-    for name, noun in (("count", "uses"), ("documents", "docs")):
+    # Beside the years, there is no room for the documents.
+    counts = {"count": "uses"} if _YEARS in shown else {"count": "uses", "documents": "docs"}
+    for name, noun in counts.items():
         for column, end in zip((f"{name}_old", f"{name}_new"), ends, strict=True):
             if words[column].notna().any():
                 heading = f"{end} {noun}" if end in ("old", "new") else f"{noun} {end}"

@@ -73,7 +73,7 @@ def terms_of(result: ChangeResult) -> Terms:
             ends=("before", "after"),
             on_each_side="on each side of their year",
             on_one_side="on one side of their year",
-            between_sides="before and after some year",
+            between_sides="between earlier and later years",
             side="side",
         )
     if result.by:

@@ -17,6 +17,8 @@ from senseshift.report.render.tables import Table, p_value, readable
 
 _LINK = Markup('<a href="#{}"><bdi>{}</bdi></a>')
 _YEAR = Markup('<b>{}</b> <span class="note">({})</span>')
+#: A heading that is not broken at the hyphen in a period's name.
+_HEADING = Markup('{} <span class="whole">{}</span>')
 #: How many pairs of spellings a page lists.
 _LISTED_SPELLINGS = 20
 
@@ -85,7 +87,7 @@ class WordTables:
             return None
         headings = {"variant": "variant", "standard": "standard"}
         for end, side in zip(("old", "new"), self.terms.outer_ends, strict=True):
-            headings |= {f"{form}_{end}": f"{form} {side}" for form in ("variant", "standard")}
+            headings |= {f"{form}_{end}": _HEADING.format(form, side) for form in ("variant", "standard")}
         return replace(readable(pairs[list(headings)], limit=_LISTED_SPELLINGS), header=list(headings.values()))
 
     def _year(self, year: float, low: float, high: float) -> str:
@@ -100,7 +102,7 @@ class WordTables:
     def _with_counts(columns: Mapping[str, pd.Series], words: pd.DataFrame, ends: tuple[str, str]) -> Table:
         """Return a table of `columns`, then the words' uses and documents at the two `ends`, if they are known."""
         headings = {
-            f"{name}_{end}": f"{heading} {side}"
+            f"{name}_{end}": _HEADING.format(heading, side)
             for name, heading in (("count", "uses"), ("documents", "docs"))
             for end, side in zip(("old", "new"), ends, strict=True)
             if words[f"{name}_{end}"].notna().any()

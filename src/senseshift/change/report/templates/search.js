@@ -97,11 +97,11 @@
     if (known.first.length) {
       sentences.push(usesOf(row));
     }
-    if (known.remarks.has(word)) {
-      sentences.push(known.remarks.get(word));
-    }
     if (known.splitYears.length && known.verdicts[row] !== CHANGED) {
       sentences.push("That year only parts the counts, and is no date of change.");
+    }
+    if (known.remarks.has(word)) {
+      sentences.push(known.remarks.get(word));
     }
     const heading = element("p", "found", element("bdi", "word", word), ": ", element("b", "", label));
     if (spelling !== word) {
