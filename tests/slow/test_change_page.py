@@ -10,7 +10,7 @@ from senseshift import api
 from senseshift.change.report import page as change_page
 from senseshift.runs.config.composer import Composer
 from senseshift.runs.plan import make_plan
-from tests import samples
+from tests.change.noise.test_threshold import book
 from tests.slow.processes import need_program
 from tests.slow.test_ui import page  # noqa: F401
 
@@ -30,20 +30,21 @@ ODD_WORDS = [
 
 @pytest.fixture
 def report(project, monkeypatch):
-    """The page of twelve dated books, in which bank and mouse change in 1860. It shows one word's evidence at once."""
+    """The page of 24 dated books, in which four words change in 1860. It shows one word's evidence at once."""
     monkeypatch.setattr(change_page, "LISTED", 1)
     (project / "my books").mkdir()
-    for number in range(12):
-        lines = [*samples.sentences(int(number >= 6), 150, number), "cow étable straße"]
+    for number in range(24):
+        lines = [book(number, number >= 12, has_change=True), "cow étable straße"]
         lines += [f"cow {word} barn" for word in ODD_WORDS if number == 0]
-        (project / "my books" / f"{1800 + 10 * number}.txt").write_text("\n".join(lines), encoding="utf-8")
+        (project / "my books" / f"{1800 + 5 * number}.txt").write_text("\n".join(lines), encoding="utf-8")
     dataset = ("dataset=dated", "dataset.path=my books", "dataset.format=tokenised")
     run = api.run("change", "experiment=change_best", *dataset, "dataset.periods=[1800-1859,1860-1919]")
     return run.folder / "report.html"
 
 
 def closed_link(where):
-    return where.locator("details a[href='#word-2']")
+    """The link to a word whose evidence is not shown at once."""
+    return where.locator("details.words a").first
 
 
 def test_the_search_box_answers_for_any_word(page, report):  # noqa: F811
@@ -51,18 +52,18 @@ def test_the_search_box_answers_for_any_word(page, report):  # noqa: F811
 
     page.goto(report.as_uri())
     answer = page.locator(".answer").first
-    for word in ("BANK", "mouse"):
+    for word in ("TAWA", "tbwa", "tcwa", "tdwa"):
         page.fill("#query", word)
         expect(answer).to_contain_text(f"{word.lower()}: changed")
-        expect(answer).to_contain_text("Its year is 1860")
+        expect(answer).to_contain_text(re.compile("Its year is 18[56]"))
         expect(answer.locator("mark:visible")).to_have_count(6)
         expect(answer.locator("svg[aria-label^=Drift]")).to_be_visible()
-    page.fill("#query", "otter")
+    page.fill("#query", "tkwc")
     expect(answer).to_contain_text("It may have changed all the same")
     for typed, word in ((" Etable", "étable"), ("e\u0301table", "étable"), ("STRASSE", "straße")):
         page.fill("#query", typed)
         expect(answer).to_contain_text(f"{word}: too few uses to tell")
-        expect(answer).to_contain_text("6 uses in 1800-1859, and 6 in 1860-1919")
+        expect(answer).to_contain_text("12 uses in 1800-1859, and 12 in 1860-1919")
     page.fill("#query", "eta")
     expect(answer).to_have_text("eta is not in these texts.")
     page.locator(".suggestions button").click()
@@ -100,10 +101,11 @@ def test_links_lead_to_evidence_without_scripts_and_back_returns(page, report): 
     expect(plain.locator(".lead")).to_contain_text("scored words changed")
     expect(plain.locator("#query")).to_be_hidden()
     expect(plain.locator("#word-1")).to_be_visible()
-    expect(plain.locator("#word-2")).to_be_hidden()
+    card = plain.locator(closed_link(plain).get_attribute("href"))
+    expect(card).to_be_hidden()
     plain.locator("details.words summary").first.click()
     closed_link(plain).click()
-    expect(plain.locator("#word-2 h3")).to_be_in_viewport()
+    expect(card.locator("h3")).to_be_in_viewport()
     plain.go_back()
     expect(closed_link(plain)).to_be_in_viewport()
 
@@ -114,11 +116,11 @@ def test_the_page_works_in_a_sandboxed_frame(page, report):  # noqa: F811
     page.goto("about:blank")
     page.evaluate(_FRAME, report.read_text(encoding="utf-8"))
     framed = page.frame_locator("iframe")
-    framed.locator("#query").fill("bank")
-    expect(framed.locator(".answer")).to_contain_text("bank: changed")
+    framed.locator("#query").fill("tawa")
+    expect(framed.locator(".answer")).to_contain_text("tawa: changed")
     framed.locator("details.words summary").first.click()
     closed_link(framed).click()
-    expect(framed.locator("#word-2 h3")).to_be_in_viewport()
+    expect(framed.locator(closed_link(framed).get_attribute("href") + " h3")).to_be_in_viewport()
 
 
 def test_a_printed_page_keeps_its_last_columns_and_its_backgrounds(page, report, tmp_path):  # noqa: F811
@@ -128,8 +130,8 @@ def test_a_printed_page_keeps_its_last_columns_and_its_backgrounds(page, report,
     page.pdf(path=tmp_path / "page.pdf", format="A5", print_background=False)
     read = [need_program("pdftotext"), "-layout", tmp_path / "page.pdf", "-"]
     printed = subprocess.run(read, capture_output=True, text=True, check=True).stdout
-    # Both words have a whole row, which ends in their numbers of documents. The second is folded away on the screen.
-    assert len(re.findall(r"(?:bank|mouse) +changed +1860 .* 6 +6$", printed, re.MULTILINE)) == 2
+    # Each changed word has a whole row, which ends in its numbers of documents. Three are folded away on the screen.
+    assert len(re.findall(r"t[a-d]wa +changed +18.* 12 +12$", printed, re.MULTILINE)) == 4
 
     subprocess.run([need_program("pdftoppm"), "-png", "-r", "40", tmp_path / "page.pdf", tmp_path / "page"], check=True)
     pictures = [Image.open(file).convert("RGB") for file in tmp_path.glob("page-*.png")]
