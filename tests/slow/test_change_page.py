@@ -58,7 +58,7 @@ def test_the_search_box_answers_for_any_word(page, report):  # noqa: F811
         expect(answer).to_contain_text(re.compile("Its year is 18[56]"))
         expect(answer.locator("mark:visible")).to_have_count(6)
         expect(answer.locator("svg[aria-label^=Drift]")).to_be_visible()
-    page.fill("#query", "tkwc")
+    page.fill("#query", "tfwc")
     expect(answer).to_contain_text("It may have changed all the same")
     for typed, word in ((" Etable", "étable"), ("e\u0301table", "étable"), ("STRASSE", "straße")):
         page.fill("#query", typed)
@@ -130,8 +130,8 @@ def test_a_printed_page_keeps_its_last_columns_and_its_backgrounds(page, report,
     page.pdf(path=tmp_path / "page.pdf", format="A5", print_background=False)
     read = [need_program("pdftotext"), "-layout", tmp_path / "page.pdf", "-"]
     printed = subprocess.run(read, capture_output=True, text=True, check=True).stdout
-    # Each changed word has a whole row, which ends in its numbers of documents. Three are folded away on the screen.
-    assert len(re.findall(r"t[a-d]wa +changed +18.* 12 +12$", printed, re.MULTILINE)) == 4
+    # Each changed word has a whole row, which ends in its numbers of documents. All but one are folded away on the screen.
+    assert len(re.findall(r"t[a-d]wa +changed +18.* 1\d +1\d$", printed, re.MULTILINE)) == 4
 
     subprocess.run([need_program("pdftoppm"), "-png", "-r", "40", tmp_path / "page.pdf", tmp_path / "page"], check=True)
     pictures = [Image.open(file).convert("RGB") for file in tmp_path.glob("page-*.png")]

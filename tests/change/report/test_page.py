@@ -10,6 +10,7 @@ from matplotlib.figure import Figure
 from senseshift.change.controls import NoControl, Planted, Shuffled
 from senseshift.change.evidence.records import Collocate, Example, PeriodEvidence, PicturePoint, WordEvidence
 from senseshift.change.report import search
+from senseshift.change.report.commands import kept_targets
 from senseshift.change.report.figure import draw_scores, marked_words
 from senseshift.change.report.page import write_change_report
 from senseshift.change.report.terms import terms_of
@@ -339,3 +340,9 @@ def test_a_form_or_a_given_spelling_leads_to_the_word_that_it_is_counted_as():
     result = replace(RESULT, forms=forms, standards={"nvlla": "nulla", "rarvs": "rarus"})
     counted_as = dict(search.search_data(result, terms_of(result), {}, "")["countedAs"])
     assert counted_as == {"nulla": "null", "nvlla": "null", "rarvs": "rarus"}
+
+
+def test_the_command_for_another_word_keeps_the_targets_without_which_it_would_be_refused():
+    assert kept_targets(RESULT) == ["rarus", "graded"]
+    assert kept_targets(replace(RESULT, gold=Gold())) == []
+    assert kept_targets(replace(RESULT, gold=Gold(), scores=SCORES[SCORES.is_target == 1])) == ["null"]

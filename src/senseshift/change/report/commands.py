@@ -1,9 +1,10 @@
 """Writes the commands that a change run suggests next, from the command that repeats it."""
 
 import shlex
-from collections.abc import Mapping, Sequence
+from collections.abc import Mapping
+from itertools import islice
 
-from senseshift.data.types import Gold
+from senseshift.change.result import ChangeResult
 
 #: The file of the words that deserve a closer look.
 CANDIDATES_FILE = "candidates.txt"
@@ -48,9 +49,14 @@ def evidence_command(command: str) -> str:
     return shlex.join(one for one in shlex.split(command) if _key(one) != "dataset.targets")
 
 
-def gold_targets(gold: Gold) -> Sequence[str]:
-    """Return a word of each kind of gold. A run must keep those among its targets, or its gold would match none."""
-    return list(dict.fromkeys(next(iter(words)) for words in (gold.binary, gold.graded) if words))
+def kept_targets(result: ChangeResult) -> list[str]:
+    """Return the words that must stay among the targets when a run is repeated for another word.
+
+    Gold that matches no target is refused, and so is a model that scores only targets if it can score none of them.
+    """
+    scored = result.scores.dropna(subset="score")
+    needed = [result.gold.binary, result.gold.graded, scored["word"] if scored["is_target"].all() else ()]
+    return list(dict.fromkeys(word for words in needed for word in islice(words, 1)))
 
 
 def _key(argument: str) -> str:

@@ -6,7 +6,7 @@ from typing import Any
 import pandas as pd
 
 from senseshift.change.controls import Planted
-from senseshift.change.report.commands import evidence_command, gold_targets
+from senseshift.change.report.commands import evidence_command, kept_targets
 from senseshift.change.report.terms import Terms, explanations
 from senseshift.change.result import ChangeResult
 from senseshift.change.turnover import BEYOND_CHANCE
@@ -57,7 +57,7 @@ def search_data(result: ChangeResult, terms: Terms, anchors: Mapping[str, str], 
         "absent": absent,
         # Planted change draws its own targets.
         "command": "" if isinstance(result.control, Planted) else evidence_command(command),
-        "goldTargets": gold_targets(result.gold),
+        "keptTargets": kept_targets(result),
     }
 
 

@@ -72,7 +72,7 @@
     if (!known.command) {
       return [];
     }
-    const targets = [...new Set([word, ...known.goldTargets])].map(forHydra);
+    const targets = [...new Set([word, ...known.keptTargets])].map(forHydra);
     const command = `${known.command} ${forShell(`dataset.targets=[${targets.join(",")}]`)}`;
     return [element("p", "note", sentence), element("pre", "command", command)];
   }
