@@ -20,7 +20,7 @@ from senseshift.encoder.device import Hardware
 from senseshift.errors import InputError, did_you_mean, first_few
 from senseshift.index.period import counts_side_by_side
 from senseshift.induce.capacity import require_memory
-from senseshift.induce.clustering import Clustering
+from senseshift.induce.clustering import Clustering, Points
 from senseshift.induce.events import find_events
 from senseshift.induce.model import UseModel
 from senseshift.induce.periods import Origins, Periods, unit_of
@@ -55,7 +55,7 @@ class InduceJob(ModelJob):
 
     def check(self, workspace: Workspace) -> Checks:
         """Describe the sample, and refuse one that is too small to cluster or too large for the memory."""
-        found, periods, sampled = self._sample(workspace)
+        found, periods, sampled = self.sample(workspace)
         texts = found.unmerged
         notes = [*self.dataset.notes, *(note for period in texts for note in period.notes), *found.notes]
         notes += [*notes_on_units(texts), *notes_on_cutting(texts)]
@@ -76,17 +76,14 @@ class InduceJob(ModelJob):
 
     def execute(self, workspace: Workspace) -> InduceResult:
         """Find and name the senses of each target, score and test their changes, and compare them with any gold."""
-        found, periods, sampled = self._sample(workspace)
+        found, periods, sampled = self.sample(workspace)
         texts = found.unmerged
         reference = Reference.of(texts)
-        words = {}
         assert self.trainer
         encoded = self.model.points(sampled, reference, isinstance(texts[0], Index), self.trainer, workspace)
-        for lemma, points in encoded:
-            origins = Origins.of(sampled[lemma], periods)
-            clusters = find_senses(points, self.clustering, self.min_share, workspace.seed)
-            clusters = split_by_period(clusters, points, origins, self.clustering, self.min_share, workspace.seed)
-            words[lemma] = InducedWord.of(sampled[lemma], origins, points, clusters, reference.counts)
+        words = {
+            lemma: self.induce(sampled[lemma], periods, points, reference, workspace.seed) for lemma, points in encoded
+        }
         scores = pd.DataFrame(word.summary for word in words.values())
         scores = scores.sort_values("score", ascending=False, kind="stable", ignore_index=True)
         if found.gold.graded:
@@ -110,7 +107,16 @@ class InduceJob(ModelJob):
             metrics={name: float(value) for name, value in metrics.items()},
         )
 
-    def _sample(self, workspace: Workspace) -> tuple[FoundWords, Periods, dict[str, list[Usage]]]:
+    def induce(
+        self, uses: Sequence[Usage], periods: Periods, points: Points, reference: Reference, seed: int
+    ) -> InducedWord:
+        """Cluster one word's encoded uses, split the clusters whose periods differ, and name the senses."""
+        origins = Origins.of(uses, periods)
+        clusters = find_senses(points, self.clustering, self.min_share, seed)
+        clusters = split_by_period(clusters, points, origins, self.clustering, self.min_share, seed)
+        return InducedWord.of(uses, origins, points, clusters, reference.counts)
+
+    def sample(self, workspace: Workspace) -> tuple[FoundWords, Periods, dict[str, list[Usage]]]:
         """Find the targets in the dataset, and return them with the periods and with the uses to cluster, by word."""
         if not self.dataset.targets:
             raise InputError("Name the words whose senses you want, as in 'dataset.targets=[gare,tout de suite]'.")

@@ -22,12 +22,14 @@ _DEALS = 4
 _ROUNDS = 3
 #: The fewest uses that a part may have.
 _LEAST_IN_PART = 3
-#: Two parts must fit their uses so well, by `_fit_of_two`. One hump that is cut in half has -0.19.
+#: Two parts count as two humps if they fit their uses so well, by `_fit_of_two`. One hump that is cut in half has -0.19.
 _LEAST_FIT = -0.05
+#: Parts that shade into each other must lie so many times as far apart as two humps.
+_WITHOUT_HUMPS = 1.5
 #: The rules must agree so well on each part.
 _LEAST_STABILITY = 0.75
 #: The early and the late uses must differ at this level.
-_LEVEL = 0.01
+_LEVEL = 0.05
 _PERMUTATIONS = 9999
 #: The test takes a random sample of so many units at most, since its cost grows with their square.
 _MOST_UNITS = 400
@@ -49,7 +51,7 @@ class Split:
 
 
 def propose_splits(points: Points, rows: np.ndarray, origins: Origins, distance: float, seed: int) -> Iterator[Split]:
-    """Yield the splits of a cluster whose periods differ, into two humps of uses that lie `distance` apart.
+    """Yield the splits of a cluster whose periods differ, into two distinct parts that lie `distance` apart.
 
     Args:
         points: All of the word's uses.
@@ -72,9 +74,9 @@ def propose_splits(points: Points, rows: np.ndarray, origins: Origins, distance:
         is_second = places > 0
         if min(is_second.sum(), (~is_second).sum()) < _LEAST_IN_PART:
             continue
-        if _fit_of_two(is_second.mean(), np.corrcoef(places, is_second)[0, 1] ** 2) < _LEAST_FIT:
-            continue
-        if points.distance_between(rows[is_second], rows[~is_second]) < distance * points.usual.mean():
+        apart = points.distance_between(rows[is_second], rows[~is_second]) / points.usual.mean()
+        are_two_humps = _fit_of_two(is_second.mean(), np.corrcoef(places, is_second)[0, 1] ** 2) >= _LEAST_FIT
+        if apart < (distance if are_two_humps else _WITHOUT_HUMPS * distance):
             continue
         stability = np.array([_mean_overlap(~is_second, ~by_rule), _mean_overlap(is_second, by_rule)])
         if stability.min() < _LEAST_STABILITY:
