@@ -1,6 +1,7 @@
 """What counts as one word: listed forms, patterns, spellings, and the forms that were left out."""
 
 import random
+import shlex
 
 import numpy as np
 import pytest
@@ -14,6 +15,7 @@ from senseshift.data.labels.targets import Target
 from senseshift.data.readers.dated import read_dated
 from senseshift.data.types import ChangeDataset, Usage, UsageSample
 from senseshift.errors import InputError
+from senseshift.runs.config.overrides import read_list
 from tests.data.saving import write
 
 OLD = "Ein Thier lag im Hof. Zwei Thiere liefen fort. Welch eine tolle Fahrt. Das Pferd war toll."
@@ -187,3 +189,11 @@ def test_how_a_word_was_found_reads_back_from_its_text(way):
 
 def test_a_word_that_the_texts_lack_gets_its_nearest_spellings(find):
     assert find(["tier"], new="Kein Wort.").likely["form"].tolist() == ["thier", "thiere"]
+
+
+def test_the_suggested_setting_survives_the_shell_and_finds_the_forms(find):
+    text = "A bank and the bank's door."
+    [setting] = shlex.split(find(["bank"], text, text).notes[0].partition("as in ")[2].removesuffix("."))
+    words = find(read_list(setting.removeprefix("dataset.targets=")), text, text)
+    assert quoted(words, "bank") == ["bank", "bank's"] * 2
+    assert words.as_typed == {"bank": "bank|bank's"}

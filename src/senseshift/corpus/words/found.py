@@ -50,6 +50,11 @@ class FoundWords:
         """The targets' names."""
         return tuple(target.name for target in self.typed.values())
 
+    @property
+    def as_typed(self) -> dict[str, str]:
+        """What was typed for each target, by its name. A command that is to find the same uses needs that."""
+        return {target.name: text for text, target in self.typed.items()}
+
     @cached_property
     def periods(self) -> list[Period]:
         """The periods with each use of a target as one token, its name. Their `uses` still quotes as written."""

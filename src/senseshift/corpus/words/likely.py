@@ -1,6 +1,7 @@
 """Forms that probably belong to a target and were not taken. The corpus itself shows them, in any language."""
 
 import re
+import shlex
 import sys
 import unicodedata
 from bisect import bisect_left
@@ -80,7 +81,7 @@ def notes_on_likely(likely: pd.DataFrame, targets: Sequence[Target], key: str) -
     for name, rows in groups[:_NAMED_TARGETS]:
         listed = ", ".join(f"{form} ×{uses:,}" for form, uses in zip(rows["form"], rows["uses"], strict=True))
         setting = _setting(key, by_name[name], rows["form"].tolist())
-        notes.append(f"Not counted as {name}: {listed}. List those that are its forms, as in '{setting}'.")
+        notes.append(f"Not counted as {name}: {listed}. List those that are its forms, as in {shlex.quote(setting)}.")
     if further := [name for name, _ in groups[_NAMED_TARGETS:]]:
         notes.append(f"Likely forms were also left out of {first_few(further)}.")
     return notes
