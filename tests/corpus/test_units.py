@@ -96,7 +96,8 @@ def test_two_corpora_keep_their_works_apart_and_heed_years_in_names(tmp_path, wo
         ("ABCDEAA", "auto", "authors", 5),
         ("ABCDAAA", "auto", "works", 7),
         ("ABCDEAA", "work", "works", 7),
-        (["Jo Ash", "Ash, Jo", "B", "C", "Anonymous", "anonymous", "NA"], "auto", "authors", 6),
+        (["Jo Ash", "Ash, Jo (1819-1898)", "B", "C", "Anonymous", "anonymous", "NA"], "auto", "authors", 6),
+        (["Anon 1", "Anon 1", "B", "C", "D", "E"], "auto", "authors", 5),
         ("ABCDEAA", "passage", "passages", 8),
     ],
 )

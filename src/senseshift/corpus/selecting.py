@@ -45,16 +45,17 @@ def open_periods(periods: Sequence[Texts] | Sequence[UsageSample], cache: Cache)
 
 
 def index_periods(periods: Sequence[Texts], cache: Cache) -> list[Index]:
-    """Return an index of each period. Text is read only if its corpus is not in the cache yet."""
+    """Return an index of each period, with its units. Text is read only if its corpus is not in the cache yet."""
     corpora = [period.corpus if isinstance(period, Selection) else period for period in periods]
     try:
-        return _select_from(corpora, periods, cache)
+        indexes = _select_from(corpora, periods, cache)
     except InputError:
         parts = [period.part if isinstance(period, Selection) else period for period in periods]
         if all(part is corpus for part, corpus in zip(parts, corpora, strict=True)):
             raise
         # The fault may lie in a file that no period needs.
-        return _select_from(parts, periods, cache)
+        indexes = _select_from(parts, periods, cache)
+    return with_units(indexes, periods[0].unit if isinstance(periods[0], Selection) else "auto", cache)
 
 
 def _select_from(corpora: Sequence[Texts], periods: Sequence[Texts], cache: Cache) -> list[Index]:
@@ -65,8 +66,7 @@ def _select_from(corpora: Sequence[Texts], periods: Sequence[Texts], cache: Cach
     every_id = iter(document_ids(document.name for one in stored.values() for document in one.documents))
     ids = {key: list(itertools.islice(every_id, len(one.documents))) for key, one in stored.items()}
     pairs = zip(map(id, corpora), periods, strict=True)
-    indexes = _with_hyphens([_select(stored[key], ids[key], period, cache) for key, period in pairs], cache)
-    return with_units(indexes, periods[0].unit if isinstance(periods[0], Selection) else "auto", cache)
+    return _with_hyphens([_select(stored[key], ids[key], period, cache) for key, period in pairs], cache)
 
 
 def _select(corpus: StoredCorpus, ids: Sequence[str], period: Texts, cache: Cache) -> _Selected:

@@ -18,6 +18,8 @@ from senseshift.fingerprint import fingerprint
 PASSAGES = 8
 #: More units than this are pooled.
 MOST_UNITS = 40
+#: The joining of documents into works gets a note if it leaves at most this share of their number.
+_WORTH_A_NOTE = 0.9
 _PLURALS = {"author": "authors", "work": "works", "document": "documents", "passage": "passages", "use": "uses"}
 
 
@@ -53,7 +55,7 @@ def notes_on_units(periods: Sequence[Period]) -> list[str]:
     documents = pd.concat([index.documents for index in divided], ignore_index=True)
     originals = documents[documents["copy_of"].isna()]
     parts = originals.groupby("work", sort=False).size()
-    if parts.max() > 1:
+    if len(parts) <= _WORTH_A_NOTE * len(originals):
         notes.append(
             f"{len(originals):,} documents make up {len(parts):,} works, by their subfolders or their titles. "
             f"The one with most is {parts.idxmax()}, with {parts.max():,}."

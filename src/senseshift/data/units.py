@@ -18,10 +18,10 @@ from senseshift.data.groups import cells_of
 #: A period needs so many units for a test to tell it from another.
 ENOUGH_UNITS = 5
 
-#: What catalogues write in place of an author or a title that nobody knows.
+#: What catalogues write in place of an author or a title that nobody knows. "Anonymous 12" is one person.
 _UNKNOWN = re.compile(
     r"(?i)\W*(?:|n/?a|nan|null|none|n\. ?n|missing|untitled|no title|ohne titel|sans titre|various|divers|verschiedene"
-    r"|(?:anon|an[oó]n[iy]m\w*|unknown|unbekannt\w*|inconnu|desconocido)\b.*)\W*"
+    r"|(?:anon|an[oó]n[iy]m[a-z]*|unknown|unbekannt[a-z]*|inconnu|desconocido)\b\D*)\W*"
 )
 
 
@@ -76,7 +76,9 @@ def known_authors(authors: pd.Series) -> pd.Series:
 
 
 def _parts_of(name: str) -> tuple[str, ...]:
-    return tuple(sorted(re.split(r"[\s,.;]+", name.casefold().strip(",.; "))))
+    """Return the parts of a name in sorted order, without the years of life that a TEI header may add."""
+    bare = re.sub(r"(?<=\S)\s*\([\d?]{3,4}\s*[-–][\s\d?]*\)", "", name)
+    return tuple(sorted(re.findall(r"[^\s,.;]+", bare.casefold())))
 
 
 def _joined(authors: pd.Series, works: pd.Series) -> pd.Series:

@@ -24,7 +24,7 @@ _COLUMNS = Columns(
         "author": AUTHOR_HEADERS,
         "title": ["title"],
     },
-    ["file"],
+    ["file", "date"],
 )
 #: The columns of documents that mean something to senseshift, each with the headers that are spelt as its name.
 _KNOWN = Columns({"author": ["author", "author name"], "title": ["title"], "period": ["period"], "work": ["work"]}, [])
@@ -80,8 +80,11 @@ def read_metadata(
     files = {name: file for name, file in files.items() if not file.samefile(require_file(path))}
     if kind_of(path) in (*WORKBOOKS, ".parquet"):
         encoding = "utf-8"
-    odd = OddRows(path)
-    table = list(read_whole_rows(path, _COLUMNS.renamed(columns), encoding, sheet, odd))
+    try:
+        table, odd = _read_rows(path, _COLUMNS.renamed(columns), encoding, sheet)
+    except InputError:
+        # Dates are optional. They are asked for first, since they tell the table from a workbook's other sheets.
+        table, odd = _read_rows(path, replace(_COLUMNS, required=["file"]).renamed(columns), encoding, sheet)
     days = day_numbers(Counter(row["date"] for row, _ in table), path.name, notes)
     rows_by_name = defaultdict(list)
     for row, whole_row in table:
@@ -128,6 +131,13 @@ def read_metadata(
     elif lacking := [name for name in cells if name not in years]:
         notes.append(f"{path.name} has no date for {first_few(lacking, 3)}, so the file or its name gives the year.")
     return Metadata(files, years, cells)
+
+
+def _read_rows(
+    path: Path, columns: Columns, encoding: str, sheet: str | None
+) -> tuple[list[tuple[Row, dict[str, str]]], OddRows]:
+    odd = OddRows(path)
+    return list(read_whole_rows(path, columns, encoding, sheet, odd)), odd
 
 
 def as_metadata(row: Row, cells: Mapping[str, str]) -> dict[str, str]:

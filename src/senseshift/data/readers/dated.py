@@ -97,9 +97,8 @@ def dated_texts(
         table = TableCorpus(path, wanted.renamed(headers), sheet, encoding)
         return _select_from_table(table, periods, choice, typed, cache)
     notes: list[str] = []
-    listed = describe_files(
-        path, each_text_once(find_files(unzipped(path, cache))), metadata, columns, sheet, encoding, notes
-    )
+    files = each_text_once(find_files(unzipped(path, cache)))
+    listed = describe_files(path, files, metadata, columns, sheet, encoding, notes)
     if only is not None:
         listed = replace(listed, files={name: file for name, file in listed.files.items() if name in only})
     return select_from_files(path, listed, periods, choice, typed, encoding, cache, notes, metadata)
