@@ -35,7 +35,7 @@ class Person:
         self.pool = Pool.of(uses or bank_uses(), seed)
         self.word = Word(self.pool, similarities=Similarities.of_ngrams(self.pool.uses))
         self.session = Session([self.word], LabelStore(file), name)
-        self.notes = self.session.start()
+        self.session.start()
 
     def edit(self, action, *arguments):
         with self.session.editing("bank") as editor:

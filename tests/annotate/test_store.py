@@ -208,7 +208,7 @@ def test_rows_of_another_order_stop_being_random_until_that_order_returns(file):
     before = file.read_bytes()
     other = Person(file, seed=2)
     [copy] = file.parent.glob("labels.before-*.tsv")
-    assert copy.name in other.notes[0] and copy.read_bytes() == before
+    assert copy.name in other.session.caution and copy.read_bytes() == before
     other.label(1, "random")
     assert list(read_tsv(file)["drawn"]).count("random") < 4
     Person(file).label(1, "random")
@@ -221,5 +221,5 @@ def test_labels_follow_their_text_when_ids_shift(file):
     ann = Person(file, uses=shifted)
     ann.label(1, "random")
     table = read_tsv(file)
-    assert not ann.notes and set(table["drawn"]) == {"random"}
+    assert not ann.session.caution and set(table["drawn"]) == {"random"}
     assert set(zip(table["id"], table["text"], strict=True)) <= {(use.id, use.text) for use in shifted}

@@ -125,6 +125,7 @@ def test_labelling_goes_on_without_an_encoder_that_fails(annotate):
         ("output=labels.xlsx", "ends in .tsv or .csv"),
         ("output=uses.tsv", "would be read as input"),
         ("output=guesses.tsv", "holds a program's guesses"),
+        ("dataset.path=.", "be read as a text"),
         ("port=70000", "port"),
         ("dataset.targets=[otter]", "No use of otter"),
     ],

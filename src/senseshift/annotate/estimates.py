@@ -98,7 +98,7 @@ def advice_on(pool: Pool, labels: Sequence[Label], shares: pd.DataFrame, recalls
     for sense, count in reversed(counts.most_common()):
         recall = recalls.get(sense)
         if count < ENOUGH_USES:
-            text = f"{count} of the {ENOUGH_USES} uses that a model needs at the least."
+            text = f"A model needs {ENOUGH_USES} uses or more, and this has {count}."
             advice.append(Advice(text, "likely", sense))
         elif recall and recall.tested >= ENOUGH_USES / 2 and recall.found < _GOOD_RECALL * recall.tested:
             text = f"The model finds only {recall.found} of its {recall.tested} random uses."

@@ -145,9 +145,9 @@ class Queue:
             lead = self._guesses.lead_of(sense)
             periods = {period: number for number, period in enumerate(self.pool.orders)}
 
-            def date_then_lead(position: int) -> tuple[bool, int, int, float]:
+            def date_then_lead(position: int) -> tuple[float, int, float]:
                 use = self.pool.uses[position]
-                return not use.period, periods[use.period or ""], use.year or 0, -lead[position]
+                return np.inf if use.year is None else use.year, periods[use.period or ""], -lead[position]
 
             if guessed := np.flatnonzero(is_open & (lead > 0)).tolist():
                 return Offer(min(guessed, key=date_then_lead), "earliest", sense)

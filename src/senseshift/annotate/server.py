@@ -83,7 +83,7 @@ def make_app(session: Session, token: str, notes: Sequence[str], steps: Sequence
     @app.post("/api/start")
     def start() -> dict[str, Any]:
         names = {"words": list(session.words), "annotator": session.annotator, "file": session.store.path.name}
-        return names | {"notes": notes, "steps": [step._asdict() for step in steps]}
+        return names | {"caution": session.caution, "notes": notes, "steps": [step._asdict() for step in steps]}
 
     @app.post("/api/next")
     def next_use(asking: Asking) -> dict[str, Any]:

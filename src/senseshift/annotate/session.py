@@ -25,19 +25,21 @@ class Session:
         self.words = {word.pool.lemma: word for word in words}
         self.store = store
         self.annotator = annotator
+        #: What the person must know before the first change, if anything.
+        self.caution = ""
 
     def start(self) -> list[str]:
         """Check the table, copy in the labels that came with the words, and return notes for the user."""
-        notes = []
         with self.store.locked():
             self.store.refuse_foreign()
             if stray := sum(self.store.out_of_turn(word.pool) for word in self.words.values()):
-                notes.append(
+                self.caution = (
                     f"{stray:,} rows of {self.store.path.name} are marked as random, but are not the start of this "
                     "command's random order. The texts, the periods or the seed differ, or rows were deleted. From the "
                     "next change on they count as picked, until their turn comes. The table as it was is kept as "
                     f"{self.store.keep_copy().name}."
                 )
+        notes = []
         for lemma, word in self.words.items():
             with self.editing(lemma) as editor:
                 if count := editor.take_over(word.given_labels):

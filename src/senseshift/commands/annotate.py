@@ -34,7 +34,7 @@ from senseshift.runs.config.composer import Composer
 from senseshift.runs.config.instantiate import checked
 from senseshift.runs.config.overrides import quoted, read_value
 from senseshift.runs.config.settings import Settings
-from senseshift.runs.inputs import read_inputs
+from senseshift.runs.inputs import named_inputs, read_inputs
 from senseshift.runs.interrupts import Interrupted, interruptible
 from senseshift.runs.plan import make_plan
 from senseshift.runs.tracking.store import tracking_uri
@@ -94,6 +94,9 @@ def _open(
     plan = make_plan(Composer("induce", config_dir), [f"{key}={value}" for key, value in typed.items()], False)
     settings = plan.jobs[0].settings
     cache = plan.options.cache
+    for path in named_inputs([settings]):
+        if path.resolve() in store.path.parents:
+            raise InputError(f"The labels would lie in {path}, and be read as a text next time. Put output elsewhere.")
     dataset = plan.options.last_dataset.read(settings, cache)
     if not dataset.targets:
         raise InputError("Name the words to label, as in 'dataset.targets=[gare,zug|züge]'.")
@@ -114,7 +117,7 @@ def _open(
         raise InputError(" ".join(notes))
     session = Session(words, store, annotator)
     notes += session.start()
-    for note in notes:
+    for note in filter(None, [*notes, session.caution]):
         say(f"Note: {note}")
     # One core is left to the page.
     workspace = Workspace(cache, settings.seed, threads=max(joblib.cpu_count() - 1, 1))

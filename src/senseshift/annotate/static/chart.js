@@ -27,7 +27,7 @@ function linesOf(period, room) {
 /** Return the chart for the rows of a table of shares. */
 export function chartOf(shares, senses) {
   const periods = [...new Set(shares.map((row) => row.period))];
-  const names = [...new Set(shares.map((row) => row.sense))];
+  const names = senses.map(({ name }) => name).filter((name) => shares.some((row) => row.sense === name));
   const room = (PLOT.right - PLOT.left) / periods.length;
   const centreOf = (period) => PLOT.left + room * (periods.indexOf(period) + 0.5);
   const chart = shape("svg", { viewBox: `0 0 ${WIDTH} ${HEIGHT}`, role: "img", "aria-label": "Shares of the senses" });

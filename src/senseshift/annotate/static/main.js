@@ -225,6 +225,7 @@ async function open() {
   byId("word").append(...start.words.map((word) => element("option", { value: word }, word)));
   const lastWord = sessionStorage.getItem("word");
   if (start.words.includes(lastWord)) byId("word").value = lastWord;
+  setMessage("caution", start.caution);
   byId("notes").append(...start.notes.map((note) => element("p", {}, note)));
   if (await send("next")) listen();
 }

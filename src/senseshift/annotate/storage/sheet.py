@@ -21,12 +21,16 @@ class Sheet:
     Args:
         path: The file, which need not exist.
         required: The columns that it must have if it does.
+        optional: The other columns that are read.
     """
 
-    def __init__(self, path: Path, required: Sequence[str]) -> None:
+    def __init__(self, path: Path, required: Sequence[str], optional: Sequence[str]) -> None:
         self.path = path
         self._required = required
-        #: The file's bytes when it was last read or written, or None if the rows have changed since.
+        self._columns = [*required, *optional]
+        #: What `read` gave for each row, by its cells. Every key press goes over the same rows again.
+        self._read_rows: dict[tuple[str, ...], dict[str, str]] = {}
+        #: The file's bytes when it was last read or written, or None if it could not be read.
         self._content: bytes | None = None
         self._is_changed = False
         self._header: list[str] = []
@@ -49,17 +53,20 @@ class Sheet:
         self._header = []
         self.rows = []
         if content.strip():
-            self._read()
+            self._load()
         self._places = {}
+        self._read_rows = {}
         self._content = content
         self._is_changed = False
 
-    def get(self, row: list[str], column: str) -> str:
-        """Return a cell as the readers of tables would, or "" if there is no such column."""
-        place = self._place(column)
-        if place is None or place >= len(row):
-            return ""
-        return Row(self.path, 0, {column: row[place]})[column]
+    def read(self, row: list[str]) -> Mapping[str, str]:
+        """Return a row's cells in the wanted columns as the readers of tables would. A missing one is empty."""
+        key = tuple(row)
+        if key not in self._read_rows:
+            places = {column: self._place(column) for column in self._columns}
+            cells = {column: row[place] for column, place in places.items() if place is not None and place < len(row)}
+            self._read_rows[key] = {column: Row(self.path, 0, cells)[column] for column in self._columns}
+        return self._read_rows[key]
 
     def set(self, row: list[str], cells: Mapping[str, str]) -> None:
         """Write text into some cells of a row, adding any column that the file lacks."""
@@ -117,7 +124,7 @@ class Sheet:
         # Sizes and dates would not do, since two quick edits can share them.
         return self.path.read_bytes() if self.path.exists() else b""
 
-    def _read(self) -> None:
+    def _load(self) -> None:
         """Read the header and the rows, with whichever delimiter the file was last saved."""
         first_line = next(read_lines(self.path, "utf-8"))
         columns = Columns({name: [name] for name in self._required}, self._required)

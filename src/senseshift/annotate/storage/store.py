@@ -21,6 +21,7 @@ from senseshift.data.tabular.rows import Row
 from senseshift.errors import InputError
 
 _LOCK_SECONDS = 30
+_OPTIONAL = ("document", "text", "start", "period", "run", "annotator", "drawn", "status", "first_answer")
 #: The cells of a row that holds no answer.
 _UNANSWERED = dict.fromkeys(["annotator", "drawn", *Answer._fields], "")
 
@@ -49,8 +50,8 @@ class LabelStore:
             raise InputError(f"The output {path} must be a file that ends in .tsv or .csv.")
         # Through a link, it is the linked file that is replaced.
         self.path = path.resolve()
-        self._table = Sheet(self.path, ["id", "lemma", "sense"])
-        self._senses = Sheet(self.path.with_suffix(f".senses{self.path.suffix}"), ["lemma", "sense"])
+        self._table = Sheet(self.path, ["id", "lemma", "sense"], _OPTIONAL)
+        self._senses = Sheet(self.path.with_suffix(f".senses{self.path.suffix}"), ["lemma", "sense"], ["gloss"])
         self.history = History(self.path.with_name(f".{self.path.name}.history"))
         self._thread_lock = threading.Lock()
         self._file_lock = FileLock(self.path.with_name(f".{self.path.name}.lock"), timeout=_LOCK_SECONDS)
@@ -68,12 +69,12 @@ class LabelStore:
 
     def ids(self) -> set[str]:
         """Return the id of every row."""
-        return {self._table.get(cells, "id") for cells in self._table.rows}
+        return {self._table.read(cells)["id"] for cells in self._table.rows}
 
     def refuse_foreign(self) -> None:
         """Refuse a table whose guesses would pass for a person's labels, or whose own column `status` would be lost."""
         for cells in self._table.rows:
-            row = Row(self.path, 0, {name: self._table.get(cells, name) for name in ("sense", "run", "status")})
+            row = Row(self.path, 0, self._table.read(cells))
             if row["status"] and not answer_of("", row["status"], ""):
                 raise InputError(
                     f"{self.path.name} has {row['status']!r} in its column status, which is kept for unclear and "
@@ -87,22 +88,20 @@ class LabelStore:
 
     def rows(self, pool: Pool) -> list[StoredRow]:
         """Return the rows of a pool's word, each with the use that it stands for."""
-        get = self._table.get
         rows = []
         for cells in self._table.rows:
-            if get(cells, "lemma") != pool.lemma:
+            row = self._table.read(cells)
+            if row["lemma"] != pool.lemma:
                 continue
-            use_id = get(cells, "id")
-            position = pool.find(use_id, get(cells, "document"), get(cells, "text"), get(cells, "start"))
-            answer = answer_of(get(cells, "sense"), get(cells, "status"), get(cells, "first_answer"))
-            use = use_id if position is None else pool.keys[position]
-            rows.append(StoredRow(cells, use, position, get(cells, "annotator"), answer))
+            position = pool.find(row["id"], row["document"], row["text"], row["start"])
+            answer = answer_of(row["sense"], row["status"], row["first_answer"])
+            use = row["id"] if position is None else pool.keys[position]
+            rows.append(StoredRow(cells, use, position, row["annotator"], answer))
         return rows
 
     def senses(self, lemma: str, rows: Sequence[StoredRow]) -> list[Sense]:
         """Return a word's senses in their listed order, and then those that only its rows name."""
-        get = self._senses.get
-        listed = {get(cells, "sense"): get(cells, "gloss") for cells in self._sense_rows(lemma)}
+        listed = {row["sense"]: row["gloss"] for row in map(self._senses.read, self._sense_rows(lemma))}
         used = {row.answer.sense: "" for row in rows if row.answer and row.answer.sense not in listed}
         return [Sense(name, definition) for name, definition in (listed | used).items() if name]
 
@@ -142,7 +141,7 @@ class LabelStore:
         """Count the rows that are marked as random, but are not in the pool's random sample."""
         rows = self.rows(pool)
         sample = pool.random_sample({label.position for label in labels_of(rows)})
-        return sum(self._table.get(row.cells, "drawn") == RANDOM and row.position not in sample for row in rows)
+        return sum(self._table.read(row.cells)["drawn"] == RANDOM and row.position not in sample for row in rows)
 
     def keep_copy(self) -> Path:
         """Copy the table as it is now, and return the copy's path, which is the same for the same content."""
@@ -197,17 +196,17 @@ class LabelStore:
             cells = {"drawn": RANDOM if row.position in sample else PICKED}
             if row.position is not None:
                 cells |= {column: pool.rows[row.position][column] for column in ("id", "period")}
-            if any(self._table.get(row.cells, column) != text for column, text in cells.items()):
+            if not cells.items() <= self._table.read(row.cells).items():
                 self._table.set(row.cells, cells)
 
     def _sense_rows(self, lemma: str) -> list[list[str]]:
-        return [cells for cells in self._senses.rows if self._senses.get(cells, "lemma") == lemma]
+        return [cells for cells in self._senses.rows if self._senses.read(cells)["lemma"] == lemma]
 
     def _set_senses(self, lemma: str, senses: Sequence[Sense]) -> None:
         """Make these the word's listed senses. A row that stays keeps the user's own cells."""
         if list(senses) == self.senses(lemma, []):
             return
-        earlier = {self._senses.get(cells, "sense"): cells for cells in self._sense_rows(lemma)}
+        earlier = {self._senses.read(cells)["sense"]: cells for cells in self._sense_rows(lemma)}
         for cells in self._sense_rows(lemma):
             self._senses.remove(cells)
         # A sense that was renamed takes over the row of the one that went.
