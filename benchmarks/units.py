@@ -9,6 +9,7 @@ import os
 import random
 import sys
 import tempfile
+import time
 from collections.abc import Iterator, Mapping, Sequence
 from contextlib import chdir
 from pathlib import Path
@@ -22,7 +23,9 @@ from senseshift.change.findings import without_unsound_flags
 from senseshift.change.models.contexts import Contexts
 from senseshift.change.noise.threshold import AboveNoise
 from senseshift.change.pipeline import ChangeJob
-from senseshift.corpus.units import too_few_works
+from senseshift.corpus.attribution import with_units
+from senseshift.corpus.index import Index
+from senseshift.corpus.units import in_units, too_few_works
 from senseshift.data.readers.dated import read_dated
 from senseshift.data.readers.sotu import read_sotu, speeches_folder
 from senseshift.data.types import ChangeDataset, Gold
@@ -83,6 +86,36 @@ def planted_novels() -> Rows:
     yield _planted(read_dated(Path(os.environ["DATA"], "novels_fr"), ["1840-1869", "1895-1920"]))
 
 
+def large() -> Rows:
+    """Time the units of 100 million random words in 300,000 documents, of which 3,000 are altered copies."""
+    rng = np.random.default_rng(0)
+    count = 300_000
+    length = 334
+    words = [f"w{number}" for number in range(100_000)]
+    tokens = (len(words) ** rng.random((count, length), np.float32)).astype(np.int32) - 1
+    copies = np.arange(count // 2, count, 50)
+    tokens[copies] = np.where(rng.random((len(copies), length)) < _ALTERED, 0, tokens[copies - count // 2])
+    ids = [f"text {number}" for number in range(count)]
+    authors = [f"author {number}" for number in rng.integers(5000, size=count)]
+    documents = pd.DataFrame({"id": ids, "work": ids, "author": authors, "year": np.arange(count) // 3000})
+    periods = []
+    for name, rows in (("old", slice(count // 2)), ("new", slice(count // 2, count))):
+        text = tokens[rows].ravel()
+        sentences = np.arange(count // 2 + 1)
+        table = documents[rows].reset_index(drop=True)
+        counts = np.bincount(text, minlength=len(words))
+        periods.append(Index(name, words, counts, text, sentences * length, table, sentences, name, source=None))
+    for step in ("first", "cached"):
+        start = time.process_time()
+        found = with_units(periods, "auto", Cache(Path("cache")))
+        seconds = time.process_time() - start
+        yield {"step": step, "CPU seconds": round(seconds, 1), "copies": found[1].documents["copy_of"].count()}
+    start = time.process_time()
+    for period in found:
+        in_units(period)
+    yield {"step": "in_units", "CPU seconds": round(time.process_time() - start, 1), "copies": ""}
+
+
 def _novels() -> dict[str, str]:
     """Return the texts of 16 novels of one period, by name."""
     files = sorted(Path(os.environ["DATA"], "novels_fr").glob("18[456]*.txt.gz"))
@@ -139,7 +172,7 @@ def _label(dataset: ChangeDataset, control: Control | None = None, seed: int = 1
 
 
 def main(*names: str) -> None:
-    parts = {part.__name__: part for part in (chapters, three, twice, presidents, planted_sotu, planted_novels)}
+    parts = {part.__name__: part for part in (chapters, three, twice, presidents, planted_sotu, planted_novels, large)}
     for name in names or parts:
         with tempfile.TemporaryDirectory() as scratch, chdir(scratch):
             rows = list(parts[name]())
