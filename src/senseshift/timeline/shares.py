@@ -7,6 +7,7 @@ import numpy as np
 import pandas as pd
 
 from senseshift.stats.sense_metrics import jensen_shannon
+from senseshift.stats.shares import share_columns
 from senseshift.timeline.word import Word
 
 #: A distance is withheld where senses without a share hold more than this part of a period's uses.
@@ -24,22 +25,16 @@ def shares_of(words: Sequence[Word], min_uses: int) -> pd.DataFrame:
 
 
 def _share_columns(word: Word, min_uses: int) -> dict[str, np.ndarray]:
-    period, sense = np.indices(word.raw.shape).reshape(2, -1)
-    documents = word.by_document
+    """Return one word's rows of the table of shares, by column."""
+    columns = share_columns(word.lemma, word.periods, word.senses, word.by_document, word.has_documents)
+    uses = columns["uses"]
     low, high = word.intervals
-    return {
-        "lemma": np.full(len(period), word.lemma, object),
-        "period": np.array(word.periods, object)[period],
-        "sense": np.array(word.senses, object)[sense],
-        "count": word.raw.ravel(),
-        "uses": word.totals[period],
-        "documents": documents.documents()[period] * word.has_documents,
+    return columns | {
         "share": np.where(word.is_withheld, np.nan, word.shares).ravel(),
         "low": low.ravel(),
         "high": high.ravel(),
-        "too_few": (word.totals < min_uses)[period].astype(int),
-        "raw_share": word.raw.ravel() / np.where(word.totals > 0, word.totals, np.nan)[period],
-        "sense_documents": documents.by_period(documents.counts > 0).ravel() * word.has_documents,
+        "too_few": (uses < min_uses).astype(int),
+        "raw_share": columns["count"] / np.where(uses > 0, uses, np.nan),
         "withheld": word.is_withheld.ravel().astype(int),
     }
 

@@ -12,7 +12,7 @@ from senseshift.data.groups import Where, cells_of, group_rows
 from senseshift.data.labels.annotations import REASONS
 from senseshift.data.labels.given_split import read_parts
 from senseshift.data.labels.reading import Reading
-from senseshift.data.readers.use_cells import check_spans, span_of, table_columns, usage_of, year_of  # noqa: F401
+from senseshift.data.readers.use_cells import check_spans, table_columns, usage_of
 from senseshift.data.readers.use_rows import UseRows
 from senseshift.data.tabular.odd_rows import OddRows
 from senseshift.data.tabular.rows import Columns, Row, read_rows
