@@ -136,11 +136,9 @@ def test_a_threshold_that_does_not_fit_the_model_fails_the_checks(rule, cause, w
     )
 
 
-def test_targets_too_rare_to_score_are_found_before_training(workspace):
-    assert (
-        "None of the targets"
-        in job("change", workspace, *samples.CHANGE, "model.min_count=5000").check(workspace).fault
-    )
+def test_targets_that_occur_nowhere_are_found_before_training(workspace):
+    built = job("change", workspace, *samples.CHANGE[:3], "dataset.targets=[bnak]")
+    assert "None of the targets" in built.check(workspace).fault
 
 
 def test_a_lone_contextual_target_scores_by_its_own_change(workspace, tiny_bert):

@@ -155,6 +155,7 @@ class ChangeJob(ModelJob):
             control=self.control,
             forms=found.forms if has_forms else None,
             likely_forms=found.likely if has_forms else None,
+            as_typed=found.as_typed,
             standards=found.spelling.standards,
             spellings=spellings,
             turnover=turned,

@@ -59,6 +59,8 @@ class ChangeResult(Result):
     forms: pd.DataFrame | None = None
     #: The forms that probably belong to a target and were not taken, each with the setting that takes it.
     likely_forms: pd.DataFrame | None = None
+    #: What was typed for each target, such as toll|tolle, by its name.
+    as_typed: Mapping[str, str] = field(default_factory=dict)
     #: The standard spelling of each variant that `dataset.spelling` lists.
     standards: Mapping[str, str] = field(default_factory=dict)
     #: The table of `spellings.tsv`, with the spellings that gave way to others, or None if none were looked for.

@@ -77,12 +77,14 @@ class WordScorer:
             raise InputError("This dataset holds sampled uses and no running text to train on. Use model=contextual.")
         if self.model.by_use and not targets:
             raise InputError("This model scores only targets. Name some with dataset.targets.")
-        # A target that only one period has is worth a run too: it may be new, or have vanished.
-        pairs = [[periods[0], periods[-1]]] if self.model.by_use else [[periods[0]] * 2, [periods[-1]] * 2]
-        has_targets = (self.model.scorable(two, targets).isin(targets).any() for two in pairs)
-        if self.model.reads_periods and targets and not any(has_targets):
+        if self.model.by_use:
+            has_targets = self.model.scorable(periods, targets).isin(targets).any()
+        else:
+            # A word that is too rare to score is worth a run too, which shows its sentences.
+            has_targets = any(period.frequencies.reindex(targets).any() for period in periods)
+        if self.model.reads_periods and targets and not has_targets:
             raise InputError(
-                f"None of the targets, such as {targets[0]}, has enough uses in both periods to be scored. "
+                f"None of the targets, such as {targets[0]}, has enough uses to be scored. "
                 "dry_run=true lists their counts and near misses."
             )
         # The first and the last period come last, or alone the one span of a search.

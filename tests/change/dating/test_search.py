@@ -1,7 +1,9 @@
 import numpy as np
 import pytest
 
+from senseshift.change.report.task import TASK
 from senseshift.errors import InputError
+from senseshift.task import Checks
 from tests.change.books import book, word, write_dated
 from tests.jobs import job, result
 
@@ -21,7 +23,8 @@ def changed(found):
 
 def test_without_periods_each_word_is_found_at_its_own_year(project, workspace):
     texts = books()
-    settings = write_dated(project, texts)
+    texts[0][1].append("tcwb hapax tcwc")
+    settings = (*write_dated(project, texts), "dataset.targets=[hapax]")
     (project / "books/undated.txt").write_text("tawa tbwb")
     found = result("change", workspace, *settings)
     words = changed(found)
@@ -37,7 +40,10 @@ def test_without_periods_each_word_is_found_at_its_own_year(project, workspace):
         assert curve["drift"][curve["last_year"] < year].max() < 0.5 < curve["drift"][curve["first_year"] >= year].min()
         before, after = next(one.sides for one in found.evidence if one.word == name)
         assert max(one.usage.year for one in before.examples) < year <= min(one.usage.year for one in after.examples)
-    assert found.scores["year"].notna().tolist() == (found.scores["changed"] == 1).tolist()
+    assert set(found.scores.dropna(subset="year")["word"]) == set(words.index)
+    assert found.scores.iloc[-1][["word", "verdict", "count_old"]].tolist() == ["hapax", "too few uses to tell", 1]
+    TASK.write(found, Checks({}, ()), {}, "", project)
+    assert (project / "drift.tsv").read_text().startswith("word\tfirst_year\tlast_year\tdrift")
 
     shuffled = result("change", workspace, *settings, "control=shuffled")
     assert shuffled.metrics["false_alarm_rate"] == 0
