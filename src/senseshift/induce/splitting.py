@@ -22,7 +22,7 @@ _DEALS = 4
 _ROUNDS = 3
 #: The fewest uses that a part may have.
 _LEAST_IN_PART = 3
-#: Two parts count as two humps if they fit their uses so well, by `_fit_of_two`. One hump that is cut in half has -0.19.
+#: Two parts are two humps if they fit their uses so well, by `_fit_of_two`. One hump that is cut in half has -0.19.
 _LEAST_FIT = -0.05
 #: Parts that shade into each other must lie so many times as far apart as two humps.
 _WITHOUT_HUMPS = 1.5
