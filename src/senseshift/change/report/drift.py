@@ -1,4 +1,4 @@
-"""Lays out the curve of a word's drift through the years. `evidence.html` and the tables of words draw it as SVG."""
+"""Lays out the curve of a word's drift through the years. `drawings.html` and the tables of words draw it as SVG."""
 
 from dataclasses import dataclass
 
@@ -8,7 +8,6 @@ from markupsafe import Markup
 from matplotlib.ticker import MaxNLocator
 
 from senseshift.change.report.terms import Terms
-from senseshift.report.render.tables import counted
 
 # All lengths are in the units of the SVG.
 _LEFT = 52
@@ -33,8 +32,6 @@ class Point:
     #: The heights of the ends of its interval, which are `y` if it has none.
     low: int
     high: int
-    #: Its years and uses, in words.
-    title: str
 
 
 @dataclass(frozen=True)
@@ -95,13 +92,11 @@ def curves(drift: pd.DataFrame | None, scores: pd.DataFrame, terms: Terms) -> di
         up(drift["drift"]),
         up(drift["drift_low"].fillna(drift["drift"])),
         up(drift["drift_high"].fillna(drift["drift"])),
-        map(terms.years, drift["first_year"], drift["last_year"]),
-        drift["uses"],
         strict=True,
     )
     points: dict[str, list[Point]] = {}
-    for word, x, y, low, high, stretch, uses in columns:
-        points.setdefault(word, []).append(Point(x, y, low, high, f"{stretch}: {counted(uses, 'use')}"))
+    for word, *place in columns:
+        points.setdefault(word, []).append(Point(*place))
     dated = scores.dropna(subset="year").set_index("word")[["year", "year_low", "year_high"]]
     found = {}
     for word, own_years in zip(dated.index, dated.to_numpy(dtype=float), strict=True):

@@ -1,4 +1,4 @@
-"""Lays out the dots, the labels and the arrow of one word's picture. `evidence.html` draws them as SVG."""
+"""Lays out the dots, the labels and the arrow of one word's picture. `drawings.html` draws them as SVG."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass
