@@ -324,8 +324,8 @@ def test_forms_and_spellings_are_written_and_shown(page, tmp_path):
 
 def test_candidates_read_back_as_targets(page, tmp_path):
     words = ("word", "-que", 'a"b"c', '"', "l'été", "a,b", "null", "=x", "#1")
-    page(None, replace(RESULT, candidates=words))
-    assert tuple(read_word_list(tmp_path / "candidates.txt")) == words
+    page(None, replace(RESULT, candidates=(*words, "toll"), as_typed={"toll": "toll|tolle"}))
+    assert read_word_list(tmp_path / "candidates.txt") == [*words, "toll|tolle"]
 
 
 def test_the_search_box_drops_the_rarest_words_of_a_huge_vocabulary_and_says_so(monkeypatch):

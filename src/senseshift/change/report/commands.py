@@ -56,7 +56,7 @@ def kept_targets(result: ChangeResult) -> list[str]:
     """
     scored = result.scores.dropna(subset="score")
     needed = [result.gold.binary, result.gold.graded, scored["word"] if scored["is_target"].all() else ()]
-    return list(dict.fromkeys(word for words in needed for word in islice(words, 1)))
+    return list(dict.fromkeys(result.as_typed.get(word, word) for words in needed for word in islice(words, 1)))
 
 
 def _key(argument: str) -> str:

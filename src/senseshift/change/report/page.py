@@ -51,7 +51,8 @@ def write_change_report(
         if table is not None:
             write_tsv(table, folder / f"{name}.tsv")
     if result.candidates:
-        write_word_list(result.candidates, folder / CANDIDATES_FILE)
+        # A target goes on with all of its forms.
+        _write_word_list([result.as_typed.get(word, word) for word in result.candidates], folder / CANDIDATES_FILE)
     result = with_readable_periods(result)
     control = [result.control.caution] if result.control.kind else []
     lines = [*control, verdict(result), *caveats(result)]
@@ -60,7 +61,7 @@ def write_change_report(
     _write_page(result, gold, checks, settings, command, folder)
 
 
-def write_word_list(words: Sequence[str], path: Path) -> None:
+def _write_word_list(words: Sequence[str], path: Path) -> None:
     """Write one word a line, as `dataset.targets` reads them. A word with a quotation mark is put in quotes."""
     with path.open("w", encoding="utf-8", newline="") as file:
         csv.writer(file, delimiter="\t", lineterminator="\n").writerows([word] for word in words)

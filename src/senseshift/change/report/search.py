@@ -34,14 +34,6 @@ def search_data(result: ChangeResult, terms: Terms, anchors: Mapping[str, str], 
     words = words[is_kept]
     meanings = explanations(result, terms)
     has_counts = words["count_old"].notna().any()
-    absent = "is not in these texts" if has_counts else "has no vector"
-    if len(left_out):
-        absent = (
-            f"is not among the {len(words):,} commonest words, which this page knows. The other {len(left_out):,} "
-            f"have at most {left_out['uses'].max():,.0f} uses each, too few for a verdict"
-            if left_out["uses"].max() < 2 * result.min_uses
-            else f"is not among the {len(words):,} commonest words, which this page knows. scores.tsv has the others"
-        )
     split_years = words["split_year"].astype(object).where(words["split_year"].notna(), None) if result.searched else []
     return {
         "words": words["word"].tolist(),
@@ -53,12 +45,26 @@ def search_data(result: ChangeResult, terms: Terms, anchors: Mapping[str, str], 
         "splitYears": list(split_years),
         "remarks": list(_remarks(result, terms).items()),
         "countedAs": list(_counted_as(result).items()),
+        "asTyped": list(result.as_typed.items()),
         "anchors": list(anchors.items()),
-        "absent": absent,
+        "absent": _about_absent_words(result, left_out["uses"], has_counts),
         # Planted change draws its own targets.
         "command": "" if isinstance(result.control, Planted) else evidence_command(command),
         "keptTargets": kept_targets(result),
     }
+
+
+def _about_absent_words(result: ChangeResult, left_out: pd.Series, has_counts: bool) -> str:
+    """Return what the box says after a word that it does not know, given the uses of the words that were left out."""
+    if len(left_out):
+        commonest = f"is not among the {MOST_WORDS:,} commonest words, which this page knows"
+        if not has_counts or left_out.max() >= 2 * result.min_uses:
+            return f"{commonest}. scores.tsv has every scored word"
+        return f"{commonest}. The other {len(left_out):,} have at most {left_out.max():,.0f} uses each, too few to tell"
+    if not has_counts:
+        return "has no vector on both sides"
+    # Only running text has a table of turnover.
+    return "is none of the words whose uses this dataset holds" if result.turnover is None else "is not in these texts"
 
 
 def _remarks(result: ChangeResult, terms: Terms) -> dict[str, str]:
@@ -78,8 +84,8 @@ def _remarks(result: ChangeResult, terms: Terms) -> dict[str, str]:
             remarks.setdefault(word, []).append(remark)
     if result.spellings is not None:
         for variant, standard in zip(result.spellings["variant"], result.spellings["standard"], strict=True):
-            remarks.setdefault(variant, []).append(f"It seems to be another spelling of {standard}.")
-            remarks.setdefault(standard, []).append(f"It seems to be spelt {variant} too, which is counted apart.")
+            remarks.setdefault(variant, []).append(f"It may be another spelling of {standard}.")
+            remarks.setdefault(standard, []).append(f"It may be spelt {variant} too, which is counted apart.")
     return {word: " ".join(sentences) for word, sentences in remarks.items()}
 
 

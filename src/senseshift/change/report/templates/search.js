@@ -27,7 +27,7 @@
   /** Read the data. That waits for the first search, so that the page opens at once. */
   function load() {
     const data = JSON.parse(document.getElementById("vocabulary").textContent);
-    for (const name of ["remarks", "countedAs", "anchors"]) {
+    for (const name of ["remarks", "countedAs", "asTyped", "anchors"]) {
       data[name] = new Map(data[name]);
     }
     // Each entry is a spelling that can be searched for, and the row of the word that it is counted as.
@@ -112,7 +112,7 @@
       const card = document.getElementById(known.anchors.get(word));
       answer.append(element("div", "card", card.querySelector(".evidence").cloneNode(true)));
     } else {
-      answer.append(...commandFor(word, "This command makes a page with its evidence:"));
+      answer.append(...commandFor(known.asTyped.get(word) ?? word, "This command makes a page with its evidence:"));
     }
     return answer;
   }
