@@ -13,8 +13,9 @@ from senseshift.change.evidence.records import Collocate, Example
 _CONTEXT_WORDS = 8
 _PHRASES = 3
 _SENTENCES = 3
-#: A context word or a phrase must stand in so many works, if the word itself does.
+#: A context word or a phrase must stand in so many works, and so many of the tests' units, if the word itself does.
 _WORKS = 3
+_UNITS = 2
 #: It must be so many times as common as the other sides and chance would have it.
 _LEAST_RATIO = 2
 #: A word with a larger share of the tokens on every side is taken for a function word, which only a phrase may hold.
@@ -93,13 +94,10 @@ def _signs(own: Contexts, elsewhere: np.ndarray, columns: slice) -> Iterator[_Si
     """
     uses = len(own.around)
     rows, numbers = _distinct_words(own.around[:, columns])
-    size = len(own.rates)
-    pairs, in_work = np.unique(own.works[rows] * size + numbers, return_counts=True)
-    found, word_of_pair = np.unique(pairs % size, return_inverse=True)
-    counts = np.bincount(word_of_pair, in_work)
-    works = np.bincount(word_of_pair)
-    # Each further use in the same work counts for less, so that no one book speaks for its period.
-    support = np.bincount(word_of_pair, np.sqrt(in_work))
+    found, word_of_row, counts = np.unique(numbers, return_inverse=True, return_counts=True)
+    works, _ = _spread(word_of_row, own.works[rows])
+    units, support = _spread(word_of_row, own.units[rows])
+    is_spread = (works >= min(_WORKS, len(np.unique(own.works)))) & (units >= min(_UNITS, len(np.unique(own.units))))
 
     numbers_elsewhere = np.sort(_distinct_words(elsewhere[:, columns])[1])
     counts_elsewhere = np.searchsorted(numbers_elsewhere, found + 1) - np.searchsorted(numbers_elsewhere, found)
@@ -110,9 +108,19 @@ def _signs(own: Contexts, elsewhere: np.ndarray, columns: slice) -> Iterator[_Si
 
     # Of two words that differ as much between the sides, the one that seldom stands anywhere else says more.
     weights = support * np.log(ratios) * np.log(counts / (by_chance + 0.5))
-    is_typical = (ratios >= _LEAST_RATIO) & (works >= min(_WORKS, len(np.unique(own.works))))
+    is_typical = (ratios >= _LEAST_RATIO) & is_spread
     for at in np.flatnonzero(is_typical)[np.argsort(-weights[is_typical], kind="stable")]:
         yield _Sign(int(found[at]), columns, weights[at], counts[at] / uses, shares_elsewhere[at])
+
+
+def _spread(words: np.ndarray, sources: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+    """Return in how many sources each word stands, and its damped count, given the word and source of each meeting.
+
+    Each further meeting in the same source counts for less, so that no one book speaks for its period.
+    """
+    size = words.max(initial=0) + 1
+    pairs, meetings = np.unique(sources * size + words, return_counts=True)
+    return np.bincount(pairs % size), np.bincount(pairs % size, np.sqrt(meetings))
 
 
 def _distinct_words(around: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
@@ -123,7 +131,7 @@ def _distinct_words(around: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
 
 
 def _examples(own: Contexts, signs: Sequence[_Sign]) -> list[Example]:
-    """Return the few uses that show the signs best, from different works and with different signs if it can."""
+    """Return the few uses that show the signs best, from different units and with different signs if it can."""
     # This has a row for each use and a column for each sign.
     shows = np.zeros((len(own.around), len(signs)), dtype=bool)
     for column, sign in enumerate(signs):
@@ -132,14 +140,14 @@ def _examples(own: Contexts, signs: Sequence[_Sign]) -> list[Example]:
     is_wanted = np.array([sign.columns == _ANYWHERE for sign in signs], dtype=bool)
     lengths = np.count_nonzero(own.around >= 0, axis=1)
     left = np.arange(len(own.around))
-    works: list[int] = []
+    quoted_units: list[int] = []
     examples: list[Example] = []
     while len(left) and len(examples) < _SENTENCES:
         richness = shows @ weights
         # Each preference decides only among the uses that the earlier ones left level.
         preferences = [
             richness > 0,
-            ~np.isin(own.works, works),
+            ~np.isin(own.units, quoted_units),
             lengths >= _LEAST_WORDS,
             shows[:, is_wanted].any(axis=1),
             richness,
@@ -153,7 +161,7 @@ def _examples(own: Contexts, signs: Sequence[_Sign]) -> list[Example]:
         # A sign that has been shown counts less in the next choice, and is no longer asked for.
         weights[shows[row]] /= 3
         is_wanted &= ~shows[row]
-        works.append(own.works[row])
+        quoted_units.append(own.units[row])
         left = left[(own.around[left] != own.around[row]).any(axis=1)]
     return examples
 

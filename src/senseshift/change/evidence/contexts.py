@@ -30,8 +30,10 @@ class Contexts:
     #: A row for each sampled use, with the `WINDOW` words before it and the `WINDOW` after it in the order of the
     #: text. A word is its position in the vocabulary, and -1 stands for a place beyond the sentence.
     around: np.ndarray
-    #: For each row, a number for the work that it comes from, or for its author where the tests count authors.
+    #: For each row, a number for the work that it comes from.
     works: np.ndarray
+    #: The same for the unit that the tests count, which is the work's author or else the work.
+    units: np.ndarray
     #: Each word's share of all tokens on this side, in the order of the vocabulary.
     rates: np.ndarray
     #: Returns the use in a row, and how each word of that row is written in its text.
@@ -80,7 +82,8 @@ class _Text:
         self._vocabulary_size = len(vocabulary)
         self._numbers = index.rows(vocabulary)
         self._places = index.places(words) if words else {}
-        self._works = _units_of(index.documents)
+        self._works = _numbered(index.documents, "work")
+        self._units = _numbered(index.documents, "unit")
         sampled = np.arange(0, len(index.tokens), len(index.tokens) // _SAMPLED_TOKENS + 1)
         self._sampled_words = self._numbers[index.tokens[sampled]]
         self._sampled_documents = self._documents_at(sampled)
@@ -117,6 +120,7 @@ class _Text:
         return Contexts(
             around=around,
             works=self._works[documents[drawn]],
+            units=self._units[documents[drawn]],
             rates=rates,
             quote=quote,
             uses=len(places),
@@ -129,10 +133,10 @@ class _Text:
         return np.searchsorted(self._index.token_bounds, places, side="right") - 1
 
 
-def _units_of(documents: pd.DataFrame) -> np.ndarray:
-    """Return a number for each document's unit, which is its author or its work. A copy has that of its original."""
-    originals = documents["copy_of"].map(dict(zip(documents["id"], documents["unit"], strict=True)))
-    return pd.factorize(originals.where(originals.notna(), documents["unit"]), use_na_sentinel=False)[0]
+def _numbered(documents: pd.DataFrame, column: str) -> np.ndarray:
+    """Return a number for each document's work or unit, as `column` says. A copy has that of its original."""
+    originals = documents["copy_of"].map(dict(zip(documents["id"], documents[column], strict=True)))
+    return pd.factorize(originals.where(originals.notna(), documents[column]), use_na_sentinel=False)[0]
 
 
 def _sampled_contexts(
@@ -153,7 +157,8 @@ def _sampled_contexts(
         around = around.reshape(len(rows), 2 * WINDOW)
         lemmas = np.array([usage.lemma for usage in uses], dtype=object)
         # A use that names no document counts as a work of its own.
-        works = pd.factorize(np.array([use.metadata.get("unit") or use.document or use.id for use in uses], object))[0]
+        works = pd.Series([use.document or use.id for use in uses], dtype=object)
+        units = pd.Series([use.metadata.get("unit") or use.document or use.id for use in uses], dtype=object)
         for word in words:
             own = np.flatnonzero(lemmas == word)
             # A target's own company must not pass for common words.
@@ -161,7 +166,8 @@ def _sampled_contexts(
             others = others[others >= 0]
             contexts = Contexts(
                 around=around[own],
-                works=works[own],
+                works=pd.factorize(works[own])[0],
+                units=pd.factorize(units[own])[0],
                 rates=np.bincount(others, minlength=len(numbers)) / max(len(others), 1),
                 quote=[(uses[row], rows[row]) for row in own].__getitem__,
                 uses=int(period.frequencies.get(word, 0)) if len(period.frequencies) else None,
