@@ -1,10 +1,15 @@
+from dataclasses import replace
+
 import pytest
 
 from senseshift import api
 from senseshift.annotate.agreement import agreements
+from senseshift.annotate.classifier import Similarities
+from senseshift.annotate.estimates import held_out_recall
 from senseshift.annotate.labels import Answer, Label
+from senseshift.annotate.pool import Pool
 from senseshift.report.tsv import read_tsv
-from tests.annotate.sessions import Person
+from tests.annotate.sessions import Person, bank_uses
 
 
 def test_the_pages_shares_are_the_timelines_and_count_only_random_uses(project):
@@ -38,6 +43,14 @@ def test_recall_is_held_out_and_advice_names_what_is_lacking(tmp_path):
     assert recalls["river"]["found"] >= 10
     advice = [(one["kind"], one["name"]) for one in figures["advice"]]
     assert advice[0] == ("random", "1900-1999") and ("likely", "unique") in advice and ("likely", "river") not in advice
+
+
+def test_recall_is_not_helped_by_other_chapters_of_the_same_work():
+    uses = [replace(use, metadata={"unit": "almanac"}) if use.senses == ("farm",) else use for use in bank_uses()]
+    pool = Pool.of(uses, 1)
+    labels = [Label(position, "", Answer(use.senses[0])) for position, use in enumerate(pool.uses)]
+    recalls = held_out_recall(pool, labels, Similarities.of_ngrams(pool.uses))
+    assert recalls["farm"] == (10, 0, 0, 1) and recalls["money"].found == recalls["money"].tested
 
 
 def test_kappa_is_cohens():

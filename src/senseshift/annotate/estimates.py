@@ -24,11 +24,11 @@ _GOOD_RECALL = 0.7
 
 
 class Recall(NamedTuple):
-    """How many of one sense's random uses the model finds, when it has seen no label from their documents."""
+    """How many of one sense's random uses the model finds, when it has seen no label from their works."""
 
     tested: int
     found: int
-    #: The 95% interval of their ratio. It is all of 0 to 1 while the uses come from one document.
+    #: The 95% interval of their ratio. It is all of 0 to 1 while the uses come from one work.
     low: float
     high: float
 
@@ -59,21 +59,14 @@ def shares_so_far(pool: Pool, labels: Sequence[Label]) -> pd.DataFrame:
 
 
 def held_out_recall(pool: Pool, labels: Sequence[Label], similarities: Similarities) -> dict[str, Recall]:
-    """Test the model on the random uses by cross-validation over documents, and return the recall of each sense.
+    """Test the model on the random uses by cross-validation over works, and return the recall of each sense.
 
     Picked uses only train, since the model itself chose them.
     """
     answers = agreed_answers(labels)
     sample = pool.random_sample({label.position for label in labels})
-    positions = np.array(sorted(answers))
-    documents = [pool.uses[position].document for position in positions]
-    # Where the data names no two documents, only a sentence's uses are known to hang together.
-    has_documents = len({use.document for use in pool.uses}) > 1
-    units = pd.factorize(
-        pd.Series(
-            [document or "" for document in documents] if has_documents else [pool.uses[p].text for p in positions]
-        )
-    )[0]
+    positions = np.array(sorted(answers), int)
+    units = _units(pool)[positions]
     if len(set(units)) < 2:
         return {}
 
@@ -89,6 +82,13 @@ def held_out_recall(pool: Pool, labels: Sequence[Label], similarities: Similarit
         low, high = accuracy_interval(own["is_found"], own["unit"]).values() or (0, 1)
         recalls[sense] = Recall(len(own), int(own["is_found"].sum()), low, high)
     return recalls
+
+
+def _units(pool: Pool) -> np.ndarray:
+    """Return a number for each use, which the uses of one author, work or document share, as the dataset's unit is."""
+    names = [use.metadata.get("unit") or use.document or "" for use in pool.uses]
+    # Where the data names no two, only the uses in one sentence are known to hang together.
+    return pd.factorize(pd.Series(names if len(set(names)) > 1 else [use.text for use in pool.uses]))[0]
 
 
 def advice_on(pool: Pool, labels: Sequence[Label], shares: pd.DataFrame, recalls: dict[str, Recall]) -> list[Advice]:

@@ -127,7 +127,7 @@ class LabelStore:
 
         That happens when a spreadsheet saves a copy that it opened before they were given.
         """
-        given = {}
+        given: dict[tuple[str, str], Answer | None] = {}
         for change in self.history.changes(pool.lemma):
             given |= {(edit.use, edit.annotator): edit.after for edit in change.edits}
         present = {(row.use, row.annotator) for row in rows if row.answer}
@@ -146,7 +146,9 @@ class LabelStore:
     def keep_copy(self) -> Path:
         """Copy the table as it is now, and return the copy's path, which is the same for the same content."""
         digest = hashlib.sha256(self.path.read_bytes()).hexdigest()[:6]
-        return shutil.copy(self.path, self.path.with_suffix(f".before-{digest}{self.path.suffix}"))
+        copy = self.path.with_suffix(f".before-{digest}{self.path.suffix}")
+        shutil.copy(self.path, copy)
+        return copy
 
     def _write(self, pool: Pool, edits: Sequence[Edit], senses: Sequence[Sense]) -> None:
         """Make some edits, set the word's senses, and save both files."""
