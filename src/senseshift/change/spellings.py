@@ -39,6 +39,8 @@ _BY_ACCIDENT = 0.01
 _BEST_FITS = {1: 5, 2: 1}
 #: The same as a share of all words, which is enough where each form has all but gone from the other's period.
 _BEST_FITS_IF_REPLACED = {1: 0.03, 2: 0.0005}
+#: It must also fit those contexts at least this share as well as it fits its own.
+_OF_OWN_FIT = 0.55
 #: The contexts are so many of the most frequent words. Each word's are smoothed with so many of the corpus's own.
 _CONTEXT_WORDS = 4000
 _SMOOTHING = 200
@@ -194,6 +196,8 @@ def _gives_way_in_time(pairs: pd.DataFrame, vocabulary: _Vocabulary) -> np.ndarr
     both_move = (vocabulary.growth[variant] <= 1 / _GONE) & (vocabulary.growth[standard] >= _SHIFT / 2)
     # The names in two books can look like this, so one book is not enough.
     is_spread = np.diff(vocabulary.by_document.indptr) > 2
+    # Over a century, many words give way to a near-synonym that is two letters away and was there before.
+    both_move &= (pairs["edits"] == 1).to_numpy() | _is_replaced(pairs, vocabulary)
     return both_move & is_spread[variant] & is_spread[standard] & _is_balanced(-rise[variant], rise[standard])
 
 
@@ -247,10 +251,13 @@ def _alike_in_contexts(pairs: pd.DataFrame, vocabulary: _Vocabulary) -> pd.DataF
     for_seen.data = np.log1p(neighbours.data / usual[neighbours.indices])
     for_any = np.log(_SMOOTHING / (neighbours.sum(axis=1) + _SMOOTHING))
     commoner, rarer = _commoner_and_rarer(pairs).T
-    own_fit = for_seen[commoner].multiply(neighbours[rarer]).sum(axis=1)
-    own_fit += for_any[commoner] * neighbours[rarer].sum(axis=1)
+    # Each of the commoner form's own contexts is judged without itself.
+    but_for_one = neighbours[commoner]
+    but_for_one.data = np.log1p((but_for_one.data - 1) / usual[but_for_one.indices])
+    fit_to_own = _mean_over(neighbours[commoner], but_for_one) + for_any[commoner]
+    fit_to_other = _mean_over(neighbours[rarer], for_seen[commoner]) + for_any[commoner]
     # A fit of 0 is that of the corpus as a whole, which any word without telling contexts has.
-    pairs = pairs[own_fit > 0]
+    pairs = pairs[fit_to_other > np.maximum(_OF_OWN_FIT * fit_to_own, 0)]
     ranks = [np.empty(0, int)]
     for batch in _batches(_commoner_and_rarer(pairs)):
         commoner, rarer = batch.T
@@ -263,6 +270,11 @@ def _alike_in_contexts(pairs: pd.DataFrame, vocabulary: _Vocabulary) -> pd.DataF
     if_replaced = pairs["edits"].map(_BEST_FITS_IF_REPLACED) * len(for_any) * _is_replaced(pairs, vocabulary)
     allowed = np.maximum(pairs["edits"].map(_BEST_FITS), if_replaced)
     return pairs[pairs["rank"] <= allowed].sort_values(["edits", "rank", "standard"]).drop_duplicates("variant")
+
+
+def _mean_over(contexts: sparse.csr_array, values: sparse.csr_array) -> np.ndarray:
+    """Return for each row the mean of its `values`, weighted by its counts of contexts."""
+    return contexts.multiply(values).sum(axis=1) / np.maximum(contexts.sum(axis=1), 1)
 
 
 def _count_neighbours(vocabulary: _Vocabulary) -> sparse.csr_array:
