@@ -92,7 +92,7 @@ def split_by_period(
 
     parts = []
     for cluster, stability in enumerate(clusters.stability):
-        parts += parts_of(np.flatnonzero(clusters.labels == cluster), stability, 0)
+        parts += parts_of(np.flatnonzero(clusters.labels == cluster), stability, 0.0)
     parts.sort(key=lambda part: -len(part[0]))
     labels = np.full(len(points), UNASSIGNED)
     for number, (rows, _, _) in enumerate(parts):
