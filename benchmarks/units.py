@@ -19,13 +19,12 @@ import pandas as pd
 
 from senseshift.cache import Cache
 from senseshift.change.controls import Control, NoControl, Planted
-from senseshift.change.findings import without_unsound_flags
 from senseshift.change.models.contexts import Contexts
 from senseshift.change.noise.threshold import AboveNoise
 from senseshift.change.pipeline import ChangeJob
 from senseshift.corpus.attribution import with_units
 from senseshift.corpus.index import Index
-from senseshift.corpus.units import in_units, too_few_works
+from senseshift.corpus.units import in_units
 from senseshift.data.readers.dated import read_dated
 from senseshift.data.readers.sotu import read_sotu, speeches_folder
 from senseshift.data.types import ChangeDataset, Gold
@@ -75,15 +74,16 @@ def presidents() -> Rows:
 
 
 def planted_sotu() -> Rows:
-    """Find planted change in the built-in corpus, by speeches and by presidents."""
-    for unit in ("work", "author"):
+    """Find planted change in the built-in corpus, by presidents and by speeches."""
+    for unit in ("auto", "work"):
         dataset = read_sotu(unit=unit)
-        yield {"unit": unit, **_planted(dataset), "changed in the real periods": _label(dataset)[0]["changed"].sum()}
+        yield {"unit": unit, **_planted(dataset), "real periods": _changed(dataset)}
 
 
 def planted_novels() -> Rows:
     """Find planted change in all the novels."""
-    yield _planted(read_dated(Path(os.environ["DATA"], "novels_fr"), ["1840-1869", "1895-1920"]))
+    dataset = read_dated(Path(os.environ["DATA"], "novels_fr"), ["1840-1869", "1895-1920"])
+    yield {**_planted(dataset), "real periods": _changed(dataset)}
 
 
 def large() -> Rows:
@@ -163,12 +163,17 @@ def _planted(dataset: ChangeDataset) -> dict[str, object]:
     return {**means.round(3), "recall by seed": [float(run["recall"]) for run in runs]}
 
 
+def _changed(dataset: ChangeDataset) -> str:
+    changed = _label(dataset)[0]["changed"]
+    return f"{changed.sum():,} of {len(changed):,} words changed"
+
+
 def _label(dataset: ChangeDataset, control: Control | None = None, seed: int = 1) -> tuple[pd.DataFrame, Gold]:
-    """Score and label the words as `experiment=change_best` does, without the slower evidence, dates and page."""
+    """Score and label the words as `experiment=change_best` does, without the slower evidence and page."""
     workspace = Workspace(Cache(Path("cache")), seed)
     job = ChangeJob(dataset, Contexts(), AboveNoise(), control or NoControl(), min_uses=30, adjust="frequency")
-    material, _, _, table = job._score_and_label(job._find_words(workspace), workspace)
-    return without_unsound_flags(table, material.targets, any(map(too_few_works, material.periods))), material.gold
+    labelled = job.label(job.find_words(workspace), workspace)
+    return labelled.table, labelled.material.gold
 
 
 def main(*names: str) -> None:

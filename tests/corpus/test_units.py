@@ -193,6 +193,12 @@ def test_shuffles_deal_whole_units_and_leave_each_period_enough(opened, workspac
     assert len(deals) > 3
 
 
+@pytest.mark.parametrize(("new", "name"), [("VWXYZ", "authors"), ("VWXYY", "works")])
+def test_a_span_needs_enough_authors_for_two_sides(opened, new, name):
+    texts, _, authors = by_authors("ABCDE", new)
+    assert unit_name(opened(texts, None, authors)) == name
+
+
 def test_years_are_shuffled_by_work_among_the_dated(opened, workspace):
     [index] = opened(books("undated.txt", *(f"185{book} a/{part}.txt" for book in range(6) for part in "xy")))
     dated = dated_part(index, workspace.cache)

@@ -9,7 +9,7 @@ import pandas as pd
 from senseshift.cache import Cache
 from senseshift.corpus.copies import COPIED_SHARE, find_originals, followed_to_the_end
 from senseshift.corpus.index import Index
-from senseshift.data.units import Units, choose_units, is_known
+from senseshift.data.units import ENOUGH_UNITS, Units, choose_units, is_known
 
 
 def with_units(indexes: Sequence[Index], typed: str, cache: Cache) -> list[Index]:
@@ -38,7 +38,9 @@ def with_units(indexes: Sequence[Index], typed: str, cache: Cache) -> list[Index
     else:
         # The tests compare the first period with the last.
         sides = [(periods == end) & is_original for end in (0, periods[-1]) if is_divided[end]]
-        units = choose_units(documents, works, sides, typed)
+        # A single span is yet to be cut in two.
+        least = ENOUGH_UNITS if len(indexes) > 1 else 2 * ENOUGH_UNITS
+        units = choose_units(documents, works, sides, typed, least)
     columns = pd.DataFrame(
         {
             "work": works.to_numpy()[originals],

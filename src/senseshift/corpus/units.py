@@ -20,6 +20,8 @@ PASSAGES = 8
 MOST_UNITS = 40
 #: The joining of documents into works gets a note if it leaves at most this share of their number.
 _WORTH_A_NOTE = 0.9
+#: If one unit holds more than this share of a period, the others are too short to be set against it.
+_LARGEST_SHARE = 0.9
 _PLURALS = {"author": "authors", "work": "works", "document": "documents", "passage": "passages", "use": "uses"}
 
 
@@ -32,8 +34,9 @@ def too_few_works(period: Period) -> bool:
     """Tell whether a period's works are known, and are too few for a test to tell their habits from the period's.
 
     Copies do not count. Where the user chose a larger unit, such as the author, it is those that are counted.
+    One book with a few short notes beside it is too few as well.
     """
-    return not is_undivided(period) and _unit_count(period) < ENOUGH_UNITS
+    return not is_undivided(period) and (_unit_count(period) < ENOUGH_UNITS or _is_mostly_one_unit(period))
 
 
 def unit_name(periods: Sequence[Period]) -> str:
@@ -52,6 +55,11 @@ def notes_on_units(periods: Sequence[Period]) -> list[str]:
         return ["The tests count long passages, since no works are told apart."]
     counts = first_few([f"{_unit_count(index):,} in {index.name}" for index in divided])
     notes = [f"The tests count {unit_name(divided)}: {counts}. dataset.unit chooses another unit."]
+    notes += [
+        f"One of the {unit_name(divided)} holds over {_LARGEST_SHARE:.0%} of {index.name}, so the others cannot count."
+        for index in divided
+        if _unit_count(index) >= ENOUGH_UNITS and _is_mostly_one_unit(index)
+    ]
     documents = pd.concat([index.documents for index in divided], ignore_index=True)
     originals = documents[documents["copy_of"].isna()]
     parts = originals.groupby("work", sort=False).size()
@@ -122,6 +130,14 @@ def _unit_count(period: Period) -> int:
     if isinstance(period, UsageSample):
         return len({use.metadata.get("unit") or use.document for use in period.usages} - {None, ""})
     return period.documents["unit"][period.documents["copy_of"].isna()].nunique()
+
+
+def _is_mostly_one_unit(period: Period) -> bool:
+    if not isinstance(period, Index):
+        return False
+    units = _numbered(period, "unit")
+    sizes = np.bincount(units[units >= 0], np.diff(period.token_bounds)[units >= 0])
+    return bool(sizes.max() > _LARGEST_SHARE * sizes.sum())
 
 
 def _numbered(index: Index, column: str) -> np.ndarray:

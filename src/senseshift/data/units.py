@@ -35,7 +35,13 @@ class Units:
     kind: str
 
 
-def choose_units(table: pd.DataFrame, works: pd.Series, sides: Sequence[np.ndarray] = (), typed: str = "auto") -> Units:
+def choose_units(
+    table: pd.DataFrame,
+    works: pd.Series,
+    sides: Sequence[np.ndarray] = (),
+    typed: str = "auto",
+    least: int = ENOUGH_UNITS,
+) -> Units:
     """Return the unit of each row: its author if that leaves each side enough units, and otherwise its work.
 
     A row with no known author, or with no value in the typed column, has its work as its unit.
@@ -45,6 +51,7 @@ def choose_units(table: pd.DataFrame, works: pd.Series, sides: Sequence[np.ndarr
         works: The name of each row's work. Unless a column is typed, no unit is smaller.
         sides: For each period that is to be compared, which rows lie in it. By default, all rows are one side.
         typed: The setting `unit`, which is "auto", "work", or a column such as "author".
+        least: How many units the authors must give each side.
     """
     works = works.astype(object)
     if typed == "work":
@@ -55,7 +62,7 @@ def choose_units(table: pd.DataFrame, works: pd.Series, sides: Sequence[np.ndarr
         return Units(labels.where(labels.notna(), works), str(cells.name))
     if "author" in table and (authors := known_authors(table["author"])).notna().any():
         labels = _joined(authors, works)
-        if all(labels[side].nunique() >= ENOUGH_UNITS for side in sides or [np.ones(len(table), bool)]):
+        if all(labels[side].nunique() >= least for side in sides or [np.ones(len(table), bool)]):
             return Units(labels, "author")
     return Units(works, "work")
 

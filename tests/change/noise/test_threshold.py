@@ -225,8 +225,12 @@ def test_one_long_text_is_cut_into_passages(form, write, project, workspace):
         for number in range(4 * (form != "one line")):
             file.with_stem(f"note{number}").write_text(f"{word(number, 1)} {word(number, 2)}")
     found = result("change", workspace, *CORPUS, "experiment=change_best")
-    assert found.tags["threshold_test"] == "passages"
-    assert changed(found) >= MOVED
+    if form == "one line":
+        assert found.tags["threshold_test"] == "passages"
+        assert changed(found) >= MOVED
+    else:
+        assert found.too_few_works
+        assert not changed(found)
 
 
 def test_a_word_of_neighbouring_documents_that_were_pooled_is_too_concentrated(project, workspace):

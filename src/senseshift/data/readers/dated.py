@@ -134,10 +134,11 @@ def _select_from_table(
         groups = choice.apply(catalogue_of_table(corpus, cache), notes)
         years = Counter(one.year for group in groups.values() for one in group.documents if one.year is not None)
     notes += _check_years(_source(table.path, choice), years, periods, "rows")
+    spans: Sequence[YearSpan | None] = [*periods] if periods else [None]
     selections = tuple(
         Selection(corpus, corpus, period, label=label, cells=group.cells, unit=choice.unit)
         for label, group in groups.items()
-        for period in periods or [None]
+        for period in spans
     )
     return DatedTexts(selections, corpus.layout, [table.path], notes)
 
