@@ -36,6 +36,9 @@ def write_all(folder):
         folder / "split.tsv", sep="\t", index=False
     )
     table.to_excel(folder / "uses.xlsx", index=False)
+    books = pd.factorize(table["document"])[0]
+    by_whom = table.assign(genre=np.array(["novel", "tale"])[books % 2], gender=np.array(["F", "M"])[books // 3])
+    by_whom.to_csv(folder / "uses.tsv", sep="\t", index=False)
     table.rename(columns={"sense": "Label"}).to_csv(folder / "uses.csv", index=False)
     table[["text"]].to_csv(folder / "sentences.tsv", sep="\t", index=False)
     write("starred.txt", "".join(f"{u.senses[0]}|{u.text[: u.start]}*{u.lemma}*{u.text[u.end :]}\n" for u in usages))
@@ -73,14 +76,26 @@ def write_all(folder):
 
 
 def _write_novels(folder, write, table):
-    """For the walk-through. `train` stands for `bank`, and `gare` for `mouse`."""
+    """For the historian's guide. `train` stands for `bank`, and `gare` for `mouse`."""
     french = {"bank": "train", "mouse": "gare", "flood": "tout de suite"}
-    for year in (*range(1840, 1870, 5), *range(1895, 1921, 5)):
-        lines = samples.sentences(int(year > 1890), 20, seed=year)
+    books = []
+    for number, year in enumerate((*range(1840, 1870, 5), *range(1895, 1921, 5))):
+        lines = samples.sentences(int(year > 1890), 60, seed=year)
         text = "".join(" ".join(french.get(word, word) for word in line.split()) + ".\n" for line in lines)
         write(f"novels/{year}_novel.txt", text)
-    corrected = table[["lemma", "sense", "text", "document"]].replace(french | {r"s\b": ""}, regex=True)
-    corrected.to_excel(folder / "corrected.xlsx", index=False)
+        books.append((f"{year}_novel.txt", year, f"Author {number}", f"Novel {number}", "FM"[number % 2]))
+    metadata = pd.DataFrame(books, columns=["file", "date", "author", "title", "gender"])
+    metadata.to_excel(folder / "books.xlsx", index=False)
+    metadata.to_csv(folder / "books.tsv", sep="\t", index=False)
+    write("spellings.tsv", "variant\tstandard\ngarre\tgare\n")
+    write("changed/candidates.txt", "train\ngare\n")
+
+    # What `annotate` would have written.
+    labels = table[["lemma", "sense", "text", "document", "year"]].replace(french | {r"s\b": ""}, regex=True)
+    labels = labels[labels["lemma"] == "train"]
+    labels["period"] = np.where(labels["year"] < 1900, "1800-1899", "1900-1999")
+    labels["drawn"] = np.resize(["random", "random", "picked"], len(labels))
+    labels.to_csv(folder / "labels.tsv", sep="\t", index=False)
 
 
 def _write_all_words(folder):

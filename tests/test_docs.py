@@ -25,7 +25,7 @@ PAGES = [
     *sorted((ROOT / "docs").rglob("*.md")),
 ]
 # These need real data, a download, a server or a cluster, or hold a placeholder. They are composed, and not run.
-NOT_RUN = re.compile(r"\$DATA|dataset\.name=|hydra/launcher|tracking\.uri|\bui\b|NAME|\bID\b")
+NOT_RUN = re.compile(r"\$DATA|dataset\.name=|hydra/launcher|tracking\.uri|\bui\b|\bannotate\b|NAME|\bID\b")
 
 
 def name_of(page):
