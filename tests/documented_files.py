@@ -88,7 +88,6 @@ def _write_novels(folder, write, table):
     metadata.to_excel(folder / "books.xlsx", index=False)
     metadata.to_csv(folder / "books.tsv", sep="\t", index=False)
     write("spellings.tsv", "variant\tstandard\ngarre\tgare\n")
-    write("changed/candidates.txt", "train\ngare\n")
 
     # What `annotate` would have written.
     labels = table[["lemma", "sense", "text", "document", "year"]].replace(french | {r"s\b": ""}, regex=True)

@@ -84,6 +84,9 @@ def test_the_commands_of_a_page_run_in_order(page, small, senseshift, project):
         (project / name).write_text(code)
     if page.stem == "reports":
         senseshift("wsd", "-m", "model=mfs", "seed=1,2")
+    if page.stem == "induce":
+        (project / "changed").mkdir()
+        (project / "changed/candidates.txt").write_text("train\ngare\n")
     for command in commands(page):
         if "sweeper=optuna" in command and not find_spec("optuna"):
             continue
