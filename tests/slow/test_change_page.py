@@ -130,7 +130,7 @@ def test_a_printed_page_keeps_its_last_columns_and_its_backgrounds(page, report,
     page.pdf(path=tmp_path / "page.pdf", format="A5", print_background=False)
     read = [need_program("pdftotext"), "-layout", tmp_path / "page.pdf", "-"]
     printed = subprocess.run(read, capture_output=True, text=True, check=True).stdout
-    # Each changed word has a whole row, which ends in its numbers of documents. All but one are folded away on the screen.
+    # Each changed word has a whole row, up to its numbers of documents. On the screen, all but one are folded away.
     assert len(re.findall(r"t[a-d]wa +changed +18.* 1\d +1\d$", printed, re.MULTILINE)) == 4
 
     subprocess.run([need_program("pdftoppm"), "-png", "-r", "40", tmp_path / "page.pdf", tmp_path / "page"], check=True)

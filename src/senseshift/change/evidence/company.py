@@ -3,6 +3,7 @@
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from itertools import islice
+from typing import Any
 
 import numpy as np
 
@@ -145,7 +146,7 @@ def _examples(own: Contexts, signs: Sequence[_Sign]) -> list[Example]:
     while len(left) and len(examples) < _SENTENCES:
         richness = shows @ weights
         # Each preference decides only among the uses that the earlier ones left level.
-        preferences = [
+        preferences: list[Any] = [
             richness > 0,
             ~np.isin(own.units, quoted_units),
             lengths >= _LEAST_WORDS,
