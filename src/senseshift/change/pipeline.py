@@ -132,7 +132,7 @@ class ChangeJob(ModelJob):
         scores = findings.scores_table(words)
         discoveries = findings.discoveries_among(scores, self.min_uses)
         is_search = len(periods) == 1
-        ends = outer_thirds(*running_text(periods), workspace.cache) if is_search else [periods[0], periods[-1]]
+        ends = outer_thirds(running_text(periods)[0], workspace.cache) if is_search else [periods[0], periods[-1]]
         spellings, turned = self._spellings_and_turnover(ends, targets, workspace)
         respelt = () if spellings is None else {*spellings["variant"], *spellings["standard"]} - set(targets)
         listed = words_with_evidence(scores, discoveries, turned)

@@ -103,7 +103,7 @@ class WordScorer:
     def score(self, periods: Sequence[Period], targets: Sequence[str], workspace: Workspace) -> ScoredWords:
         """Train the model on the periods, and return each word's score, averaged over the model's trainings."""
         if len(periods) == 1:
-            return self._search(*running_text(periods), workspace=workspace)
+            return self._search(running_text(periods)[0], workspace)
         # For each column, the numbers of the two periods that it compares.
         pairs = {"score": (0, len(periods) - 1)}
         if len(periods) > 2:
