@@ -7,6 +7,7 @@ numbers of the default encoder's size, and the senses are arbitrary: neither cha
 the real server, saves the label on the disk, fits the model again and picks a use.
 """
 
+import gc
 import http.client
 import json
 import tempfile
@@ -54,6 +55,7 @@ def time_steps(session: Session) -> np.ndarray:
 
 
 def main() -> None:
+    gc.set_threshold(50_000)  # as the command does
     rng = np.random.default_rng(0)
     with tempfile.TemporaryDirectory() as folder:
         settings = [f"dataset.targets=[{WORD}]", "dataset.periods=[1790-1899,1900-2020]", f"cache_dir={folder}"]
