@@ -74,8 +74,8 @@ def presidents() -> Rows:
 
 
 def planted_sotu() -> Rows:
-    """Find planted change in the built-in corpus, by presidents and by speeches."""
-    for unit in ("auto", "work"):
+    """Find planted change in the built-in corpus, where speeches are dealt and where whole presidents are."""
+    for unit in ("auto", "author"):
         dataset = read_sotu(unit=unit)
         yield {"unit": unit, **_planted(dataset), "real periods": _changed(dataset)}
 

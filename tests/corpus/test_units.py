@@ -193,6 +193,14 @@ def test_shuffles_deal_whole_units_and_leave_each_period_enough(opened, workspac
     assert len(deals) > 3
 
 
+@pytest.mark.parametrize(("unit", "is_parted"), [("auto", True), ("author", False)])
+def test_a_deal_by_work_parts_authors_unless_they_were_asked_for(opened, workspace, unit, is_parted):
+    real = opened(*by_authors("ABCDE" * 3, "VWXYZ" * 3), unit=unit)
+    old, new = shuffled(real, 0, workspace, by_work=True)
+    assert bool(set(old.documents["author"]) & set(new.documents["author"])) == is_parted
+    assert len(in_units(old).documents) == old.documents["author"].nunique()
+
+
 @pytest.mark.parametrize(("new", "name"), [("VWXYZ", "authors"), ("VWXYY", "works")])
 def test_a_span_needs_enough_authors_for_two_sides(opened, new, name):
     texts, _, authors = by_authors("ABCDE", new)

@@ -9,6 +9,7 @@ import pandas as pd
 from senseshift.cache import Cache
 from senseshift.corpus.copies import COPIED_SHARE, find_originals, followed_to_the_end
 from senseshift.corpus.index import Index
+from senseshift.corpus.units import AUTHORS_BY_DEFAULT
 from senseshift.data.units import ENOUGH_UNITS, Units, choose_units, is_known
 
 
@@ -41,12 +42,13 @@ def with_units(indexes: Sequence[Index], typed: str, cache: Cache) -> list[Index
         # A single span is yet to be cut in two.
         least = ENOUGH_UNITS if len(indexes) > 1 else 2 * ENOUGH_UNITS
         units = choose_units(documents, works, sides, typed, least)
+    kind = AUTHORS_BY_DEFAULT if typed == "auto" and units.kind == "author" else units.kind
     columns = pd.DataFrame(
         {
             "work": works.to_numpy()[originals],
             "unit": _apart(units.labels.where(is_original), names).to_numpy()[originals],
             "copy_of": np.where(is_original, None, documents["id"].to_numpy()[originals]),
-            "unit_kind": np.where(is_divided[periods], units.kind, "passage"),
+            "unit_kind": np.where(is_divided[periods], kind, "passage"),
         },
         dtype=object,
     )

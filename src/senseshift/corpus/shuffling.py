@@ -14,7 +14,7 @@ from senseshift.corpus.documents import document_ids
 from senseshift.corpus.index import Index
 from senseshift.corpus.period import Period, running_text
 from senseshift.corpus.source import joined_source
-from senseshift.corpus.units import is_undivided
+from senseshift.corpus.units import AUTHORS_BY_DEFAULT, is_undivided
 from senseshift.corpus.writer import index_writer
 from senseshift.data.types import Usage, UsageSample
 from senseshift.data.units import ENOUGH_UNITS
@@ -35,11 +35,14 @@ class _Piece(NamedTuple):
     last: int
 
 
-def shuffled(periods: Sequence[Period], number: int, workspace: Workspace) -> list[Period]:
+def shuffled(periods: Sequence[Period], number: int, workspace: Workspace, by_work: bool = False) -> list[Period]:
     """Return the periods with their units dealt out anew, in the shuffle of this `number` under the job's seed.
 
     The units are those that the tests count, and a copy goes with its original. The periods keep their sizes, as
     nearly as whole units allow.
+
+    With `by_work`, an author's works are dealt one by one, unless the user asked for authors. The periods then differ
+    less, and a test still counts an author's works in each as one unit.
     """
     seed = [workspace.seed, number]
     if samples := [period for period in periods if isinstance(period, UsageSample)]:
@@ -48,7 +51,9 @@ def shuffled(periods: Sequence[Period], number: int, workspace: Workspace) -> li
     every_document = pd.concat([index.documents for index in indexes], ignore_index=True)
     in_passages = any(map(is_undivided, indexes))
     pieces = _pieces(indexes, in_passages)
-    units = np.arange(len(pieces)) if in_passages else pd.factorize(every_document["unit"])[0]
+    parts_authors = by_work and (every_document["unit_kind"] == AUTHORS_BY_DEFAULT).all()
+    lots = every_document["work" if parts_authors else "unit"]
+    units = np.arange(len(pieces)) if in_passages else pd.factorize(lots)[0]
     is_original = every_document["copy_of"].isna().to_numpy()[[piece.document for piece in pieces]]
     dealt = _deal(indexes, pieces, units, is_original, seed)
     key = (shuffled, indexes, [np.array(received) for received in dealt])
@@ -60,6 +65,9 @@ def shuffled(periods: Sequence[Period], number: int, workspace: Workspace) -> li
         if in_passages:
             # Each passage is a document now. It came to its period by chance, so a test may count it.
             documents = documents.assign(work=documents["id"], unit=documents["id"], unit_kind="document")
+        elif parts_authors:
+            # No unit lies in two periods.
+            documents["unit"] += f", shuffled into {index.name}"
         source = joined_source([(indexes[piece.period].source, piece.first, piece.last) for piece in received])
         shuffles.append(Index.load(f"{index.name}, shuffle {number}", folder / str(position), documents, source))
     return shuffles

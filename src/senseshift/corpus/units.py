@@ -20,6 +20,8 @@ PASSAGES = 8
 MOST_UNITS = 40
 #: The joining of documents into works gets a note if it leaves at most this share of their number.
 _WORTH_A_NOTE = 0.9
+#: The `unit_kind` of documents whose authors are the units though the user did not ask for that.
+AUTHORS_BY_DEFAULT = "auto"
 #: If one unit holds more than this share of a period, the others are too short to be set against it.
 _LARGEST_SHARE = 0.9
 _PLURALS = {"author": "authors", "work": "works", "document": "documents", "passage": "passages", "use": "uses"}
@@ -118,7 +120,8 @@ def in_works(index: Index) -> Index:
 def _kind_of(period: Period) -> str:
     """Return what a period's units are, in the singular, or the column of metadata that gives them."""
     if isinstance(period, Index):
-        return str(period.documents["unit_kind"].iloc[0])
+        kind = str(period.documents["unit_kind"].iloc[0])
+        return "author" if kind == AUTHORS_BY_DEFAULT else kind
     return "document" if _unit_count(period) > 1 else "use"
 
 

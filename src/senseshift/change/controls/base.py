@@ -26,10 +26,15 @@ class Material(NamedTuple):
     gold: Gold
 
 
-def without_history(periods: Sequence[Period], number: int, workspace: Workspace) -> list[Period]:
-    """Return the nth shuffle of some text: its periods dealt out anew or, if it is one span, its works' years."""
+def without_history(
+    periods: Sequence[Period], number: int, workspace: Workspace, by_work: bool = False
+) -> list[Period]:
+    """Return the nth shuffle of some text: its periods dealt out anew or, if it is one span, its works' years.
+
+    With `by_work`, periods receive single works and not whole authors, unless the user asked for authors.
+    """
     if len(periods) > 1:
-        return shuffled(periods, number, workspace)
+        return shuffled(periods, number, workspace, by_work)
     (span,) = running_text(periods)
     return [with_shuffled_years(span, np.random.default_rng([workspace.seed, number]))]
 

@@ -108,7 +108,7 @@ class Planted(Control):
         """
         if not isinstance(real.periods[0], Index):
             raise InputError("control=planted needs running text, and this dataset holds only sampled uses.")
-        texts = running_text(without_history(real.periods, CONTROL_SHUFFLE, workspace))
+        texts = running_text(without_history(real.periods, CONTROL_SHUFFLE, workspace, by_work=True))
         rng = np.random.default_rng([workspace.seed, CONTROL_SHUFFLE, 1])
         if self.year is None and len(texts) > 1:
             sets = self._draw_sets(counts_side_by_side([texts[0], texts[-1]]), rng)
