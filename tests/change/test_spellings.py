@@ -52,6 +52,13 @@ def test_a_spelling_of_only_a_few_old_books_is_found(tmp_path, workspace):
     assert pairs(periods, workspace) == {"thier": "tier", "brod": "brot"}
 
 
+def test_between_groups_the_commoner_form_is_the_standard(tmp_path, workspace):
+    periods = periods_of(tmp_path, workspace, lambda word, is_old, book: old_way(word, book < 14, book))
+    assert pairs(periods, workspace) == {"thier": "tier", "brod": "brot"}
+    between_groups = find_spellings(periods, workspace, over_time=False)
+    assert between_groups[["variant", "standard"]].values.tolist() == [["brot", "brod"], ["tier", "thier"]]
+
+
 def test_a_rule_pairs_rare_words_but_spares_a_word_that_lives_on(tmp_path, workspace):
     periods = periods_of(tmp_path, workspace, lambda word, is_old, book: word.replace("ait", "oit") if is_old else word)
     found = find_spellings(periods, workspace).set_index("variant")

@@ -233,7 +233,7 @@ class ChangeJob(ModelJob):
         """Return the spellings that gave way to others, and the words that appear or vanish. Both need running text."""
         if not isinstance(ends[0], Index):
             return None, None
-        spellings = find_spellings(ends, workspace)
+        spellings = find_spellings(ends, workspace, over_time=self.dataset.by is None)
         turned = turnover(ends, self.min_uses, self.model.least_uses(), spellings)
         if any(map(too_few_works, ends)):
             turned = turned.assign(q_value=np.nan)

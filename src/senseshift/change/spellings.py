@@ -39,7 +39,7 @@ _BY_ACCIDENT = 0.01
 _BEST_FITS = {1: 5, 2: 1}
 #: The same as a share of all words, which is enough where each form has all but gone from the other's period.
 _BEST_FITS_IF_REPLACED = {1: 0.03, 2: 0.0005}
-#: It must also fit those contexts at least this share as well as it fits its own.
+#: Unless the variant has died out, it must also fit those contexts at least this share as well as it fits its own.
 _OF_OWN_FIT = 0.55
 #: The contexts are so many of the most frequent words. Each word's are smoothed with so many of the corpus's own.
 _CONTEXT_WORDS = 4000
@@ -112,24 +112,25 @@ class _Vocabulary:
         return sparse.hstack(columns).tocsr()
 
 
-def find_spellings(periods: Sequence[Period], workspace: Workspace) -> pd.DataFrame:
+def find_spellings(periods: Sequence[Period], workspace: Workspace, over_time: bool = True) -> pd.DataFrame:
     """Return the table of `spellings.tsv`: spellings of the first period, each with its form in the last.
 
     The most frequent come first. `basis` is "uses" for a pair that its own uses show, and otherwise the change of
     letters that it shares with such pairs. Without running text, the table is empty.
+    Between groups, which are not `over_time`, neither form is the newer, and the commoner is the standard.
     """
     if not isinstance(periods[0], Index):
         return pd.DataFrame(columns=COLUMNS)
     ends = running_text([periods[0], periods[-1]])
 
     def build(folder: Path) -> None:
-        _spellings(_Vocabulary.of(ends), workspace.threads).to_parquet(folder / "spellings.parquet")
+        _spellings(_Vocabulary.of(ends), over_time, workspace.threads).to_parquet(folder / "spellings.parquet")
 
-    key = find_spellings, ends, [end.document_bounds for end in ends]
+    key = find_spellings, ends, [end.document_bounds for end in ends], over_time
     return pd.read_parquet(workspace.cache.entry("spellings", key, build) / "spellings.parquet")
 
 
-def _spellings(vocabulary: _Vocabulary, threads: int) -> pd.DataFrame:
+def _spellings(vocabulary: _Vocabulary, over_time: bool, threads: int) -> pd.DataFrame:
     """Work out the table of spellings."""
     pairs = _close_in_letters(vocabulary, threads)
     pairs = pairs[_gives_way_in_time(pairs, vocabulary) | _gives_way_in_documents(pairs, vocabulary)]
@@ -139,6 +140,9 @@ def _spellings(vocabulary: _Vocabulary, threads: int) -> pd.DataFrame:
     own = pairs.set_index("variant")["standard"]
     by_rules = by_rules[by_rules["standard"] != by_rules["variant"].map(own)]
     pairs = pd.concat([by_rules, pairs]).drop_duplicates("variant")
+    if not over_time:
+        commoner, rarer = _commoner_and_rarer(pairs).T
+        pairs = pairs.assign(variant=rarer, standard=commoner).drop_duplicates("variant")
     # A form that is itself replaced is no standard. This also rules out cycles.
     pairs = pairs[~pairs["standard"].isin(pairs["variant"])].sort_values("variant")
     table = {"basis": pairs["basis"].tolist()}
@@ -257,7 +261,8 @@ def _alike_in_contexts(pairs: pd.DataFrame, vocabulary: _Vocabulary) -> pd.DataF
     fit_to_own = _mean_over(neighbours[commoner], but_for_one) + for_any[commoner]
     fit_to_other = _mean_over(neighbours[rarer], for_seen[commoner]) + for_any[commoner]
     # A fit of 0 is that of the corpus as a whole, which any word without telling contexts has.
-    pairs = pairs[fit_to_other > np.maximum(_OF_OWN_FIT * fit_to_own, 0)]
+    has_died_out = vocabulary.new[pairs["variant"]] == 0
+    pairs = pairs[fit_to_other > np.maximum(_OF_OWN_FIT * fit_to_own * ~has_died_out, 0)]
     ranks = [np.empty(0, int)]
     for batch in _batches(_commoner_and_rarer(pairs)):
         commoner, rarer = batch.T
