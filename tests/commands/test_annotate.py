@@ -76,6 +76,29 @@ def test_a_corpus_is_labelled_and_the_buttons_commands_train_tag_and_plot(annota
     assert int(shares["uses"].iloc[0]) > 30 and float(shares["share"]["1900-1999", "money"]) > 0.8
 
 
+def test_a_chosen_unit_holds_on_the_page_and_in_the_commands_and_metadata_is_kept(annotate, senseshift):
+    settings = [*write_books(), "dataset.periods=[1800-1899,1900-1999]", "dataset.metadata=books.tsv"]
+    files = sorted(file.name for file in Path("books").iterdir())
+    books = pd.DataFrame({"file": files, "date": [name[:4] for name in files], "author": list("abcdefgh")})
+    write_tsv(books.assign(series=list("pppqrrss"), status="unclear"), Path("books.tsv"))
+    seen = {}
+
+    def work(post):
+        post("define", sense="river")
+        use = post("define", sense="money")["use"]
+        for number in range(20):
+            use = post("answer", use=use["key"], sense="money" if number % 3 else "river")["use"]
+        seen.update(post("figures"), **post("start"))
+
+    annotate(work, *settings, "dataset.unit=series")
+    assert set(read_tsv(Path("labels.tsv"))["listed_status"]) == {"unclear"}
+    assert sum("dataset.unit=series" in step["command"] for step in seen["steps"]) == 4  # all but predict
+    assert senseshift(*shlex.split(seen["steps"][0]["command"])[1:]).code == 0
+    shares = read_tsv(max(Path("outputs").glob("*/*/shares.tsv")))
+    assert [row["low"] for row in seen["shares"]] == pytest.approx(shares["low"].astype(float).tolist())
+    assert {row["documents"] for row in seen["shares"]} <= {1, 2}
+
+
 def test_a_tables_labels_are_taken_over_once_and_its_clusters_are_no_labels(annotate):
     table = read_tsv(Path("uses.tsv")).assign(run=["", "induced", "induced"] * 30)
     table.loc[table["run"] != "", "sense"] = "1. water, fish"

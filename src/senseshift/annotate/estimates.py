@@ -41,16 +41,22 @@ class Advice(NamedTuple):
     name: str
 
 
-def shares_so_far(pool: Pool, labels: Sequence[Label]) -> pd.DataFrame:
-    """Return the table of shares that `timeline` would give for these labels. It is empty until one is random."""
+def shares_so_far(pool: Pool, labels: Sequence[Label], has_chosen_unit: bool = False) -> pd.DataFrame:
+    """Return the table of shares that `timeline` would give for these labels. It is empty until one is random.
+
+    With `has_chosen_unit`, the intervals count the units that the uses name, and not their authors or works.
+    """
     sample = pool.random_sample({label.position for label in labels})
     is_dated = any(pool.orders)
     rows = []
     for position, annotator, answer in labels:
         use = pool.uses[position]
-        row = {"id": use.id, "lemma": use.lemma, "document": use.document, "year": use.year}
+        source = {**use.metadata, "document": use.document, "year": use.year}
+        if has_chosen_unit:
+            source = {"document": use.metadata.get("unit") or use.document}
+        row = {**source, "id": use.id, "lemma": use.lemma}
         row |= {"period": use.period if is_dated else UNDATED, "drawn": RANDOM if position in sample else PICKED}
-        rows.append({**use.metadata, **row, "annotator": annotator, "sense": answer.sense, "status": answer.status})
+        rows.append({**row, "annotator": annotator, "sense": answer.sense, "status": answer.status})
     if not any(row["sense"] and row["period"] and row["drawn"] == RANDOM for row in rows):
         return pd.DataFrame(columns=["period", "sense", "count", "uses", "share", "low", "high"])
     table = pd.DataFrame(rows)

@@ -39,10 +39,12 @@ def next_steps(
 
     tagged = output.with_name(f"{output.stem}.tagged.tsv")
     run = output.stem
-    training = ["experiment=wsd_best", *table(output), *settings("model.encoder", "cache_dir")]
+    # A table of uses has no passages.
+    unit = [one for one in settings("dataset.unit") if one != "dataset.unit=passage"]
+    training = ["experiment=wsd_best", *table(output), *unit, *settings("model.encoder", "cache_dir")]
     groups = settings("dataset.by")
     steps = [
-        step("Plot the random labels alone, with no model.", "timeline", *table(output), *groups),
+        step("Plot the random labels alone, with no model.", "timeline", *table(output), *groups, *unit),
         step(
             "Train a model on all labels, and test it on the random ones.",
             *("wsd", *training, "save_model=true", f"tracking.name={as_value(run)}"),
@@ -61,7 +63,7 @@ def next_steps(
         source = [f"input={uses}"]
         selection = []
     steps.append(step("Tag them.", "predict", f"run={run}", *source, f"output={tagged}"))
-    plotting = [*table(tagged), *selection, *(groups or _periods_setting(periods))]
+    plotting = [*table(tagged), *selection, *unit, *(groups or _periods_setting(periods))]
     return [*steps, step("Plot all uses, corrected for the model's errors.", "timeline", *plotting)]
 
 

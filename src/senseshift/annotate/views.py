@@ -50,7 +50,7 @@ def counts_view(word: Word, labels: Sequence[Label], annotator: str) -> dict[str
 
 def figures_view(word: Word, labels: Sequence[Label]) -> dict[str, Any]:
     """Return the timeline as it stands, each sense's recall, the advice and the annotators' agreement."""
-    shares = shares_so_far(word.pool, labels)
+    shares = shares_so_far(word.pool, labels, word.has_chosen_unit)
     recalls = held_out_recall(word.pool, labels, word.similarities) if word.similarities else {}
     return {
         "shares": json.loads(shares.to_json(orient="records")),

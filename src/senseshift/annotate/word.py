@@ -20,6 +20,8 @@ class Word:
     given_labels: list[Label] = field(default_factory=list)
     #: The positions in each induced cluster, by its name, with the most typical first.
     clusters: dict[str, list[int]] = field(default_factory=dict)
+    #: Whether the user chose the unit that intervals count, which each use's metadata then names.
+    has_chosen_unit: bool = False
     similarities: Similarities | None = None
     #: A sentence on what is still being prepared, or on what failed. It is empty once all is ready.
     progress: str = "The model is being prepared. Until then, all uses are drawn at random."

@@ -110,6 +110,8 @@ def _open(
     for note in (*dataset.notes, *(note for period in periods for note in period.notes)):
         say(f"Note: {note}")
     words = open_words(found.unmerged, found.targets, _table_rows(settings), labelled_ids, settings.seed, sample)
+    for word in words:
+        word.has_chosen_unit = typed.get("dataset.unit", "auto") not in ("auto", "passage")
     notes = list(found.notes)
     if absent := [name for name in found.targets if name not in {word.pool.lemma for word in words}]:
         notes.insert(0, f"No use of {first_few(absent)}.")
