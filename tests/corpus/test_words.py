@@ -42,6 +42,19 @@ def quoted(words, name):
     return [use.text[use.start : use.end] for use in uses]
 
 
+def test_a_ligature_is_named_for_a_target_that_is_typed_without_it(find):
+    words = find(["coeur"], old="Son cœur bat.", new="Le coeur a ses raisons.")
+    assert words.likely["form"].tolist() == ["cœur"]
+
+
+def test_a_documents_status_is_not_taken_for_an_annotators(tmp_path):
+    write(tmp_path / "texts/a.txt", OLD)
+    books = write(tmp_path / "books.tsv", "file\tdate\tstatus\na.txt\t1850\tunclear\n")
+    uses = Corpus(tmp_path / "texts", books, cache_dir=tmp_path / "cache").uses("thier")
+    assert "status" not in uses
+    assert uses["listed_status"].tolist() == ["unclear"]
+
+
 def test_the_forms_that_a_lemmatiser_loses_are_named_with_the_setting_that_takes_them(find):
     words = find(["Tier", "toll"], **LEMMAS)
     assert words.forms.to_numpy().tolist() == [

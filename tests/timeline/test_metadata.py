@@ -96,6 +96,13 @@ def test_a_second_edition_counts_once_even_if_some_words_differ(workspace, proje
     assert found.tables["shares"][["uses", "documents"]].values.tolist() == [[13, 1], [2, 1]]
 
 
+def test_a_formula_counts_in_each_document_that_has_it(workspace, project):
+    formula = {"lemma": "w", "sense": "a", "text": "know all men by this w that I have given and granted"}
+    charters = [formula | {"document": f"charter {year}", "year": year} for year in range(1850, 1950, 10)]
+    save([*charters, charters[0]])
+    assert result("timeline", workspace, *TABLE, PERIODS).tables["shares"]["uses"].tolist() == [5, 5]
+
+
 def test_where_selects_and_names_what_there_is(workspace, project):
     save(pd.concat([chapters(6), chapters(2).assign(genre="letter")]))
     assert result("timeline", workspace, *TABLE, "dataset.where.genre=[novel,play]").metrics["uses"] == 72

@@ -8,14 +8,12 @@ from functools import cached_property
 from itertools import takewhile
 
 from senseshift.corpus.concordance import concordance_table
-from senseshift.corpus.source import Quotation
 from senseshift.data.types import Usage
 
 #: By default, a pool holds about so many of a frequent word's uses.
 _MOST_USES = 5000
 #: A period that is small beside the others still keeps so many.
 _LEAST_OF_A_PERIOD = 200
-_OF_LABELS = ("annotator", "drawn", "status", "first_answer")
 
 
 @dataclass(frozen=True)
@@ -90,9 +88,6 @@ class Pool:
     def rows(self) -> list[dict[str, str]]:
         """Each use as a row of a concordance, with its cells as text."""
         table = concordance_table((use, use.period or "") for use in self.uses)
-        if isinstance(self.uses[0], Quotation):
-            # A corpus's metadata may have a column that is named like one of the labels' own.
-            table = table.rename(columns=lambda name: f"listed_{name}" if name.casefold() in _OF_LABELS else name)
         return table.astype("string").fillna("").to_dict("records")
 
     @cached_property

@@ -7,6 +7,7 @@ import pandas as pd
 import regex
 
 from senseshift.corpus.period import Period
+from senseshift.corpus.source import Quotation
 from senseshift.corpus.words.likely import skeleton
 from senseshift.data.corpus.tokenise import UNSPACED
 from senseshift.data.labels.found_by import FOUND_BY
@@ -23,6 +24,8 @@ _FIRST = ("author", "title")
 _LAST = ("work", "unit", "copy_of", FOUND_BY)
 #: A reader of uses would take metadata under these headers for something else.
 _RESERVED = ("split", "run", "probability")
+#: A table of uses says in these how each was labelled. In a corpus's metadata they mean something else.
+_OF_LABELS = ("annotator", "drawn", "status", "first_answer")
 #: Turns into spaces the characters that would break a row's one line, or that a workbook cannot hold.
 _CONTROLS = dict.fromkeys([*range(32), 0x85, 0x2028, 0x2029, 0xFFFE, 0xFFFF], " ")
 #: In a script without spaces, each character is sorted by as a word would be.
@@ -52,6 +55,8 @@ def metadata_columns(uses: Sequence[Usage], taken: Collection[str]) -> pd.DataFr
 
     A header that is among the columns `taken` by the rest of the table gets the prefix `listed_`.
     """
+    if uses and isinstance(uses[0], Quotation):
+        taken = [*taken, *_OF_LABELS]
     every = dict.fromkeys([*_FIRST, *(header for use in uses for header in use.metadata)])
     ordered = [*(header for header in every if header not in _LAST), *(header for header in _LAST if header in every)]
     table = {}

@@ -34,6 +34,11 @@ class Units:
     #: "author", "work", or the column that the user named.
     kind: str
 
+    @property
+    def noun(self) -> str:
+        """What a sentence calls one unit. It takes an s in the plural, which a column's name need not."""
+        return self.kind if self.kind in ("author", "work", "document") else f"{self.kind} group"
+
 
 def choose_units(
     table: pd.DataFrame,

@@ -125,7 +125,7 @@ class TimelineJob(Job):
             dataset=self.dataset.name,
             description=self._table.description,
             by=self._table.by,
-            unit=self._units.kind,
+            unit=self._units.noun,
             source=source_of(uses.plotted, self.run.models, uses.parts),
             cautions=cautions_of(uses.plotted, words),
             untold=comparison.untold,

@@ -88,10 +88,12 @@ def notes_on_likely(likely: pd.DataFrame, targets: Sequence[Target], key: str) -
 
 
 def skeleton(word: str) -> str:
-    """Return a word in lower case, without its tag, accents, hyphens and spaces, and with a plain apostrophe."""
+    """Return a word in lower case, without its tag, accents, ligatures, hyphens, spaces and curly apostrophes."""
     if word.isascii() and word.isalpha():
         return word.lower()
     plain = _TAG.sub("", word).casefold().replace("’", "'").replace("-", "").replace(" ", "")
+    # Unicode takes these two for letters of their own.
+    plain = plain.replace("œ", "oe").replace("æ", "ae")
     return "".join(letter for letter in unicodedata.normalize("NFKD", plain) if not unicodedata.combining(letter))
 
 

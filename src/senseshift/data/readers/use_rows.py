@@ -32,7 +32,7 @@ class UseRows:
     #: A row for each use, under the number of its row in the table. The columns are categorical: `lemma`, `sense`,
     #: `run`, `document`, `year`, `period`, `drawn`, `status`, and the table's metadata.
     uses: pd.DataFrame
-    #: Whether each use repeats an earlier one, as in a second edition or a quotation.
+    #: Whether each use repeats an earlier one, as in a second edition or a row that was pasted twice.
     is_copy: pd.Series
     #: Sentences for the user about what was selected and what has no sense.
     notes: tuple[str, ...]
@@ -60,11 +60,14 @@ class UseRows:
         notes += note_on_statuses(uses["status"])
 
         originals = _originals(table, uses)
-        is_copy = originals != uses.index
-        repeated = uses["document"][originals].set_axis(uses.index).where(is_copy)
-        is_copy |= is_of_copied_document(uses)
+        is_repeated = originals != uses.index
+        is_copy = is_of_copied_document(uses)
         if uses["copy_of"].isna().all():
+            repeated = uses["document"][originals].set_axis(uses.index).where(is_repeated)
             uses = uses.assign(copy_of=copied_documents(uses["document"], repeated))
+        # A formula that unrelated documents share is a use in each, or its sense would seem to fade after the first.
+        source = uses.groupby(["document", "year"], observed=True, dropna=False).ngroup()
+        is_copy |= is_repeated & (uses["copy_of"].notna() | (source[originals].to_numpy() == source))
         return cls(table, uses, is_copy, tuple(notes))
 
     def rows(self) -> Iterator[tuple[int, Row]]:
