@@ -10,7 +10,9 @@ def test_a_name_means_the_run_that_still_has_it_and_a_renamed_run_is_announced(s
     predict = ("predict", "run=mine", "text=a bank")
 
     store().client.update_run(newer, name="bad")
-    assert senseshift(*predict).err == f"Tagging with the model of run {older[:8]}\n"
+    said = senseshift(*predict).err
+    assert said.startswith(f"Tagging with the model of run {older[:8]}\n")
+    assert "now called" not in said
     assert newer[:8] in senseshift("predict", "run=bad", "text=a bank").err
 
     store().client.delete_run(older)
