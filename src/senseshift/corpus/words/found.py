@@ -196,8 +196,8 @@ def describe_forms(name: str, forms: Iterable[str], uses: Iterable[int]) -> str:
     """Return a sentence that says how often a word was found, and in which forms."""
     counts = Counter(dict(zip(forms, uses, strict=True)))
     listed = [f"{form} ×{count:,}" for form, count in counts.most_common()]
-    uses = "1 use" if counts.total() == 1 else f"{counts.total():,} uses"
-    return f"{name}: {uses}, as {first_few(listed, _NAMED_FORMS)}."
+    total = "1 use" if counts.total() == 1 else f"{counts.total():,} uses"
+    return f"{name}: {total}, as {first_few(listed, _NAMED_FORMS)}."
 
 
 def require_distinct(targets: Mapping[str, Target], spelling: Spelling) -> None:
