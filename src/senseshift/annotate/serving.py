@@ -13,6 +13,7 @@ from pathlib import Path
 
 import uvicorn
 from fastapi import FastAPI
+from threadpoolctl import threadpool_limits
 
 from senseshift.errors import InputError
 
@@ -24,7 +25,10 @@ def listen(port: int | None) -> socket.socket:
     """Return a socket that listens on loopback, at this port or else at the first free one."""
     for number in [port] if port else _PORTS:
         with suppress(OSError):
-            return socket.create_server((HOST, number))
+            listener = socket.create_server((HOST, number))
+            # Otherwise each answer's body waits 40 ms for its headers to be acknowledged.
+            listener.setsockopt(socket.IPPROTO_TCP, socket.TCP_NODELAY, 1)
+            return listener
     raise InputError(f"Port {port or _PORTS[0]} is not free. Choose another with port=NUMBER.")
 
 
@@ -38,7 +42,9 @@ def serving(app: FastAPI, listener: socket.socket) -> Iterator[threading.Thread]
     thread = threading.Thread(target=server.run, args=([listener],), daemon=True)
     thread.start()
     try:
-        yield thread
+        # The classifier's matrices are small, and a second thread only makes its time less even.
+        with threadpool_limits(1, "blas"):
+            yield thread
     finally:
         server.should_exit = True
         thread.join()
