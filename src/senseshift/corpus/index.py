@@ -111,11 +111,15 @@ class Index:
         # A document may go on into the next block, where its words must not count again.
         last_seen_in = np.full(size, -1)
         for offset, tokens, _ in self.blocks():
-            documents = np.searchsorted(self.token_bounds[1:], np.arange(offset, offset + len(tokens)), side="right")
+            documents = self.documents_at(np.arange(offset, offset + len(tokens)))
             document, word = np.divmod(pd.unique(documents * size + tokens), size)
             counts += np.bincount(word[document != last_seen_in[word]], minlength=size)
             np.maximum.at(last_seen_in, word, document)
         return pd.Series(counts, self.frequencies.index)
+
+    def documents_at(self, places: np.ndarray) -> np.ndarray:
+        """Return the position of the document that holds each of these places among the tokens."""
+        return np.searchsorted(self.token_bounds, places, side="right") - 1
 
     def describe(self) -> dict[str, object]:
         """Return the period's name and sizes, as a row for a table of periods."""
@@ -131,7 +135,7 @@ class Index:
             return self.unmerged.uses(words, limit, seed, spread)
         uses: list[Quotation] = []
         for word, places in self.places(words).items():
-            documents = np.searchsorted(self.token_bounds, places[:, 0], side="right") - 1
+            documents = self.documents_at(places[:, 0])
             uses += self.quote(word, places[draw_uses(word, documents, limit, seed, spread)])
         return uses
 
@@ -219,7 +223,7 @@ class Index:
         left_out = np.cumsum(np.diff(self.token_bounds) * ~is_chosen)
         moved = {}
         for name, (places, found_by) in self.found.items():
-            documents = np.searchsorted(self.token_bounds, places[:, 0], side="right") - 1
+            documents = self.documents_at(places[:, 0])
             moved[name] = Found((places - left_out[documents, None])[is_chosen[documents]], found_by)
         return moved
 

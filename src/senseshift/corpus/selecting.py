@@ -92,7 +92,7 @@ def _select(corpus: StoredCorpus, ids: Sequence[str], period: Texts, cache: Cach
     index = _with_only(whole, is_chosen, table, cache)
 
     # A broken word moves up by the tokens of the documents that are left out before it.
-    home = np.searchsorted(whole.token_bounds, corpus.broken, side="right") - 1
+    home = whole.documents_at(corpus.broken)
     left_out = np.cumsum(np.diff(whole.token_bounds) * ~is_chosen)
     is_kept = is_chosen[home]
     return _Selected(index, (corpus.broken - left_out[home])[is_kept], corpus.compounds[is_kept])

@@ -216,7 +216,7 @@ def _with_years_of(dealt: Index, real: Index) -> Index:
 
 def _years_at(text: Index, places: np.ndarray) -> np.ndarray:
     """Return the year of the document in which each of some tokens stands."""
-    return text.documents["year"].to_numpy(dtype=int)[np.searchsorted(text.token_bounds, places, side="right") - 1]
+    return text.documents["year"].to_numpy(dtype=int)[text.documents_at(places)]
 
 
 def _with_words(text: Index, words: Mapping[int, str], cache: Cache) -> Index:

@@ -47,7 +47,7 @@ def counts_around(span: Index, split_years: pd.Series) -> pd.DataFrame:
     # A document may go on into the next block, where its words must not count again.
     last_seen_in = np.full(size, -1)
     for offset, tokens, _ in span.blocks():
-        documents = np.searchsorted(span.token_bounds[1:], np.arange(offset, offset + len(tokens)), side="right")
+        documents = span.documents_at(np.arange(offset, offset + len(tokens)))
         is_after = years[documents] >= splits[tokens]
         uses_after += np.bincount(tokens[is_after], minlength=size)
         document, word = np.divmod(pd.unique(documents[is_after] * size + tokens[is_after]), size)

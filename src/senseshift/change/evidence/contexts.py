@@ -130,7 +130,7 @@ class _Text:
 
     def _documents_at(self, places: np.ndarray) -> np.ndarray:
         """Return the document in which each of these tokens stands."""
-        return np.searchsorted(self._index.token_bounds, places, side="right") - 1
+        return self._index.documents_at(places)
 
 
 def _numbered(documents: pd.DataFrame, column: str) -> np.ndarray:

@@ -229,7 +229,7 @@ class _Vocabulary:
         for text in self._texts:
             rows = text.rows(list(self.counts))
             for offset, tokens, _ in text.blocks():
-                documents = np.searchsorted(text.token_bounds[1:], offset + np.arange(len(tokens)), side="right")
+                documents = text.documents_at(offset + np.arange(len(tokens)))
                 cells = rows[tokens], stretches[earlier + documents]
                 table += sparse.csr_array((np.ones(len(tokens), np.int64), cells), shape)
             earlier += len(text.documents)
