@@ -3,7 +3,7 @@
 import hashlib
 import json
 from collections import defaultdict
-from collections.abc import Iterable
+from collections.abc import Iterable, Mapping, Sequence
 from functools import cached_property
 from typing import NamedTuple
 
@@ -24,16 +24,24 @@ class Sense(NamedTuple):
 
 
 class Inventory:
-    """Looks up the senses that a dictionary gives each word. It is empty for data that has only examples."""
+    """Looks up the senses that a dictionary gives each word. It is empty for data that has only examples.
 
-    def __init__(self, senses: Iterable[Sense] = ()) -> None:
+    Args:
+        senses: The senses of all words.
+        irregular_forms: The forms that no rule gives, such as "bore" of "bear", by lemma and part of speech.
+    """
+
+    def __init__(
+        self, senses: Iterable[Sense] = (), irregular_forms: Mapping[tuple[str, str], Sequence[str]] | None = None
+    ) -> None:
         self.senses = sorted(senses)
+        self.irregular_forms = irregular_forms or {}
 
     def __len__(self) -> int:
         return len(self.senses)
 
     def fingerprint(self) -> str:
-        """Return a digest of all the senses, which stands for the inventory in cache keys."""
+        """Return a digest of all the senses and forms, which stands for the inventory in cache keys."""
         return self._digest
 
     def numbers(self, lemma: str, pos: str | None = None) -> list[int]:
@@ -72,4 +80,4 @@ class Inventory:
 
     @cached_property
     def _digest(self) -> str:
-        return hashlib.sha256(json.dumps(self.senses).encode()).hexdigest()
+        return hashlib.sha256(json.dumps([*self.senses, *sorted(self.irregular_forms.items())]).encode()).hexdigest()

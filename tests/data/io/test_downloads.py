@@ -5,9 +5,12 @@ from http.server import BaseHTTPRequestHandler, HTTPServer
 
 import pytest
 
+from senseshift import api
 from senseshift.cache import Cache
 from senseshift.data.io import limits
 from senseshift.data.readers import semeval, wug
+from senseshift.data.readers.all_words import raganato
+from tests.data.readers.test_all_words import FRAMEWORK, wordnet
 from tests.data.saving import refused, sentences
 
 LATIN = {"lat/corpus1/lemma/a.txt": "a b", "lat/corpus2/lemma/b.txt": "c", "__MACOSX/._lat": ""}
@@ -36,7 +39,7 @@ def publisher(monkeypatch):
     monkeypatch.setenv("no_proxy", "127.0.0.1")
     with HTTPServer(("127.0.0.1", 0), Handler) as server:
         server.requests = 0
-        for addresses in (semeval.ADDRESSES, wug.ADDRESSES):
+        for addresses in (semeval.ADDRESSES, wug.ADDRESSES, raganato.ADDRESSES):
             for name in addresses:
                 monkeypatch.setitem(addresses, name, f"http://127.0.0.1:{server.server_port}/{name}.zip")
         thread = threading.Thread(target=server.serve_forever, args=(0.01,))
@@ -56,6 +59,16 @@ def test_a_set_is_fetched_once(publisher, cache):
     for _ in range(2):
         assert list(map(sentences, semeval.read_semeval(name="latin", cache=cache).periods)) == [["a b"], ["c"]]
     assert publisher.requests == 1
+
+
+def test_the_english_all_words_sets_are_fetched_by_name(publisher, project):
+    publisher.body = zipped({f"WSD_Evaluation_Framework/{name}": text for name, text in FRAMEWORK.items()})
+    dataset = {"option": "all_words", "name": "raganato", "glosses": wordnet(project)}
+    run = api.run("wsd", model="mfs", protocol="given_split", dataset=dataset)
+    assert run.table("predictions")["id"].tolist() == ["test:d0.s0.t0"]
+    assert (run.metrics["f1"], run.metrics["first_sense_f1"]) == (1, 0)
+    with refused('pick with "option"'):
+        api.run("wsd", experiment="sense_encoder", dataset={"name": "raganato"})
 
 
 def test_names_in_utf8_without_the_flag(publisher, cache):

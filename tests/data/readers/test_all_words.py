@@ -20,6 +20,43 @@ XML = """\
 """
 KEY = "d0.s0.t0 café%1 café%2\nd0.s0.t1 shut_down%1\n"
 GLOSSES = "lemma\tpos\tsense\tgloss\ncafé\tn\tcafé%2\ta drink\ncafé\tn\tcafé%1\ta place\ncafé\tv\tcafé%3\tto sit\n"
+WORDNET = {
+    "index.sense": "saw%1:06:00:: 00000200 2 0\nsaw%1:10:00:: 00000100 1 0\nsee%2:39:00:: 00000100 1 9\n"
+    "sharp%5:00:00:keen:00 00000100 1 0\n",
+    "data.noun": "  1 A licence.  \n00000100 10 n 01 saw 0 000 | a saying; a proverb  \n"
+    '00000200 06 n 01 saw 0 000 | a tool; "a blunt saw"; "saws"  \n',
+    "data.verb": '00000100 39 v 01 see 0 000 01 + 02 00 | use the eyes: "I see"  \n',
+    "data.adj": "00000100 00 s 01 sharp 0 000 | able to cut  \n",
+    "data.adv": "  1 A licence.  \n",
+    "verb.exc": "saw see\nseen see\n",
+}
+FRAMEWORK = {
+    f"{stem}.{ending}": text
+    for stem, before in (
+        ("Training_Corpora/SemCor/semcor", "My"),
+        ("Evaluation_Datasets/semeval2007/semeval2007", "Her"),
+        ("Evaluation_Datasets/ALL/ALL", "His"),
+    )
+    for ending, text in (
+        ("gold.key.txt", "d0.s0.t0 saw%1:06:00::\n"),
+        (
+            "data.xml",
+            f'<corpus><text id="d0"><sentence><wf>{before}</wf>'
+            '<instance id="d0.s0.t0" lemma="saw" pos="NOUN">saw</instance></sentence></text></corpus>',
+        ),
+    )
+}
+
+
+def folder_of(folder, files, form=str.encode):
+    for name, text in files.items():
+        (folder / name).parent.mkdir(parents=True, exist_ok=True)
+        (folder / name).write_bytes(form(text))
+    return folder
+
+
+def wordnet(folder, files=WORDNET, form=str.encode):
+    return folder_of(folder / "dict", files, form)
 
 
 def xml(folder, text=XML, key=KEY, form=str.encode):
@@ -97,3 +134,52 @@ def test_axolotls_table_brings_its_glosses_and_no_order(tmp_path, name):
 def test_faulty_glosses(tmp_path, glosses, message):
     with refused(message):
         read_all_words(xml(tmp_path), glosses=write(tmp_path / "glosses.tsv", glosses))
+
+
+@every_form
+@pytest.mark.parametrize("given", ["dict", "."])
+def test_wordnets_own_folder_gives_glosses_ranks_and_irregular_forms(tmp_path, form, given):
+    wordnet(tmp_path, form=form)
+    dataset = read_all_words(folder_of(tmp_path / "sets", FRAMEWORK), glosses=tmp_path / given)
+    assert dataset.inventory.senses == [
+        Sense("saw", "saw%1:06:00::", "n", 2, "a tool"),
+        Sense("saw", "saw%1:10:00::", "n", 1, "a saying; a proverb"),
+        Sense("see", "see%2:39:00::", "v", 1, "use the eyes"),
+        Sense("sharp", "sharp%5:00:00:keen:00", "a", 1, "able to cut"),
+    ]
+    assert dataset.inventory.irregular_forms == {("see", "v"): ["saw", "seen"]}
+    assert {file.name for file in dataset.files} >= WORDNET.keys()
+
+
+@pytest.mark.parametrize(
+    ("changed", "message"),
+    [
+        ({"index.sense": None}, "install the package wordnet-sense-index"),
+        ({"data.verb": None}, "has no data.verb"),
+        ({"index.sense": "\n"}, "index.sense is empty"),
+        ({"index.sense": "saw n 2 0\n"}, "index.sense, line 1: expected a sense key"),
+        ({"data.verb": "00000101 39 v 01 see 0 000 | use the eyes\n"}, "line 3: data.verb has no synset 00000100"),
+    ],
+)
+def test_a_faulty_wordnet(tmp_path, changed, message):
+    files = {name: text for name, text in (WORDNET | changed).items() if text}
+    with refused(message):
+        read_all_words(xml(tmp_path), glosses=wordnet(tmp_path, files))
+
+
+def test_the_frameworks_folder_gives_the_usual_parts_unless_others_are_named(tmp_path):
+    framework = folder_of(tmp_path / "sets", FRAMEWORK)
+    dataset = read_all_words(framework)
+    assert {use.split: use.text for use in dataset.usages} == {"train": "My saw", "dev": "Her saw", "test": "His saw"}
+    assert "The framework has no glosses" in dataset.notes[0]
+    own = read_all_words(framework, test=xml(tmp_path))
+    assert {use.subset for use in own.usages} == {"semcor", "semeval2007", "toy"}
+
+
+def test_the_examples_come_from_one_file_or_from_the_framework(tmp_path):
+    with refused("dataset.path", "dataset.name=raganato"):
+        read_all_words()
+    with refused("Give only one"):
+        read_all_words(xml(tmp_path), name="raganato")
+    with refused("has no Training_Corpora/SemCor/semcor.data.xml", "name one file"):
+        read_all_words(tmp_path)

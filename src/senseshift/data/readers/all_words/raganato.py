@@ -1,4 +1,4 @@
-"""The all-words XML of Raganato et al. (2017), with its key file."""
+"""The all-words XML of Raganato et al. (2017), with its key file, and their framework of such files."""
 
 from collections.abc import Mapping
 from dataclasses import replace
@@ -11,6 +11,25 @@ from senseshift.data.io.xml import XmlReader
 from senseshift.data.labels.spans import join_tokens
 from senseshift.data.types import Usage
 from senseshift.errors import InputError, first_few
+
+ADDRESSES = {"raganato": "http://lcl.uniroma1.it/wsdeval/data/WSD_Evaluation_Framework.zip"}
+#: Where the framework keeps the usual training, dev and test sets.
+_USUAL_PARTS = {
+    "path": "Training_Corpora/SemCor/semcor.data.xml",
+    "dev": "Evaluation_Datasets/semeval2007/semeval2007.data.xml",
+    "test": "Evaluation_Datasets/ALL/ALL.data.xml",
+}
+
+
+def usual_part(framework: Path, key: str) -> Path:
+    """Return the file in the framework's folder that usually serves as the dataset's `path`, `dev` or `test`."""
+    file = framework / _USUAL_PARTS[key]
+    if not file.is_file():
+        raise InputError(
+            f"{framework} has no {_USUAL_PARTS[key]}. As dataset.path, name one file of examples, or the folder "
+            "WSD_Evaluation_Framework of Raganato et al."
+        )
+    return file
 
 
 def key_file(path: Path) -> Path:

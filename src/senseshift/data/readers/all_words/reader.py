@@ -3,13 +3,17 @@
 from dataclasses import replace
 from functools import partial
 from pathlib import Path
+from typing import Literal
 
+from senseshift.cache import Cache
 from senseshift.data.inventory import Inventory, Sense
+from senseshift.data.io.downloads import dataset_folder
 from senseshift.data.io.files import kind_of, require_file
 from senseshift.data.labels.given_split import read_parts
 from senseshift.data.labels.reading import Reading
 from senseshift.data.readers.all_words.glosses import add_sense, part_of_speech, read_glosses, unlisted
-from senseshift.data.readers.all_words.raganato import key_file, read_xml
+from senseshift.data.readers.all_words.raganato import ADDRESSES, key_file, read_xml, usual_part
+from senseshift.data.readers.all_words.wordnet import WordNet
 from senseshift.data.readers.table import labelled_usages
 from senseshift.data.readers.use_cells import table_columns
 from senseshift.data.readers.use_rows import UseRows
@@ -23,7 +27,7 @@ _ALIASES = {"lemma": ["word"], "sense": ["sense id"], "text": ["example"], "id":
 
 
 def read_all_words(
-    path: Path,
+    path: Path | None = None,
     dev: Path | None = None,
     test: Path | None = None,
     glosses: Path | None = None,
@@ -31,21 +35,43 @@ def read_all_words(
     columns: dict[str, str | None] | None = None,
     sheet: str | None = None,
     encoding: str = "utf-8",
+    name: Literal["raganato"] | None = None,
+    cache: Cache | None = None,
 ) -> WsdDataset:
-    """Read an all-words set from tables or XML, with the glosses on its rows or in a table of their own.
+    """Read an all-words set from tables or XML, with the glosses on its rows, in a table, or from WordNet.
 
     Args:
-        path: A table with one example a row, or NAME.data.xml with NAME.gold.key.txt beside it.
+        path: A table with one example a row, or NAME.data.xml with NAME.gold.key.txt beside it. Or the folder of
+            Raganato et al.'s framework, in which SemCor trains, SemEval-2007 is the dev set, and ALL the test set.
         dev: Such a file of dev examples, which may be a part of the test set.
         test: Such a file of test examples. `path` is then the training part.
-        glosses: A table of lemma, sense and gloss, and perhaps pos and rank.
+        glosses: WordNet's `dict` folder, or a table of lemma, sense and gloss, and perhaps pos and rank.
         words: The lemmas to keep. By default, all are kept.
         columns: The tables' own header for any column. None ignores an optional column.
         sheet: The sheet to read, if an xlsx workbook has several such tables.
         encoding: The encoding of the text files.
+        name: "raganato" downloads that framework, in place of `path`.
+        cache: Where a download is kept.
     """
+    if path is None and name is None:
+        raise InputError(
+            "Give a file of examples as dataset.path, or download the English sets: dataset.name=raganato."
+        )
     reading = Reading()
-    listed = read_glosses(glosses, encoding, reading.notes) if glosses else {}
+    # The glosses come first, so that a fault in them does not wait for a download.
+    wordnet = WordNet(glosses, encoding) if glosses and glosses.is_dir() else None
+    listed = {}
+    if glosses:
+        listed = wordnet.senses() if wordnet else read_glosses(glosses, encoding, reading.notes)
+    if name or path is None or path.is_dir():
+        framework = dataset_folder(path, name, ADDRESSES, cache)
+        path = usual_part(framework, "path")
+        dev = dev or usual_part(framework, "dev")
+        test = test or usual_part(framework, "test")
+        if not glosses:
+            reading.notes.append(
+                "The framework has no glosses. They are in WordNet 3.0's dict folder: dataset.glosses."
+            )
     on_rows: dict[tuple[str, str], Sense] = {}
     headers = table_columns(columns, ("lemma", "sense"), "pos", "gloss", "subset", **_ALIASES)
 
@@ -67,7 +93,7 @@ def read_all_words(
     usages, parts = read_parts(read, path, dev, test)
     files = [*parts, *(key_file(file) for file in parts if kind_of(file) == ".xml")]
     if glosses:
-        files.append(glosses)
+        files += wordnet.files if wordnet else [glosses]
     dataset = reading.dataset(usages, parts, words)
     notes = list(dataset.notes)
     senses = on_rows | listed
@@ -83,6 +109,6 @@ def read_all_words(
         dataset,
         notes=tuple(notes),
         files=tuple(files),
-        inventory=Inventory(senses.values()),
+        inventory=Inventory(senses.values(), wordnet.irregular_forms() if wordnet else None),
         is_all_words=True,
     )
