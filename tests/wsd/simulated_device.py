@@ -36,7 +36,6 @@ from senseshift.encoder.pretrained import Encoder
 from senseshift.encoder.vectors import Encoding
 from senseshift.errors import InputError
 from senseshift.workspace import Workspace
-from senseshift.wsd import held_out
 from senseshift.wsd.pipeline import WsdJob
 from senseshift.wsd.splits import GivenSplit
 
@@ -167,8 +166,7 @@ def compared(workspace, folder):
 def benchmark(workspace, folder):
     with host.restoring():
         rows = compared(workspace, folder)
-        # One further split to calibrate on takes the same path as five.
-        with Simulation(), patch.object(held_out, "_INNER_TESTS", 1):
+        with Simulation():
             timed = gpu.timings(Hardware().in_float32(), workspace, folder, 5, **SIZES)
     cudnn = {"during": sorted(cudnn_attention), "after": torch.backends.cuda.cudnn_sdp_enabled()}
     return {"compared": rows, "timed": timed, "cudnn_attention": cudnn}

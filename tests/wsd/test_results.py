@@ -6,8 +6,11 @@ import pytest
 from sklearn.metrics import f1_score, precision_recall_fscore_support
 
 from senseshift import api
+from senseshift.data.types import Usage
 from senseshift.errors import InputError
 from senseshift.wsd.calibration import Calibration, calibration_error
+from senseshift.wsd.classifiers.ngrams import NgramCounts
+from senseshift.wsd.classifiers.regression import Regression, WordExamples
 from senseshift.wsd.saved import SavedModel
 from tests import samples
 from tests.jobs import job, result
@@ -37,6 +40,38 @@ def test_probabilities_of_coin_flips_are_near_a_half(split, workspace, tmp_path)
     found.save(tmp_path)
     guesses = SavedModel(tmp_path).tag(samples.usages()[:45])
     assert np.mean([guess.probability for guess in guesses]) == pytest.approx(0.5, abs=0.1)
+
+
+@pytest.mark.parametrize("model", ["ngram", "bert_simple"])
+def test_a_lone_split_calibrates_on_one_more_fit_a_word(model, workspace, tiny_bert):
+    write_noise(60, split=["train", "train", "test"] * 20)
+    encoder = [] if model == "ngram" else [f"model.encoder={tiny_bert}"]
+    data = job("wsd", workspace, *NOISE, f"model={model}", *encoder, "protocol=given_split").check(workspace).tables
+    assert dict(data["Data"].to_numpy())["fits ahead"] == 2
+
+
+@pytest.mark.parametrize("senses", [1, 2, 3])
+def test_one_regression_guesses_its_examples_as_fits_without_them_do(senses):
+    rng = np.random.default_rng(0)
+    usages = []
+    for number in range(30):
+        topic = number % senses if rng.random() < 0.7 else rng.integers(senses)
+        context = " ".join(rng.choice(list("abcdefg" if topic else "efghijk"), 12))
+        usages.append(Usage(str(number), "bank", f"bank {context} {topic}", 0, 4, (str(number % senses),)))
+    examples = WordExamples(usages, NgramCounts.of(usages), np.zeros((30, 0)))
+    rows = np.arange(30)
+    found = Regression.fit(examples, rows, 50, 0, 0).guess_left_out(examples, rows, 50)
+    exact = [Regression.fit(examples, np.delete(rows, row), 50, 0, 0).guess(examples, rows[[row]])[0] for row in rows]
+    assert sum(one.sense == other.sense for one, other in zip(found, exact, strict=True)) >= 28
+    assert np.abs([one.probability - other.probability for one, other in zip(found, exact, strict=True)]).mean() < 0.05
+
+
+def test_repeated_sentences_do_not_make_a_lone_split_sure(workspace):
+    write_noise(150, split=["train", "train", "test"] * 50)
+    table = pd.read_csv("noise.tsv", sep="\t")
+    pd.concat([table, table[:60], table[:60]]).to_csv("noise.tsv", sep="\t", index=False)
+    found = result("wsd", workspace, *NOISE, "model=ngram", "protocol=given_split")
+    assert found.predictions["probability"].mean() == pytest.approx(0.5, abs=0.1)
 
 
 def test_calibration_recovers_a_known_map_whatever_the_words_of_one_sense():

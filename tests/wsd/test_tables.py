@@ -8,7 +8,7 @@ from senseshift.data.readers.table import read_table
 from senseshift.data.readers.unlabelled_uses import read_table_uses
 from senseshift.errors import InputError
 from senseshift.wsd.report.verdict import verdict_of
-from senseshift.wsd.splits import CrossValidation, GivenSplit, RandomSplit, UnseenDocuments, draw_splits, inner_splits
+from senseshift.wsd.splits import CrossValidation, GivenSplit, RandomSplit, UnseenDocuments, draw_splits, inner_split
 from tests.jobs import job, result
 
 TABLE = ("dataset=table", "dataset.path=table.tsv", "model=mfs")
@@ -86,7 +86,7 @@ def test_picked_rows_only_train_and_leak_nothing(protocol, table, project):
         assert (held_out % 2 == 0).all()
         assert (split.train % 2).sum() >= 30
         assert not set(units[split.train]) & set(units[held_out])
-        assert all((inner.test % 2 == 0).all() for inner in inner_splits(split, usages, 0, 200))
+        assert (inner_split(split, usages, 0).test % 2 == 0).all()
 
 
 def test_picked_rows_do_not_weaken_the_baseline(table, workspace):

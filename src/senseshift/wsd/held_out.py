@@ -8,10 +8,7 @@ import pandas as pd
 
 from senseshift.wsd.calibration import Calibration
 from senseshift.wsd.model import Outcome, Study, WsdModel
-from senseshift.wsd.splits import Split, inner_splits
-
-#: So many test examples are enough to fit a calibration, which has two parameters.
-_INNER_TESTS = 200
+from senseshift.wsd.splits import Split
 
 
 @dataclass(frozen=True)
@@ -52,13 +49,13 @@ def predict_held_out(model: WsdModel, study: Study, units: np.ndarray) -> HeldOu
 
 
 def calibration_splits(model: WsdModel, study: Study) -> list[Split]:
-    """Return further splits whose tests serve only for calibration, or none if they are not needed.
+    """Return one further split whose tests serve only for calibration, or none if it is not needed.
 
-    A lone split without dev guesses has nothing to calibrate on, so parts of its training data are tested too.
+    A lone split without dev guesses has nothing to calibrate on, so some of its training examples are tested too.
     """
     if len(study.splits) > 1 or _guesses_dev(model, study):
         return []
-    inner = inner_splits(study.splits[0], study.usages, study.workspace.seed, _INNER_TESTS)
+    inner = [model.calibration_split(study)]
     return inner if next(replace(study, splits=inner).parts(), None) else []
 
 

@@ -21,7 +21,7 @@ from senseshift.fingerprint import fingerprint
 from senseshift.task import Model
 from senseshift.training.settings import Training
 from senseshift.workspace import Workspace
-from senseshift.wsd.splits import Split
+from senseshift.wsd.splits import Split, inner_split
 from senseshift.wsd.tagging.forms import Forms, seen_forms
 
 
@@ -204,6 +204,10 @@ class WsdModel(Model):
     def predict(self, study: Study) -> Outcome:
         """Guess every split's test examples, from its training and dev examples alone."""
         raise NotImplementedError
+
+    def calibration_split(self, study: Study) -> Split:
+        """Return a split that tests training examples of the study's only split, to calibrate the probabilities on."""
+        return inner_split(study.splits[0], study.usages, study.workspace.seed)
 
     @property
     def can_be_saved(self) -> bool:

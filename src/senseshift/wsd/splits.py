@@ -4,7 +4,6 @@ They look at sentences, words and documents, and never at senses.
 """
 
 import functools
-import math
 from collections import Counter, defaultdict
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
@@ -20,7 +19,10 @@ from senseshift.defaults import FROM_YAML, defaults_from
 from senseshift.errors import InputError
 
 _DEV_SHARE = 0.2
-_INNER_FOLDS = 5
+#: So many guesses are enough to fit a calibration, which has two parameters.
+_ENOUGH_TO_CALIBRATE = 200
+#: The least and the most of a training part that is tested for that.
+_INNER_SHARES = (0.2, 0.5)
 
 
 @dataclass(frozen=True)
@@ -184,16 +186,15 @@ def with_dev(split: Split, usages: Sequence[Usage], seed: int) -> Split:
     return Split(split.train[side == 0], split.train[side == 1], split.test)
 
 
-def inner_splits(split: Split, usages: Sequence[Usage], seed: int, tests: int) -> list[Split]:
-    """Return splits that each test another fifth of the training part, and train on the rest of it.
+def inner_split(split: Split, usages: Sequence[Usage], seed: int) -> Split:
+    """Return a split that tests some of the training part, to calibrate on, and trains on the rest of it.
 
-    There are as many as it takes to test `tests` examples, and at most five. Picked examples are not tested.
+    It tests a fifth, or up to half where a fifth would be too few. Picked examples are not tested.
     """
     is_random = np.array([not is_picked(usages[row]) for row in split.train], bool)
-    fold = _divide_training(split, usages, [1] * _INNER_FOLDS, seed)
-    needed = min(math.ceil(tests * _INNER_FOLDS / max(is_random.sum(), 1)), _INNER_FOLDS)
-    tested = (fold == test for test in range(needed))
-    return [Split(split.train[~is_tested], split.dev, split.train[is_tested & is_random]) for is_tested in tested]
+    share = np.clip(_ENOUGH_TO_CALIBRATE / max(is_random.sum(), 1), *_INNER_SHARES)
+    is_tested = _divide_training(split, usages, [share, 1 - share], seed) == 0
+    return Split(split.train[~is_tested], split.dev, split.train[is_tested & is_random])
 
 
 def sampled(splits: Sequence[Split], usages: Sequence[Usage], size: int, seed: int) -> list[Split]:

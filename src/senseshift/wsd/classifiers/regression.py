@@ -17,6 +17,8 @@ from senseshift.wsd.model import Guess
 
 #: Up to so many examples, it is quicker to solve in the span of the examples, which gives the same weights.
 _MOST_FOR_SPAN = 2500
+#: A prior so wide that it leaves the bias as free as the fit does.
+_BIAS_VARIANCE = 1000
 
 
 @dataclass(frozen=True)
@@ -63,10 +65,25 @@ class Regression:
 
     def guess(self, examples: WordExamples, rows: np.ndarray) -> list[Guess]:
         """Return the likeliest sense of each of these rows, with its probability."""
-        ngrams, others = self._features(examples, rows)
-        weights = self.arrays["weights"]
-        scores = ngrams @ weights[: ngrams.shape[1]] + others @ weights[ngrams.shape[1] :] + self.arrays["bias"]
-        return [Guess(self.senses[row.argmax()], float(row.max())) for row in scipy.special.softmax(scores, axis=1)]
+        return self._likeliest(self._scores(*self._features(examples, rows)))
+
+    def guess_left_out(self, examples: WordExamples, rows: np.ndarray, c: float) -> list[Guess]:
+        """Guess each of the rows that it was fitted on, with this `c`, as a fit without that row would.
+
+        This is approximate leave-one-out: for each sense, one Newton step from the fit to the one that lacks the row.
+        """
+        features = self._features(examples, rows)
+        scores = self._scores(*features)
+        probabilities = scipy.special.softmax(scores, axis=1)
+        labels = np.array([self.senses.index(examples.usages[row].senses[0]) for row in rows])
+        covariance = c * _gram(*features) + _BIAS_VARIANCE
+        # Of two senses, only the second has weights.
+        for sense in range(0 if len(self.senses) > 2 else 1, len(self.senses)):
+            own = probabilities[:, sense]
+            curvature = own * (1 - own)
+            variance = np.linalg.solve(np.eye(len(rows)) + covariance * curvature, covariance).diagonal()
+            scores[:, sense] += variance * (own - (labels == sense)) / (1 - variance * curvature)
+        return self._likeliest(scores)
 
     def save(self, file: Path, ngrams: Sequence[Sequence[str]]) -> None:
         """Write the weights into a safetensors file, with the n-grams that their rows stand for."""
@@ -82,6 +99,15 @@ class Regression:
         senses, documents, ngrams = json.loads(arrays.pop("labels").tobytes())
         return cls(senses, documents, arrays), ngrams
 
+    def _scores(self, ngrams: sparse.csr_array, others: np.ndarray) -> np.ndarray:
+        """Return the scores of uses with these features, as uses × senses."""
+        weights = self.arrays["weights"]
+        return ngrams @ weights[: ngrams.shape[1]] + others @ weights[ngrams.shape[1] :] + self.arrays["bias"]
+
+    def _likeliest(self, scores: np.ndarray) -> list[Guess]:
+        """Return the sense with the highest score in each row, with its probability."""
+        return [Guess(self.senses[row.argmax()], float(row.max())) for row in scipy.special.softmax(scores, axis=1)]
+
     def _features(self, examples: WordExamples, rows: np.ndarray) -> tuple[sparse.csr_array, np.ndarray]:
         """Return the rows' sparse n-gram features, and their dense ones: the vector and the document."""
         arrays = self.arrays
@@ -89,6 +115,11 @@ class Regression:
         documents = (own[:, None] == np.array(self.documents, dtype=object)) * arrays["document_scale"]
         vectors = (examples.vectors[rows] - arrays["centre"]) / arrays["scale"]
         return examples.ngrams.tf_idf(rows, arrays["idf"]), np.hstack([vectors, documents])
+
+
+def _gram(ngrams: sparse.csr_array, others: np.ndarray) -> np.ndarray:
+    """Return the inner product of each two examples' features."""
+    return (ngrams @ ngrams.T).toarray() + others @ others.T
 
 
 def _solve(ngrams: sparse.csr_array, others: np.ndarray, labels: np.ndarray, c: float) -> tuple[np.ndarray, np.ndarray]:
@@ -101,8 +132,7 @@ def _solve(ngrams: sparse.csr_array, others: np.ndarray, labels: np.ndarray, c: 
     if len(labels) > _MOST_FOR_SPAN:
         weights = solver.fit(sparse.hstack([ngrams, sparse.csr_array(others)], format="csr"), labels).coef_.T
     else:
-        gram = (ngrams @ ngrams.T).toarray() + others @ others.T
-        root = np.linalg.cholesky(gram + 1e-8 * np.eye(len(gram)))
+        root = np.linalg.cholesky(_gram(ngrams, others) + 1e-8 * np.eye(len(labels)))
         per_example = np.linalg.solve(root.T, solver.fit(root, labels).coef_.T)
         weights = np.vstack([ngrams.T @ per_example, others.T @ per_example])
     if weights.shape[1] > 1:

@@ -3,6 +3,7 @@
 import functools
 import itertools
 import math
+from collections import Counter
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any, Literal
@@ -10,6 +11,7 @@ from typing import Any, Literal
 import numpy as np
 from pydantic import NonNegativeFloat, PositiveFloat
 
+from senseshift.data.labels.annotations import is_picked
 from senseshift.defaults import FROM_YAML, defaults_from
 from senseshift.encoder.checks import check_encoder, check_layers
 from senseshift.workers import OnStep
@@ -18,9 +20,12 @@ from senseshift.wsd.classifiers.regression import Regression, WordExamples
 from senseshift.wsd.fits import FitScheduler
 from senseshift.wsd.model import Guess, Outcome, Part, Study, WsdModel, weights_file
 from senseshift.wsd.models.encoded import Encoded
+from senseshift.wsd.splits import Split, sentence_of
 
 #: One word's fits take only a moment, so words are cached and handed to workers in at most so many groups.
 _MOST_GROUPS = 64
+#: Leaving each example out takes time with the cube of their number. Of more than this, a fifth calibrates well.
+_MOST_LEFT_OUT = 1000
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -52,6 +57,20 @@ class Ngram(WsdModel):
             outcome.add(part, guesses)
         return outcome
 
+    def calibration_split(self, study: Study) -> Split:
+        """Test a small training part whole, since one regression can guess each of its examples as if it were left out.
+
+        An example whose word is in the same sentence again is not tested, as that other use would give it away.
+        """
+        [split] = study.splits
+        usual = super().calibration_split(study)
+        trained = self._trained_rows(split)
+        if len(trained) > _MOST_LEFT_OUT:
+            return usual
+        repeats = Counter((use.lemma, sentence_of(use)) for use in study.at(trained))
+        is_tested = [repeats[use.lemma, sentence_of(use)] == 1 and not is_picked(use) for use in study.at(split.train)]
+        return Split(split.train, split.dev, split.train[is_tested]) if sum(is_tested) > len(usual.test) else usual
+
     def keep(self, study: Study, outcome: Outcome, folder: Path) -> None:
         """Refit each word on all its examples, and save its weights in a folder."""
         save = functools.partial(self._save, folder)
@@ -74,11 +93,20 @@ class Ngram(WsdModel):
             rows = study.rows_of(parts[0].word)
             examples = _examples(study, rows, vectors)
             for part in parts:
-                train = np.union1d(part.train, part.dev) if self.train_on_dev else part.train
-                regression = self._fit(examples, rows.searchsorted(train))
-                guesses.append(regression.guess(examples, rows.searchsorted(part.test)))
+                train = rows.searchsorted(self._trained_rows(part))
+                test = rows.searchsorted(part.test)
+                regression = self._fit(examples, train)
+                if np.isin(test, train).all():  # as in `calibration_split`
+                    left_out = dict(zip(train, regression.guess_left_out(examples, train, self.c), strict=True))
+                    guesses.append([left_out[row] for row in test])
+                else:
+                    guesses.append(regression.guess(examples, test))
                 on_step(1 / len(words) / len(parts))
         return guesses
+
+    def _trained_rows(self, split: Split) -> np.ndarray:
+        """Return the rows of a split that the regressions are fitted on."""
+        return np.union1d(split.train, split.dev) if self.train_on_dev else split.train
 
     def _save(self, folder: Path, study: Study, vectors: np.ndarray, parts: list[Part], on_step: OnStep) -> None:
         """Fit each of these parts, and write its weights into the folder."""
