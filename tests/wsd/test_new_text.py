@@ -66,3 +66,34 @@ def test_a_word_of_an_unspaced_script_is_found_in_split_and_in_unsplit_text(tmp_
         ("银行:a.txt:3", "银行"),
         ("银行:b.vrt:2", "钱庄"),
     ]
+
+
+CONLLU = [("1-2", "Du"), ("1", "de"), ("2", "le"), ("3", "pain")]
+
+
+@pytest.mark.parametrize(
+    ("name", "text", "word", "found"),
+    [
+        ("a.txt", "Nothing. L’ﬁn du TRAIN. Nothing.", "train", "TRAIN"),
+        ("a.txt", "Nothing. Il dit qu’en\xadfin. Nothing.", "enfin", "en\xadfin"),
+        ("a.txt", "Nothing. İnsan geldi. Nothing.", "insan", "İnsan"),
+        ("a.txt", "Nothing. Ὁ ΚΟΣΜΟΣ ἐστί. Nothing.", "κοσμος", "ΚΟΣΜΟΣ"),
+        ("a.txt", "Nothing. So ’tis true. Nothing.", "'tis true", "’tis true"),
+        ("a.txt", "Nothing. Salt & bread. Nothing.", "&", "&"),
+        ("a.txt", "没有。我用iPhone打电话。没有。", "电话", "电话"),
+        ("a.xml", "<TEI><text><p><w>can</w><w join='left'>not</w> <w>go</w></p></text></TEI>", "cannot", "cannot"),
+        ("a.conllu", "".join(f"{n}\t{form}" + "\t_" * 8 + "\n" for n, form in CONLLU), "du", "Du"),
+    ],
+)
+def test_no_use_is_lost_where_a_token_differs_from_the_written_form(tmp_path, name, text, word, found):
+    write(tmp_path / name, text)
+    assert [use.text[use.start : use.end] for use in uses_in(tmp_path, word)] == [found]
+
+
+def test_only_the_sentences_with_a_likely_token_are_searched(tmp_path, monkeypatch):
+    write(tmp_path / "a.txt", "It rained. A bank shut. The banker left. " * 3)
+    searched = []
+    find = Finder.find
+    monkeypatch.setattr(Finder, "find", lambda self, text, **more: searched.append(text) or find(self, text, **more))
+    assert len(uses_in(tmp_path, "bank")) == 3
+    assert searched == ["A bank shut."] * 3

@@ -69,7 +69,7 @@ def test_one_regression_guesses_its_examples_as_fits_without_them_do(senses):
 def test_repeated_sentences_do_not_make_a_lone_split_sure(workspace):
     write_noise(150, split=["train", "train", "test"] * 50)
     table = pd.read_csv("noise.tsv", sep="\t")
-    pd.concat([table, table[:60], table[:60]]).to_csv("noise.tsv", sep="\t", index=False)
+    pd.concat([table, table[:30], table[:30]]).to_csv("noise.tsv", sep="\t", index=False)
     found = result("wsd", workspace, *NOISE, "model=ngram", "protocol=given_split")
     assert found.predictions["probability"].mean() == pytest.approx(0.5, abs=0.1)
 

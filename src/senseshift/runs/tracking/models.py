@@ -7,7 +7,6 @@ from contextlib import contextmanager
 from importlib.metadata import version
 from pathlib import Path
 
-from joblib import cpu_count
 from mlflow import pyfunc
 from mlflow.artifacts import download_artifacts, list_artifacts
 from mlflow.entities import LoggedModelOutput, Run
@@ -18,6 +17,7 @@ from pydantic import TypeAdapter
 from senseshift.encoder.device import Hardware
 from senseshift.errors import InputError
 from senseshift.fingerprint import fingerprint
+from senseshift.runs.launch.resources import usable_threads
 from senseshift.runs.tracking.relocation import local_path
 from senseshift.runs.tracking.store import Store, require_finished
 from senseshift.runs.tracking.tags import MODEL
@@ -101,4 +101,4 @@ def saved_model(
         if not (folder := local_path(location)):
             with store.guarded():
                 folder = download_artifacts(location, dst_path=scratch, tracking_uri=store.uri)
-        yield SavedModel(Path(folder) / _DATA, encoder, hardware, cpu_count())
+        yield SavedModel(Path(folder) / _DATA, encoder, hardware, usable_threads())

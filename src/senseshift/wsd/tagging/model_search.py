@@ -29,6 +29,7 @@ from senseshift.data.labels.spans import Span, closed_up
 from senseshift.data.labels.targets import Target
 from senseshift.data.types import Sentence
 from senseshift.errors import InputError
+from senseshift.wsd.tagging.candidates import candidate_sentences
 from senseshift.wsd.tagging.finder import Finder
 from senseshift.wsd.tagging.strings import Strings, place_in_strings
 from senseshift.wsd.tagging.ways import WordSettings, chosen_ways, without_lemmas
@@ -192,7 +193,9 @@ class ModelSearch:
         taken: Counter[tuple[str, str]] = Counter()
         if not one.spelling.layout.is_running_text:
             index = replace(index, source=partial(_closed_up, index.source))
-        for sentence, (first, last) in enumerate(zip(index.bounds[:-1], index.bounds[1:], strict=True)):
+        forms = (form for lemma, own in finder.forms.items() for form in (lemma, *own))
+        for sentence in candidate_sentences(index, one.spelling.layout, forms):
+            first, last = index.bounds[sentence : sentence + 2].tolist()
             written = index.source(sentence)
             words = [index.words[token] for token in index.tokens[first:last].tolist()]
             pieces = on_one_line(Sentence.MARK.join(written.mended(words))).split(Sentence.MARK)
