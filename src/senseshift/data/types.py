@@ -229,6 +229,10 @@ class ChangeDataset:
     where: Mapping[str, tuple[str, ...]] = field(default_factory=dict)
     #: A file of spellings that count as other words, for running text. It is among `files`.
     spelling: Path | None = None
+    #: The targets by their spelling in the user's list, which may differ from the corpus's in case or typography.
+    as_listed: Mapping[str, str] = field(default_factory=dict)
+    #: The language by which a shared task names its answer files, such as "latin", if the data is of such a task.
+    language: str = ""
 
     @property
     def digest(self) -> str:

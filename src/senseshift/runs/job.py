@@ -139,9 +139,11 @@ class JobRunner:
 
         metrics = {name: value for name, value in result.metrics.items() if math.isfinite(value)}
         summary = task.summarise(result)
+        # The folders that are there already hold a trainer's checkpoints and logs, which only MLflow keeps.
+        from_training = set(staging.iterdir())
         task.write(result, checks, settings.params, self.planned.command, staging)
         write_json(staging / METRICS, metrics)
-        write_manifest(staging, settings.task, summary)
+        write_manifest(staging, settings.task, summary, set(staging.glob("*/")) - from_training)
         self.folder.publish(staging)
 
         verdict = [*filter(None, [checks.trial]), *summary.verdict][:_MOST_PARAGRAPHS]

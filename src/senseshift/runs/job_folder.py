@@ -7,7 +7,7 @@ from pathlib import Path
 
 from senseshift.errors import InputError
 from senseshift.output_files import Inputs, OutputFolder, require_replaceable
-from senseshift.runs.run_files import ERROR, MANIFEST, METRICS, read_manifest
+from senseshift.runs.run_files import ERROR, MANIFEST, METRICS, listed_files
 
 _RECORD = ".hydra/written.json"
 
@@ -41,20 +41,25 @@ class JobFolder:
             )
         self._output.inputs = inputs
         self._output.clear([*self._earlier_files, *self._hydra_files])
+        subfolders = {parent for name in self._earlier_files for parent in Path(name).parents if parent.name}
+        for subfolder in sorted(subfolders, reverse=True):
+            with suppress(OSError):  # it holds other files
+                (self.path / subfolder).rmdir()
         self._is_claimed = True
         for name, text in self._hydra_files.items():
             self._output.write_text(name, text)
 
     def publish(self, staging: Path) -> None:
         """Copy a run's files here. The metrics come last, so that a folder which has them is complete."""
-        files = sorted(file for file in staging.iterdir() if file.is_file())
-        for target in (self.path / file.name for file in files):
+        names = [*listed_files(staging), MANIFEST]
+        for name in names:
+            target = self.path / name
             require_replaceable(target, self._output.inputs)
             # A file with an earlier result's name was saved from an editor while the job ran, and is kept as an edit.
-            if target.exists() and target.name not in self._earlier_files:
+            if target.exists() and name not in self._earlier_files:
                 raise InputError(f"The run would overwrite {target}. Move that, or choose another hydra.run.dir.")
-        for file in sorted(files, key=lambda file: file.name == METRICS):
-            self._output.copy(file, file.name)
+        for name in sorted(names, key=lambda name: name == METRICS):
+            self._output.copy(staging / name, name)
 
     def write_error(self, file: Path) -> bool:
         """Copy a failed job's traceback here, and tell whether that was allowed."""
@@ -73,7 +78,7 @@ class JobFolder:
         """The names of the files that earlier jobs left here, whether or not those jobs kept a record of them."""
         names = list(self._output.written)
         with suppress(OSError, ValueError, KeyError, TypeError, InputError):
-            names += [*(Path(name).name for name in read_manifest(self.path)["files"]), MANIFEST]
+            names += [*listed_files(self.path), MANIFEST]
         with suppress(OSError):
             if b"Traceback (most recent call last)" in (self.path / ERROR).read_bytes():
                 names.append(ERROR)

@@ -3,7 +3,8 @@
 import functools
 import json
 import platform
-from collections.abc import Mapping
+import shutil
+from collections.abc import Iterable, Mapping
 from contextlib import suppress
 from dataclasses import asdict
 from importlib.metadata import PackageNotFoundError, requires, version
@@ -47,9 +48,13 @@ def write_provenance(folder: Path, job: PlannedJob, dataset: Dataset, digest: st
     write_json(folder / "versions.json", _versions())
 
 
-def write_manifest(folder: Path, task: str, summary: Summary) -> None:
-    """Write `run.json`, which holds the run's format, its task, the names of its files, and its summary."""
-    names = sorted(file.name for file in folder.iterdir() if file.is_file())
+def write_manifest(folder: Path, task: str, summary: Summary, subfolders: Iterable[Path] = ()) -> None:
+    """Write `run.json`, which holds the run's format, its task, the paths of its files, and its summary.
+
+    The run's files are those in the folder itself, and all below `subfolders`.
+    """
+    files = [*folder.iterdir(), *(file for subfolder in subfolders for file in subfolder.rglob("*"))]
+    names = sorted(file.relative_to(folder).as_posix() for file in files if file.is_file())
     write_json(folder / MANIFEST, {"format": FORMAT, "task": task, "files": names, "summary": asdict(summary)})
 
 
@@ -59,6 +64,12 @@ def read_manifest(folder: Path) -> dict[str, Any]:
     if manifest["format"] > FORMAT:
         raise InputError(f"This run has format {manifest['format']}, from a newer senseshift. Upgrade to read it.")
     return manifest
+
+
+def listed_files(folder: Path) -> list[str]:
+    """Return the paths of the files that a folder's `run.json` lists, without any that lead out of the folder."""
+    names = read_manifest(folder)["files"]
+    return [name for name in names if not Path(name).anchor and ".." not in Path(name).parts]
 
 
 def read_summary(folder: Path) -> Summary:
@@ -73,11 +84,11 @@ def fetch_files(store: Store, run: Run, folder: Path) -> bool:
     """Copy a finished run's files into an empty folder, and tell whether all were there. If not, it is left empty."""
     try:
         store.download(run, MANIFEST, folder)
-        for name in read_manifest(folder)["files"]:
+        for name in listed_files(folder):
             store.download(run, name, folder)
     except (TrackingError, ValueError):
-        for file in folder.iterdir():
-            file.unlink()
+        shutil.rmtree(folder)
+        folder.mkdir()
         return False
     return True
 

@@ -45,9 +45,8 @@ def test_a_change_run_holds_its_settings_numbers_curves_data_and_files(senseshif
 
     files = {file.name: file.read_bytes() for file in Path("out").iterdir() if file.is_file()}
     assert files.keys() >= PROVENANCE | {"scores.tsv", "figure1.png", "figure1.pdf"}
-    assert files == {
-        file.name: file.read_bytes() for file in Path("mlartifacts", run.info.run_id, "artifacts").iterdir()
-    }
+    artifacts = Path("mlartifacts", run.info.run_id, "artifacts")
+    assert files == {file.name: file.read_bytes() for file in artifacts.iterdir() if file.is_file()}
 
     again = senseshift(*shlex.split(Path("out/command.txt").read_text())[1:])
     assert f"Reused the finished run {run.info.run_id[:8]}" in again.err

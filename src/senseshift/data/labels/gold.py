@@ -24,12 +24,16 @@ class TargetsAndGold:
     gold: Gold = field(default_factory=Gold)
     files: tuple[Path, ...] = ()
     notes: tuple[str, ...] = ()
+    #: The targets by their spelling in the list or the gold.
+    as_listed: Mapping[str, str] = field(default_factory=dict)
 
     def dataset(
         self, name: str, periods: tuple[Texts, ...] | tuple[UsageSample, ...], files: Iterable[Path], *notes: str
     ) -> ChangeDataset:
         """Return a dataset of these targets in the given periods, with the reader's files and notes added."""
-        return ChangeDataset(name, periods, self.targets, self.gold, (*files, *self.files), (*notes, *self.notes))
+        all_files = (*files, *self.files)
+        all_notes = (*notes, *self.notes)
+        return ChangeDataset(name, periods, self.targets, self.gold, all_files, all_notes, as_listed=self.as_listed)
 
 
 def read_targets_and_gold(
@@ -60,13 +64,14 @@ def read_targets_and_gold(
         notes.append(
             f"Targets are spelled as the text is read: {first_few([f'{w} as {spell(w)}' for w in respelled], 4)}."
         )
-    chosen = list(_respell(dict.fromkeys(words or _words_of(binary, graded), True), spell))
+    listed = words or _words_of(binary, graded)
+    chosen = list(_respell(dict.fromkeys(listed, True), spell))
     gold = Gold(
         _of_targets(_respell(binary, spell), chosen, gold_binary or "The binary gold", notes),
         _of_targets(_respell(graded, spell), chosen, gold_graded or "The graded gold", notes),
     )
     files = tuple(file for file in (targets, gold_binary, gold_graded) if isinstance(file, Path))
-    return TargetsAndGold(tuple(chosen), gold, files, tuple(notes))
+    return TargetsAndGold(tuple(chosen), gold, files, tuple(notes), {word: spell(word) for word in listed})
 
 
 def _words_of(binary: Mapping[str, bool], graded: Mapping[str, float]) -> list[str]:

@@ -1,5 +1,6 @@
 """DIACR-Ita: two vertical files of the newspaper L'Unità, which its licence keeps from being downloaded."""
 
+from dataclasses import replace
 from pathlib import Path
 
 from senseshift.data.corpus.choice import with_settings
@@ -36,7 +37,8 @@ def read_diacr_ita(
         targets or _find(files, "targets.txt"), gold_binary or _find(files, "gold.txt"), None, encoding, layout.spell
     )
     read = [file for corpus in corpora for file in corpus.files.values()]
-    return with_settings(asked.dataset(path.resolve().name, tuple(corpora), read), spelling)
+    dataset = asked.dataset(path.resolve().name, tuple(corpora), read)
+    return with_settings(replace(dataset, language="italian"), spelling)
 
 
 def _find(files: dict[str, Path], *names: str) -> Path | None:

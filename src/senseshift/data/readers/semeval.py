@@ -1,5 +1,8 @@
 """SemEval-2020 Task 1: two tokenised corpora, targets and gold in one folder."""
 
+import re
+from collections.abc import Sequence
+from dataclasses import replace
 from pathlib import Path
 from typing import Literal
 
@@ -18,6 +21,13 @@ ADDRESSES = {
     "german": "https://www2.ims.uni-stuttgart.de/data/sem-eval-ulscd/semeval2020_ulscd_ger.zip",
     "latin": "https://zenodo.org/record/3734089/files/semeval2020_ulscd_lat.zip",
     "swedish": "https://zenodo.org/record/3730550/files/semeval2020_ulscd_swe.zip",
+}
+#: For each language, how its first corpus's published file begins, and the codes that may end a folder's name.
+_SIGNS = {
+    "english": ("ccoha1", {"eng", "en"}),
+    "german": ("dta.", {"ger", "de"}),
+    "latin": ("LatinISE1", {"lat", "la"}),
+    "swedish": ("kubhist2a", {"swe", "sv"}),
 }
 
 
@@ -49,7 +59,16 @@ def read_semeval(
         encoding,
     )
     files = [file for corpus in corpora for file in corpus.files.values()]
-    return with_settings(asked.dataset(name or folder.resolve().name, tuple(corpora), files), spelling)
+    dataset = asked.dataset(name or folder.resolve().name, tuple(corpora), files)
+    return with_settings(replace(dataset, language=_language_of(dataset.name, files)), spelling)
+
+
+def _language_of(name: str, files: Sequence[Path]) -> str:
+    """Return the task's language that a set's name or else its files show, or "" if none does."""
+    words = re.split(r"[\W_]", name.lower())
+    by_name = (language for language, (_, codes) in _SIGNS.items() if language in words or words[-1] in codes)
+    by_file = (language for language, (start, _) in _SIGNS.items() if files[0].name.startswith(start))
+    return next(by_name, "") or next(by_file, "")
 
 
 def _if_present(file: Path) -> Path | None:

@@ -181,7 +181,7 @@ class Store:
         self.client.log_batch(run_id, tags=[RunTag(*tag) for tag in tags.items()])
 
     def download(self, run: Run, name: str, folder: Path) -> Path:
-        """Copy one of a run's files into a folder, and return the copy."""
+        """Copy one of a run's files into a folder, under the same path, and return the copy."""
         with self.guarded():
             # The client remembers a run's folder for the whole process, even after the store has moved.
             if source := local_path(run.info.artifact_uri):
@@ -189,7 +189,8 @@ class Store:
                     raise TrackingError(
                         f"The run {run.info.run_id[:8]} has lost its file {source / name}. Repeat its command."
                     )
-                return Path(shutil.copyfile(source / name, folder / Path(name).name))
+                (folder / name).parent.mkdir(parents=True, exist_ok=True)
+                return Path(shutil.copyfile(source / name, folder / name))
             return Path(self.client.download_artifacts(run.info.run_id, name, str(folder)))
 
     def upload(self, run: Run, folder: Path) -> None:
