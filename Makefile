@@ -59,4 +59,4 @@ notebooks: install
 	$(BIN)/pytest -q -m notebook
 
 bench: install
-	for name in sgns encoding wsd many_words many_fits frozen whole_job reused large_store cached_sweep reading timeline annotation_delay neighbourhood gpu; do $(BIN)/python benchmarks/$$name.py || exit; done
+	for name in reading sgns whole_job encoding wsd many_fits commands timeline annotation_delay neighbourhood large_store gpu; do $(BIN)/python benchmarks/$$name.py || exit; done

@@ -3,12 +3,13 @@
 The argument is the number of words, each of which has 15 fits.
 """
 
+import csv
 import os
+import random
 import sys
 import tempfile
 from pathlib import Path
 
-from many_words import write_synthetic
 from timing import Cost, measure
 
 COMMAND = (
@@ -18,8 +19,22 @@ COMMAND = (
 )
 
 
+def write_synthetic(file: Path, rows: int, words: int) -> None:
+    """Write uses of words with three senses each. A sense has a cue that most of its sentences hold."""
+    rng = random.Random(0)
+    filler = ["".join(rng.choices("abcdefghijklmnop", k=rng.randint(2, 8))) for _ in range(3000)]
+    with file.open("w", newline="") as table:
+        writer = csv.writer(table, delimiter="\t")
+        writer.writerow(["lemma", "sense", "text", "start", "end", "document"])
+        for row in range(rows):
+            word, sense = f"word{row % words}", rng.choices(range(3), [3, 2, 1])[0]
+            left = " ".join([*rng.choices(filler, k=7), filler[sense if rng.random() < 0.7 else 3], ""])
+            text = " ".join([left + word, *rng.choices(filler, k=7)])
+            writer.writerow([word, f"{word}.{sense}", text, len(left), len(left + word), f"work{rng.randrange(20)}"])
+
+
 def run(words: int, cores: int) -> tuple[Cost, list[bytes]]:
-    """From an empty cache and store."""
+    """Run the command from an empty cache and store, and return its cost and its predictions and curves."""
     os.environ["OMP_NUM_THREADS"] = str(cores)
     with tempfile.TemporaryDirectory() as name:
         folder = Path(name)
