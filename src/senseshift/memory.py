@@ -1,6 +1,7 @@
 """This process's use of memory, and the room beside it."""
 
 import ctypes
+import mmap
 import platform
 from collections.abc import Iterator
 from contextlib import suppress
@@ -24,6 +25,17 @@ def keep_freed_memory() -> None:
         libc = ctypes.CDLL(None)
         libc.mallopt(_M_MMAP_THRESHOLD, 32 << 20)
         libc.mallopt(_M_TRIM_THRESHOLD, 1 << 30)
+
+
+def release_pages(array: object) -> None:
+    """Unload what has been read of a memory-mapped file, given a read-only array that lies in it.
+
+    Those pages would otherwise count as this process's memory until it ends. They are read again if they are needed.
+    """
+    while hasattr(array, "base"):
+        array = array.base
+    if isinstance(array, mmap.mmap) and hasattr(mmap, "MADV_DONTNEED"):
+        array.madvise(mmap.MADV_DONTNEED)
 
 
 def room_for_processes(jobs: int) -> int:

@@ -79,7 +79,7 @@ def test_titles_part_a_folder_and_join_volumes(opened, tmp_path):
     table = write_table(tmp_path / "books.csv", [["file", "title"], *rows])
     [index] = opened(books(*(name for name, _ in rows)), metadata=table)
     assert index.documents["work"].tolist() == ["Emma", "Kim", "Emma", "x.txt", "y.txt"]
-    assert np.diff(in_works(index).token_bounds).tolist() == [800, 400, 400, 400]
+    assert in_works(index).sizes.tolist() == [800, 400, 400, 400]
 
 
 def test_two_corpora_keep_their_works_apart_and_heed_years_in_names(tmp_path, workspace):
@@ -112,8 +112,10 @@ def test_the_unit_is_the_author_where_there_are_five(opened, old, unit, name, un
 def test_an_authors_books_are_counted_together_wherever_they_stand(opened):
     old, _ = opened(*by_authors("ABCDEA", "VWXYZ"))
     units = in_units(old)
-    first_unit = units.tokens[: units.token_bounds[1]]
-    assert [units.words[token] for token in first_unit] == f"{prose('1850.txt')} {prose('1855.txt')}".split()
+    assert units.groups.tolist() == [0, 1, 2, 3, 4, 0]
+    held = [set(prose(f"185{book}.txt").split()) for book in range(6)]
+    held[0] |= held.pop()
+    assert units.document_frequencies.to_dict() == {word: sum(word in own for own in held) for word in old.words}
     assert {use.metadata["unit"] for use in old.uses(WORDS, None, 1)} == set("ABCDE")
 
 
@@ -145,7 +147,7 @@ def test_a_reprint_counts_once_whatever_its_period_and_its_author(opened, share)
     old, new = opened(texts, periods, authors)
     assert copies(old, new) == {"1953.txt": "1851.txt"}
     assert too_few_works(new)
-    assert len(in_works(new).tokens) == in_works(new).counts.sum() == 4 * 400
+    assert in_works(new).sizes.sum() == in_works(new).frequencies.sum() == 4 * 400
     assert "1953.txt repeats 1851.txt" in notes_on_units([old, new])[-1]
 
 

@@ -16,9 +16,11 @@ from rapidfuzz import process
 from rapidfuzz.distance import OSA, Postfix, Prefix
 from scipy import sparse, stats
 
-from senseshift.change.noise.context_vectors import pooled_counts
 from senseshift.corpus.index import Index
 from senseshift.corpus.period import Period, running_text
+from senseshift.index.cooccurrence import count_pairs
+from senseshift.index.period import pooled_counts
+from senseshift.threads import in_threads
 from senseshift.workspace import Workspace
 
 #: The columns of `spellings.tsv`. `dataset.spelling` reads the first two.
@@ -52,6 +54,9 @@ _LEAST_DOCUMENTS = 5
 _MOST_DOCUMENTS = 1000
 #: So many words are compared with the vocabulary at once, which bounds the memory.
 _AT_ONCE = 256
+#: So many pairs have their documents compared at once, and so many words their fit to some contexts.
+_PAIRS_AT_ONCE = 4096
+_FITS_AT_ONCE = 4096
 
 
 @dataclass(frozen=True)
@@ -64,14 +69,15 @@ class _Vocabulary:
     #: Each word's uses in the first period and in the last.
     old: np.ndarray
     new: np.ndarray
+    #: How many threads may work on it.
+    threads: int
 
     @classmethod
-    def of(cls, ends: Sequence[Index]) -> "_Vocabulary":
+    def of(cls, ends: Sequence[Index], threads: int) -> "_Vocabulary":
         """Count the words of two periods."""
-        counts = pooled_counts(ends)
-        words = counts.index[counts > 0]
+        words = pooled_counts([end.frequencies for end in ends], 1).index
         old, new = (end.frequencies.reindex(words, fill_value=0).to_numpy() for end in ends)
-        return cls(ends, words, old, new)
+        return cls(ends, words, old, new, threads)
 
     @cached_property
     def uses(self) -> np.ndarray:
@@ -93,7 +99,7 @@ class _Vocabulary:
     @cached_property
     def sizes(self) -> np.ndarray:
         """The number of tokens in each document, with the first period's documents first."""
-        return self.by_document.sum(axis=0)
+        return np.concatenate([np.diff(_document_bounds(end)) for end in self.ends])
 
     @cached_property
     def in_period(self) -> np.ndarray:
@@ -101,15 +107,24 @@ class _Vocabulary:
         return np.repeat(np.eye(2), [len(_document_bounds(end)) - 1 for end in self.ends], axis=0)
 
     @cached_property
+    def could_be_usual(self) -> np.ndarray:
+        """Whether each word has enough uses to be the commoner form in `_gives_way_in_documents`."""
+        return self.uses * (_SHIFT + 1) >= len(self.sizes)
+
+    @cached_property
     def by_document(self) -> sparse.csr_array:
         """Each word's uses in each document."""
-        columns = []
-        for end in self.ends:
+
+        def columns_of(end: Index) -> Iterator[sparse.csc_array]:
             rows = end.rows(self.words)
             for tokens in np.split(end.tokens, _document_bounds(end)[1:-1]):
                 used, counts = np.unique_counts(tokens)
-                columns.append(sparse.csc_array((counts, rows[used], [0, len(used)]), (len(self.words), 1)))
-        return sparse.hstack(columns).tocsr()
+                end.release()
+                cells = counts.astype(np.int32), rows[used], np.array([0, len(used)], np.int32)
+                yield sparse.csc_array(cells, (len(self.words), 1))
+
+        by_period = in_threads(lambda end: sparse.hstack(list(columns_of(end))).tocsr(), self.ends, self.threads)
+        return sparse.hstack(by_period, format="csr")
 
 
 def find_spellings(periods: Sequence[Period], workspace: Workspace, over_time: bool = True) -> pd.DataFrame:
@@ -124,16 +139,20 @@ def find_spellings(periods: Sequence[Period], workspace: Workspace, over_time: b
     ends = running_text([periods[0], periods[-1]])
 
     def build(folder: Path) -> None:
-        _spellings(_Vocabulary.of(ends), over_time, workspace.threads).to_parquet(folder / "spellings.parquet")
+        _spellings(_Vocabulary.of(ends, workspace.threads), over_time).to_parquet(folder / "spellings.parquet")
 
     key = find_spellings, ends, [end.document_bounds for end in ends], over_time
     return pd.read_parquet(workspace.cache.entry("spellings", key, build) / "spellings.parquet")
 
 
-def _spellings(vocabulary: _Vocabulary, over_time: bool, threads: int) -> pd.DataFrame:
+def _spellings(vocabulary: _Vocabulary, over_time: bool) -> pd.DataFrame:
     """Work out the table of spellings."""
-    pairs = _close_in_letters(vocabulary, threads)
-    pairs = pairs[_gives_way_in_time(pairs, vocabulary) | _gives_way_in_documents(pairs, vocabulary)]
+    pairs = _close_in_letters(vocabulary)
+    gives_way = _gives_way_in_time(pairs, vocabulary)
+    could = np.flatnonzero(~gives_way & vocabulary.could_be_usual[_commoner_and_rarer(pairs)[:, 0]])
+    for batch in _batches(could[np.argsort(_commoner_and_rarer(pairs)[could, 0])], _PAIRS_AT_ONCE):
+        gives_way[batch] = _gives_way_in_documents(pairs.iloc[batch], vocabulary)
+    pairs = pairs[gives_way]
     pairs = _alike_in_contexts(pairs, vocabulary).assign(basis="uses")
     by_rules = _by_rules(pairs, vocabulary)
     # Where a rule and the uses give a variant different standards, the rule has more behind it.
@@ -162,7 +181,7 @@ def _document_bounds(index: Index) -> np.ndarray:
     return bounds[np.linspace(0, len(bounds) - 1, min(len(bounds), _MOST_DOCUMENTS + 1)).round().astype(int)]
 
 
-def _close_in_letters(vocabulary: _Vocabulary, threads: int) -> pd.DataFrame:
+def _close_in_letters(vocabulary: _Vocabulary) -> pd.DataFrame:
     """Pair each word that shifted with the words that are spelt nearly like it and that stayed or moved the other way.
 
     The columns are the `variant`, which lost ground, the `standard`, and the number of `edits` between them.
@@ -173,23 +192,36 @@ def _close_in_letters(vocabulary: _Vocabulary, threads: int) -> pd.DataFrame:
     known = np.flatnonzero(is_word)
     shifted = known[vocabulary.has_shifted[known] & (vocabulary.uses[known] >= 2 * _LEAST_USES)]
     lengths = np.array([len(word) for word in frequent], int)
+    growth = vocabulary.growth
     found = [np.empty((0, 3), int)]
     for length in np.unique(lengths[shifted]):
-        near = known[abs(lengths[known] - length) <= _MOST_EDITS]
-        spelt = frequent[near].tolist()
-        for batch in _batches(shifted[lengths[shifted] == length]):
-            asked = frequent[batch].tolist()
-            edits = process.cdist(asked, spelt, scorer=OSA.distance, dtype=np.uint8, workers=threads)
-            rows, columns = np.divmod(np.flatnonzero(edits <= _MOST_EDITS), len(near))
-            found.append(np.column_stack([batch[rows], near[columns], edits[rows, columns]]))
-    one, other, edits = np.vstack(found).T
-    has_fallen = vocabulary.growth[one] < 1
-    variant = np.where(has_fallen, one, other)
-    standard = np.where(has_fallen, other, one)
-    keeps_half = 2 * edits <= np.maximum(lengths[one], lengths[other])
-    move_apart = vocabulary.growth[standard] >= _SHIFT * vocabulary.growth[variant]
-    pairs = pd.DataFrame({"variant": variant, "standard": standard, "edits": edits})
-    return pairs[keeps_half & move_apart].drop_duplicates()
+        of_like_length = known[abs(lengths[known] - length) <= _MOST_EDITS]
+        own = shifted[lengths[shifted] == length]
+        # Words with like counts have the same few partners to be compared with.
+        for batch in _batches(own[np.lexsort([growth[own], vocabulary.could_be_usual[own]])]):
+            near = of_like_length[_could_give_way(batch, of_like_length, vocabulary)]
+            asked, spelt = frequent[batch].tolist(), frequent[near].tolist()
+            edits = process.cdist(asked, spelt, scorer=OSA.distance, dtype=np.uint8, workers=vocabulary.threads)
+            rows, columns = np.divmod(np.flatnonzero(edits <= _MOST_EDITS), max(len(near), 1))
+            one, other, edits = batch[rows], near[columns], edits[rows, columns]
+            variant = np.where(growth[one] < 1, one, other)
+            standard = np.where(growth[one] < 1, other, one)
+            keeps_half = 2 * edits <= np.maximum(lengths[one], lengths[other])
+            move_apart = growth[standard] >= _SHIFT * growth[variant]
+            found.append(np.column_stack([variant, standard, edits])[keeps_half & move_apart])
+    return pd.DataFrame(np.vstack(found), columns=["variant", "standard", "edits"]).drop_duplicates()
+
+
+def _could_give_way(words: np.ndarray, others: np.ndarray, vocabulary: _Vocabulary) -> np.ndarray:
+    """Tell for each of the `others` whether its counts allow that it gives way to one of the `words`, or one to it.
+
+    Comparing letters takes long in a large vocabulary, and this rules out most pairs beforehand.
+    """
+    growth = vocabulary.growth
+    in_documents = vocabulary.could_be_usual[others] | vocabulary.could_be_usual[words].any()
+    takes_over = (growth[others] >= _SHIFT / 2) & (growth[words].min() <= 1 / _GONE)
+    goes = (growth[others] <= 1 / _GONE) & (growth[words].max() >= _SHIFT / 2)
+    return in_documents | takes_over | goes
 
 
 def _gives_way_in_time(pairs: pd.DataFrame, vocabulary: _Vocabulary) -> np.ndarray:
@@ -211,18 +243,23 @@ def _gives_way_in_documents(pairs: pd.DataFrame, vocabulary: _Vocabulary) -> np.
     A writer uses two inflections of a word side by side, but keeps to one spelling. So this finds a spelling that
     only some books of a period have.
     """
-    commoner, rarer = (vocabulary.by_document[rows] for rows in _commoner_and_rarer(pairs).T)
-    has_rarer = (rarer > 0).astype(np.int64)
-    beside = commoner.multiply(has_rarer)
+    commoner_rows, rarer_rows = _commoner_and_rarer(pairs).T
+    distinct, of_pair = np.unique(commoner_rows, return_inverse=True)
+    commoner = vocabulary.by_document[distinct]
+    rarer = vocabulary.by_document[rarer_rows]
+    has_rarer = rarer.sign()
+    beside = rarer.copy()
+    beside.data = commoner.toarray()[np.repeat(of_pair, np.diff(rarer.indptr)), rarer.indices]
     observed = beside.sum(axis=1)
     # Each period has its own expectation, or any word of the one would seem to displace any word of the other.
     tokens_inside = has_rarer @ (vocabulary.in_period * vocabulary.sizes[:, None])
     tokens_outside = np.maximum(vocabulary.sizes @ vocabulary.in_period - tokens_inside, 1)
-    expected = ((commoner - beside) @ vocabulary.in_period * tokens_inside / tokens_outside).sum(axis=1)
+    outside = (commoner @ vocabulary.in_period)[of_pair] - beside @ vocabulary.in_period
+    expected = (outside * tokens_inside / tokens_outside).sum(axis=1)
     is_lacking = observed <= np.minimum(expected, rarer.sum(axis=1)) / _SHIFT
     is_lacking &= stats.poisson.cdf(observed, expected) <= _BY_ACCIDENT
     # A word of a few books is lacking from most others anyway, so the commoner form must be usual.
-    is_usual = np.diff(commoner.indptr) >= (len(vocabulary.sizes) - np.diff(rarer.indptr)) / _SHIFT
+    is_usual = np.diff(commoner.indptr)[of_pair] >= (len(vocabulary.sizes) - np.diff(rarer.indptr)) / _SHIFT
     return is_lacking & is_usual & _is_balanced(rarer.sum(axis=1), expected - observed)
 
 
@@ -251,8 +288,8 @@ def _alike_in_contexts(pairs: pd.DataFrame, vocabulary: _Vocabulary) -> pd.DataF
     neighbours = _count_neighbours(vocabulary)
     usual = _SMOOTHING * (neighbours.sum(axis=0) + 1) / (neighbours.sum() + 1)
     # The log-likelihood of a context is a part for having seen it, plus a part that is the same for all contexts.
-    for_seen = neighbours.copy()
-    for_seen.data = np.log1p(neighbours.data / usual[neighbours.indices])
+    gains = np.log1p(neighbours.data / usual[neighbours.indices])
+    for_seen = sparse.csr_array((gains, neighbours.indices, neighbours.indptr), neighbours.shape)
     for_any = np.log(_SMOOTHING / (neighbours.sum(axis=1) + _SMOOTHING))
     commoner, rarer = _commoner_and_rarer(pairs).T
     # Each of the commoner form's own contexts is judged without itself.
@@ -263,18 +300,46 @@ def _alike_in_contexts(pairs: pd.DataFrame, vocabulary: _Vocabulary) -> pd.DataF
     # A fit of 0 is that of the corpus as a whole, which any word without telling contexts has.
     has_died_out = vocabulary.new[pairs["variant"]] == 0
     pairs = pairs[fit_to_other > np.maximum(_OF_OWN_FIT * fit_to_own * ~has_died_out, 0)]
-    ranks = [np.empty(0, int)]
-    for batch in _batches(_commoner_and_rarer(pairs)):
-        commoner, rarer = batch.T
-        contexts = neighbours[rarer].toarray().T
-        fits = for_seen @ contexts + np.outer(for_any, contexts.sum(axis=0))
-        columns = np.arange(len(batch))
-        fits[rarer, columns] = -np.inf
-        ranks.append((fits >= fits[commoner, columns]).sum(axis=0))
-    pairs = pairs.assign(rank=np.concatenate(ranks))
     if_replaced = pairs["edits"].map(_BEST_FITS_IF_REPLACED) * len(for_any) * _is_replaced(pairs, vocabulary)
-    allowed = np.maximum(pairs["edits"].map(_BEST_FITS), if_replaced)
+    allowed = np.maximum(pairs["edits"].map(_BEST_FITS), if_replaced).to_numpy()
+    forms = _commoner_and_rarer(pairs)
+
+    def rank(batch: np.ndarray) -> np.ndarray:
+        commoner, rarer = forms[batch].T
+        return _ranks_by_fit(for_seen, for_any, neighbours[rarer], commoner, rarer, allowed[batch])
+
+    ranks = in_threads(rank, list(_batches(np.arange(len(pairs)))), vocabulary.threads)
+    pairs = pairs.assign(rank=np.concatenate([np.empty(0, int), *ranks]))
     return pairs[pairs["rank"] <= allowed].sort_values(["edits", "rank", "standard"]).drop_duplicates("variant")
+
+
+def _ranks_by_fit(
+    for_seen: sparse.csr_array,
+    for_any: np.ndarray,
+    contexts: sparse.csr_array,
+    commoner: np.ndarray,
+    rarer: np.ndarray,
+    allowed: np.ndarray,
+) -> np.ndarray:
+    """Return for each pair its commoner form's rank among all words, by their fit to the rarer form's `contexts`.
+
+    A pair is given up once its rank is beyond what is `allowed`, so such a rank may be too low.
+    """
+
+    def fits_of(words: np.ndarray, pairs: np.ndarray) -> np.ndarray:
+        return for_seen[words] @ columns.take(pairs, axis=1) + np.outer(for_any[words], totals[pairs])
+
+    columns = np.ascontiguousarray(contexts.toarray().T)
+    totals = columns.sum(axis=0)
+    left = np.arange(len(commoner))
+    own_fits = fits_of(commoner, left).diagonal()
+    ranks = np.ones(len(commoner), int)
+    for words in _batches(np.arange(len(for_any)), _FITS_AT_ONCE):
+        is_other = (words[:, None] != commoner[left]) & (words[:, None] != rarer[left])
+        ranks[left] += ((fits_of(words, left) >= own_fits[left]) & is_other).sum(axis=0)
+        if not len(left := left[ranks[left] <= allowed[left]]):
+            break
+    return ranks
 
 
 def _mean_over(contexts: sparse.csr_array, values: sparse.csr_array) -> np.ndarray:
@@ -289,20 +354,22 @@ def _count_neighbours(vocabulary: _Vocabulary) -> sparse.csr_array:
     steady = frequent[~vocabulary.has_shifted[: len(frequent)]][:_CONTEXT_WORDS]
     sentence_end = len(steady)
     shape = len(frequent), 2 * (sentence_end + 1)
-    total = sparse.csr_array(shape, dtype=np.float32)
-    for end in vocabulary.ends:
+
+    def cells(end: Index) -> Iterator[tuple[np.ndarray, np.ndarray]]:
         word_rows = end.rows(frequent)
         context_columns = end.rows(steady)
         for _, tokens, bounds in end.blocks():
-            before = np.roll(context_columns[tokens], 1)
-            after = np.roll(context_columns[tokens], -1)
+            rows = word_rows.take(tokens)
+            columns = context_columns.take(tokens)
+            before = np.roll(columns, 1)
+            after = np.roll(columns, -1)
             before[bounds[:-1] % len(tokens)] = sentence_end
             after[bounds[1:] - 1] = sentence_end
-            rows = np.tile(word_rows[tokens], 2)
-            columns = np.concatenate([2 * before, 2 * after + 1])
-            counts = (rows >= 0) & (columns >= 0)
-            total += sparse.csr_array((np.ones(counts.sum(), np.float32), (rows[counts], columns[counts])), shape)
-    return total
+            yield rows, 2 * before
+            yield rows, 2 * after + 1
+
+    old, new = in_threads(lambda end: count_pairs(cells(end), shape, np.float32), vocabulary.ends, vocabulary.threads)
+    return old + new
 
 
 def _by_rules(pairs: pd.DataFrame, vocabulary: _Vocabulary) -> pd.DataFrame:
@@ -367,7 +434,7 @@ def _follows_documents(candidates: pd.DataFrame, known: pd.DataFrame, vocabulary
     return (variant_inside > _GONE * variant_outside) & (standard_outside > _SHIFT / 2 * standard_inside)
 
 
-def _batches(rows: np.ndarray) -> Iterator[np.ndarray]:
+def _batches(rows: np.ndarray, size: int = _AT_ONCE) -> Iterator[np.ndarray]:
     """Yield an array in parts that are small enough to work on at once."""
-    for start in range(0, len(rows), _AT_ONCE):
-        yield rows[start : start + _AT_ONCE]
+    for start in range(0, len(rows), size):
+        yield rows[start : start + size]

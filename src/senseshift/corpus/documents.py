@@ -15,9 +15,14 @@ _OWN = ("id", "name", "year", "file", "first_token", "tokens", "unit_kind")
 _TAKEN = (*_OWN, "unit", "copy_of")
 
 
+def metadata_columns(documents: pd.DataFrame) -> list[str]:
+    """Return the columns of a table of documents that hold metadata."""
+    return [column for column in documents if column not in _OWN]
+
+
 def metadata_of(documents: pd.DataFrame) -> list[dict[str, str]]:
     """Return the known metadata of each row of a table of documents, by column."""
-    metadata = documents.drop(columns=list(_OWN), errors="ignore")
+    metadata = documents[metadata_columns(documents)]
     return [{column: cell for column, cell in row.items() if pd.notna(cell)} for row in metadata.to_dict("records")]
 
 

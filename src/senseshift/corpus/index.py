@@ -2,25 +2,30 @@
 
 import itertools
 import json
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
-from functools import cached_property
+from functools import cache, cached_property, wraps
 from operator import itemgetter
 from pathlib import Path
-from typing import NamedTuple
+from typing import Any, NamedTuple, TypeVar
 
 import numpy as np
 import pandas as pd
 import regex
 
-from senseshift.corpus.documents import metadata_of
+from senseshift.corpus.documents import metadata_columns
 from senseshift.corpus.source import Quotation, Source, Written
 from senseshift.data.corpus.tokenise import UNSPACED
 from senseshift.data.corpus.typography import typed_marks
 from senseshift.data.labels.found_by import FOUND_BY
 from senseshift.data.sampling import draw_uses
+from senseshift.memory import release_pages
+from senseshift.threads import stop_if_cancelled
 
 _TOKENS_IN_BLOCK = 1 << 18
+#: What has been read of the tokens is unloaded after so many blocks, or after so many quoted sentences.
+_BLOCKS_IN_MEMORY = 8
+_SENTENCES_IN_MEMORY = 64
 #: So many words on each side of a use go with it, as they are counted.
 _NEIGHBOURS = 10
 #: Any sign but those that join the parts of one word, as in well-known, don't and dico#2.
@@ -29,6 +34,8 @@ _SIGN = r"(?:[^\w\s](?<!\w[-'’#׳״·](?=\w)))"
 _JOINT = regex.compile(rf"(?<=[^ ])(?:(?= |{_SIGN}|[{UNSPACED}])|(?<={_SIGN}|['’{UNSPACED}])(?=.))")
 _OPENING = regex.compile(r"\W*")
 _CLOSING = regex.compile(r"(?r)\W*")
+
+Answer = TypeVar("Answer")
 
 
 class Found(NamedTuple):
@@ -67,6 +74,8 @@ class Index:
     unmerged: "Index | None" = None
     #: The uses of the dataset's targets in all of their forms, by the target's name.
     found: Mapping[str, Found] = field(default_factory=dict)
+    #: The answers of the functions that are `kept_with_index`. A copy that `replace` makes starts without any.
+    derived: dict[object, Any] = field(default_factory=dict, init=False, repr=False)
 
     @classmethod
     def load(cls, name: str, folder: Path, documents: pd.DataFrame, source: Source) -> "Index":
@@ -101,21 +110,25 @@ class Index:
     @cached_property
     def token_bounds(self) -> np.ndarray:
         """Where the documents lie among the tokens: document i is `tokens[token_bounds[i] : token_bounds[i + 1]]`."""
-        return self.bounds[self.document_bounds]
+        found = self.bounds[self.document_bounds]
+        self.release()
+        return found
 
     @cached_property
     def document_frequencies(self) -> pd.Series:
         """In how many documents each word occurs, by word."""
-        size = len(self.words)
-        counts = np.zeros(size, dtype=int)
-        # A document may go on into the next block, where its words must not count again.
-        last_seen_in = np.full(size, -1)
+        _, documents = self.counts_since(np.zeros(len(self.documents), int), np.zeros(len(self.words), int))
+        return pd.Series(documents, self.frequencies.index)
+
+    def counts_since(self, years: np.ndarray, since: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+        """Return each word's uses, and its documents, from its year in `since` on, given each document's year."""
+        from senseshift.corpus.kernels import tally_words
+
+        tallies = np.tile([0, 0, -1], (len(self.words), 1))
         for offset, tokens, _ in self.blocks():
-            documents = self.documents_at(np.arange(offset, offset + len(tokens)))
-            document, word = np.divmod(pd.unique(documents * size + tokens), size)
-            counts += np.bincount(word[document != last_seen_in[word]], minlength=size)
-            np.maximum.at(last_seen_in, word, document)
-        return pd.Series(counts, self.frequencies.index)
+            first, edges = runs_within(self.token_bounds, offset, len(tokens))
+            tally_words(tokens, edges, first, years, since, tallies)
+        return tallies[:, 0].copy(), tallies[:, 1].copy()
 
     def documents_at(self, places: np.ndarray) -> np.ndarray:
         """Return the position of the document that holds each of these places among the tokens."""
@@ -145,7 +158,9 @@ class Index:
         documents = np.searchsorted(self.document_bounds, sentences, side="right") - 1
         uses = []
         rows = np.column_stack([sentences, places, documents]).tolist()
-        for sentence, own in itertools.groupby(rows, key=itemgetter(0)):
+        for number, (sentence, own) in enumerate(itertools.groupby(rows, key=itemgetter(0))):
+            if number % _SENTENCES_IN_MEMORY == 0:
+                self.release()
             written = self.source(sentence)
             first, last = self.bounds[sentence : sentence + 2].tolist()
             words = self._word_array[self.tokens[first:last]].tolist()
@@ -162,8 +177,7 @@ class Index:
         """Return the use of a word at `tokens[start:end]`, in a sentence whose `words` begin at `tokens[first]`."""
         text, left, right, line = written.quote(words, start - first, end - first)
         left, right = _with_signs(word, text, left, right)
-        document_id, name, year, first_token = self._citations[document]
-        metadata = self._metadata[document]
+        document_id, name, year, first_token, metadata = self._citation(document)
         if word in self.found:
             metadata = metadata | {FOUND_BY: self.found[word].found_by}
         return Quotation(
@@ -183,24 +197,52 @@ class Index:
         )
 
     @cached_property
-    def _citations(self) -> list[tuple[str, str, int | None, int]]:
-        """Each document's id, name, year and first token, as plain values, which are quick to look up."""
-        years = [None if pd.isna(year) else int(year) for year in self.documents["year"].tolist()]
-        ids = self.documents["id"].tolist()
-        return list(zip(ids, self.documents["name"].tolist(), years, self.token_bounds[:-1].tolist(), strict=True))
+    def _citation(self) -> Callable[[int], tuple[str, str, int | None, int, dict[str, str]]]:
+        """Gives a document's id, name, year, first token and metadata as plain values, which all of its uses share."""
+        ids, names, years = (self.documents[column].to_numpy(object) for column in ("id", "name", "year"))
+        columns = {column: self.documents[column].to_numpy(object) for column in metadata_columns(self.documents)}
+        starts = self.token_bounds
 
-    @cached_property
-    def _metadata(self) -> list[dict[str, str]]:
-        """Each document's metadata, which all of its uses share."""
-        return metadata_of(self.documents)
+        @cache
+        def citation(document: int) -> tuple[str, str, int | None, int, dict[str, str]]:
+            year = None if pd.isna(years[document]) else int(years[document])
+            metadata = {column: cells[document] for column, cells in columns.items() if pd.notna(cells[document])}
+            return ids[document], names[document], year, int(starts[document]), metadata
+
+        return citation
+
+    def tokens_around(self, places: np.ndarray, window: int) -> np.ndarray:
+        """Return a row for each use, with the `window` tokens before it and those after it, and -1 beyond its sentence.
+
+        `places` has the start and the end of each use. Many uses at once are far quicker than one after another.
+        """
+        around = np.empty((len(places), 2 * window), np.int32)
+        steps = np.arange(window)
+        order = np.argsort(places[:, 0])
+        cuts = np.searchsorted(places[order, 0], range(0, len(self.tokens), _TOKENS_IN_BLOCK * _BLOCKS_IN_MEMORY))
+        for rows in np.split(order, cuts[1:]):
+            starts, ends = np.hsplit(places[rows], 2)
+            sentences = np.searchsorted(self.bounds, starts, side="right") - 1
+            near = np.hstack([starts - window + steps, ends + steps])
+            is_in_sentence = (near >= self.bounds[sentences]) & (near < self.bounds[sentences + 1])
+            around[rows] = np.where(is_in_sentence, self.tokens.take(near, mode="clip"), -1)
+            self.release()
+        return around
 
     def positions(self, words: Sequence[str]) -> dict[str, np.ndarray]:
         """Return where each of these words stands among the tokens. Words that do not occur are left out."""
         if not words:
             return {}
         rows = self.rows(words)
-        places = np.concatenate([offset + np.flatnonzero(rows[tokens] >= 0) for offset, tokens, _ in self.blocks()])
-        return {words[row]: group.to_numpy() for row, group in pd.Series(places).groupby(rows[self.tokens[places]])}
+        is_wanted = rows >= 0
+        places = [np.zeros(0, int)]
+        found = [rows[:0]]
+        for offset, tokens, _ in self.blocks():
+            here = np.flatnonzero(is_wanted.take(tokens))
+            places.append(offset + here)
+            found.append(rows[tokens[here]])
+        by_row = pd.Series(np.concatenate(places)).groupby(np.concatenate(found))
+        return {words[row]: group.to_numpy() for row, group in by_row}
 
     def is_phrase(self, target: str) -> bool:
         """Tell whether a target may be several words in this text, or a word with punctuation."""
@@ -266,7 +308,10 @@ class Index:
 
     def rows(self, vocabulary: Sequence[str]) -> np.ndarray:
         """Return the position of each of this index's words in another vocabulary, or -1 where that lacks it."""
-        return pd.Index(vocabulary, dtype=object).get_indexer(self.frequencies.index).astype(np.int32)
+        numbers = self.frequencies.index.get_indexer(pd.Index(vocabulary, dtype=object))
+        rows = np.full(len(self.words), -1, np.int32)
+        rows[numbers[numbers >= 0]] = np.flatnonzero(numbers >= 0)
+        return rows
 
     def gather(self, sentences: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
         """Return the tokens of the sentences with these numbers in one array, and the sentences' bounds in it."""
@@ -276,11 +321,50 @@ class Index:
         return self.tokens[np.repeat(starts - bounds[:-1], lengths) + np.arange(bounds[-1])], bounds
 
     def blocks(self) -> Iterator[tuple[int, np.ndarray, np.ndarray]]:
-        """Yield the text in blocks of whole sentences: each block's first place, its tokens and its sentence bounds."""
-        starts = np.searchsorted(self.bounds, range(0, len(self.tokens), _TOKENS_IN_BLOCK))
-        for first, last in itertools.pairwise(np.unique([*starts, self.sentence_count])):
+        """Yield the text in blocks of whole sentences: each block's first place, its tokens and its sentence bounds.
+
+        Only the last few blocks stay in memory.
+        """
+        for number, (first, last) in enumerate(itertools.pairwise(self._block_bounds), start=1):
+            stop_if_cancelled()
             bounds = self.bounds[first : last + 1]
             yield int(bounds[0]), self.tokens[bounds[0] : bounds[-1]], bounds - bounds[0]
+            if number % _BLOCKS_IN_MEMORY == 0:
+                self.release()
+        self.release()
+
+    @cached_property
+    def _block_bounds(self) -> list[int]:
+        """Block i is the sentences from `_block_bounds[i]` up to `_block_bounds[i + 1]`."""
+        starts = np.searchsorted(self.bounds, range(0, len(self.tokens), _TOKENS_IN_BLOCK))
+        return np.unique([*starts, self.sentence_count]).tolist()
+
+    def release(self) -> None:
+        """Unload the tokens and the bounds that have been read from disk. They stay usable."""
+        release_pages(self.tokens)
+        release_pages(self.bounds)
+
+
+def kept_with_index(function: Callable[[Index], Answer]) -> Callable[[Index], Answer]:
+    """Make a function of an index work out its answer once, as a cached property of the index would."""
+
+    @wraps(function)
+    def remembering(index: Index) -> Answer:
+        if function not in index.derived:
+            index.derived[function] = function(index)
+        return index.derived[function]
+
+    return remembering
+
+
+def runs_within(edges: np.ndarray, offset: int, size: int) -> tuple[int, np.ndarray]:
+    """Return which of the runs that `edges` cut a text into is the first in a block, and the runs' edges in the block.
+
+    The block has `size` tokens, and starts at the place `offset`.
+    """
+    first = int(np.searchsorted(edges, offset, side="right")) - 1
+    last = int(np.searchsorted(edges, offset + size))
+    return first, np.clip(edges[first : last + 1] - offset, 0, size)
 
 
 def _with_signs(target: str, text: str, start: int, end: int) -> tuple[int, int]:

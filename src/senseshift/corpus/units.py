@@ -1,17 +1,16 @@
 """A period's text in the parts that count as independent: authors, works, pools of them, or long passages."""
 
 from collections.abc import Sequence
-from dataclasses import replace
 
 import numpy as np
 import pandas as pd
 
-from senseshift.corpus.index import Index
+from senseshift.corpus.grouped import GroupedText
+from senseshift.corpus.index import Index, kept_with_index
 from senseshift.corpus.period import Period
 from senseshift.data.types import UsageSample
 from senseshift.data.units import ENOUGH_UNITS, known_authors
 from senseshift.errors import first_few
-from senseshift.fingerprint import fingerprint
 
 #: A period without enough units is cut into so many passages. More would cut through single books, and a book's own
 #: habits would pass for its period's.
@@ -81,40 +80,48 @@ def notes_on_units(periods: Sequence[Period]) -> list[str]:
     return notes
 
 
-def in_units(index: Index) -> Index:
-    """Return the text with its independent units in place of its documents. It serves for counting, not for quoting.
+@kept_with_index
+def in_units(index: Index) -> GroupedText:
+    """Return the text grouped into its independent units.
 
     Copies are left out. A period without enough units is cut into passages, which is enough to rank its words.
     The units' column `name` says what they are, as `unit_name` does.
     """
-    units = _numbered(index, "unit")
-    if not is_undivided(index) and not too_few_works(index):
-        # Neighbours are pooled, since they are the likeliest to share an author or a subject.
-        count = units.max() + 1
-        cuts = np.linspace(0, count, min(count, MOST_UNITS) + 1).round()
-        pools = np.searchsorted(cuts, units, side="right") - 1
-        return _regrouped(index, pools, pd.DataFrame({"name": [unit_name([index])] * (len(cuts) - 1)}))
-    index = _regrouped(index, units, index.documents)
-    cuts = np.unique(np.linspace(0, len(index.tokens), PASSAGES + 1).round().astype(int))
-    bounds = np.union1d(index.bounds, cuts)
-    return replace(
-        index,
-        bounds=bounds,
-        documents=pd.DataFrame({"name": ["passages"] * (len(cuts) - 1)}),
-        document_bounds=np.searchsorted(bounds, cuts),
-        digest=fingerprint(index.digest, cuts),
-    )
+    units = _unit_numbers(index)
+    if is_undivided(index) or too_few_works(index):
+        return _in_passages(index, units)
+    # Neighbours are pooled, since they are the likeliest to share an author or a subject.
+    count = units.max() + 1
+    cuts = np.linspace(0, count, min(count, MOST_UNITS) + 1).round()
+    pools = np.searchsorted(cuts, units, side="right") - 1
+    return GroupedText(index, index.token_bounds, pools, pd.DataFrame({"name": [unit_name([index])] * (len(cuts) - 1)}))
 
 
-def in_works(index: Index) -> Index:
-    """Return the text with one document for each work, and without copies. It serves for counting, not for quoting.
+@kept_with_index
+def in_works(index: Index) -> GroupedText:
+    """Return the text grouped into its works, without copies.
 
-    A work has the row of its first document, with its `work` and its `unit`, and the earliest `year` of its documents.
+    A work has the `work` and the `unit` of its first document, and the earliest `year` of its documents.
     """
     works = _numbered(index, "work")
-    kept = index.documents[works >= 0]
-    table = kept.assign(year=kept.groupby("work")["year"].transform("min")).drop_duplicates("work")
-    return _regrouped(index, works, table.reset_index(drop=True))
+    kept = index.documents.loc[works >= 0, ["work", "unit", "year"]]
+    table = kept.groupby(works[works >= 0]).agg({"work": "first", "unit": "first", "year": "min"})
+    return GroupedText(index, index.token_bounds, works, table)
+
+
+def _in_passages(index: Index, units: np.ndarray) -> GroupedText:
+    """Line up the documents of one unit after another, and cut that line into passages of one length."""
+    order = np.argsort(units, kind="stable")[np.count_nonzero(units < 0) :]
+    line = np.append(0, np.cumsum(np.diff(index.token_bounds)[order]))
+    cuts = np.unique(np.linspace(0, line[-1], PASSAGES + 1).round().astype(int))
+    # The runs of the line are the documents and the parts into which they are cut.
+    starts = np.union1d(line, cuts)[:-1]
+    documents = np.searchsorted(line, starts, side="right") - 1
+    places = index.token_bounds[order[documents]] + starts - line[documents]
+    edges = np.union1d(index.token_bounds, places)
+    passages = np.full(len(edges) - 1, -1)
+    passages[np.searchsorted(edges, places)] = np.searchsorted(cuts, starts, side="right") - 1
+    return GroupedText(index, edges, passages, pd.DataFrame({"name": ["passages"] * (len(cuts) - 1)}))
 
 
 def _kind_of(period: Period) -> str:
@@ -132,48 +139,23 @@ def _plural(kind: str) -> str:
 def _unit_count(period: Period) -> int:
     if isinstance(period, UsageSample):
         return len({use.metadata.get("unit") or use.document for use in period.usages} - {None, ""})
-    return period.documents["unit"][period.documents["copy_of"].isna()].nunique()
+    return int(_unit_numbers(period).max()) + 1 if period.documents["copy_of"].isna().any() else 0
 
 
 def _is_mostly_one_unit(period: Period) -> bool:
     if not isinstance(period, Index):
         return False
-    units = _numbered(period, "unit")
+    units = _unit_numbers(period)
     sizes = np.bincount(units[units >= 0], np.diff(period.token_bounds)[units >= 0])
     return bool(sizes.max() > _LARGEST_SHARE * sizes.sum())
+
+
+@kept_with_index
+def _unit_numbers(index: Index) -> np.ndarray:
+    return _numbered(index, "unit")
 
 
 def _numbered(index: Index, column: str) -> np.ndarray:
     """Number the documents' works or units as they first occur, with -1 for a copy, unless there are only copies."""
     is_original = index.documents["copy_of"].isna()
     return pd.factorize(index.documents[column].where(is_original | (not is_original.any())))[0]
-
-
-def _regrouped(index: Index, groups: np.ndarray, table: pd.DataFrame) -> Index:
-    """Return the text with each numbered group of documents as one document, which `table` describes.
-
-    Documents in the group -1 are left out. The tokens stay on disk, unless documents have to move or go.
-    """
-    order = np.argsort(groups, kind="stable")[np.count_nonzero(groups < 0) :]
-    sentences = np.append(0, np.cumsum(np.diff(index.document_bounds)[order]))
-    regrouped = replace(
-        index,
-        documents=table,
-        document_bounds=sentences[np.searchsorted(groups[order], np.arange(groups.max() + 2))],
-        digest=fingerprint(index.digest, index.document_bounds, groups),
-    )
-    if np.array_equal(order, np.arange(len(groups))):
-        return regrouped
-    left_out = _rows_of(index.tokens, index.token_bounds, np.flatnonzero(groups < 0))
-    return replace(
-        regrouped,
-        tokens=_rows_of(index.tokens, index.token_bounds, order),
-        bounds=np.append(0, np.cumsum(_rows_of(np.diff(index.bounds), index.document_bounds, order))),
-        counts=index.counts - np.bincount(left_out, minlength=len(index.counts)),
-    )
-
-
-def _rows_of(values: np.ndarray, bounds: np.ndarray, rows: np.ndarray) -> np.ndarray:
-    """Join some of the runs into which `bounds` cuts an array."""
-    spans = zip(bounds[rows].tolist(), bounds[rows + 1].tolist(), strict=True)
-    return np.concatenate([values[:0], *(values[start:end] for start, end in spans)])

@@ -12,6 +12,18 @@ def counts_side_by_side(periods: Sequence[Period]) -> pd.DataFrame:
     return pd.concat([period.frequencies for period in periods], axis=1, ignore_index=True).fillna(0).astype(int)
 
 
+def pooled_counts(frequencies: Sequence[pd.Series], least: float) -> pd.Series:
+    """Add up several texts' `frequencies`, and return those of at least `least`, highest first and then by alphabet."""
+    # Most words are too rare in every text, and are not worth looking up in the others.
+    candidates = [own.index[own.to_numpy() * len(frequencies) >= least] for own in frequencies]
+    words = candidates[0].append(candidates[1:]).unique()
+    counts = sum(own.reindex(words, fill_value=0) for own in frequencies)
+    counts = counts[counts >= least]
+    # Python sorts strings several times as fast as pandas does.
+    by_alphabet = sorted(range(len(counts)), key=counts.index.tolist().__getitem__)
+    return counts.iloc[by_alphabet].sort_values(ascending=False, kind="stable")
+
+
 def shared_words(periods: Sequence[Period], least: int) -> pd.Index:
     """Return the words that have at least `least` uses in every period.
 

@@ -20,7 +20,30 @@ def test_sums_over_pairs_are_those_of_a_plain_loop():
         if (kind := {(0, 0): 0, (1, 1): 1, (0, 1): 2}.get(tuple(permutations.new[[one, other], number]))) is not None:
             plain[kind, number] += values[0, one] * values[0, other]
     assert permutations.sums(values[:, :, None] * values[:, None, :])[:, 0] == pytest.approx(plain)
-    assert permutations.sums_of_products(values)[:, 0] == pytest.approx(plain)
+
+
+def test_standardised_distances_are_those_of_a_plain_loop():
+    rng = np.random.default_rng(0)
+    vectors = rng.normal(size=(9, 4))
+    weights = unit_weights(np.array([3, 0, 8, 1, 40, 2, 2, 0, 5]))
+    permutations = Permutations(np.repeat([0, 1], [4, 5]), 30, rng)
+    weighted = (vectors - np.average(vectors, axis=0, weights=weights)) * weights[:, None]
+    lengths = np.square(weighted).sum(axis=1)
+    plain = np.full(31, np.nan)
+    for number, is_new in enumerate(permutations.new.T):
+        if np.bincount(is_new[weights > 0].astype(int), minlength=2).min() < 3:
+            continue
+        distance = variance = 0
+        for sides, factor in ([0, 0], 1), ([1, 1], 1), ([0, 1], -2):
+            pairs = [pair for pair in itertools.permutations(range(9), 2) if is_new[list(pair)].tolist() == sides]
+            weight = sum(weights[one] * weights[other] for one, other in pairs)
+            distance += factor * sum(weighted[one] @ weighted[other] for one, other in pairs) / weight
+            variance += abs(factor) * sum(lengths[one] * lengths[other] for one, other in pairs) / weight**2
+        plain[number] = distance / variance**0.5
+    expected = (plain - np.nanmean(plain[1:])) / np.nanstd(plain[1:])
+    assert 0 < np.isnan(expected).sum() < 20
+    found = standardised_distances(vectors[None], weights[None], permutations)[0]
+    assert found == pytest.approx(expected, abs=1e-4, nan_ok=True)
 
 
 @pytest.mark.parametrize("uses", [2, 200])

@@ -8,7 +8,7 @@ import pandas as pd
 from scipy.special import expit
 
 from senseshift.change.noise.context_vectors import Units
-from senseshift.corpus.index import Index
+from senseshift.corpus.grouped import GroupedText
 
 #: The most units in the search. Its work grows with their square.
 _MOST_TESTED = 64
@@ -54,13 +54,13 @@ class Chronology:
         return np.floor((self.years[cuts - 1] + self.years[cuts]) / 2).astype(int) + 1
 
 
-def by_works(works: Sequence[Index]) -> Chronology:
+def by_works(works: Sequence[GroupedText]) -> Chronology:
     """Order the works of some texts, as `in_works` returns them, by their own years. It serves for dating."""
-    years = np.concatenate([index.documents["year"].to_numpy(dtype=float) for index in works])
+    years = np.concatenate([text.documents["year"].to_numpy(dtype=float) for text in works])
     return _pooled(works, years, np.arange(len(years)), _MOST_DATED)
 
 
-def by_authors(works: Index) -> Chronology:
+def by_authors(works: GroupedText) -> Chronology:
     """Order a text's works, as `in_works` returns them, with an author's neighbouring works as one, for a test.
 
     Those works share the author's habits, and would pass for several witnesses to the use of their time. Works that
@@ -78,7 +78,7 @@ def by_authors(works: Index) -> Chronology:
     return _pooled([works], years, groups.to_numpy(), _MOST_TESTED)
 
 
-def _pooled(works: Sequence[Index], years: np.ndarray, groups: np.ndarray, most: int) -> Chronology:
+def _pooled(works: Sequence[GroupedText], years: np.ndarray, groups: np.ndarray, most: int) -> Chronology:
     """Order groups of works by their mean years, and pool neighbours until at most `most` units are left.
 
     `years` and `groups` have each work's year and the number of its group.

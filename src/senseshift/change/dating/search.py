@@ -6,7 +6,6 @@ from pathlib import Path
 
 import numpy as np
 import pandas as pd
-from scipy.special import logsumexp
 
 from senseshift.change.dating.chronology import Chronology, by_authors
 from senseshift.change.noise.context_vectors import MIN_CONTEXT_COUNT, ContextSpace, fit_context_space
@@ -131,9 +130,13 @@ def _over_all_cuts(distances: np.ndarray) -> np.ndarray:
 
     A real change shows at the neighbouring cuts too, so this finds more than the largest distance alone does.
     """
-    is_known = ~np.isnan(distances)
-    total = logsumexp(np.where(is_known, _SHARPNESS * distances, -np.inf), axis=-1)
-    return np.where(is_known.any(axis=-1), total - np.log(np.maximum(is_known.sum(axis=-1), 1)), np.nan)
+    # NumPy is far quicker along the first axis than along a short last one.
+    scaled = np.multiply(np.moveaxis(distances, -1, 0), _SHARPNESS, order="C")
+    largest = np.fmax.reduce(scaled)
+    counts = np.maximum(np.count_nonzero(~np.isnan(scaled), axis=0), 1).astype(scaled.dtype)
+    # The largest term is 1, so a lower sum means that all are missing.
+    total = np.maximum(np.fmax(np.exp(scaled - largest), 0).sum(axis=0), 1)
+    return largest + np.log(total / counts)
 
 
 def _best_cuts(distances: np.ndarray, uses: np.ndarray, is_after: np.ndarray, min_uses: int) -> np.ndarray:

@@ -41,18 +41,7 @@ def counts_around(span: Index, split_years: pd.Series) -> pd.DataFrame:
     """
     years = span.documents["year"].to_numpy(dtype=int)
     splits = split_years.reindex(span.frequencies.index, fill_value=middle_year(span)).to_numpy(dtype=int)
-    size = len(span.words)
-    uses_after = np.zeros(size, int)
-    documents_after = np.zeros(size, int)
-    # A document may go on into the next block, where its words must not count again.
-    last_seen_in = np.full(size, -1)
-    for offset, tokens, _ in span.blocks():
-        documents = span.documents_at(np.arange(offset, offset + len(tokens)))
-        is_after = years[documents] >= splits[tokens]
-        uses_after += np.bincount(tokens[is_after], minlength=size)
-        document, word = np.divmod(pd.unique(documents[is_after] * size + tokens[is_after]), size)
-        documents_after += np.bincount(word[document != last_seen_in[word]], minlength=size)
-        np.maximum.at(last_seen_in, word, document)
+    uses_after, documents_after = span.counts_since(years, splits)
     columns = {
         "count_old": span.frequencies - uses_after,
         "count_new": uses_after,

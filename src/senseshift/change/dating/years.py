@@ -76,8 +76,8 @@ def date_words(guesses: pd.Series, periods: Sequence[Index], workspace: Workspac
     stretches = _stretches(chronology)
     years = {}
     curves = []
-    batches = space.batches(chronology.units, guesses.index, workspace.threads)
-    contexts = itertools.chain.from_iterable(zip(*batch, strict=True) for batch in batches)
+    batches = space.summarised(zip, chronology.units, guesses.index, workspace.threads)
+    contexts = itertools.chain.from_iterable(batches)
     for (word, guess), (vectors, uses) in zip(guesses.items(), contexts, strict=True):
         if uses.any():
             course = courses.fit(vectors, unit_weights(uses), (chronology.years >= guess).astype(float))

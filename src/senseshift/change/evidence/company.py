@@ -6,6 +6,7 @@ from itertools import islice
 from typing import Any
 
 import numpy as np
+import pandas as pd
 
 from senseshift.change.evidence.contexts import WINDOW, Contexts
 from senseshift.change.evidence.records import Collocate, Example
@@ -95,11 +96,7 @@ def _signs(own: Contexts, elsewhere: np.ndarray, columns: slice) -> Iterator[_Si
     """
     uses = len(own.around)
     rows, numbers = _distinct_words(own.around[:, columns])
-    found, word_of_row, counts = np.unique(numbers, return_inverse=True, return_counts=True)
-    works, _ = _spread(word_of_row, own.works[rows])
-    units, support = _spread(word_of_row, own.units[rows])
-    is_spread = (works >= min(_WORKS, len(np.unique(own.works)))) & (units >= min(_UNITS, len(np.unique(own.units))))
-
+    found, counts = np.unique(numbers, return_counts=True)
     numbers_elsewhere = np.sort(_distinct_words(elsewhere[:, columns])[1])
     counts_elsewhere = np.searchsorted(numbers_elsewhere, found + 1) - np.searchsorted(numbers_elsewhere, found)
     shares_elsewhere = counts_elsewhere / max(len(elsewhere), 1)
@@ -107,11 +104,19 @@ def _signs(own: Contexts, elsewhere: np.ndarray, columns: slice) -> Iterator[_Si
     # The one that is added keeps two or three chance meetings from looking like a habit.
     ratios = counts / (np.maximum(uses * shares_elsewhere, by_chance) + 1)
 
+    typical = np.flatnonzero(ratios >= _LEAST_RATIO)
+    word_of_row = pd.Index(found[typical]).get_indexer(numbers)
+    rows = rows[word_of_row >= 0]
+    word_of_row = word_of_row[word_of_row >= 0]
+    works, _ = _spread(word_of_row, own.works[rows])
+    units, support = _spread(word_of_row, own.units[rows])
+    is_spread = (works >= min(_WORKS, len(pd.unique(own.works)))) & (units >= min(_UNITS, len(pd.unique(own.units))))
+
     # Of two words that differ as much between the sides, the one that seldom stands anywhere else says more.
-    weights = support * np.log(ratios) * np.log(counts / (by_chance + 0.5))
-    is_typical = (ratios >= _LEAST_RATIO) & is_spread
-    for at in np.flatnonzero(is_typical)[np.argsort(-weights[is_typical], kind="stable")]:
-        yield _Sign(int(found[at]), columns, weights[at], counts[at] / uses, shares_elsewhere[at])
+    weights = (support * np.log(ratios[typical]) * np.log(counts / (by_chance + 0.5))[typical])[is_spread]
+    order = np.argsort(-weights, kind="stable")
+    for at, weight in zip(typical[is_spread][order], weights[order], strict=True):
+        yield _Sign(int(found[at]), columns, weight, counts[at] / uses, shares_elsewhere[at])
 
 
 def _spread(words: np.ndarray, sources: np.ndarray) -> tuple[np.ndarray, np.ndarray]:

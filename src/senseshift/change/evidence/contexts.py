@@ -2,7 +2,7 @@
 
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
-from functools import partial
+from functools import lru_cache, partial
 
 import numpy as np
 import pandas as pd
@@ -19,7 +19,11 @@ WINDOW = 8
 MOST_USES = 2000
 #: About so many tokens of a period tell how common each word is in it.
 _SAMPLED_TOKENS = 1_000_000
-_OFFSETS = np.arange(WINDOW)
+#: The places of about so many uses are in memory at once. A use whose context is counted weighs as much as several.
+_USES_AT_ONCE = 1 << 22
+_COST_OF_CONTEXT = 3
+#: The first year of a side, and the first after it, or None for all documents.
+_Years = tuple[float, float] | None
 _WORD = regex.compile(r"\w+(?:[-'’]\w+)*")
 
 
@@ -57,85 +61,109 @@ def contexts_of(
     indexes = [period.unmerged or period for period in periods if isinstance(period, Index)]
     if not indexes:
         return _sampled_contexts(words, periods, seed)
-    vocabulary = pd.Index(list({word: None for index in indexes for word in index.words}), dtype=object)
-    texts = [_Text(index, vocabulary, words, seed) for index in indexes]
+    vocabulary = indexes[0].frequencies.index.append([index.frequencies.index for index in indexes[1:]]).unique()
+    texts = [_Text(index, vocabulary, seed) for index in indexes]
+
+    def contexts(text: _Text, batch: list[str]) -> Iterator[Contexts]:
+        if split_years is None:
+            return text.contexts([(word, None) for word in batch])
+        sides = {word: [(-np.inf, split_years[word]), (split_years[word], np.inf)] for word in batch}
+        return text.contexts([(word, years) for word in batch for years in sides[word]])
 
     def by_word() -> Iterator[tuple[str, list[Contexts]]]:
-        if split_years is None:
-            sides = [text.side() for text in texts]
-            yield from ((word, [side(word) for side in sides]) for word in words)
-            return
-        years = indexes[0].documents["year"].to_numpy(dtype=float)
-        for year in {split_years[word] for word in words}:
-            sides = [texts[0].side(years < year), texts[0].side(years >= year)]
-            yield from ((word, [side(word) for side in sides]) for word in words if split_years[word] == year)
+        # Words of one year share their sides, so they are taken one after another.
+        ordered = words if split_years is None else sorted(words, key=split_years.__getitem__)
+        for batch in _batches(ordered, indexes):
+            found = [contexts(text, batch) for text in texts]
+            # In a search, the one text gives both sides in turn.
+            sides = found if split_years is None else found * 2
+            yield from zip(batch, map(list, zip(*sides, strict=True)), strict=True)
 
     return vocabulary.tolist(), by_word()
 
 
-class _Text:
-    """A period of running text, in which the places of some words have been looked up."""
+def _batches(words: Sequence[str], indexes: Sequence[Index]) -> Iterator[list[str]]:
+    """Yield the words in batches whose uses fit in memory. The text is read once for each batch."""
+    uses = sum(index.frequencies.reindex(words, fill_value=0).to_numpy() for index in indexes)
+    costs = uses + _COST_OF_CONTEXT * np.minimum(uses, MOST_USES * max(len(indexes), 2))
+    for _, batch in pd.Series(words, dtype=object).groupby(np.cumsum(costs) // _USES_AT_ONCE):
+        yield batch.tolist()
 
-    def __init__(self, index: Index, vocabulary: pd.Index, words: Sequence[str], seed: int) -> None:
+
+class _Text:
+    """A period of running text, from which the contexts of words are drawn."""
+
+    def __init__(self, index: Index, vocabulary: pd.Index, seed: int) -> None:
         self._index = index
         self._seed = seed
         self._vocabulary_size = len(vocabulary)
-        self._numbers = index.rows(vocabulary)
-        self._places = index.places(words) if words else {}
+        # The last number is for the -1 of a place beyond the sentence.
+        self._numbers = np.append(index.rows(vocabulary), np.int32(-1))
         self._works = _numbered(index.documents, "work")
         self._units = _numbered(index.documents, "unit")
-        sampled = np.arange(0, len(index.tokens), len(index.tokens) // _SAMPLED_TOKENS + 1)
-        self._sampled_words = self._numbers[index.tokens[sampled]]
-        self._sampled_documents = self._documents_at(sampled)
+        step = len(index.tokens) // _SAMPLED_TOKENS + 1
+        sampled = [self._numbers[tokens[-offset % step :: step]] for offset, tokens, _ in index.blocks()]
+        self._sampled_words = np.concatenate(sampled)
+        self._sampled_documents = index.documents_at(np.arange(0, len(index.tokens), step))
+        self._included = lru_cache(2)(self._included_documents)
+        self._sizes = lru_cache(2)(self._rates_and_tokens)
 
-    def side(self, is_included: np.ndarray | None = None) -> Callable[[str], Contexts]:
-        """Return a function that gives a word's contexts in the flagged documents, or by default in all."""
-        if is_included is None:
-            is_included = np.ones(len(self._works), dtype=bool)
+    def contexts(self, wanted: Sequence[tuple[str, _Years]]) -> Iterator[Contexts]:
+        """Yield the contexts of each of these words, in the documents of its years."""
+        index = self._index
+        places = index.places(list(dict.fromkeys(word for word, _ in wanted)))
+        samples = []
+        sizes = []
+        for word, years in wanted:
+            own = places.get(word, np.empty((0, 2), dtype=int))
+            documents = index.documents_at(own[:, 0])
+            included = np.flatnonzero(self._included(years)[documents])
+            samples.append(own[included[draw_uses(word, documents[included], MOST_USES, self._seed, spread=False)]])
+            sizes.append((len(included), len(pd.unique(documents[included]))))
+        del places
+        around = np.split(index.tokens_around(np.vstack(samples), WINDOW), np.cumsum(list(map(len, samples)))[:-1])
+        for (word, years), drawn, near, (uses, document_count) in zip(wanted, samples, around, sizes, strict=True):
+            documents = index.documents_at(drawn[:, 0])
+            rates, tokens = self._sizes(years)
+            yield Contexts(
+                around=self._numbers.take(near),
+                works=self._works[documents],
+                units=self._units[documents],
+                rates=rates,
+                quote=partial(self._quote, word, drawn),
+                uses=uses,
+                documents=document_count,
+                per_million=1e6 * uses / max(tokens, 1),
+            )
+
+    def _included_documents(self, years: _Years) -> np.ndarray:
+        """Tell for each document whether it is of these years."""
+        if years is None:
+            return np.ones(len(self._works), dtype=bool)
+        own = self._index.documents["year"].to_numpy(dtype=float)
+        return (own >= years[0]) & (own < years[1])
+
+    def _rates_and_tokens(self, years: _Years) -> tuple[np.ndarray, int]:
+        """Return each word's share of the tokens in the documents of these years, and the number of those tokens."""
+        is_included = self._included(years)
         sample = self._sampled_words[is_included[self._sampled_documents]]
         rates = np.bincount(sample, minlength=self._vocabulary_size) / max(len(sample), 1)
-        tokens = int(np.diff(self._index.token_bounds)[is_included].sum())
-        return partial(self._contexts, is_included, rates, tokens)
+        return rates, int(np.diff(self._index.token_bounds)[is_included].sum())
 
-    def _contexts(self, is_included: np.ndarray, rates: np.ndarray, tokens: int, word: str) -> Contexts:
-        """Return a word's contexts in the flagged documents, which have these rates of words and so many tokens."""
+    def _quote(self, word: str, places: np.ndarray, row: int) -> tuple[Usage, list[str]]:
+        """Return the use of a word in a row of `places`, and how each word around it is written."""
         index = self._index
-        places = self._places.get(word, np.empty((0, 2), dtype=int))
-        places = places[is_included[self._documents_at(places[:, 0])]]
-        documents = self._documents_at(places[:, 0])
-        drawn = draw_uses(word, documents, MOST_USES, self._seed, spread=False)
-        starts = places[drawn, :1]
-        ends = places[drawn, 1:]
-        sentences = np.searchsorted(index.bounds, starts, side="right") - 1
-        near = np.hstack([starts - WINDOW + _OFFSETS, ends + _OFFSETS])
-        is_in_sentence = (near >= index.bounds[sentences]) & (near < index.bounds[sentences + 1])
-        around = np.where(is_in_sentence, self._numbers[index.tokens.take(near, mode="clip")], -1)
-
-        def quote(row: int) -> tuple[Usage, list[str]]:
-            sentence = int(sentences[row, 0])
-            written = dict(enumerate(index.source(sentence).pieces[1::2], int(index.bounds[sentence])))
-            (usage,) = index.quote(word, places[drawn[[row]]])
-            return usage, [written.get(place, "") for place in near[row].tolist()]
-
-        return Contexts(
-            around=around,
-            works=self._works[documents[drawn]],
-            units=self._units[documents[drawn]],
-            rates=rates,
-            quote=quote,
-            uses=len(places),
-            documents=len(np.unique(documents)),
-            per_million=1e6 * len(places) / max(tokens, 1),
-        )
-
-    def _documents_at(self, places: np.ndarray) -> np.ndarray:
-        """Return the document in which each of these tokens stands."""
-        return self._index.documents_at(places)
+        start, end = places[row].tolist()
+        sentence = int(np.searchsorted(index.bounds, start, side="right")) - 1
+        written = dict(enumerate(index.source(sentence).pieces[1::2], int(index.bounds[sentence])))
+        (usage,) = index.quote(word, places[[row]])
+        return usage, [written.get(place, "") for place in (*range(start - WINDOW, start), *range(end, end + WINDOW))]
 
 
 def _numbered(documents: pd.DataFrame, column: str) -> np.ndarray:
     """Return a number for each document's work or unit, as `column` says. A copy has that of its original."""
-    originals = documents["copy_of"].map(dict(zip(documents["id"], documents[column], strict=True)))
+    is_repeated = documents["id"].isin(documents["copy_of"].dropna())
+    originals = documents["copy_of"].map(documents[is_repeated].set_index("id")[column].to_dict())
     return pd.factorize(originals.where(originals.notna(), documents[column]), use_na_sentinel=False)[0]
 
 

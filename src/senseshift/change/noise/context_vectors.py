@@ -1,10 +1,11 @@
 """Works out the mean context of each word in each unit of text, in one space for all periods."""
 
-import itertools
-from collections.abc import Iterator, Sequence
+import json
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
 from functools import cached_property
 from pathlib import Path
+from typing import TypeVar
 
 import numpy as np
 import pandas as pd
@@ -14,9 +15,10 @@ from sklearn.preprocessing import normalize
 from sklearn.utils.extmath import randomized_svd
 
 from senseshift.change.noise.permutation import unit_weights, weighted_mean
-from senseshift.corpus.index import Index
-from senseshift.index.cooccurrence import cooccurrences, positive_pmi
-from senseshift.threads import in_threads, stop_if_cancelled
+from senseshift.corpus.grouped import GroupedText
+from senseshift.index.cooccurrence import count_cooccurrences, positive_pmi
+from senseshift.index.period import pooled_counts
+from senseshift.threads import in_threads, limited_threads
 from senseshift.workspace import Workspace
 
 #: How many uses a word needs in all periods together to count as a context.
@@ -41,42 +43,51 @@ _MOST_OVER_ORDINARY = 10
 _MOST_OVER_TYPICAL = 4
 #: They may always scatter by this much, as those of a frequent word do if it takes on an unrelated meaning.
 _HARMLESS_SCATTER = 0.6
-#: How many tokens are read in one step, which bounds the memory.
-_TOKENS_AT_ONCE = 1 << 17
+#: The embedding is learnt from at most about so many tokens. More would cost much time and memory, and add little.
+_MOST_EMBEDDED = 12_000_000
 #: How many vectors, of a word in a unit, a batch holds at most.
 _VECTORS_AT_ONCE = 1 << 20
+#: How many of them one thread works on in one step, so that they stay in the processor's cache.
+_VECTORS_IN_STEP = 1 << 13
+#: At most so many threads gather contexts. Each steps through the whole text, so more would only wait for each other.
+_MOST_READERS = 8
+
+Answer = TypeVar("Answer")
 
 
 @dataclass(frozen=True)
 class Units:
-    """Some texts whose documents are grouped into units."""
+    """Some grouped texts, whose groups are joined into units."""
 
-    indexes: Sequence[Index]
-    #: The number of each document's unit, for the documents of one text after another.
-    of_document: np.ndarray
+    texts: Sequence[GroupedText]
+    #: The number of each group's unit, for the groups of one text after another.
+    of_group: np.ndarray
 
     @classmethod
-    def of_single_documents(cls, indexes: Sequence[Index]) -> "Units":
-        """Make each document of some texts a unit."""
-        return cls(indexes, np.arange(sum(len(index.documents) for index in indexes)))
+    def of_single_groups(cls, texts: Sequence[GroupedText]) -> "Units":
+        """Make each group of some texts a unit."""
+        return cls(texts, np.arange(sum(len(text.documents) for text in texts)))
 
     def __len__(self) -> int:
-        return int(self.of_document.max()) + 1
+        return int(self.of_group.max()) + 1
 
     def fingerprint(self) -> object:
         """Identify the units for the cache, by their texts and by where those are divided."""
-        return list(self.indexes), [index.document_bounds for index in self.indexes], self.of_document
+        return list(self.texts), self.of_group
 
-    @cached_property
-    def sentences(self) -> list[list[np.ndarray]]:
-        """For each text and each unit, the numbers of that text's sentences in that unit."""
-        ends = np.cumsum([len(index.documents) for index in self.indexes])
-        found = []
-        for index, units in zip(self.indexes, np.split(self.of_document, ends[:-1]), strict=True):
-            of_sentence = np.repeat(units, np.diff(index.document_bounds))
-            sizes = np.bincount(of_sentence, minlength=len(self))
-            found.append(np.split(np.argsort(of_sentence, kind="stable"), np.cumsum(sizes)[:-1]))
-        return found
+    def dealt(self, hands: int) -> list[list[np.ndarray]]:
+        """Deal the units into some hands with about as much text each.
+
+        For each hand and each text, it returns each group's unit if the hand has that, and otherwise -1. A last -1
+        stands for the text that is in no group.
+        """
+        sizes = np.bincount(self.of_group, np.concatenate([text.sizes for text in self.texts]))
+        hand_of_unit = np.argsort(np.argsort(-sizes)) % hands
+        by_text = np.split(self.of_group, np.cumsum([len(text.documents) for text in self.texts])[:-1])
+        return [
+            [np.append(np.where(hand_of_unit[units] == hand, units, -1), -1) for units in by_text]
+            for hand in range(min(hands, len(sizes)))
+        ]
 
 
 @dataclass(frozen=True)
@@ -85,81 +96,75 @@ class ContextSpace:
 
     #: The words that count as contexts.
     contexts: pd.Index
-    #: A vector for each context that stands to the left, and below them for each that stands to the right.
+    #: For each context, its vector to the left of a use and that to the right. A last row of zeros stands for none.
     table: np.ndarray
     #: How many words on each side make a use's context.
     window: int
     #: The words from which the axes and the units' styles are found.
     sample: pd.Index
 
-    def batches(self, units: Units, words: pd.Index, threads: int) -> Iterator[tuple[np.ndarray, np.ndarray]]:
-        """Yield what `mean_contexts` returns for one batch of words after another, ready to be compared.
+    def summarised(
+        self, summarise: Callable[[np.ndarray, np.ndarray], Answer], units: Units, words: pd.Index, threads: int
+    ) -> Iterator[Answer]:
+        """Yield a function's answers for a few words after another, given what `mean_contexts` returns for them.
 
-        The units' styles are taken out, and a word whose contexts scatter wildly is reined in.
+        The units' styles are taken out first, and a word whose contexts scatter wildly is reined in.
         """
         vectors, uses = self.mean_contexts(units, self.sample, threads)
         weights = unit_weights(uses)
         _, style = _take_out_means_and_style(vectors, weights)
         most_scatter = max(_MOST_OVER_TYPICAL * np.median(_scatter(vectors, weights)), _HARMLESS_SCATTER)
         del vectors
+
+        def of_step(step: tuple[np.ndarray, np.ndarray]) -> Answer:
+            vectors, uses = step
+            vectors = np.subtract(vectors, style, order="C")
+            _rein_in(vectors, unit_weights(uses), most_scatter)
+            return summarise(vectors, uses)
+
+        def of_batch(batch: pd.Index) -> list[Answer]:
+            cuts = range(0, len(batch), _VECTORS_IN_STEP // len(units) + 1)[1:]
+            vectors, uses = self.mean_contexts(units, batch, threads)
+            return in_threads(of_step, list(zip(np.split(vectors, cuts), np.split(uses, cuts), strict=True)), threads)
+
         batch_size = _VECTORS_AT_ONCE // len(units)
         for start in range(0, len(words), batch_size):
-            vectors, uses = self.mean_contexts(units, words[start : start + batch_size], threads)
-            vectors -= style
-            _rein_in(vectors, unit_weights(uses), most_scatter)
-            yield vectors, uses
-            del vectors  # or two batches would be in memory at once
+            # The threads are at work already, and would only wait for each other's turn with the library's own.
+            with limited_threads(1):
+                answers = of_batch(words[start : start + batch_size])
+            yield from answers
 
     def mean_contexts(self, units: Units, words: pd.Index, threads: int) -> tuple[np.ndarray, np.ndarray]:
-        """Return each word's mean context in each unit, as words × units × dimensions, and its uses there."""
-        vectors = np.zeros((len(words), len(units), self.table.shape[1]), np.float32)
-        uses = np.zeros((len(words), len(units)), np.float32)
-        texts = [
-            (index, index.rows(words), index.rows(self.contexts), sentences)
-            for index, sentences in zip(units.indexes, units.sentences, strict=True)
-        ]
-
-        def fill(unit: int) -> None:
-            sums = np.zeros_like(vectors[:, unit])
-            for index, word_rows, context_rows, sentences in texts:
-                for tokens, bounds in _in_blocks(index, sentences[unit]):
-                    near, counts = self._count_contexts(word_rows[tokens], context_rows[tokens], bounds, len(words))
-                    sums += near @ self.table
-                    uses[:, unit] += counts
-            vectors[:, unit] = sums / np.maximum(uses[:, unit], 1)[:, None]
-
-        in_threads(fill, range(len(units)), threads)
-        return vectors, uses
-
-    def _count_contexts(
-        self, word: np.ndarray, context: np.ndarray, bounds: np.ndarray, word_count: int
-    ) -> tuple[sparse.csr_array, np.ndarray]:
-        """Count each word's contexts in some sentences, as words × rows of `table`, and its uses there.
+        """Return each word's mean context in each unit, as words × units × dimensions, and its uses there.
 
         A nearer context counts more.
-
-        Args:
-            word: For each token, its word's row in the result, or -1 if it is not wanted.
-            context: For each token, its row in either half of `table`, or -1 if it is too rare.
-            bounds: Where the sentences lie among the tokens.
-            word_count: The number of rows in the result.
         """
-        window = self.window
-        half = len(self.table) // 2
-        offsets = np.array([*range(-window, 0), *range(1, window + 1)])
-        nearness = np.abs(offsets).astype(np.float32) ** -0.5
-        to_own_half = np.where(offsets > 0, half, 0).astype(np.int32)
-        # Sentences are set a window apart, so that none reaches into the next. A half's last row is the one of zeros.
-        places = np.arange(len(word)) + window * np.repeat(np.arange(1, len(bounds)), np.diff(bounds))
-        text = np.full(len(word) + window * len(bounds), half - 1, np.int32)
-        text[places] = context % half
-        wanted = np.flatnonzero(word >= 0)
-        uses = np.bincount(word[wanted], minlength=word_count)
-        by_word = wanted[np.argsort(word[wanted], kind="stable")]
-        near = text[places[by_word, None] + offsets] + to_own_half
-        pointers = np.append(0, np.cumsum(uses) * len(offsets)).astype(np.int32)
-        shape = (word_count, len(self.table))
-        return sparse.csr_array((np.tile(nearness, len(near)), near.ravel(), pointers), shape), uses
+        from senseshift.corpus.kernels import add_contexts
+
+        table = self._padded_table
+        # A unit's sums lie together in memory, since its text does.
+        sums = np.zeros((len(units), len(words), table.shape[2]), np.float32)
+        uses = np.zeros((len(units), len(words)), np.int32)
+        nearness = np.abs([*range(-self.window, 0), *range(1, self.window + 1)]).astype(np.float32) ** -0.5
+        # The -1 of a word that is no context becomes the last row, which is of zeros.
+        rows = [(text.rows(words), text.rows(self.contexts) % (len(self.contexts) + 1)) for text in units.texts]
+
+        def fill(hand: list[np.ndarray]) -> None:
+            for text, own_rows, unit_of_group in zip(units.texts, rows, hand, strict=True):
+                for tokens, bounds, edges, groups in text.blocks():
+                    add_contexts(tokens, bounds, edges, unit_of_group[groups], *own_rows, table, nearness, sums, uses)
+            for unit in np.setdiff1d(np.concatenate(hand), -1):
+                sums[unit] /= np.maximum(uses[unit], 1).astype(np.float32)[:, None]
+
+        in_threads(fill, units.dealt(min(threads, _MOST_READERS)), threads)
+        return sums.transpose(1, 0, 2)[..., : self.table.shape[2]], uses.T.astype(np.float32, order="C")
+
+    @cached_property
+    def _padded_table(self) -> np.ndarray:
+        """The table, with zeros that fill up its dimensions to a number that the compiled loop can take."""
+        from senseshift.corpus.kernels import DIMENSIONS_AT_ONCE
+
+        return np.pad(self.table, [(0, 0), (0, 0), (0, -self.table.shape[2] % DIMENSIONS_AT_ONCE)])
 
 
 def fit_context_space(units: Units, words: pd.Index, dim: int, window: int, workspace: Workspace) -> ContextSpace:
@@ -174,51 +179,55 @@ def fit_context_space(units: Units, words: pd.Index, dim: int, window: int, work
         window: How many words on each side make a use's context.
         workspace: The job's cache, seed and threads.
     """
-    counts = pooled_counts(units.indexes)
-    counts = counts[counts >= MIN_CONTEXT_COUNT]
     sample = words[_FITTED_SAMPLE] if len(words) > _MOST_FITTED else words
 
     def build(folder: Path) -> None:
-        embedding = _embed_context_words(units.indexes, counts, workspace)
+        contexts, embedding = _embed_context_words(units.texts, workspace)
         # A word to the left and the same word to the right are different contexts.
-        table = scipy.linalg.block_diag(embedding, embedding)
-        vectors, uses = ContextSpace(counts.index, table, window, sample).mean_contexts(
-            units, sample, workspace.threads
-        )
-        np.save(folder / "table.npy", table @ _axes(vectors, unit_weights(uses), dim))
+        zeros = np.zeros_like(embedding)
+        table = np.hstack([embedding, zeros, zeros, embedding]).reshape(len(embedding), 2, -1)
+        vectors, uses = ContextSpace(contexts, table, window, sample).mean_contexts(units, sample, workspace.threads)
+        (folder / "contexts.json").write_text(json.dumps(contexts.tolist()))
+        np.save(folder / "table.npy", np.tensordot(table, _axes(vectors, unit_weights(uses), dim), 1))
 
     key = (fit_context_space, units, sample.tolist(), dim, window, workspace.seed)
-    table = np.load(workspace.cache.entry("contexts", key, build) / "table.npy")
-    return ContextSpace(counts.index, table, window, sample)
+    folder = workspace.cache.entry("contexts", key, build)
+    contexts = pd.Index(json.loads((folder / "contexts.json").read_text()), dtype=object)
+    return ContextSpace(contexts, np.load(folder / "table.npy"), window, sample)
 
 
-def pooled_counts(indexes: Sequence[Index]) -> pd.Series:
-    """Return each word's uses in all periods together, most frequent first."""
-    counts = pd.concat([index.frequencies for index in indexes], axis=1).sum(axis=1).sort_index()
-    return counts.sort_values(ascending=False, kind="stable")
+def _embed_context_words(texts: Sequence[GroupedText], workspace: Workspace) -> tuple[pd.Index, np.ndarray]:
+    """Return the words that count as contexts, and their vectors, by PPMI and SVD over all periods.
 
-
-def _embed_context_words(indexes: Sequence[Index], counts: pd.Series, workspace: Workspace) -> np.ndarray:
-    """Return a vector for each word of `counts`, by PPMI and SVD over all periods, and shorter for common words.
-
-    A last row of zeros stands for rarer words and for the ends of sentences.
+    Those of common words are shorter. A last row of zeros stands for rarer words and for the ends of sentences.
     """
-    together = sum(cooccurrences(index, counts.index.tolist(), _EMBEDDING_WINDOW, workspace) for index in indexes)
+    shares = _shares_to_embed(np.array([text.sizes.sum() for text in texts]))
+    expected = [text.frequencies * share for text, share in zip(texts, shares, strict=True)]
+    counts = pooled_counts(expected, MIN_CONTEXT_COUNT)
+
+    def count(number: int) -> sparse.csr_array:
+        text = texts[number]
+        return count_cooccurrences(text.sample(shares[number]), text.rows(counts.index), len(counts), _EMBEDDING_WINDOW)
+
+    together = sum(in_threads(count, range(len(texts)), workspace.threads))
+    together = positive_pmi(together + together.T, 0.75)
     dim = min(_EMBEDDING_DIM, len(counts))
-    left, singular, _ = randomized_svd(positive_pmi(together, 0.75), dim, n_iter=2, random_state=workspace.seed)
+    left, singular, _ = randomized_svd(together, dim, n_iter=2, random_state=workspace.seed)
     vectors = normalize(left * np.sqrt(singular))
     vectors = normalize(vectors - vectors.mean(axis=0))
     lengths = (_COMMON / (_COMMON + counts / counts.sum())).to_numpy()
-    return np.vstack([vectors * lengths[:, None], np.zeros(dim)]).astype(np.float32)
+    return counts.index, np.vstack([vectors * lengths[:, None], np.zeros(dim)]).astype(np.float32)
 
 
-def _in_blocks(index: Index, sentences: np.ndarray) -> Iterator[tuple[np.ndarray, np.ndarray]]:
-    """Yield some sentences of a text in blocks of bounded size, each as its tokens and its sentences' bounds."""
-    ends = np.cumsum(index.bounds[sentences + 1] - index.bounds[sentences])
-    starts = np.flatnonzero(np.diff(ends // _TOKENS_AT_ONCE, prepend=-1))
-    for start, end in itertools.pairwise([*starts, len(sentences)]):
-        stop_if_cancelled()
-        yield index.gather(sentences[start:end])
+def _shares_to_embed(sizes: np.ndarray) -> np.ndarray:
+    """Return the share of each text from which the embedding is learnt, given the texts' numbers of tokens.
+
+    If all of them are too much, the largest are cut down to one size, so that a small period keeps its own words.
+    """
+    ordered = np.sort(sizes)
+    # These are the sizes that fill the limit if none of the texts, the smallest, the two smallest ... are left whole.
+    levels = (_MOST_EMBEDDED - (np.cumsum(ordered) - ordered)) / np.arange(len(sizes), 0, -1)
+    return np.minimum(levels.max() / sizes, 1)
 
 
 def _take_out_means_and_style(vectors: np.ndarray, weights: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
@@ -245,10 +254,10 @@ def _rein_in(vectors: np.ndarray, weights: np.ndarray, most_scatter: float) -> N
     Such a word stands in text that the space does not fit, such as a passage in another language. A size counts in
     the spread of ordinary words, so that its mere noise would pass for a vast change. Its p-value stays as it is.
     """
-    means = weighted_mean(vectors, weights)[:, None]
-    vectors -= means
-    vectors *= (most_scatter / np.maximum(_scatter(vectors, weights), most_scatter))[:, None, None]
-    vectors += means
+    residuals = vectors - weighted_mean(vectors, weights)[:, None]
+    scatter = _scatter(residuals, weights)
+    is_wild = scatter > most_scatter
+    vectors[is_wild] -= (1 - most_scatter / scatter[is_wild, None, None]) * residuals[is_wild]
 
 
 def _axes(vectors: np.ndarray, weights: np.ndarray, dim: int) -> np.ndarray:
@@ -259,7 +268,7 @@ def _axes(vectors: np.ndarray, weights: np.ndarray, dim: int) -> np.ndarray:
     """
     means, _ = _take_out_means_and_style(vectors, weights)
     vectors *= np.sqrt(weights)[..., None]
-    residuals = vectors.reshape(-1, vectors.shape[2])
+    residuals = vectors.transpose(1, 0, 2).reshape(-1, vectors.shape[2])
     within = (residuals.T @ residuals).astype(float) / np.count_nonzero(weights)
     between = np.cov(means.T, bias=True)
     ridge = 1e-4 * (within.trace() + between.trace()) / len(within) + 1e-12

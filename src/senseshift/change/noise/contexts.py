@@ -8,13 +8,7 @@ from pathlib import Path
 import numpy as np
 import pandas as pd
 
-from senseshift.change.noise.context_vectors import (
-    MIN_CONTEXT_COUNT,
-    ContextSpace,
-    Units,
-    fit_context_space,
-    pooled_counts,
-)
+from senseshift.change.noise.context_vectors import MIN_CONTEXT_COUNT, ContextSpace, Units, fit_context_space
 from senseshift.change.noise.permutation import (
     Permutations,
     mean_and_error,
@@ -23,9 +17,10 @@ from senseshift.change.noise.permutation import (
     unit_weights,
 )
 from senseshift.change.space import Space
+from senseshift.corpus.grouped import GroupedText
 from senseshift.corpus.index import Index
+from senseshift.index.period import pooled_counts
 from senseshift.terminal import progress
-from senseshift.threads import in_threads
 from senseshift.workspace import Workspace
 
 #: The dimensions of a mean context in the test, whatever the model.
@@ -38,8 +33,6 @@ LEAST_UNITS = 2
 _PERMUTATIONS = 200
 #: A text with fewer context words is too small to embed.
 _MIN_CONTEXTS = 10
-#: How many words one thread tests in one step.
-_WORDS_AT_ONCE = 128
 
 
 @dataclass(frozen=True)
@@ -52,22 +45,22 @@ class ComparedContexts:
     p_values: pd.Series
 
 
-def units_by_word(indexes: Sequence[Index]) -> pd.DataFrame:
+def units_by_word(texts: Sequence[GroupedText] | Sequence[Index]) -> pd.DataFrame:
     """Count the units that hold each word, with a column for each period and the most frequent words first.
 
-    The table is empty if the text is too small to embed.
+    Words that are too rare to be compared between any two periods are left out, and all if the text is too small.
     """
-    units = [index.document_frequencies for index in indexes]
-    counts = pooled_counts(indexes)
-    table = pd.concat(units, axis=1).fillna(0).astype(int).loc[counts.index]
+    counts = pooled_counts([text.frequencies for text in texts], 2 * LEAST_UNITS)
+    units = [text.document_frequencies.reindex(counts.index, fill_value=0) for text in texts]
+    table = pd.concat(units, axis=1)
     return table if (counts >= MIN_CONTEXT_COUNT).sum() >= _MIN_CONTEXTS else table[:0]
 
 
 def space_of_periods(
-    indexes: Sequence[Index], workspace: Workspace, dim: int = DIM, window: int = WINDOW
+    texts: Sequence[GroupedText], workspace: Workspace, dim: int = DIM, window: int = WINDOW
 ) -> ContextSpace:
     """Return the space in which `compare_contexts`, given the same arguments, compares the periods."""
-    return fit_context_space(Units.of_single_documents(indexes), _comparable(indexes).index, dim, window, workspace)
+    return fit_context_space(Units.of_single_groups(texts), _comparable(texts).index, dim, window, workspace)
 
 
 def summarise_words(
@@ -88,39 +81,36 @@ def summarise_words(
         title: What the progress bar says.
         workspace: The job's cache, seed and threads.
     """
-
-    def of_part(part: tuple[np.ndarray, np.ndarray]) -> list[np.ndarray]:
-        answers = summarise(*part)
-        advance(len(part[0]))
-        return answers
-
-    def of_batch(batch: tuple[np.ndarray, np.ndarray]) -> list[list[np.ndarray]]:
-        cuts = range(_WORDS_AT_ONCE, len(batch[0]), _WORDS_AT_ONCE)
-        parts = zip(*(np.split(array, cuts) for array in batch), strict=True)
-        return in_threads(of_part, list(parts), workspace.threads)
-
+    joined: list[np.ndarray] = []
+    done = 0
     with progress(title, len(words)) as advance:
-        batches = space.batches(units, words, workspace.threads)
-        parts = [part for answers in map(of_batch, batches) for part in answers]
-    return [np.concatenate(answers) for answers in zip(*parts, strict=True)]
+        for answers in space.summarised(summarise, units, words, workspace.threads):
+            joined = joined or [np.empty((len(words), *answer.shape[1:]), answer.dtype) for answer in answers]
+            count = len(answers[0])
+            for whole, answer in zip(joined, answers, strict=True):
+                whole[done : done + count] = answer
+            done += count
+            advance(count)
+    return joined
 
 
 def compare_contexts(
-    indexes: Sequence[Index], workspace: Workspace, dim: int = DIM, window: int = WINDOW
+    texts: Sequence[GroupedText], workspace: Workspace, dim: int = DIM, window: int = WINDOW
 ) -> ComparedContexts:
     """Return each word's mean context in each period, and test whether the first and the last differ. It is cached.
 
     Args:
-        indexes: The periods, as `in_units` returns them.
+        texts: The periods, as `in_units` returns them.
         workspace: The job's cache, seed and threads.
         dim: The number of dimensions of a mean context.
         window: How many words on each side make a use's context.
     """
-    periods = np.repeat(range(len(indexes)), [len(index.documents) for index in indexes])
+    periods = np.repeat(range(len(texts)), [len(text.documents) for text in texts])
 
     def build(folder: Path) -> None:
-        units = _comparable(indexes)
-        ends = np.isin(periods, [0, periods[-1]])
+        units = _comparable(texts)
+        # A slice copies nothing.
+        ends = np.isin(periods, [0, periods[-1]]) if len(texts) > 2 else slice(None)
         permutations = Permutations(periods[ends] > 0, _PERMUTATIONS, np.random.default_rng(workspace.seed))
 
         def summarise(vectors: np.ndarray, uses: np.ndarray) -> list[np.ndarray]:
@@ -128,16 +118,16 @@ def compare_contexts(
             tested = standardised_distances(vectors[:, ends], weights[:, ends], permutations)
             return [tested, *mean_and_error(vectors, weights, periods)]
 
-        space = space_of_periods(indexes, workspace, dim, window)
+        space = space_of_periods(texts, workspace, dim, window)
         title = "Comparing contexts across documents"
         tested, means, errors = summarise_words(
-            summarise, space, Units.of_single_documents(indexes), units.index, title, workspace
+            summarise, space, Units.of_single_groups(texts), units.index, title, workspace
         )
         (folder / "words.json").write_text(json.dumps(units.index.tolist()))
         p = p_values(tested, units.to_numpy()[:, [0, -1]].min(axis=1))
         np.savez(folder / "found.npz", p=p, means=means, errors=errors, known=units.to_numpy() >= LEAST_UNITS)
 
-    folder = workspace.cache.entry("contexts", (compare_contexts, list(indexes), dim, window, workspace.seed), build)
+    folder = workspace.cache.entry("contexts", (compare_contexts, list(texts), dim, window, workspace.seed), build)
     words = pd.Index(json.loads((folder / "words.json").read_text()), dtype=object)
     with np.load(folder / "found.npz") as file:
         stored = dict(file)
@@ -148,7 +138,7 @@ def compare_contexts(
     return ComparedContexts(spaces, pd.Series(stored["p"], words))
 
 
-def _comparable(indexes: Sequence[Index]) -> pd.DataFrame:
+def _comparable(texts: Sequence[GroupedText]) -> pd.DataFrame:
     """Return the rows of `units_by_word` for the words that have a mean context and its error in two periods."""
-    units = units_by_word(indexes)
+    units = units_by_word(texts)
     return units[(units >= LEAST_UNITS).sum(axis=1) >= 2]

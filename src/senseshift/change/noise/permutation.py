@@ -33,8 +33,9 @@ class Permutations:
         orders = rng.permuted(np.tile(np.arange(units), (count, 1)), axis=1)
         #: A matrix of units × assignments, with 1 where a unit goes to the new period. The real ones come first.
         self.new = np.vstack([real, *(real[:, order] for order in orders)]).T.astype(np.float32)
-        self._pairs = np.triu_indices(units, 1)
-        self._both_new = 2 * self.new[self._pairs[0]] * self.new[self._pairs[1]]
+        first, second = np.triu_indices(units, 1)
+        self._pairs = first * units + second
+        self._both_new = 2 * self.new[first] * self.new[second]
 
     def sums(self, cells: np.ndarray) -> np.ndarray:
         """Sum values of pairs of different units over the pairs that are both old, both new, and one of each.
@@ -42,48 +43,47 @@ class Permutations:
         `cells` is words × units × units, and symmetric. The result is those three sums × words × permutations.
         """
         rows = cells.sum(axis=2) - np.einsum("wuu->wu", cells)
-        new = cells[:, *self._pairs] @ self._both_new
+        new = cells.reshape(len(cells), -1).take(self._pairs, axis=1) @ self._both_new
         between = rows @ self.new - new
         old = rows.sum(axis=1, keepdims=True) - new - 2 * between
         return np.stack([old, new, between])
-
-    def sums_of_products(self, values: np.ndarray) -> np.ndarray:
-        """Return what `sums` would if a pair's value were the product of its units' `values` (words × units)."""
-        values = values.astype(float)
-        is_old = 1 - self.new
-        old = values @ is_old
-        new = values @ self.new
-        return np.stack([old**2 - values**2 @ is_old, new**2 - values**2 @ self.new, old * new])
 
 
 def standardised_distances(vectors: np.ndarray, weights: np.ndarray, permutations: Permutations) -> np.ndarray:
     """Return each word's distance between the periods under each permutation, standardised by its random ones.
 
     The distance is O + N - 2B, from the mean dot products of different units within the old period, within the new,
-    and between them. It is missing where a permutation leaves a period too few of the word's units.
+    and between them. It is missing where a permutation leaves a period too few of the word's units, and
+    throughout if all real assignments do.
 
     Args:
         vectors: Each word's mean vector in each unit, as words × units × dimensions.
         weights: The weight of each of those, as words × units.
         permutations: The assignments of units to periods. The result is words × these, with the real ones first.
     """
-    weighted = (vectors - weighted_mean(vectors, weights)[:, None]) * weights[..., None]
+    from senseshift.change.noise.kernels import standardise
+
+    found = np.full((len(vectors), permutations.new.shape[1]), np.nan, np.float32)
+    in_new = (weights > 0) @ permutations.new[:, : permutations.cuts]
+    in_old = np.count_nonzero(weights, axis=1, keepdims=True) - in_new
+    tested = np.flatnonzero((np.minimum(in_old, in_new) >= MIN_UNITS).any(axis=1))
+    if not len(tested):
+        return found
+    weighted = vectors[tested]
+    weights = weights[tested]
+    largest = np.maximum(weighted.max(axis=(1, 2)), -weighted.min(axis=(1, 2)))
+    weighted -= weighted_mean(weighted, weights)[:, None]
+    weighted *= weights[..., None]
     gram = weighted @ weighted.transpose(0, 2, 1)
-    squares = np.einsum("wuu->wu", gram)
-    present = (weights > 0).astype(np.float32)
-    enough = np.minimum(present @ permutations.new, present @ (1 - permutations.new)) >= MIN_UNITS
+    lengths = np.einsum("wuu->wu", gram).astype(float)
+    terms = np.array([weights > 0, weights, np.square(weights, dtype=float), lengths, lengths**2])
+    sums_in_new = np.tensordot(terms, permutations.new, 1)
+    distances = found[tested]
+    standardise(permutations.sums(gram), sums_in_new, terms.sum(axis=2), MIN_UNITS, permutations.cuts, distances)
     # Where all units are alike, what is left of them is rounding.
-    enough &= squares.sum(axis=1, keepdims=True) > 1e-9 * np.square(vectors).max(axis=(1, 2))[:, None]
-    pairs = np.where(enough, permutations.sums_of_products(weights), 1)
-    old, new, between = permutations.sums(gram) / pairs
-    # Each distance is set against its own standard error. Otherwise a word that is rare in one period, or a period of
-    # noisier units, would stand out among permutations that mix the rare with the common.
-    variance = np.tensordot([1, 1, 2], permutations.sums_of_products(squares) / pairs**2, 1)
-    distances = (old + new - 2 * between) / np.sqrt(np.maximum(variance, 1e-30))
-    random = np.ma.array(distances, mask=~enough)[:, permutations.cuts :]
-    centre = random.mean(axis=1).filled(0)[:, None]
-    spread = random.std(axis=1).filled(0)[:, None]
-    return np.where(enough & (spread > 0), (distances - centre) / np.maximum(spread, 1e-3), np.nan).astype(np.float32)
+    differs = lengths.sum(axis=1) > 1e-9 * largest**2
+    found[tested[differs]] = distances[differs]
+    return found
 
 
 def weighted_mean(vectors: np.ndarray, weights: np.ndarray) -> np.ndarray:
@@ -103,7 +103,7 @@ def mean_and_error(vectors: np.ndarray, weights: np.ndarray, periods: np.ndarray
     """
     centre = weighted_mean(vectors, weights)
     centred = vectors - centre[:, None]
-    squares = np.square(centred).sum(axis=2)
+    squares = np.einsum("wud,wud->wu", centred, centred)
     means = []
     errors = []
     for period in np.unique(periods):
@@ -131,9 +131,11 @@ def p_values(standardised: np.ndarray, units: np.ndarray) -> np.ndarray:
     tested = np.flatnonzero(~np.isnan(standardised[:, 0]))
     bands = int(np.clip(len(tested) // _MIN_BAND, 1, _BANDS))
     for band in np.array_split(tested[np.argsort(units[tested], kind="stable")], bands):
-        random = standardised[band, 1:]
-        random = np.sort(random[~np.isnan(random)])
+        random = standardised[band, 1:].ravel()
+        # Missing values are sorted to the end.
+        random.sort()
+        count = np.searchsorted(random, random.dtype.type(np.nan))
         # A permutation that repeats the real assignment must count as a tie, whatever the rounding.
         lower = np.searchsorted(random, standardised[band, 0] - 1e-3)
-        found[band] = (len(random) - lower + 1) / (len(random) + 1)
+        found[band] = (count - lower + 1) / (count + 1)
     return found

@@ -7,7 +7,7 @@ import numpy as np
 
 from senseshift.change.models.sgns import fast_kernel
 from senseshift.change.models.sgns.objective import Objective
-from senseshift.change.models.sgns.simd import WIDTH
+from senseshift.simd import WIDTH
 from senseshift.threads import in_threads
 
 #: A matrix starts at a multiple of so many bytes, which is a cache line.

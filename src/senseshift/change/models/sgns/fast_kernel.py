@@ -4,30 +4,17 @@ A centre word and its negatives are shared by the whole window (Ji et al. 2016),
 matrix products that fit the registers: six context rows against all of the window's word rows.
 """
 
-from collections.abc import Callable
-from typing import Any
-
 import numpy as np
-from numba import njit
 
-from senseshift.change.models.sgns.simd import WIDTH, clip, load, prefetch, splat, store, totals
+from senseshift.compiled import compiled
+from senseshift.simd import LINE, WIDTH, clip, load, prefetch, splat, store, totals
 
 #: How many context rows are trained at once: the centre word's and negative samples'.
 _GROUP = 6
-#: The number of floats in a cache line.
-_LINE = 16
 Array = np.ndarray
 
 
-def _compiled(function: Callable[..., Any]) -> Any:
-    """Compile a function with numba so that threads can run it side by side, and keep the code on disk if it can."""
-    try:
-        return njit(cache=True, nogil=True, error_model="numpy")(function)
-    except RuntimeError:  # numba finds no folder that it may write to, so each process compiles anew
-        return njit(nogil=True, error_model="numpy")(function)
-
-
-@_compiled
+@compiled
 def _random(state: Array) -> np.uint64:
     """Advance the generator whose state is `state[0]`, and return 64 random bits. It is SplitMix64."""
     state[0] += np.uint64(0x9E3779B97F4A7C15)
@@ -37,13 +24,13 @@ def _random(state: Array) -> np.uint64:
     return bits ^ (bits >> np.uint64(31))
 
 
-@_compiled
+@compiled
 def _uniform(state: Array) -> float:
     """Advance the generator, and return a random number from 0 up to 1."""
     return float(np.int64(_random(state) >> np.uint64(11))) * 2.0**-53
 
 
-@_compiled
+@compiled
 def alias_table(probabilities: Array) -> tuple[Array, Array]:
     """Return a share and an alias for each word, with which words are drawn by their probabilities in constant time.
 
@@ -62,7 +49,7 @@ def alias_table(probabilities: Array) -> tuple[Array, Array]:
     return shares, aliases
 
 
-@_compiled
+@compiled
 def _scores(vectors: Array, inputs: Array, count: int, contexts: Array, rows: Array, stride: int, out: Array) -> None:
     """Write the dot products of `count` input words with six context rows into `out`, `WIDTH` floats for each input."""
     # Inputs are taken two at a time, so that each context row is read half as often.
@@ -101,7 +88,7 @@ def _scores(vectors: Array, inputs: Array, count: int, contexts: Array, rows: Ar
         store(out, (j + 1) * WIDTH, totals(b0, b1, b2, b3, b4, b5))
 
 
-@_compiled
+@compiled
 def _gradients(values: Array, count: int, labels: Array, weights: Array, rate: float) -> None:
     """Turn the dot products of `count` inputs into steps, in place: (label - sigmoid) × weight × rate."""
     # A Padé fraction gives the sigmoid to 1e-4, closer than word2vec's table.
@@ -115,7 +102,7 @@ def _gradients(values: Array, count: int, labels: Array, weights: Array, rate: f
         store(values, j * WIDTH, (label - splat(0.5) - splat(0.5) * above / below) * weight)
 
 
-@_compiled
+@compiled
 def _update(
     vectors: Array, inputs: Array, count: int, contexts: Array, rows: Array, stride: int, steps: Array, ahead: Array
 ) -> None:
@@ -127,7 +114,7 @@ def _update(
     r4 = rows[4]
     r5 = rows[5]
     for at in range(0, stride, WIDTH):
-        half = at % _LINE // WIDTH * 3
+        half = at % LINE // WIDTH * 3
         for k in range(3):
             prefetch(contexts, ahead[half + k] + at)
         c0 = load(contexts, r0 + at)
@@ -169,7 +156,7 @@ def _update(
         store(contexts, r5 + at, load(contexts, r5 + at) + d5)
 
 
-@_compiled
+@compiled
 def train(
     tokens: Array,
     bounds: Array,
@@ -199,7 +186,7 @@ def train(
         saved_state: The state of this thread's random numbers, which is advanced.
     """
     # The threads' saved states lie side by side, and would share a cache line.
-    state = np.full(_LINE, saved_state[0])
+    state = np.full(LINE, saved_state[0])
     shares, aliases = noise
     groups = (negative + _GROUP) // _GROUP
     inputs = np.zeros(2 * window, np.int64)
@@ -220,7 +207,7 @@ def train(
             continue
         for centre in range(length):
             if centre + window + 1 < length:
-                for at in range(0, stride, _LINE):
+                for at in range(0, stride, LINE):
                     prefetch(vectors, words[centre + window + 1] + at)
             reach = 1 + int(_uniform(state) * window)
             count = 0

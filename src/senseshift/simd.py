@@ -17,6 +17,8 @@ from numba.extending import intrinsic, models, overload, register_model
 
 #: The number of floats in one value.
 WIDTH = 8
+#: The number of floats in a cache line.
+LINE = 16
 _VECTOR = ir.VectorType(ir.FloatType(), WIDTH)
 _INT = ir.IntType(32)
 
