@@ -12,7 +12,7 @@ import pytest
 
 from senseshift import workers
 from senseshift.memory import group_limits
-from senseshift.workers import Team
+from senseshift.workers import Team, core_share, in_processes, usable_cores
 
 
 def wait_for(is_so):
@@ -108,6 +108,44 @@ def test_work_that_cannot_be_sent_is_done_here(monkeypatch):
 
     assert Team(range(3), lambda task, do: do(), lambda share: None).run(work, [lambda: lock]) == [0, 1, 2]
     assert "cannot pickle" in said[1]
+
+
+def streamed_square(folder, fault, parent, number):
+    if os.getpid() == parent and fault == "error" and number > 1:
+        raise ValueError("A later task is wrong too.")
+    return square(folder, fault, parent, number, lambda share: None)
+
+
+def streamed_squares(folder, fault=None):
+    answers = []
+    with core_share(2):
+        in_processes(partial(streamed_square, folder, fault, os.getpid()), iter(range(30)), answers.append, 5)
+    return answers
+
+
+@pytest.mark.parametrize(("fault", "processes"), [(None, 2), ("killed", 1)])
+def test_a_streams_answers_come_in_order_even_if_its_worker_is_killed(fault, processes, tmp_path):
+    answers, pids = zip(*streamed_squares(tmp_path, fault), strict=True)
+    assert (list(answers), len(set(pids))) == ([number**2 for number in range(30)], processes)
+    assert has_ended(tmp_path)
+
+
+@pytest.mark.parametrize(("fault", "raised"), [("error", "Task 1 is wrong"), ("Ctrl-C", "KeyboardInterrupt")])
+def test_a_stream_raises_its_first_error_or_an_interruption_and_leaves_no_worker(fault, raised, tmp_path):
+    with pytest.raises((ValueError, KeyboardInterrupt)) as caught:
+        streamed_squares(tmp_path, fault)
+    assert raised in caught.exconly()
+    assert has_ended(tmp_path)
+
+
+def test_a_job_with_one_core_starts_no_worker(monkeypatch):
+    monkeypatch.setattr(subprocess, "Popen", pytest.fail)
+    answers = []
+    with core_share(1):
+        in_processes(abs, [-1, -2], answers.append, 5)
+    assert answers == [1, 2]
+    monkeypatch.setenv("OMP_NUM_THREADS", "1")
+    assert usable_cores() == 1
 
 
 def test_the_limits_of_a_control_group_and_of_those_above_it_are_found(tmp_path):

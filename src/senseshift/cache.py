@@ -4,7 +4,7 @@ import functools
 import json
 import re
 import shutil
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Mapping
 from contextlib import contextmanager, nullcontext, suppress
 from dataclasses import dataclass
 from importlib.metadata import PackageNotFoundError, version
@@ -12,12 +12,14 @@ from pathlib import Path
 
 from filelock import FileLock, Timeout
 
-from senseshift.fingerprint import fingerprint, path_digest
+from senseshift.fingerprint import fingerprint, path_digest, stamped_digest
 from senseshift.terminal import say
 
 _MANIFEST = "manifest.json"
 _ENTRY_NAME = re.compile(r"[0-9a-f]{32}(\.partial)?")
 _DIGEST = re.compile(r"[0-9a-f]{64}")
+#: An entry of fewer bytes is hashed again sooner than it is looked up.
+_WORTH_A_RECORD = 1 << 22
 _NUMERIC_LIBRARIES = ("numpy", "scipy", "scikit-learn", "gensim", "torch", "pytorch-lightning", "transformers")
 
 
@@ -57,12 +59,31 @@ class Cache:
         """
         folder = self.root / stage / fingerprint(inputs, library_versions())
         with self.lock(folder.name):
-            if not _is_whole(folder):
+            if not self._is_whole(folder):
                 if folder.exists():
                     say(f"Rebuilding a damaged cache entry: {folder}")
                     shutil.rmtree(folder)
-                _build(folder, build, resumes)
+                self._build(folder, build, resumes)
         return folder
+
+    def digests(self, name: str, files: Mapping[str, Path]) -> dict[str, str]:
+        """Return the digest of each file by its key, and read only those that changed since a call with this `name`.
+
+        That call may have been another process's. From now on, `fingerprint` does not read the files either.
+        """
+        record = self._record(name)
+        try:
+            known = {key: (stamp, digest) for key, (stamp, digest) in json.loads(record.read_text()).items()}
+        except (OSError, ValueError, TypeError, AttributeError):
+            known = {}
+        found = {key: stamped_digest(file, known.get(key, ())) for key, file in files.items()}
+        if (trusted := {key: pair for key, pair in found.items() if pair[0]}) != known:
+            # The record only saves time, and one that is cut short is not valid JSON.
+            with suppress(OSError):
+                record.parent.mkdir(parents=True, exist_ok=True)
+                with self.lock(f"digests-{name}"):
+                    record.write_text(json.dumps(trusted))
+        return {key: digest for key, (_, digest) in found.items()}
 
     def lock(self, name: str) -> FileLock:
         """Return a named lock among all processes that share this cache. It ends with its holder, even a killed one."""
@@ -91,19 +112,38 @@ class Cache:
         try:
             with self.lock(folder.stem).acquire(timeout=0):
                 shutil.rmtree(folder)
+                self._record(folder.stem).unlink(missing_ok=True)
         except Timeout:
             return False
         return True
 
+    def _record(self, name: str) -> Path:
+        """Return the file in which `digests` keeps what it found."""
+        return self.root / "digests" / f"{name}.json"
 
-def _build(folder: Path, build: Callable[[Path], None], resumes: bool) -> None:
-    """Fill a folder under a temporary name, list its files' digests in a manifest, and then give it its name."""
-    partial = folder.with_suffix(".partial")
-    with nullcontext() if resumes else _emptied(partial):
-        partial.mkdir(parents=True, exist_ok=True)
-        build(partial)
-        (partial / _MANIFEST).write_text(json.dumps(_digests(partial)))
-        partial.rename(folder)
+    def _build(self, folder: Path, build: Callable[[Path], None], resumes: bool) -> None:
+        """Fill a folder under a temporary name, list its files' digests in a manifest, and then give it its name."""
+        partial = folder.with_suffix(".partial")
+        with nullcontext() if resumes else _emptied(partial):
+            partial.mkdir(parents=True, exist_ok=True)
+            build(partial)
+            (partial / _MANIFEST).write_text(json.dumps(self._digests_in(partial)))
+            partial.rename(folder)
+
+    def _is_whole(self, folder: Path) -> bool:
+        """Tell whether an entry's files are exactly those that its manifest lists."""
+        try:
+            return json.loads((folder / _MANIFEST).read_text()) == self._digests_in(folder)
+        except (OSError, ValueError):
+            return False
+
+    def _digests_in(self, folder: Path) -> dict[str, str]:
+        """Return the digest of each file in an entry, by its relative path."""
+        found = (file for file in folder.rglob("*") if file.is_file() and file != folder / _MANIFEST)
+        files = {file.relative_to(folder).as_posix(): file for file in found}
+        if sum(file.stat().st_size for file in files.values()) > _WORTH_A_RECORD:
+            return self.digests(folder.stem, files)
+        return {name: path_digest(file) for name, file in files.items()}
 
 
 @contextmanager
@@ -117,23 +157,9 @@ def _emptied(folder: Path) -> Iterator[Path]:
         shutil.rmtree(folder, ignore_errors=True)
 
 
-def _digests(folder: Path) -> dict[str, str]:
-    """Return the digest of each file in an entry, by its relative path."""
-    files = (file for file in folder.rglob("*") if file.is_file() and file != folder / _MANIFEST)
-    return {file.relative_to(folder).as_posix(): path_digest(file) for file in files}
-
-
 def _has_manifest(folder: Path) -> bool:
     """Tell whether a folder has a manifest of the cache's own kind, which gives a digest for each file."""
     try:
         return all(map(_DIGEST.fullmatch, json.loads((folder / _MANIFEST).read_text()).values()))
     except (OSError, ValueError, TypeError, AttributeError):
-        return False
-
-
-def _is_whole(folder: Path) -> bool:
-    """Tell whether an entry's files are exactly those that its manifest lists."""
-    try:
-        return json.loads((folder / _MANIFEST).read_text()) == _digests(folder)
-    except (OSError, ValueError):
         return False

@@ -6,16 +6,23 @@ import functools
 import hashlib
 import inspect
 import json
+import os
+import stat
 import sys
 import time
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterator, Mapping, Sequence
 from pathlib import Path
 
 import numpy as np
 
 # Small files that were just written are hashed every time: two edits within one clock tick would look like none.
 _REMEMBER_ABOVE_BYTES = 1 << 22
-_REMEMBER_AFTER_SECONDS = 3
+_REMEMBER_AFTER_SECONDS = 0.1
+# Some file systems count whole seconds, or even every second one.
+_REMEMBER_AFTER_WHOLE_SECONDS = 3
+
+#: The stamp and the digest of each file that this process has hashed, by its path.
+_remembered: dict[str, tuple[str, str]] = {}
 
 
 def fingerprint(*values: object) -> str:
@@ -32,28 +39,43 @@ def path_digest(path: Path) -> str:
 
     A file is read once by a process for as long as it stays unchanged, so the jobs of a sweep do not read it again.
     """
-    if path.is_dir():
+    status = path.stat()
+    if stat.S_ISDIR(status.st_mode):
         files = [file.relative_to(path) for file in sorted(path.rglob("*")) if file.is_file()]
         visible = [file for file in files if not any(part.startswith(".") for part in file.parts)]
         return fingerprint([(file.as_posix(), path_digest(path / file)) for file in visible])
-    stat = path.stat()
-    if stat.st_size < _REMEMBER_ABOVE_BYTES and time.time() - stat.st_ctime < _REMEMBER_AFTER_SECONDS:
-        return file_digest(path)
-    return _remembered_digest(
-        path.absolute(), stat.st_dev, stat.st_ino, stat.st_size, stat.st_mtime_ns, stat.st_ctime_ns
-    )
+    return _stamped(path, status, ())[1]
+
+
+def stamped_digest(file: Path, known: Sequence[str]) -> tuple[str, str]:
+    """Return a file's stamp, which changes whenever the file does, and its SHA-256.
+
+    `known` is what this returned earlier, in any process, or else empty. The file is not read if that still holds.
+    The stamp is empty if it cannot be trusted yet.
+    """
+    return _stamped(file, file.stat(), known)
+
+
+def _stamped(file: Path, status: os.stat_result, known: Sequence[str]) -> tuple[str, str]:
+    wait = _REMEMBER_AFTER_SECONDS if status.st_ctime_ns % 10**9 else _REMEMBER_AFTER_WHOLE_SECONDS
+    if status.st_size < _REMEMBER_ABOVE_BYTES and time.time() - status.st_ctime < wait:
+        return "", file_digest(file)
+    # No program can set the ctime back, as it can the mtime.
+    stamp = f"{status.st_dev} {status.st_ino} {status.st_size} {status.st_mtime_ns} {status.st_ctime_ns}"
+    path = str(file)
+    if path not in _remembered or _remembered[path][0] != stamp:
+        _remembered[path] = stamp, known[1] if known and known[0] == stamp else file_digest(file)
+    return _remembered[path]
 
 
 def file_digest(path: Path) -> str:
     """Read a file, and return its SHA-256."""
-    with path.open("rb") as file:
-        return hashlib.file_digest(file, "sha256").hexdigest()
-
-
-@functools.cache
-def _remembered_digest(path: Path, *stat: int) -> str:
-    """Return a file's SHA-256. `stat` is unused, but makes the remembered value lapse when the file changes."""
-    return file_digest(path)
+    digest = hashlib.sha256()
+    # hashlib.file_digest clears a large buffer for each file, which takes longer than to hash a short text.
+    with path.open("rb", buffering=0) as file:
+        while block := file.read(1 << 18):
+            digest.update(block)
+    return digest.hexdigest()
 
 
 def _describe(value: object) -> object:
@@ -62,12 +84,12 @@ def _describe(value: object) -> object:
         return value
     if isinstance(value, list | tuple):
         return [_describe(item) for item in value]
+    if isinstance(value, Path):
+        return [value.name, path_digest(value)]
     if isinstance(value, set | frozenset):
         return sorted(json.dumps(_describe(item)) for item in value)
     if isinstance(value, Mapping):
         return sorted([str(key), _describe(item)] for key, item in value.items())
-    if isinstance(value, Path):
-        return [value.name, path_digest(value)]
     # A user's own class may hold these, and their fields do not show their content.
     if hasattr(type(value), "__torch_function__"):
         return _describe(value.tolist())  # type: ignore[attr-defined]

@@ -2,23 +2,28 @@
 
 import itertools
 import json
+import pickle
+import tempfile
 from array import array
 from collections import defaultdict
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from functools import partial
 from pathlib import Path
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 
 from senseshift.cache import Cache
-from senseshift.corpus.source import source_writer
-from senseshift.corpus.writer import index_writer
+from senseshift.corpus.source import SourceWriter, source_writer
+from senseshift.corpus.writer import IndexWriter, index_writer
+from senseshift.data.corpus.blocks import SentenceBlock
 from senseshift.data.corpus.detection import markup_in
+from senseshift.data.corpus.parts import DivisibleTexts, Part, in_parts, workers_for
 from senseshift.data.types import Document, Sentence, Texts
 from senseshift.data.years import Date
 from senseshift.terminal import progress
+from senseshift.workers import in_processes
 
 #: gensim silently ignores a sentence's tokens past this number, so longer sentences are cut into several.
 MAX_SENTENCE = 10_000
@@ -49,33 +54,114 @@ def stored_corpus(texts: Texts, cache: Cache) -> StoredCorpus:
     return StoredCorpus(folder, documents, found["markup"], broken, np.array(found["compounds"], object)[compounds])
 
 
+class _Batch(NamedTuple):
+    """The sentences of some documents in a row, ready to be added to an index."""
+
+    block: SentenceBlock
+    #: Each document as `_as_json` gives it, and the first markup that was seen among its words.
+    documents: list[list[object]]
+    markup: list[str | None]
+    #: Whether its first document began in the batch before.
+    continues: bool
+
+
 def _read(texts: Texts, folder: Path) -> None:
-    """Write a corpus's tokens, its text as it was written, and its documents into a folder."""
-    words: dict[str, int] = defaultdict(itertools.count().__next__)
-    compounds: dict[str, int] = defaultdict(itertools.count().__next__)
-    broken = array("q")
-    documents = []
-    markups = []
-    with progress(f"Reading {texts.name}"), index_writer(folder) as writer, source_writer(folder) as add_source:
-        number_of = words.__getitem__
-        for document in texts.documents():
-            markup = None
-            for tokens in filter(None, document.sentences):
-                sentence = tokens if isinstance(tokens, Sentence) else Sentence.of_words(tokens)
-                for place, compound in sentence.compounds:
-                    broken.extend((writer.size + place, compounds[compound]))
-                for part in _parts(sentence) if len(sentence) > MAX_SENTENCE else (sentence,):
-                    writer.add_sentence(map(number_of, part))
-                    add_source(part)
-                if not markup and ("<" in sentence.marked or "&" in sentence.marked):
-                    markup = markup_in(sentence)
-            if writer.end_document():
-                documents.append(_as_json(document))
-                markups.append(markup)
-        writer.words = list(words)
-    np.save(folder / "broken.npy", np.array(broken))
-    found = {"documents": documents, "markup": markups, "compounds": list(compounds)}
-    (folder / "documents.json").write_text(json.dumps(found))
+    """Write a corpus's tokens, its text as it was written, and its documents into a folder.
+
+    Its parts are split into words side by side, and joined in order. Where they were cut leaves no trace.
+    """
+    if isinstance(texts, DivisibleTexts):
+        parts = texts.parts()
+        workers = workers_for(texts.size())
+    else:
+        parts = iter([Part(texts.documents)])
+        workers = 0
+    with (
+        progress(f"Reading {texts.name}"),
+        index_writer(folder) as writer,
+        source_writer(folder) as add_source,
+        # A part may be a large file, so its batches wait on disk until those before them are added.
+        tempfile.TemporaryDirectory(dir=folder) as waiting,
+    ):
+        joiner = _Joiner(writer, add_source)
+        in_processes(partial(_split, Path(waiting)), enumerate(parts), joiner.add_saved, workers)
+        joiner.finish(folder)
+
+
+def _split(folder: Path, numbered: tuple[int, Part]) -> list[Path]:
+    """Read a part of a corpus, split it into words, and return the files in which its batches are saved."""
+    number, part = numbered
+    files: list[Path] = []
+    for piece in in_parts(part.documents()):
+        batch = _batch(list(piece.documents()), piece.continues if files else part.continues)
+        files.append(folder / f"{number}-{len(files)}")
+        files[-1].write_bytes(pickle.dumps(batch, pickle.HIGHEST_PROTOCOL))
+    return files
+
+
+def _batch(documents: Sequence[Document], continues: bool) -> _Batch:
+    """Split documents into sentences of at most `MAX_SENTENCE` words, and look for markup in them."""
+    block = SentenceBlock.of([document.sentences for document in documents])
+    markup: list[str | None] = [None] * len(documents)
+    suspects = block.sentences_with(b"<&")
+    for sentence, document in zip(suspects.tolist(), block.documents[suspects].tolist(), strict=True):
+        markup[document] = markup[document] or markup_in(block.sentence(sentence))
+    if np.diff(block.bounds).max(initial=0) > MAX_SENTENCE:
+        whole = map(block.sentences_of, range(len(documents)))
+        block = SentenceBlock.of_sentences(itertools.chain.from_iterable(map(_shortened, own)) for own in whole)
+    return _Batch(block, list(map(_as_json, documents)), markup, continues)
+
+
+class _Joiner:
+    """Adds batches to an index in the order of the text, and numbers their words as they first occur."""
+
+    def __init__(self, writer: IndexWriter, add_source: SourceWriter) -> None:
+        self._writer = writer
+        self._add_source = add_source
+        self._words: dict[str, int] = defaultdict(itertools.count().__next__)
+        self._compounds: dict[str, int] = defaultdict(itertools.count().__next__)
+        #: For each broken word, its place among the tokens and the number of its compound.
+        self._broken = array("q")
+        #: These three have an item for each document so far, even one without words.
+        self._documents: list[list[object]] = []
+        self._markup: list[str | None] = []
+        self._sentence_counts: list[int] = []
+
+    def add_saved(self, files: Iterable[Path]) -> None:
+        """Add the batches that `_split` has saved, and delete their files."""
+        for file in files:
+            self._add(*pickle.loads(file.read_bytes()))
+            file.unlink()
+
+    def _add(
+        self, block: SentenceBlock, documents: list[list[object]], markup: list[str | None], continues: bool
+    ) -> None:
+        for place, compound in block.compounds.items():
+            self._broken.extend((self._writer.size + place, self._compounds[compound]))
+        numbers = np.fromiter(map(self._words.__getitem__, block.words), np.int32, len(block.words))
+        self._writer.add_sentences(numbers[block.tokens], block.bounds)
+        self._add_source(block.text, block.text_bounds, block.lines)
+        counts = np.bincount(block.documents, minlength=len(documents)).tolist()
+        if continues:
+            self._documents.pop()
+            markup[0] = self._markup.pop() or markup[0]
+            counts[0] += self._sentence_counts.pop()
+        self._documents += documents
+        self._markup += markup
+        self._sentence_counts += counts
+
+    def finish(self, folder: Path) -> None:
+        """Give the writer its words and its documents, and save the rest. Documents without words are left out."""
+        counts = self._sentence_counts
+        self._writer.words = list(self._words)
+        self._writer.document_bounds = [0, *itertools.accumulate(filter(None, counts))]
+        np.save(folder / "broken.npy", np.array(self._broken))
+        found = {
+            "documents": list(itertools.compress(self._documents, counts)),
+            "markup": list(itertools.compress(self._markup, counts)),
+            "compounds": list(self._compounds),
+        }
+        (folder / "documents.json").write_text(json.dumps(found))
 
 
 def _as_json(document: Document) -> list[object]:
@@ -92,12 +178,16 @@ def _from_json(stored: list[Any]) -> Document:
     return Document(name, (), year, file=file, date=date, metadata=metadata)
 
 
-def _parts(sentence: Sentence) -> Iterator[Sentence]:
+def _shortened(sentence: Sentence) -> Iterator[Sentence]:
     """Cut a sentence into parts of at most `MAX_SENTENCE` words, each with its own text and line."""
+    if len(sentence) <= MAX_SENTENCE:
+        yield sentence
+        return
     pieces = Sentence.pieces(sentence.marked)
     line = sentence.line
     for start in range(0, len(sentence), MAX_SENTENCE):
         end = start + MAX_SENTENCE
         marked = Sentence.MARK.join(["" if start else pieces[0], *pieces[2 * start + 1 : 2 * end + 1]])
-        yield Sentence(sentence[start:end], marked, line)
+        compounds = [(place - start, compound) for place, compound in sentence.compounds if start <= place < end]
+        yield Sentence(sentence[start:end], marked, line, compounds)
         line += marked.count("\n")

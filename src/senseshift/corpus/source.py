@@ -78,6 +78,8 @@ def _marks(text: str) -> str:
 
 #: Gives a sentence of an index as it was written, by the sentence's number.
 Source = Callable[[int], Written]
+#: Takes the marked text of some sentences in UTF-8, their bounds in it, and the line of each.
+SourceWriter = Callable[[bytes, np.ndarray, np.ndarray], None]
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -139,15 +141,15 @@ def joined_source(passages: Sequence[tuple[Source, int, int]]) -> Source:
 
 
 @contextmanager
-def source_writer(folder: Path) -> Iterator[Callable[[Sentence], None]]:
-    """Yield a function that writes each sentence's text and line into a folder."""
+def source_writer(folder: Path) -> Iterator[SourceWriter]:
+    """Yield a function that writes the text and the lines of sentences into a folder."""
     with growing_npy(folder / "texts.npy", np.uint8) as texts, growing_npy(folder / "places.npy", np.int64) as places:
         size = 0
 
-        def add(sentence: Sentence) -> None:
+        def add(text: bytes, bounds: np.ndarray, lines: np.ndarray) -> None:
             nonlocal size
-            size += texts.write(sentence.marked.encode())
-            places.write(_END_AND_LINE.pack(size, sentence.line))
+            places.write(np.column_stack([size + bounds[1:], lines]).astype(np.int64).tobytes())
+            size += texts.write(text)
 
         places.write(_END_AND_LINE.pack(0, 0))
         yield add

@@ -150,10 +150,8 @@ def test_a_deletion_that_never_ends_is_refused(read):
 def test_one_long_block_gives_what_short_ones_do(tmp_path):
     words = [f'<w lemma="l{n}">w{n}</w><lb/>\n' for n in range(20_000)]
     long = write(tmp_path / "long.xml", tei(f"<ab>{''.join(words)}</ab>"))
-    [(_, paragraph)] = read_tei(long, "utf-8", "")
-    assert [(paragraph.text[start:end], lemma) for start, end, lemma in paragraph.words] == [
-        (f"w{n}", f"l{n}") for n in range(20_000)
-    ]
+    [(_, (_, text, marked))] = read_tei(long, "utf-8", "")
+    assert [(text[start:end], lemma) for start, end, lemma in marked] == [(f"w{n}", f"l{n}") for n in range(20_000)]
 
 
 @pytest.mark.parametrize(

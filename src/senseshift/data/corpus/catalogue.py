@@ -4,12 +4,11 @@ from collections.abc import Mapping
 from pathlib import Path
 
 from senseshift.cache import Cache
-from senseshift.data.corpus.dating import FileYears, headings_inside
+from senseshift.data.corpus.dating import FileYears
 from senseshift.data.corpus.selection import described
 from senseshift.data.corpus.sentences import FormatChoice
-from senseshift.data.corpus.survey import surveyed
+from senseshift.data.corpus.survey import headings_in_files, surveyed
 from senseshift.data.corpus.table import TableCorpus
-from senseshift.data.corpus.tagged import Heading
 from senseshift.data.types import Document
 
 
@@ -22,12 +21,7 @@ def catalogue_of_files(
     cache: Cache | None,
 ) -> list[Document]:
     """List the documents in some files, with what their headers, their `years` and a table of `metadata` say."""
-    headings = surveyed(
-        cache,
-        (catalogue_of_files, files, format, encoding),
-        dict[str, list[Heading]],
-        lambda: {name: list(headings_inside(file, format, encoding)) for name, file in files.items()},
-    )
+    headings = headings_in_files(files, format, encoding, cache)
     every_file = {name: years.get(name, FileYears()) for name in files}
     documents = (
         Document(name, (), metadata={"author": one.author, "title": one.title}, file=name, date=one.date)

@@ -54,11 +54,6 @@ def date_files(
     return {name: FileYears((listed or {}).get(name), tuple(sorted(named[name]))) for name in files}
 
 
-def dates_inside(file: Path, format: FormatChoice, encoding: str) -> Counter[Date | None]:
-    """Count how many of a file's documents give themselves each date. Those that give none count under None."""
-    return Counter(heading.date for heading in headings_inside(file, format, encoding))
-
-
 def headings_inside(file: Path, format: FormatChoice, encoding: str) -> Iterable[Heading]:
     """Return what each of a file's documents says of itself. A file of plain text is one that says nothing."""
     if format in ("auto", "tei", "vertical") and _has_tags(file):

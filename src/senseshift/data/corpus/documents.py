@@ -1,6 +1,6 @@
 """A corpus of files, streamed as documents."""
 
-from collections.abc import Iterator, Mapping
+from collections.abc import Collection, Iterable, Iterator, Mapping
 from dataclasses import dataclass, field, fields
 from functools import cached_property
 from itertools import groupby
@@ -8,14 +8,17 @@ from operator import itemgetter
 from pathlib import Path
 
 from senseshift.data.corpus.dating import FileYears
-from senseshift.data.corpus.sentences import Layout
-from senseshift.data.corpus.tagged import Heading, Located, read_conllu, read_vertical
+from senseshift.data.corpus.parts import OPENING, Part, in_groups, in_parts
+from senseshift.data.corpus.sentences import Layout, Prose
+from senseshift.data.corpus.tagged import Heading, read_conllu, read_vertical
 from senseshift.data.corpus.tei import is_tei, read_tei
 from senseshift.data.corpus.tei.includes import included_files
-from senseshift.data.io.text import read_passages, read_sample
+from senseshift.data.io.text import read_sample, sample_and_passages, text_size
 from senseshift.data.io.xml import declared_encoding
-from senseshift.data.types import Document
+from senseshift.data.types import Document, Sentence
 from senseshift.data.years import single_year
+
+_TAGGED = ("vertical", "conllu")
 
 
 @dataclass(frozen=True)
@@ -34,50 +37,71 @@ class FileCorpus:
     layout: Layout
     #: What is known of each file's years from outside it, by the same names.
     years: Mapping[str, FileYears] = field(default_factory=dict)
+    #: Those of the files that take in others by XInclude. If that is not known, all are read to find out.
+    including: Collection[Path] | None = field(default=None, kw_only=True)
 
     @cached_property
     def included(self) -> tuple[Path, ...]:
         """The further files that its TEI files take in."""
         if self.layout.format != "tei":
             return ()
-        return tuple(part for file in self.files.values() for part in included_files(file))
+        files = (file for file in self.files.values() if self.including is None or file in self.including)
+        return tuple(part for file in files for part in included_files(file))
 
     def fingerprint(self) -> object:
         """Describe it for the cache, which must notice a change in an included file too."""
-        return type(self), [getattr(self, one.name) for one in fields(self)], self.included
+        return type(self), [getattr(self, one.name) for one in fields(self) if one.name != "including"], self.included
+
+    def size(self) -> int:
+        """Estimate how many characters there are to read."""
+        return sum(self._sizes.values()) + sum(map(text_size, self.included))
+
+    def parts(self) -> Iterator[Part]:
+        """Yield groups of files, and the parts of any file that would keep one process busy while others wait."""
+        # A part of a TEI file comes parsed, which is most of the work, so whole files are shared better.
+        longest = 2 * self.size() // 3 if self.layout.format == "tei" else 0
+        for names in in_groups(self.files, self._sizes.__getitem__):
+            years = {name: self.years[name] for name in names if name in self.years}
+            group = FileCorpus(self.name, {name: self.files[name] for name in names}, self.layout, years)
+            is_long = len(names) == 1 and (len(self.files) == 1 or self._sizes[names[0]] > longest)
+            if is_long and self.layout.format not in _TAGGED:
+                yield from in_parts(group.documents())
+            else:
+                yield Part(group.documents)
+
+    @cached_property
+    def _sizes(self) -> dict[str, int]:
+        return {name: OPENING + text_size(file) for name, file in self.files.items()}
 
     def documents(self) -> Iterator[Document]:
         """Yield the documents of each file in turn."""
         for name, file in self.files.items():
-            for heading, sentences in groupby(self._sentences(name, file), itemgetter(0)):
+            for heading, sentences in self._read(name, file):
                 years = self.years.get(name, FileYears()).of(heading.date)
                 yield Document(
                     heading.name,
-                    map(itemgetter(1), sentences),
+                    sentences,
                     single_year(years),
                     metadata={"author": heading.author, "title": heading.title},
                     file=name,
                     date=heading.date,
                 )
 
-    def _sentences(self, name: str, file: Path) -> Iterator[Located]:
-        """Yield each sentence of a file, after the heading of its document."""
+    def _read(self, name: str, file: Path) -> Iterator[tuple[Heading, Iterable[Sentence]]]:
+        """Yield the heading and the sentences of each document in a file."""
         layout = self.layout
         encoding = layout.encoding
         lemmas = layout.layer == "lemma"
-        if layout.format == "vertical":
-            located = read_vertical(file, encoding, name, layout.lemma_column - 1 if lemmas else 0)
-        elif layout.format == "conllu":
-            located = read_conllu(file, encoding, name, lemmas)
+        if layout.format in _TAGGED:
+            if layout.format == "vertical":
+                located = read_vertical(file, encoding, name, layout.lemma_column - 1 if lemmas else 0)
+            else:
+                located = read_conllu(file, encoding, name, lemmas)
+            for heading, own in groupby(located, itemgetter(0)):
+                yield heading, (layout.cased(sentence) for _, sentence in own)
         elif layout.format == "tei" and is_tei(read_sample(file, declared_encoding(file, encoding))):
-            paragraphs = read_tei(file, encoding, name)
-            return (
-                (work, sentence)
-                for work, one in paragraphs
-                for sentence in layout.in_paragraph(one.line, one.text, one.words)
-            )
+            for work, paragraphs in groupby(read_tei(file, encoding, name), itemgetter(0)):
+                yield work, Prose(layout, map(itemgetter(1), paragraphs))
         else:
-            whole = Heading(0, name)
-            sentences = layout.sentences(read_passages(file, encoding), read_sample(file, encoding))
-            return ((whole, sentence) for sentence in sentences)
-        return ((heading, layout.cased(sentence)) for heading, sentence in located)
+            sample, passages = sample_and_passages(file, encoding)
+            yield Heading(0, name), layout.sentences(passages, sample)

@@ -52,19 +52,23 @@ class FileSample(NamedTuple):
 def file_samples(files: Iterable[Path], format: FormatChoice, encoding: str) -> Iterator[FileSample]:
     """Yield the beginning of each file's text, and refuse files that hold no running text, such as PDFs."""
     for file in files:
-        if kind_of(file) in _NOT_TEXT:
+        kind = kind_of(file)
+        if kind in _NOT_TEXT:
             raise InputError(f"{file} is not plain text. Unpack it or export its text, or leave it out by a glob.")
-        if kind_of(file) in _TABLES and format == "auto":
+        if kind in _TABLES and format == "auto":
             raise detection.table_error(str(file))
-        if format in ("auto", "tei") and tei.is_tei(read_sample(file, declared_encoding(file, encoding))):
-            unknown = ResolvedFile(file, declared_encoding(file, encoding)).unknown_entities()
+        may_be_tei = format in ("auto", "tei")
+        own_encoding = declared_encoding(file, encoding) if may_be_tei else encoding
+        sample = read_sample(file, own_encoding)
+        if may_be_tei and tei.is_tei(sample):
+            unknown = ResolvedFile(file, own_encoding).unknown_entities()
             yield FileSample(str(file), *tei.tei_sample(file, encoding), unknown)
         else:
-            yield FileSample(str(file), read_sample(file, encoding))
+            yield FileSample(str(file), sample if own_encoding == encoding else read_sample(file, encoding))
 
 
 @dataclass
-class _Findings:
+class Findings:
     """What the files' beginnings show. Each finding has the name of the first file that showed it."""
 
     formats: dict[Format, str] = field(default_factory=dict)
@@ -74,6 +78,12 @@ class _Findings:
     unspaced: dict[bool, str] = field(default_factory=dict)
     #: Sentences for the user, by their subject, so that each is said once.
     notes: dict[str, str] = field(default_factory=dict)
+
+    def merge(self, later: "Findings") -> None:
+        """Add what later files have shown."""
+        for kind, found in vars(later).items():
+            for finding, name in found.items():
+                getattr(self, kind).setdefault(finding, name)
 
     def add(self, document: FileSample, typed: LayoutSettings) -> None:
         """Note what one file's beginning shows of its format, its lemmas and its script."""
@@ -109,17 +119,22 @@ class _Findings:
             self.notes["aozora"] = "Aozora Bunko's readings, notes, legend and colophon are left out."
 
 
-def choose_layout(samples: Iterable[FileSample], typed: LayoutSettings, encoding: str) -> tuple[Layout, list[str]]:
-    """Choose one layout for all files, by what the user typed and their beginnings, and return it with notes.
-
-    Refuse files that need different layouts, and settings that would have no effect on them.
-    """
-    found = _Findings()
+def findings_in(samples: Iterable[FileSample], typed: LayoutSettings) -> Findings:
+    """Return what the beginnings of some files show."""
+    found = Findings()
     for sample in samples:
         if sample.text.strip():
             found.add(sample, typed)
         elif sample.tei_lemmas is not None:
             found.notes.setdefault("empty", f"{sample.name} has no running text in a <text>, and is left out.")
+    return found
+
+
+def choose_layout(found: Findings, typed: LayoutSettings, encoding: str) -> tuple[Layout, list[str]]:
+    """Choose one layout for all files, by what the user typed and their beginnings, and return it with notes.
+
+    Refuse files that need different layouts, and settings that would have no effect on them.
+    """
     if "tei" in found.formats:
         found.formats.pop("raw", None)
     if len(found.formats) > 1:

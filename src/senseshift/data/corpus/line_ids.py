@@ -12,6 +12,8 @@ _REMARK = re.compile(r"\[\[[^\[\]]*\]\]")
 
 def has_ids(sample: str) -> bool:
     """Tell whether every line of a file's beginning is an id with a digit in it, a tab and a text."""
+    if "\t" not in sample:
+        return False
     lines = [line for line in sample.split("\n") if line.strip()]
     whole = lines[:-1] or lines  # the sample may stop inside its last line
     return bool(whole) and all(_ID.match(line) and line.rstrip().count("\t") <= 1 for line in whole)

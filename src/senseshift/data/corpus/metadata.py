@@ -1,11 +1,14 @@
 """A table of metadata, with a row for each of a corpus's files."""
 
+import os
 from collections import Counter, defaultdict
 from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import dataclass, replace
 from functools import lru_cache
 from pathlib import Path
 
+from senseshift.cache import Cache
+from senseshift.data.corpus.survey import corpus_files
 from senseshift.data.io.files import kind_of, require_file
 from senseshift.data.tabular.cells import WORKBOOKS
 from senseshift.data.tabular.dates import day_numbers, unclear_date
@@ -40,24 +43,27 @@ class Metadata:
     years: dict[str, int]
     #: All cells in the row of each file that the table lists, by their headers.
     cells: dict[str, dict[str, str]]
+    #: Those of the files that take in others by XInclude, if that is known.
+    including: frozenset[Path] | None = None
 
 
 def describe_files(
     path: Path,
-    files: Mapping[str, Path],
     table: Path | None,
     columns: Mapping[str, str | None] | None,
     sheet: str | None,
     encoding: str,
+    cache: Cache | None,
     notes: list[str],
 ) -> Metadata:
     """Return the files that lie at `path` with what a `table` of metadata says of them, if there is one."""
+    files, including = corpus_files(path, cache)
     headers = typed_headers(columns)
     if table is not None:
-        return read_metadata(table, files, headers, sheet, encoding, notes)
+        return replace(read_metadata(table, files, headers, sheet, encoding, notes), including=including)
     if sheet is not None or headers:
         raise InputError(f"dataset.columns and dataset.sheet are for a table, not for {path}. Leave them out.")
-    return Metadata(dict(files), {}, {})
+    return Metadata(files, {}, {}, including)
 
 
 def typed_headers(columns: Mapping[str, str | None] | None) -> dict[str, str | None]:
@@ -77,7 +83,8 @@ def read_metadata(
 
     The table may name a file without its folders or its ending. `encoding` is that of the corpus's texts.
     """
-    files = {name: file for name, file in files.items() if not file.samefile(require_file(path))}
+    own_status = require_file(path).stat()
+    files = {name: file for name, file in files.items() if not os.path.samestat(file.stat(), own_status)}
     if kind_of(path) in (*WORKBOOKS, ".parquet"):
         encoding = "utf-8"
     try:

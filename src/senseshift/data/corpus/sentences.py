@@ -3,8 +3,8 @@
 from collections import deque
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass
-from functools import cached_property
-from typing import Literal, NamedTuple
+from functools import lru_cache
+from typing import Literal
 
 from senseshift.data.corpus import aozora, gutenberg, line_ids, tokenise
 from senseshift.data.corpus.languages import lemmatise
@@ -17,14 +17,15 @@ FormatChoice = Literal["auto", "raw", "tokenised", "vertical", "conllu", "tei"]
 Layer = Literal["token", "lemma"]
 
 
-class MarkedWord(NamedTuple):
-    """A word that a file marks itself. The words of a contraction all have its start and its end."""
+#: A word that a file marks itself: its start and its end in its paragraph, and its lemma, which may be empty. The
+#: words of a contraction all have its start and its end.
+MarkedWord = tuple[int, int, str]
+#: A paragraph's first line, its text, and the words that the file marks in it. Plain tuples are the quickest to make
+#: and to send to a worker.
+Paragraph = tuple[int, str, Sequence[MarkedWord]]
 
-    #: Where it starts and ends in its paragraph.
-    start: int
-    end: int
-    #: Empty if the file gives none.
-    lemma: str
+#: What mostly stands between marked words, and need not be searched for further ones.
+_NO_LETTERS = " \t\n.,;:!?"
 
 
 @dataclass(frozen=True)
@@ -64,89 +65,78 @@ class Layout:
             word = plain_marks(word)
         return _lower(word) if self.lowercase else word
 
-    def sentences(self, lines: Iterable[Line], sample: str) -> Iterator[Sentence]:
-        """Yield the sentences in numbered lines of raw or tokenised text in NFC. `sample` is the text's beginning."""
-        if self.format == "tokenised":
-            read = (Sentence((_lower(line) if self.lowercase else line).split(), line, at) for at, line in lines)
-            return filter(None, read)
-        lines = without_additions(lines, sample)
-        is_wrapped = self.wrapped
-        if is_wrapped is None:
-            is_wrapped = tokenise.is_wrapped(own_text(sample).split("\n"))
-        if is_wrapped:
-            lines = tokenise.unwrap(lines)
-        return (sentence for number, text in lines for sentence in self.in_paragraph(number, text))
+    def sentences(self, lines: Iterable[Line], sample: str) -> "Prose":
+        """Return the sentences in numbered lines of raw or tokenised text in NFC. `sample` is the text's beginning."""
+        return Prose(self, self.paragraphs(lines, sample))
+
+    def paragraphs(self, lines: Iterable[Line], sample: str) -> Iterator[Paragraph]:
+        """Yield the paragraphs in the lines of `sentences`. In tokenised text, each is one sentence."""
+        if self.format != "tokenised":
+            lines = without_additions(lines, sample)
+            is_wrapped = self.wrapped
+            if is_wrapped is None:
+                is_wrapped = tokenise.is_wrapped(own_text(sample).split("\n"))
+            if is_wrapped:
+                lines = tokenise.unwrap(lines)
+        yield from ((number, text, ()) for number, text in lines if text)
 
     def in_paragraph(self, line: int, text: str, given: Sequence[MarkedWord] = ()) -> Iterator[Sentence]:
         """Yield the sentences of a paragraph. `given` are the words that the file marks itself."""
-        counted = 0  # the characters whose line ends are in `line`
         left = deque(given)
-        for start, sentence in tokenise.placed_sentences(text):
-            if start < counted:  # it began inside a marked word
-                sentence = text[counted : start + len(sentence)]
-                start = counted
-            line += text.count("\n", counted, start)
-            counted = start
+        taken = 0  # the characters of the earlier sentences
+        for first_line, start, sentence in tokenise.lined_sentences(text, line):
             end = start + len(sentence)
-            if left and left[0].start < end:
-                found = self._around_given(text, start, end, left, line)
-                line += found.marked.count("\n")
-                counted = start + len(found.text)
+            if start < taken:  # it began inside a marked word
+                first_line += text.count("\n", start, taken)
+                start = taken
+            if left and left[0][0] < end:
+                found = self._around_given(text, start, end, left, first_line)
+                taken = start + len(found.text)
             else:
-                found = self._sentence(sentence, line)
+                found = self.split(text[start:end], first_line)
             if found:
                 yield found
 
-    def _sentence(self, text: str, line: int) -> Sentence:
+    def split(self, text: str, line: int) -> Sentence:
         """Split one sentence of running text into its words."""
         if self.language == "ja":
             pieces, words = tokenise.japanese_pieces(text, self.layer == "lemma")
             return self.cased(Sentence(words, Sentence.MARK.join(pieces), line))
         pieces = tokenise.pieces(text, has_lost_letters=self.format == "tei")
         forms = pieces[1::2]
+        counted = _counted_forms(self)
         compounds = []
-        if "\n" in text or "\v" in text:
+        if tokenise.has_break(text):
             broken = [(at, form) for at, form in enumerate(forms) if "\n" in form or "\v" in form]
-            compounds = [(at, self._words[tokenise.mended(form, keep_hyphens=True)]) for at, form in broken]
-        return Sentence(map(self._words.__getitem__, forms), Sentence.MARK.join(pieces), line, compounds)
-
-    @cached_property
-    def _words(self) -> dict[str, str]:
-        """Each word as it is counted, by its form as it is written."""
-
-        def word(form: str) -> str:
-            form = plain_marks(tokenise.mended(form))
-            if self.layer == "lemma" and self.language:
-                form = nfc(lemmatise(form, self.language))
-            return self.spell(form)
-
-        return _Remembered(word)
+            compounds = [(at, counted[tokenise.mended(form, keep_hyphens=True)]) for at, form in broken]
+        return Sentence(map(counted.__getitem__, forms), Sentence.MARK.join(pieces), line, compounds)
 
     def _around_given(self, text: str, done: int, end: int, left: deque[MarkedWord], line: int) -> Sentence:
         """Make a sentence of `text[done:end]`, taking marked words off `left` and splitting the text between them."""
         words: list[str] = []
         marked: list[str] = []
         compounds: list[tuple[int, str]] = []
+        counted = _counted_marked_words(self)
+        takes_lemmas = self.layer == "lemma"
         while done < end:
-            start, stop, lemma = left.popleft() if left and left[0].start < end else (end, end, "")
-            if text[done:start].strip():
-                between = self._sentence(text[done:start], line)
-                compounds += ((len(words) + at, compound) for at, compound in between.compounds)
-                words += between
-                marked.append(between.marked)
-            else:
-                marked.append(text[done:start])
+            start, stop, lemma = left.popleft() if left and left[0][0] < end else (end, end, "")
+            between = text[done:start]
+            if between.strip(_NO_LETTERS) and (unmarked := self.split(between, line)):
+                compounds += ((len(words) + at, compound) for at, compound in unmarked.compounds)
+                words += unmarked
+                between = unmarked.marked
+            marked.append(between)
             if form := text[start:stop]:
-                lemma = lemma if self.layer == "lemma" else ""
-                if tokenise.has_break(form) and not lemma:
+                lemma = lemma if takes_lemmas else ""
+                if not lemma and tokenise.has_break(form):
                     compounds.append((len(words), self.spell(tokenise.mended(form, keep_hyphens=True))))
-                words.append(self.spell(tokenise.on_one_line(lemma or form)))
-                marked.append(Sentence.MARK + form + Sentence.MARK)
+                words.append(counted[lemma or form])
+                marked.append(f"{Sentence.MARK}{form}{Sentence.MARK}")
             # The further words of a contraction have no text of their own.
-            while form and left and left[0].start == start:
-                further = left.popleft()
-                if self.layer == "lemma":
-                    words.append(self.spell(further.lemma))
+            while left and left[0][0] == start and form:
+                *_, further = left.popleft()
+                if takes_lemmas:
+                    words.append(self.spell(further))
                     marked.append(2 * Sentence.MARK)
             done = stop
         return Sentence(words, "".join(marked), line, compounds)
@@ -156,6 +146,33 @@ class Layout:
         if self.lowercase:
             sentence[:] = map(_lower, sentence)
         return sentence
+
+
+@dataclass(frozen=True)
+class Prose:
+    """A document's sentences as its paragraphs, which are split only when the sentences are asked for."""
+
+    layout: Layout
+    paragraphs: Iterable[Paragraph]
+
+    def __iter__(self) -> Iterator[Sentence]:
+        layout = self.layout
+        for line, text, given in self.paragraphs:
+            if layout.is_running_text:
+                yield from layout.in_paragraph(line, text, given)
+            elif words := (_lower(text) if layout.lowercase else text).split():
+                yield Sentence(words, text, line)
+
+    def is_split_at_spaces(self) -> bool:
+        """Tell whether it is running text in which the characters between two spaces alone decide on its words."""
+        is_spaced = self.layout.is_running_text and self.layout.language != "ja"
+        return is_spaced and not any(given for _, _, given in self.paragraphs)
+
+    def unsplit(self) -> Iterator[Line]:
+        """Yield the first line and the text of each sentence, where the file marks no words."""
+        for line, text, _ in self.paragraphs:
+            for first_line, _, sentence in tokenise.lined_sentences(text, line):
+                yield first_line, sentence
 
 
 def without_additions(lines: Iterable[Line], sample: str) -> Iterable[Line]:
@@ -180,6 +197,25 @@ class _Remembered(dict[str, str]):
         if len(self) > 500_000:
             self.clear()
         return self.setdefault(key, self._compute(key))
+
+
+@lru_cache(2)
+def _counted_forms(layout: Layout) -> dict[str, str]:
+    """Return a mapping from each form as it is written to the word as which a layout counts it."""
+
+    def word(form: str) -> str:
+        form = plain_marks(tokenise.mended(form))
+        if layout.layer == "lemma" and layout.language:
+            form = nfc(lemmatise(form, layout.language))
+        return layout.spell(form)
+
+    return _Remembered(word)
+
+
+@lru_cache(2)
+def _counted_marked_words(layout: Layout) -> dict[str, str]:
+    """Return a mapping from each form or lemma that a file marks as a word to the word as which a layout counts it."""
+    return _Remembered(lambda word: layout.spell(tokenise.on_one_line(word)))
 
 
 def _lower(text: str) -> str:

@@ -4,19 +4,31 @@ import json
 from collections import Counter
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import replace
+from functools import partial
 from pathlib import Path
 from typing import TypeVar
 
 from pydantic import TypeAdapter
 
 from senseshift.cache import Cache
-from senseshift.data.corpus.dating import dates_inside
+from senseshift.data.corpus.dating import headings_inside
 from senseshift.data.corpus.languages import tool_versions
-from senseshift.data.corpus.layout import LayoutSettings, choose_layout, file_samples
+from senseshift.data.corpus.layout import Findings, LayoutSettings, choose_layout, file_samples, findings_in
+from senseshift.data.corpus.parts import OPENING, in_groups, workers_for
 from senseshift.data.corpus.sentences import FormatChoice, Layout
+from senseshift.data.corpus.tagged import Heading
+from senseshift.data.corpus.tei.includes import XML, each_text_once, has_includes
+from senseshift.data.io.archives import unzipped
+from senseshift.data.io.files import find_files, kind_of
+from senseshift.data.io.text import text_size
 from senseshift.data.years import Date
+from senseshift.fingerprint import fingerprint
+from senseshift.workers import in_processes
 
 Finding = TypeVar("Finding")
+
+#: At most about so many characters of a file are read to survey it.
+_BEGINNING = 100_000
 
 
 def surveyed(cache: Cache | None, inputs: object, kind: type[Finding], find: Callable[[], Finding]) -> Finding:
@@ -32,18 +44,52 @@ def surveyed(cache: Cache | None, inputs: object, kind: type[Finding], find: Cal
     return adapter.validate_python(json.loads((folder / "survey.json").read_text()))
 
 
+def corpus_files(path: Path, cache: Cache | None) -> tuple[dict[str, Path], frozenset[Path]]:
+    """Return the files of the texts at a path by their names, and those of them that take in others by XInclude.
+
+    With a cache, none of them is opened again for as long as it stays unchanged.
+    """
+    if path.is_file():  # it may be an archive, which is looked up by its digest
+        recall_digests(path, {path.name: path}, cache)
+    root = unzipped(path, cache)
+    files = find_files(root)
+    recall_digests(root, files, cache)
+    xml = {name: file for name, file in files.items() if kind_of(file) in XML}
+    names = surveyed(
+        cache if xml else None,
+        (corpus_files, xml),
+        list[str],
+        lambda: [name for name, file in xml.items() if has_includes(file)],
+    )
+    including = frozenset(xml[name] for name in names)
+    return each_text_once(files, including), including
+
+
+def recall_digests(path: Path, files: Mapping[str, Path], cache: Cache | None) -> None:
+    """Take from the cache the digests of the files at a path, so that they are not read to key its entries."""
+    if cache:
+        cache.digests(fingerprint(str(path.resolve())), files)
+
+
 def layout_of_files(
     files: Sequence[Path], typed: LayoutSettings, encoding: str, cache: Cache | None
 ) -> tuple[Layout, list[str]]:
     """Choose how the files are to be read, and return that with notes for the user."""
-    # The notes name files, so their paths count beside their content.
-    layout, notes = surveyed(
-        cache,
-        (layout_of_files, files, [str(file.resolve()) for file in files], typed, encoding),
-        tuple[Layout, list[str]],
-        lambda: choose_layout(file_samples(files, typed.format, encoding), typed, encoding),
-    )
+
+    def choose() -> tuple[Layout, list[str]]:
+        found = Findings()
+        _look_at(files, partial(_findings_in_files, typed, encoding), found.merge)
+        return choose_layout(found, typed, encoding)
+
+    # The notes name files, so their folders count beside their names and their content.
+    folders = [str(folder.resolve()) for folder in dict.fromkeys(file.parent for file in files)]
+    inputs = layout_of_files, files, folders, typed, encoding
+    layout, notes = surveyed(cache, inputs, tuple[Layout, list[str]], choose)
     return with_installed_tools(layout), notes
+
+
+def _findings_in_files(typed: LayoutSettings, encoding: str, files: Sequence[Path]) -> Findings:
+    return findings_in(file_samples(files, typed.format, encoding), typed)
 
 
 def with_installed_tools(layout: Layout) -> Layout:
@@ -51,14 +97,32 @@ def with_installed_tools(layout: Layout) -> Layout:
     return replace(layout, tool_versions=tool_versions(layout.language)) if layout.language else layout
 
 
+def headings_in_files(
+    files: Mapping[str, Path], format: FormatChoice, encoding: str, cache: Cache | None
+) -> dict[str, list[Heading]]:
+    """Return what the documents in each file say of themselves, by the file's name."""
+
+    def find() -> dict[str, list[Heading]]:
+        headings: list[list[Heading]] = []
+        _look_at(list(files.values()), partial(_headings_in_each, format, encoding), headings.extend)
+        return dict(zip(files, headings, strict=True))
+
+    return surveyed(cache, (headings_in_files, files, format, encoding), dict[str, list[Heading]], find)
+
+
+def _headings_in_each(format: FormatChoice, encoding: str, files: Sequence[Path]) -> list[list[Heading]]:
+    return [list(headings_inside(file, format, encoding)) for file in files]
+
+
 def dates_in_files(
     files: Mapping[str, Path], format: FormatChoice, encoding: str, cache: Cache | None
 ) -> dict[str, Counter[Date | None]]:
-    """Count the dates that the documents in each file give themselves, by the file's name."""
-    counts = surveyed(
-        cache,
-        (dates_in_files, files, format, encoding),
-        dict[str, list[tuple[Date | None, int]]],
-        lambda: {name: list(dates_inside(file, format, encoding).items()) for name, file in files.items()},
-    )
-    return {name: Counter(dict(dates)) for name, dates in counts.items()}
+    """Count the dates that the documents in each file give themselves, by the file's name. None stands for no date."""
+    headings = headings_in_files(files, format, encoding, cache)
+    return {name: Counter(one.date for one in own) for name, own in headings.items()}
+
+
+def _look_at(files: Sequence[Path], look: Callable[[list[Path]], Finding], take: Callable[[Finding], object]) -> None:
+    """Look at the beginnings of files in groups, side by side, and hand what each group shows to `take`, in order."""
+    sizes = {file: OPENING + min(text_size(file), _BEGINNING) for file in files}
+    in_processes(look, in_groups(files, sizes.__getitem__), take, workers_for(sum(sizes.values())))

@@ -2,16 +2,18 @@
 
 import re
 from collections import Counter, defaultdict
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field, replace
+from functools import partial
 from pathlib import Path
 
-from senseshift.data.corpus.layout import FileSample, LayoutSettings, choose_layout
+from senseshift.data.corpus.layout import FileSample, LayoutSettings, choose_layout, findings_in
 from senseshift.data.corpus.line_ids import has_ids
 from senseshift.data.corpus.metadata import AUTHOR_HEADERS, as_metadata
+from senseshift.data.corpus.parts import Part, in_groups
 from senseshift.data.corpus.sentences import Layout
 from senseshift.data.io.files import kind_of
-from senseshift.data.io.text import read_sample
+from senseshift.data.io.text import read_sample, text_size
 from senseshift.data.periods import YearSpan, round_periods
 from senseshift.data.tabular.cells import TABLES
 from senseshift.data.tabular.dates import day_numbers, unclear_date
@@ -30,6 +32,11 @@ _SAMPLE_CHARACTERS = 20_000
 _LONGEST_METADATA = 1000
 _FILE_NAME = re.compile(r"(?i).+\.(?:txt|xml|tei|vrt|conllu)(?:\.(?:gz|bz2|xz))?")
 _HEADER = re.compile(r"(?im)(?:^|[,;|])[\"' ]*(?:date|year)[\"' ]*(?:$|[,;|])")
+#: A row without its text takes the memory of about so many characters.
+_ROW = 200
+
+#: A row's number from 1, with the row and all of its cells by their headers.
+_NumberedRow = tuple[int, tuple[Row, dict[str, str]]]
 
 
 @dataclass(frozen=True)
@@ -51,8 +58,23 @@ class TableCorpus:
 
     def documents(self) -> Iterator[Document]:
         """Yield each row as a document, dated or not. The row's other cells are its metadata."""
+        return self._documents(self._rows())
+
+    def size(self) -> int:
+        """Estimate how many characters there are to read."""
+        return text_size(self.path)
+
+    def parts(self) -> Iterator[Part]:
+        """Yield groups of rows."""
+        for rows in in_groups(self._rows(), lambda numbered: len(numbered[1][0].cells["text"]) + _ROW):
+            yield Part(partial(self._documents, rows))
+
+    def _rows(self) -> Iterator[_NumberedRow]:
         rows = read_whole_rows(self.path, self.columns, self.encoding, self.sheet, OddRows(self.path), without="text")
-        for number, (row, cells) in enumerate(rows, 1):
+        return enumerate(rows, 1)
+
+    def _documents(self, rows: Iterable[_NumberedRow]) -> Iterator[Document]:
+        for number, (row, cells) in rows:
             year = self.year_of(row["date"])
             text = row["text"].replace(Sentence.MARK, " ")
             sentences = self.layout.sentences(enumerate(text.splitlines(), 1), text[:_SAMPLE_CHARACTERS])
@@ -95,8 +117,8 @@ class TableSurvey:
 
 
 def is_table(path: Path, has_columns: bool, encoding: str) -> bool:
-    """Tell whether a path is a table of texts, and no text or folder. `has_columns` says that the user named some."""
-    if not path.is_file() or kind_of(path) in (".zip", ".xml", ".tei", ".vrt", ".vert", ".conllu"):
+    """Tell whether a file is a table of texts, and no text. `has_columns` says that the user named some."""
+    if kind_of(path) in (".zip", ".xml", ".tei", ".vrt", ".vert", ".conllu"):
         return False
     if kind_of(path) in TABLES or has_columns:
         return True
@@ -147,9 +169,11 @@ def survey_table(table: TableCorpus, typed: LayoutSettings | Layout, within: Seq
     texts = ["".join(beginnings[year] for year in years if year in stretch) for stretch in stretches]
     if not within:
         texts.append(beginnings[None])
-    samples = [FileSample(str(table.path), text) for text in texts]
-    layout, layout_notes = (typed, []) if isinstance(typed, Layout) else choose_layout(samples, typed, table.encoding)
-    return TableSurvey(layout, days, dict(years), undated, odd.rows, [*layout_notes, *notes])
+    if not isinstance(typed, Layout):
+        found = findings_in((FileSample(str(table.path), text) for text in texts), typed)
+        typed, layout_notes = choose_layout(found, typed, table.encoding)
+        notes = [*layout_notes, *notes]
+    return TableSurvey(typed, days, dict(years), undated, odd.rows, notes)
 
 
 def _names_a_file(text: str, table: Path) -> bool:

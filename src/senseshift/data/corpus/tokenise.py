@@ -113,6 +113,11 @@ def has_break(text: str) -> bool:
     return "\n" in text or "\v" in text
 
 
+def may_break_word(text: str) -> bool:
+    """Say whether a word of the text may run over a line's end, as it also does where a lost letter stands there."""
+    return has_break(text) and (LOST_LETTER in text or bool(_BROKEN_WORD.search(text, concurrent=False)))
+
+
 def mended(text: str, keep_hyphens: bool = False) -> str:
     """Return the text with the words that a line's end broke made whole.
 
@@ -147,26 +152,31 @@ def word_spans(cut: list[str]) -> list[tuple[int, int]]:
 
 def split_sentences(paragraph: str) -> Iterator[str]:
     """Yield a paragraph's sentences, without the white space around them."""
-    return (sentence for _, sentence in placed_sentences(paragraph))
+    return (sentence for _, _, sentence in lined_sentences(paragraph, 0))
 
 
-def placed_sentences(paragraph: str) -> Iterator[tuple[int, str]]:
-    """Yield each of a paragraph's sentences after the offset at which it starts."""
+def lined_sentences(paragraph: str, line: int) -> Iterator[tuple[int, int, str]]:
+    """Yield the sentences of a paragraph that starts on `line`, each after the line and the offset of its start."""
     start = len(paragraph) - len(paragraph.lstrip())
-    for end in _SENTENCE_END.finditer(paragraph, start, concurrent=False):
-        yield start, paragraph[start : end.end()].rstrip()
-        start = end.end()
+    line += paragraph.count("\n", 0, start)
+    has_lines = "\n" in paragraph
+    for found in _SENTENCE_END.finditer(paragraph, start, concurrent=False):
+        end = found.end()
+        yield line, start, paragraph[start:end].rstrip()
+        if has_lines:
+            line += paragraph.count("\n", start, end)
+        start = end
     if rest := paragraph[start:].rstrip():
-        yield start, rest
+        yield line, start, rest
 
 
 def is_wrapped(lines: Iterable[str]) -> bool:
     """Say whether lines break at a margin, as in a printed book, and not after sentences or paragraphs."""
     filled = [line for line in lines if line.strip()]
     closed = sum(bool(_CLOSED_LINE.match(line)) for line in filled)
-    ends_inside = sum(len(list(split_sentences(line))) - 1 for line in filled)
     if 2 * closed >= len(filled):
         return False
+    ends_inside = sum(len(list(split_sentences(line))) - 1 for line in filled)
     # Old prose may have one long sentence to a paragraph. There, only the first line of each starts with a capital.
     lower = sum(line.lstrip()[0].islower() for line in filled)
     upper = sum(line.lstrip()[0].isupper() for line in filled)

@@ -13,11 +13,9 @@ _SYSTEM_FILES = ("__MACOSX", "Thumbs.db", "desktop.ini")
 
 def require_file(path: Path) -> Path:
     """Return the path if it is a file, and otherwise raise an error that says what is wrong with it."""
-    if path.is_dir():
-        raise InputError(f"{path} is a folder. Name one file.")
-    if not path.is_file():
-        raise _missing(path)
-    return path
+    if path.is_file():
+        return path
+    raise InputError(f"{path} is a folder. Name one file.") if path.is_dir() else _missing(path)
 
 
 def require_folder(path: Path) -> Path:

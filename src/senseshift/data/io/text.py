@@ -5,9 +5,9 @@ import io
 import lzma
 import unicodedata
 import zlib
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
-from functools import partial
+from functools import cache, partial
 from itertools import chain
 from pathlib import Path
 from typing import IO
@@ -26,6 +26,8 @@ Line = tuple[int, str]
 
 _BLOCK_BYTES = 1 << 18
 _SAMPLE_CHARACTERS = 20_000
+#: Compressed text is about so many times smaller.
+_COMPRESSION = 4
 
 
 def plain_spaces(text: str) -> str:
@@ -83,6 +85,7 @@ def read_blocks(path: Path, encoding: str, errors: str = "strict") -> Iterator[s
             yield block.replace("\n\ufeff", "\n")
 
 
+@cache
 def _encoding(name: str) -> webencodings.Encoding:
     try:
         "a".encode(name)
@@ -124,9 +127,20 @@ def read_passages(path: Path, encoding: str) -> Iterator[Line]:
 
     A very long line comes in several parts with the same number, so that memory stays flat.
     """
+    return _passages(path, read_blocks(path, encoding))
+
+
+def sample_and_passages(path: Path, encoding: str) -> tuple[str, Iterator[Line]]:
+    """Return both `read_sample` and `read_passages` of a file, which is opened only once."""
+    blocks = read_blocks(path, encoding)
+    start = _start_of(blocks)
+    return start[:_SAMPLE_CHARACTERS], _passages(path, chain([start], blocks))
+
+
+def _passages(path: Path, blocks: Iterable[str]) -> Iterator[Line]:
     rest = ""
     number = 1
-    for block in read_blocks(path, encoding):
+    for block in blocks:
         lines = (rest + block).split("\n")
         while len(lines[0]) > limits.PASSAGE:
             cut = _cut(lines[0], f"{path}, line {number}")
@@ -149,9 +163,19 @@ def _cut(line: str, place: str) -> int:
 
 def read_sample(path: Path, encoding: str) -> str:
     """Return the first 20,000 characters of a file, from which its layout can be told."""
-    sample = ""
-    for block in read_blocks(path, encoding):
-        sample += block
-        if len(sample) >= _SAMPLE_CHARACTERS:
+    return _start_of(read_blocks(path, encoding))[:_SAMPLE_CHARACTERS]
+
+
+def _start_of(blocks: Iterator[str]) -> str:
+    """Take as many blocks as a sample needs, and return them joined."""
+    start = ""
+    for block in blocks:
+        start += block
+        if len(start) >= _SAMPLE_CHARACTERS:
             break
-    return sample[:_SAMPLE_CHARACTERS]
+    return start
+
+
+def text_size(path: Path) -> int:
+    """Estimate how many characters a file holds, without reading it."""
+    return path.stat().st_size * (_COMPRESSION if path.name.lower().endswith((*COMPRESSED, ".parquet")) else 1)

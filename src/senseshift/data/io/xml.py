@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterator, Mapping
+from functools import lru_cache
 from pathlib import Path
 
 from defusedxml import DefusedXmlException
@@ -35,6 +36,10 @@ class XmlReader:
         self.open_tags: list[str] = []
         self._parser = DefusedXMLParser(target=self)
         self._expat = self._parser.parser
+        # expat calls these itself, since ElementTree's steps in between would take as long as all the rest.
+        self._expat.ordered_attributes = False
+        self._expat.StartElementHandler = self._start
+        self._expat.EndElementHandler = self._end
 
     def opened(self, tag: str, attributes: Mapping[str, str]) -> None:
         """Handle the start of an element, whose tag is already the last of `open_tags`."""
@@ -81,14 +86,23 @@ class XmlReader:
         """Return an error that names the file and the line that the parser has reached."""
         return InputError(f"{self.path}, line {self.line}: {message}")
 
-    def start(self, tag: str, attributes: Mapping[str, str]) -> None:
+    def _start(self, tag: str, attributes: dict[str, str]) -> None:
         """Take a start tag from the parser, check how deep it lies, and pass it on to `opened`."""
-        self.open_tags.append(tag.rpartition("}")[2])
+        tag = _local(tag)
+        self.open_tags.append(tag)
         if len(self.open_tags) > limits.XML_DEPTH:
             raise self.error(f"elements are nested deeper than the limit of {limits.XML_DEPTH}. Close them.")
-        plain = {name.rpartition("}")[2]: nfc(value.strip()) for name, value in attributes.items()}
-        self.opened(self.open_tags[-1], plain)
+        plain = {}
+        for name, value in attributes.items():
+            plain[_local(name)] = value.strip() if value.isascii() else nfc(value.strip())
+        self.opened(tag, plain)
 
-    def end(self, _: str) -> None:
+    def _end(self, _: str) -> None:
         """Take an end tag from the parser, and pass it on to `closed`."""
         self.closed(self.open_tags.pop())
+
+
+@lru_cache(1 << 10)
+def _local(name: str) -> str:
+    """Return a tag or an attribute's name without its namespace."""
+    return name.rpartition("}")[2]

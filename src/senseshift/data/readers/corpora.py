@@ -17,10 +17,7 @@ from senseshift.data.corpus.metadata import Metadata, describe_files
 from senseshift.data.corpus.selection import Selection
 from senseshift.data.corpus.sentences import FormatChoice, Layer, Layout
 from senseshift.data.corpus.survey import dates_in_files, layout_of_files, surveyed
-from senseshift.data.corpus.tei.includes import each_text_once
 from senseshift.data.groups import Where, describe_conditions
-from senseshift.data.io.archives import unzipped
-from senseshift.data.io.files import find_files
 from senseshift.data.io.text import read_blocks
 from senseshift.data.io.xml import declared_encoding
 from senseshift.data.labels.gold import Targets, read_targets_and_gold
@@ -61,8 +58,7 @@ def read_corpora(
     notes: list[str] = []
     sides = {}
     for name, path in (("old", old), ("new", new)):
-        found = each_text_once(find_files(unzipped(path, cache)))
-        sides[name] = describe_files(path, found, metadata, columns, sheet, encoding, notes)
+        sides[name] = describe_files(path, metadata, columns, sheet, encoding, cache, notes)
     old_files = sides["old"].files
     new_files = sides["new"].files
     files = [*old_files.values(), *new_files.values()]
@@ -79,7 +75,8 @@ def read_corpora(
         }
         inside = dates_in_files(unlisted, "tei", encoding, cache)
         notes += notes_on_dates(inside, dict.fromkeys(inside, FileYears()))
-        files += [file for name, side in sides.items() for file in FileCorpus(name, side.files, layout).included]
+        for name, side in sides.items():
+            files += FileCorpus(name, side.files, layout, including=side.including).included
     selections = _select({"old and new": _pooled(sides)} if by else sides, choice, layout, cache, notes)
     asked = read_targets_and_gold(targets, gold_binary, gold_graded, encoding, layout.spell)
     read = [*files, metadata] if metadata else files
@@ -93,7 +90,7 @@ def _has_text(files: Iterable[Path], encoding: str) -> bool:
 
 def _pooled(sides: Mapping[str, Metadata]) -> Metadata:
     """Return the files of both corpora as one. Each name starts with its side, since both may have the same names."""
-    pooled = Metadata({}, {}, {})
+    pooled = Metadata({}, {}, {}, frozenset(file for listed in sides.values() for file in listed.including or ()))
     for side, listed in sides.items():
         pooled.files.update({f"{side}: {name}": file for name, file in listed.files.items()})
         pooled.years.update({f"{side}: {name}": year for name, year in listed.years.items()})
@@ -108,7 +105,7 @@ def _select(
     whole = []
     catalogues = []
     for name, side in sides.items():
-        corpus = FileCorpus(name, side.files, layout)
+        corpus = FileCorpus(name, side.files, layout, including=side.including)
         years = {file: FileYears(year) for file, year in side.years.items()}
         whole.append(Selection(corpus, corpus, None, years, side.cells, label=name, unit=choice.unit))
         if choice.needs_metadata:

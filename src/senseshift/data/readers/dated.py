@@ -18,12 +18,15 @@ from senseshift.data.corpus.layout import LayoutSettings
 from senseshift.data.corpus.metadata import Metadata, describe_files, typed_headers
 from senseshift.data.corpus.selection import EVERY_YEAR, Selection
 from senseshift.data.corpus.sentences import FormatChoice, Layer, Layout
-from senseshift.data.corpus.survey import dates_in_files, layout_of_files, surveyed, with_installed_tools
+from senseshift.data.corpus.survey import (
+    dates_in_files,
+    layout_of_files,
+    recall_digests,
+    surveyed,
+    with_installed_tools,
+)
 from senseshift.data.corpus.table import COLUMNS, TableCorpus, TableSurvey, is_table, survey_table
-from senseshift.data.corpus.tei.includes import each_text_once
 from senseshift.data.groups import Conditions, Where, describe_conditions
-from senseshift.data.io.archives import unzipped
-from senseshift.data.io.files import find_files
 from senseshift.data.labels.gold import Targets, read_targets_and_gold
 from senseshift.data.periods import YearSpan, assign_periods
 from senseshift.data.types import ChangeDataset
@@ -91,17 +94,24 @@ def dated_texts(
     """
     choice = choice or Choice()
     headers = typed_headers(columns)
-    if metadata is None and only is None and is_table(path, bool(headers), encoding):
+    if metadata is None and only is None and _is_table(path, bool(headers), encoding, cache):
         # Groups need no dates.
         wanted = replace(COLUMNS, required=["text"]) if choice.by else COLUMNS
         table = TableCorpus(path, wanted.renamed(headers), sheet, encoding)
         return _select_from_table(table, periods, choice, typed, cache)
     notes: list[str] = []
-    files = each_text_once(find_files(unzipped(path, cache)))
-    listed = describe_files(path, files, metadata, columns, sheet, encoding, notes)
+    listed = describe_files(path, metadata, columns, sheet, encoding, cache, notes)
     if only is not None:
         listed = replace(listed, files={name: file for name, file in listed.files.items() if name in only})
     return select_from_files(path, listed, periods, choice, typed, encoding, cache, notes, metadata)
+
+
+def _is_table(path: Path, has_columns: bool, encoding: str, cache: Cache | None) -> bool:
+    """Tell whether a path is a table of texts, without opening a file that the cache knows."""
+    if not path.is_file():
+        return False
+    recall_digests(path, {path.name: path}, cache)
+    return surveyed(cache, (is_table, path, has_columns, encoding), bool, lambda: is_table(path, has_columns, encoding))
 
 
 def _select_from_table(
@@ -178,11 +188,11 @@ def select_from_files(
 
     needed = {name: file for *_, part in chosen for name, file in part.items()}
     files, layout, layout_notes = _readable(files, needed, typed, encoding, cache)
-    corpus = FileCorpus(path.resolve().name, files, layout)
+    corpus = FileCorpus(path.resolve().name, files, layout, including=metadata.including)
     selections = []
     read = list(needed.values())
     for label, period, cells, own_files in chosen:
-        part = FileCorpus(label or str(period or EVERY_YEAR), own_files, layout)
+        part = FileCorpus(label or str(period or EVERY_YEAR), own_files, layout, including=metadata.including)
         read += part.included
         selections.append(
             Selection(corpus, part, period, years, metadata.cells, label=label, cells=cells, unit=choice.unit)

@@ -23,6 +23,7 @@ from senseshift.runs.plan import Options, PlannedJob, planned_job
 from senseshift.runs.tracking.store import tracking_uri
 from senseshift.runs.tracking.tracker import Tracker
 from senseshift.terminal import say
+from senseshift.workers import core_share
 from senseshift.workspace import Workspace
 
 
@@ -87,7 +88,8 @@ class Worker:
                 options=self.options,
                 others=[other.settings for other in self.planned.values()],
             )
-            return runner.run()
+            with core_share(threads):
+                return runner.run()
 
     def _job_of(self, config: DictConfig) -> PlannedJob:
         """Return the planned job that a config stands for, or a new one if it was not planned, as in a search."""

@@ -9,10 +9,9 @@ from pathlib import Path
 from typing import NamedTuple, TypeVar
 
 from senseshift.cache import Cache
-from senseshift.data.corpus.tei.includes import each_text_once
+from senseshift.data.corpus.survey import corpus_files
 from senseshift.data.corpus.tokenise import split_sentences
-from senseshift.data.io.archives import unzipped
-from senseshift.data.io.files import find_files, kind_of
+from senseshift.data.io.files import kind_of
 from senseshift.data.io.text import nfc, read_sample
 from senseshift.data.labels.found_by import FoundBy
 from senseshift.data.labels.origin import origin_of
@@ -86,7 +85,7 @@ class NewText:
         """
         with tempfile.TemporaryDirectory() as scratch:
             cache = Cache(Path(scratch))
-            files = each_text_once(find_files(unzipped(path, cache)))
+            files, _ = corpus_files(path, cache)
             tables = {
                 name: file for name, file in files.items() if not metadata and _table(file, columns, sheet, encoding)
             }

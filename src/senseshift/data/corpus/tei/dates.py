@@ -73,7 +73,7 @@ def date_of_work(header: Sequence[Element], language: str) -> Date | None:
 
 def _dates_in(header: Element, language: str) -> Iterator[_HeaderDate]:
     """Yield each date in a <teiHeader> or <standOff> that may concern the text."""
-    for path in header.paths():
+    for path in header.paths_to("event", "date", "origDate"):
         element = path[-1]
         if element.tag == "event" and header.tag == "standOff":
             kind = _EVENTS.get(element.get("type"))

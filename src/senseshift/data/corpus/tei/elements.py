@@ -1,11 +1,11 @@
 """Parts of a TEI file as small trees."""
 
-from collections.abc import Iterator, Mapping
+from collections.abc import Mapping
 from dataclasses import dataclass, field
-from typing import NamedTuple
 
 
-class Text(NamedTuple):
+@dataclass(slots=True)
+class Text:
     """Characters between two tags."""
 
     characters: str
@@ -38,10 +38,15 @@ class Element:
 
     def find(self, *tags: str) -> list["Element"]:
         """Return the elements of these names at any depth inside it."""
-        return [path[-1] for path in self.paths() if path[-1].tag in tags]
+        return [path[-1] for path in self.paths_to(*tags)]
 
-    def paths(self) -> Iterator[tuple["Element", ...]]:
-        """Yield a path to each element inside it, as a tuple that leads from one of its children to that element."""
-        for child in self.children:
-            yield (child,)
-            yield from ((child, *path) for path in child.paths())
+    def paths_to(self, *tags: str) -> list[tuple["Element", ...]]:
+        """Return a path to each element that `find` gives, as a tuple that leads from one of its children to it."""
+        paths: list[tuple[Element, ...]] = []
+        for part in self.content:
+            if isinstance(part, Element):
+                if part.tag in tags:
+                    paths.append((part,))
+                for path in part.paths_to(*tags):
+                    paths.append((part, *path))
+        return paths

@@ -1,13 +1,15 @@
 """TEI files that take in other files by XInclude."""
 
 import re
-from collections.abc import Mapping
+from collections.abc import Collection, Mapping
 from pathlib import Path
 from urllib.parse import unquote
 
 from senseshift.data.io.files import kind_of
 from senseshift.data.io.text import open_bytes
 
+#: The extensions of the files that may take in others.
+XML = (".xml", ".tei")
 _INCLUDE = re.compile(rb"""(?s)<!--.*?-->|<(?:\w+:)?include\s[^>]*?\bhref\s*=\s*["']([^"']+)""")
 _OWN_TEXT = re.compile(rb"<(?:\w+:)?text[\s>]")
 _BLOCK_BYTES = 1 << 22
@@ -36,14 +38,22 @@ def included_files(file: Path) -> tuple[Path, ...]:
     return tuple(found)[1:]
 
 
-def each_text_once(files: Mapping[str, Path]) -> dict[str, Path]:
+def has_includes(file: Path) -> bool:
+    """Tell whether a file has an <xi:include>."""
+    return any(_INCLUDE.findall(_xml_with_includes(file)))
+
+
+def each_text_once(files: Mapping[str, Path], including: Collection[Path]) -> dict[str, Path]:
     """Return the files without those whose text would be read twice, since one takes in another.
 
     Of a corpus's root that only lists files that are all given, the root is left out, so each text keeps its name.
+    `including` are the files for which `has_includes` holds.
     """
+    if not including:
+        return dict(files)
     given = {file.resolve() for file in files.values()}
     left_out: set[Path] = set()
-    for file in files.values():
+    for file in including:
         if included := included_files(file):
             texts = {part for part in included if _is_whole_text(part)}
             only_lists = texts and given.issuperset(included) and not _OWN_TEXT.search(_xml_with_includes(file))
@@ -59,7 +69,7 @@ def _is_whole_text(file: Path) -> bool:
 
 def _xml_with_includes(file: Path) -> bytes:
     """Return the bytes of an XML file that uses XInclude, and none for any other file."""
-    if kind_of(file) not in (".xml", ".tei"):
+    if kind_of(file) not in XML:
         return b""
     with open_bytes(file) as stream:
         end = b""

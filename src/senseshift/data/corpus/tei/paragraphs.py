@@ -2,11 +2,10 @@
 
 import unicodedata
 from collections.abc import Callable
-from dataclasses import dataclass
 
 import regex
 
-from senseshift.data.corpus.sentences import MarkedWord
+from senseshift.data.corpus.sentences import MarkedWord, Paragraph
 from senseshift.data.corpus.tokenise import ENDS_BROKEN, HYPHENS, LOST_LETTER, UNSPACED
 from senseshift.data.io.text import nfc
 
@@ -16,16 +15,6 @@ _WORDS_TOUCH = regex.compile(rf"(?:[^\W{UNSPACED}]|[.,;:!?])[^\W{UNSPACED}]")
 _LOST_PASSAGE = " […] "
 #: So many characters at the end show whether a word is broken there.
 _TAIL = 8
-
-
-@dataclass(frozen=True)
-class Paragraph:
-    """Running text between two block elements."""
-
-    line: int
-    text: str
-    #: The words that the file marks with <w>, if it marks any.
-    words: list[MarkedWord]
 
 
 class ParagraphBuilder:
@@ -72,12 +61,17 @@ class ParagraphBuilder:
             self._space += text
             return
         leading, _, trailing = text.partition(core)
-        first_line = last_line - trailing.count("\n") - core.count("\n")
-        if not self._parts:
+        first_line = last_line - text.count("\n", len(leading))
+        piece = core if core.isascii() else nfc(core)
+        if self._parts:
+            before = self._before(core, self._space + leading)
+            piece = before + piece
+            if first_line > self._line + before.count("\n"):
+                piece = self._with_skipped_lines(piece, first_line)
+        else:
             self._first_line = first_line
             self._line = first_line
-        piece = self._with_skipped_lines(self._before(core, self._space + leading) + nfc(core), first_line)
-        if self._parts and unicodedata.combining(piece[0]) and (not self._words or self._words[-1].end < self.length):
+        if self._parts and unicodedata.combining(piece[0]) and (not self._words or self._words[-1][1] < self.length):
             # An accent may stand in an element of its own.
             last = self._parts.pop()
             self.length -= len(last)
@@ -90,7 +84,7 @@ class ParagraphBuilder:
         if self.in_word:
             if self._word_start is None:
                 self._word_start = self.length - len(piece.removeprefix(_LOST_PASSAGE).lstrip())
-            self._word_has_letters = self._word_has_letters or any(map(str.isalnum, core))
+            self._word_has_letters = self._word_has_letters or core.isalpha() or any(map(str.isalnum, core))
         self._space = trailing
         self._is_glued = False
         self._is_continued = False
@@ -101,8 +95,6 @@ class ParagraphBuilder:
 
     def _before(self, text: str, space: str) -> str:
         """Return what stands between the paragraph so far and this text."""
-        if not self._parts:
-            return ""
         if self._has_gap:
             is_inside_word = (self._is_continued or not space) and self._tail[-1].isalnum() and text[0].isalnum()
             return LOST_LETTER if is_inside_word else _LOST_PASSAGE
@@ -119,8 +111,6 @@ class ParagraphBuilder:
 
     def _with_skipped_lines(self, piece: str, first_line: int) -> str:
         """Put back the lines that a note or a tag took up, so that the lines of later words can be counted."""
-        if first_line <= self._line:
-            return piece
         skipped = first_line - self._line - piece.count("\n", 0, len(piece) - len(piece.lstrip()))
         last = self._tail[-1:]
         if skipped > 0 and (place := _LINE_END_FITS.search(last + piece, len(last))):
@@ -171,12 +161,11 @@ class ParagraphBuilder:
 
     def open_word(self, lemmas: list[str]) -> None:
         """Start a <w>, or reopen the last one if a break has cut it in two."""
-        after_word = self.length - self._words[-1].end if self._words else None
+        after_word = self.length - self._words[-1][1] if self._words else None
         if self._is_continued and (after_word == 0 or (after_word == 1 and self._tail[-1] in HYPHENS)):
-            first_half = self._words.pop()
-            self._word_start = first_half.start
+            self._word_start, _, lemma = self._words.pop()
             self._word_has_letters = True
-            self._lemmas = [first_half.lemma] if first_half.lemma else lemmas
+            self._lemmas = [lemma] if lemma else lemmas
         else:
             self._word_start = None
             self._word_has_letters = False
@@ -186,11 +175,12 @@ class ParagraphBuilder:
     def close_word(self) -> None:
         """End the <w>. One that holds only punctuation is no word."""
         if self._word_start is not None and self._word_has_letters:
-            self._words += (MarkedWord(self._word_start, self.length, lemma) for lemma in self._lemmas or [""])
+            for lemma in self._lemmas or [""]:
+                self._words.append((self._word_start, self.length, lemma))
         self.in_word = False
         self._is_broken = False
         self._word_start = None
 
     def paragraph(self) -> Paragraph | None:
         """Return what was collected, or None if it has no text."""
-        return Paragraph(self._first_line, "".join(self._parts), self._words) if self._parts else None
+        return (self._first_line, "".join(self._parts), self._words) if self._parts else None

@@ -6,12 +6,12 @@ from pathlib import Path
 
 import regex
 
+from senseshift.data.corpus.sentences import Paragraph
 from senseshift.data.corpus.tagged import Heading
 from senseshift.data.corpus.tei.dates import date_of_work
 from senseshift.data.corpus.tei.elements import Element, Text
 from senseshift.data.corpus.tei.entities import ResolvedFile
 from senseshift.data.corpus.tei.includes import included_file
-from senseshift.data.corpus.tei.paragraphs import Paragraph
 from senseshift.data.corpus.tei.readings import READ_WHOLE, is_text
 from senseshift.data.corpus.tei.running_text import RunningText, spaces_its_pages
 from senseshift.data.corpus.tei.titles import author_and_title
@@ -56,9 +56,9 @@ def tei_sample(path: Path, encoding: str) -> tuple[str, bool]:
     """Return the beginning of a file's text, and whether that has lemmas."""
     sample = ""
     has_lemmas = False
-    for _, paragraph in _TeiReader(path, encoding, Heading(0, "")).paragraphs(_SAMPLE_CHARACTERS):
-        sample += paragraph.text + "\n"
-        has_lemmas = has_lemmas or any(word.lemma for word in paragraph.words)
+    for _, (_, text, words) in _TeiReader(path, encoding, Heading(0, "")).paragraphs(_SAMPLE_CHARACTERS):
+        sample += text + "\n"
+        has_lemmas = has_lemmas or any(lemma for _, _, lemma in words)
         if len(sample) > _SAMPLE_CHARACTERS:
             break
     return sample, has_lemmas
@@ -127,7 +127,7 @@ class _TeiReader(XmlReader):
             self._deleted_until = element.get("spanTo").removeprefix("#")
         if self._gathered_depth:
             parent.content.append(element)
-        elif tag in ("teiHeader", "standOff") or (self._open_texts and tag in READ_WHOLE):
+        elif (self._open_texts and tag in READ_WHOLE) or tag in ("teiHeader", "standOff"):
             self._gathered_depth = len(self._elements)
             self._gathered_characters = 0
         elif tag in _WORKS:
@@ -153,7 +153,7 @@ class _TeiReader(XmlReader):
             self._gathered_characters += len(text)
         elif self._open_texts:
             self._text.builder.add(text, self.line)
-        if max(self._text.builder.length, self._gathered_characters) > limits.FIELD:
+        if self._text.builder.length > limits.FIELD or self._gathered_characters > limits.FIELD:
             raise self.error(f"a paragraph is over the limit of {limits.FIELD:,} characters. Split it.")
 
     def closed(self, tag: str) -> None:
@@ -194,13 +194,14 @@ class _TeiReader(XmlReader):
 
     def _date_work(self, language: str) -> None:
         """Date the open work by its header, once that is complete. Its corpus's date is better than an edition's."""
+        if not self._header:
+            return
         work = self._works[-1]
         date = date_of_work(self._header, language)
         if date and (date.is_of_text or not work.date):
             self._works[-1] = work._replace(date=date)
-        if self._header:
-            author, title = author_and_title(self._header)
-            self._works[-1] = self._works[-1]._replace(author=author, title=title)
+        author, title = author_and_title(self._header)
+        self._works[-1] = self._works[-1]._replace(author=author, title=title)
         self._header = []
 
     def _include(self, include: Element) -> None:

@@ -4,9 +4,10 @@ from collections.abc import Callable, Iterable
 
 import regex
 
+from senseshift.data.corpus.sentences import Paragraph
 from senseshift.data.corpus.tagged import lemma_in
 from senseshift.data.corpus.tei.elements import Element, Text
-from senseshift.data.corpus.tei.paragraphs import Paragraph, ParagraphBuilder
+from senseshift.data.corpus.tei.paragraphs import ParagraphBuilder
 from senseshift.data.corpus.tei.readings import edited_content, is_text
 from senseshift.data.corpus.tokenise import LOST_LETTER
 
@@ -42,12 +43,12 @@ class RunningText:
 
     def read(self, element: Element, parent: str) -> None:
         """Read an element whose content is all at hand."""
-        if not is_text(element, parent):
+        if element.tag in _TOKENS and not self.builder.in_word:
+            self._token(element)
+        elif not is_text(element, parent):
             self.pass_over(element)
         elif element.tag == "gap":
             self._gap(element)
-        elif element.tag in _TOKENS and not self.builder.in_word:
-            self._token(element)
         else:
             self.enter(element, parent)
             self._read_content(element)
@@ -93,19 +94,22 @@ class RunningText:
         self.builder = ParagraphBuilder(self._spaces_its_pages)
 
     def _read_content(self, element: Element) -> None:
-        for part in edited_content(element):
+        content = element.content
+        # Most tokens hold only their letters, which leaves no choice of readings.
+        is_plain_token = element.tag in _TOKENS and len(content) == 1 and isinstance(content[0], Text)
+        for part in content if is_plain_token else edited_content(element):
             if isinstance(part, Text):
-                self.builder.add(*part)
+                self.builder.add(part.characters, part.last_line)
             else:
                 self.read(part, element.tag)
 
     def _token(self, token: Element) -> None:
         """Read a word or a punctuation mark, and join it to its neighbours as its attributes say."""
-        join = token.get("join")
+        join = token.attributes.get("join")
         if join in ("left", "both", "overlap"):
             self.builder.glue()
         if token.tag == "w":
-            if token.get("part") in ("M", "F"):
+            if token.attributes.get("part") in ("M", "F"):
                 self.builder.continue_word()
             self.builder.open_word(_lemmas(token))
         self._read_content(token)
@@ -138,6 +142,6 @@ def spaces_its_pages(xml: Iterable[str]) -> bool:
 
 def _lemmas(word: Element) -> list[str]:
     """Return a word's own lemma, or else those of the words inside it, as in a contraction."""
-    if own := lemma_in(word.get("lemma")).replace("@card@", ""):
+    if own := lemma_in(word.attributes.get("lemma", "")).replace("@card@", ""):
         return [own]
     return [lemma for part in word.find("w") if (lemma := lemma_in(part.get("lemma")) or part.get("norm"))]
