@@ -11,6 +11,7 @@ from pydantic import NonNegativeInt
 
 from senseshift.change import findings
 from senseshift.change.alignment import Alignment
+from senseshift.change.answers import SharedTaskAnswers
 from senseshift.change.checks import check_data
 from senseshift.change.controls import Control, Material, Planted, without_history
 from senseshift.change.dating.search import require_years_to_search, too_few_works_to_search
@@ -160,6 +161,7 @@ class ChangeJob(ModelJob):
             spellings=spellings,
             turnover=turned,
             turnover_periods=tuple(end.name for end in ends),
+            answers=None if self.control.kind else SharedTaskAnswers.of(self.dataset, found, scores),
             is_adjusted=self.adjust != "none",
             trainings=self.model.trainings(),
             evidence=gather_evidence(listed, periods, scored.spaces, self.min_uses, workspace.seed, split_years),

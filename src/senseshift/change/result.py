@@ -5,6 +5,7 @@ from dataclasses import dataclass, field
 
 import pandas as pd
 
+from senseshift.change.answers import SharedTaskAnswers
 from senseshift.change.controls import Control
 from senseshift.change.evidence.records import WordEvidence
 from senseshift.change.thresholds import Threshold
@@ -69,3 +70,5 @@ class ChangeResult(Result):
     too_few_works: bool = False
     #: The two periods that `turnover` and `spellings` compare. A search takes the first and last third of the works.
     turnover_periods: tuple[str, ...] = ()
+    #: The content of `answer/`, or None without targets or under a control, which scores no real text.
+    answers: SharedTaskAnswers | None = None

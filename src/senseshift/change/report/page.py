@@ -53,6 +53,8 @@ def write_change_report(
     if result.candidates:
         # A target goes on with all of its forms.
         _write_word_list([result.as_typed.get(word, word) for word in result.candidates], folder / CANDIDATES_FILE)
+    if result.answers:
+        result.answers.write(folder)
     result = with_readable_periods(result)
     control = [result.control.caution] if result.control.kind else []
     lines = [*control, verdict(result), *caveats(result)]
