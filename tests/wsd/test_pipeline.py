@@ -136,6 +136,23 @@ def test_a_document_head_on_a_frozen_encoder_is_refused(built, workspace):
         built("bert_multitask", "model.trainable_layers=0").check(workspace)
 
 
+def test_the_word2vec_baseline_reads_the_datas_own_tokens(workspace, project):
+    def accuracy(first_sense):
+        """Both senses have the same text, so only its division into tokens can tell them apart."""
+        rows = []
+        for number in range(30):
+            sense, before = ("a", first_sense) if number % 2 else ("b", ["あい", "う"])
+            words = [str(number), *before, "心", "。"]
+            rows += [(word, word, sense if word == "心" else "", number) for word in words]
+        pd.DataFrame(rows, columns=["surface", "lemma", "sense", "sentence"]).to_csv("t.tsv", sep="\t", index=False)
+        made = job("wsd", workspace, "dataset=tokens", "dataset.path=t.tsv", "model=word2vec_svm", "model.dim=20")
+        return made.execute(workspace).metrics["accuracy_micro"]
+
+    assert accuracy(["あ", "いう"]) == 1
+    # The texts are the same again, and must not get the cached fits of other tokens.
+    assert accuracy(["あい", "う"]) < 0.7
+
+
 def test_pretrained_word_vectors_are_used(built, workspace, project):
     vectors = {word: np.eye(4)[n] for n, words in enumerate(samples.TOPICS.values()) for word in words}
     (project / "own.vec").write_text("32 4\n" + pd.DataFrame(vectors).T.to_csv(sep=" ", header=False))

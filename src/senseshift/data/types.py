@@ -6,6 +6,7 @@ from collections import Counter, defaultdict
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from dataclasses import KW_ONLY, dataclass, field
 from functools import cached_property
+from itertools import pairwise
 from pathlib import Path
 from typing import ClassVar, Protocol
 
@@ -121,6 +122,8 @@ class Usage:
     pos: str | None = field(default=None, kw_only=True)
     #: The test set that it belongs to, where one file holds several.
     subset: str | None = field(default=None, kw_only=True)
+    #: Where each token of `text` starts, if the data came divided into tokens.
+    token_starts: tuple[int, ...] = field(default=(), kw_only=True)
     #: What else is known of it or of its document, such as the `author` and the `title`, by column.
     metadata: Mapping[str, str] = field(default_factory=dict, kw_only=True, compare=False)
 
@@ -128,6 +131,12 @@ class Usage:
     def citation(self) -> str:
         """Its source as a reader would cite it: author, title, year and line, as far as they are known."""
         return cite(self.metadata.get("author"), self.metadata.get("title"), self.document, self.year, self.line)
+
+    def tokens(self, start: int = 0, end: int | None = None) -> list[str]:
+        """Return the data's own tokens that start in `text[start:end]`. There are none if it came as plain text."""
+        end = len(self.text) if end is None else end
+        spans = pairwise([*self.token_starts, len(self.text)])
+        return [token for left, right in spans if start <= left < end and (token := self.text[left:right].strip())]
 
     def neighbours(self, count: int) -> list[str]:
         """Return up to `count` words from each side of the use."""

@@ -133,8 +133,8 @@ class Study:
 
     @cached_property
     def _digest(self) -> str:
-        """Return a digest of the uses' content."""
-        return digest_of(self.usages)
+        """Return a digest of the uses' content, and of how the data divides it into tokens."""
+        return fingerprint(digest_of(self.usages), repr([usage.token_starts for usage in self.usages]))
 
 
 @dataclass

@@ -38,6 +38,7 @@ def test_txt(tmp_path, form):
     assert marked(usages) == EXPECTED
     assert [(u.lemma, *u.senses) for u in usages] == [("人", "1.2000"), ("心", "1.3000"), ("心", "1.3000")]
     assert (usages[1].id, usages[1].document, usages[1].year) == (f"{TAKETORI}:30", "竹取", 900)
+    assert usages[1].tokens() == ["人", "の", "こころ", "。"]
 
 
 def test_xlsx_with_senses_as_numbers(tmp_path, read):

@@ -76,12 +76,13 @@ def _usages(table: Iterable[Row], unlabelled: Counter[str], odd: OddRows) -> Ite
     usable = 0
     for rows in _sentences(table):
         spans = join_tokens([row["surface"] for row in rows])
+        starts = tuple(span.start for span in spans)
         for number, (row, span) in enumerate(zip(rows, spans, strict=True), tokens_before + 1):
             if row["sense"] in _NO_SENSE:
                 unlabelled[row["lemma"]] += 1
                 continue
             try:
-                yield _usage(str(number), row, span)
+                yield _usage(str(number), row, span, starts)
                 usable += 1
             except RowError as fault:
                 odd.leave_out(fault)
@@ -90,10 +91,11 @@ def _usages(table: Iterable[Row], unlabelled: Counter[str], odd: OddRows) -> Ite
     replace(odd, rows=usable + len(odd.left_out)).check()
 
 
-def _usage(name: str, row: Row, span: Span) -> Usage:
+def _usage(name: str, row: Row, span: Span, token_starts: tuple[int, ...]) -> Usage:
     if not row["lemma"] or not span.word:
         raise row.error("a token with a sense needs a surface form and a lemma. Fill them in.")
-    return Usage(name, row["lemma"], *span, (row["sense"],), row["document"] or None, year_of(row), split_of(row))
+    source = row["document"] or None, year_of(row), split_of(row)
+    return Usage(name, row["lemma"], *span, (row["sense"],), *source, token_starts=token_starts)
 
 
 def _sentences(rows: Iterable[Row]) -> Iterator[list[Row]]:

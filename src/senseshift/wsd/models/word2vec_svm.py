@@ -47,8 +47,7 @@ class Word2vecSvm(WsdModel):
         if self.vectors and (dim := read_vectors(self.vectors, self.encoding)[1].shape[1]) != self.dim:
             raise InputError(f"{self.vectors} has {dim} dimensions. Set model.dim={dim}.")
         for split in study.splits:
-            texts = {usage.text for usage in study.at(np.union1d(split.train, split.dev))}
-            counts = Counter(word for text in texts for word in split_words(text))
+            counts = Counter(itertools.chain.from_iterable(_sentences(study.at(np.union1d(split.train, split.dev)))))
             if max(counts.values(), default=0) < self.min_count:
                 raise InputError(f"No word occurs {self.min_count} times in a training part. Lower model.min_count.")
         return super().check(study)
@@ -83,7 +82,7 @@ class Word2vecSvm(WsdModel):
         """Train word2vec on the sentences of some uses, starting from the pretrained vectors."""
         from gensim.models import Word2Vec
 
-        sentences = [split_words(text) for text in sorted({usage.text for usage in usages})]
+        sentences = _sentences(usages)
         sentences = [sentences[i] for i in np.random.default_rng(seed).permutation(len(sentences))]
         model = Word2Vec(vector_size=self.dim, window=self.window, min_count=self.min_count, workers=1, seed=seed)
         model.build_vocab(sentences)
@@ -109,7 +108,18 @@ class Word2vecSvm(WsdModel):
         from sklearn.preprocessing import normalize
 
         blank = [""] * self.window
-        left = blank + split_words(usage.text[: usage.start])
-        right = split_words(usage.text[usage.end :]) + blank
+        left = blank + _words(usage, 0, usage.start)
+        right = _words(usage, usage.end) + blank
         near = [*left[-self.window :], *right[: self.window]]
         return normalize([vectors.get(word, np.zeros(self.dim)) for word in near]).ravel()
+
+
+def _sentences(usages: Sequence[Usage]) -> list[list[str]]:
+    """Return the words of each distinct sentence of some uses, in the order of their texts."""
+    by_text = {usage.text: usage for usage in usages}
+    return [_words(by_text[text]) for text in sorted(by_text)]
+
+
+def _words(usage: Usage, start: int = 0, end: int | None = None) -> list[str]:
+    """Return the words of a stretch of a use's text: the data's own tokens, as Tanabe had CHJ's, or else split anew."""
+    return usage.tokens(start, end) if usage.token_starts else split_words(usage.text[start:end])

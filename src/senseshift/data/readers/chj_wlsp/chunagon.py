@@ -7,7 +7,7 @@ from pathlib import Path
 
 from senseshift.data.io.text import nfc
 from senseshift.data.labels.spans import Span
-from senseshift.data.readers.chj_wlsp.tokens import Token, sentences, work_of
+from senseshift.data.readers.chj_wlsp.tokens import Token, sentences, token_starts, work_of
 from senseshift.data.tabular.rows import Columns, read_rows
 
 _COLUMNS = Columns(
@@ -33,8 +33,11 @@ class Hit:
     left: str
     right: str
 
-    def span(self, sample: str) -> Span | None:
-        """Return the word in as much of its sentence as the export shows, or None if it shows no context."""
+    def in_context(self, sample: str) -> tuple[Span, tuple[int, ...]] | None:
+        """Return the word in as much of its sentence as the export shows, and where that text's tokens start.
+
+        An export that shows no context gives None.
+        """
         if not (self.left or self.right):
             return None
         # The made-up sense tells the word from any like it in the context, and keeps it from counting as a blank.
@@ -43,7 +46,8 @@ class Hit:
             if key in sentence:
                 surfaces = [token.surface for token in sentence]
                 index = sentence.index(key)
-                return Span.between("".join(surfaces[:index]), key.surface, "".join(surfaces[index + 1 :]))
+                span = Span.between("".join(surfaces[:index]), key.surface, "".join(surfaces[index + 1 :]))
+                return span, token_starts(sentence)
         return None
 
 

@@ -3,7 +3,6 @@
 from collections import Counter
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import replace
-from itertools import accumulate
 from pathlib import Path
 
 from pydantic import PositiveInt
@@ -12,7 +11,7 @@ from senseshift.data.io.files import find_files
 from senseshift.data.labels.selection import UNLABELLED, requested, wsd_dataset
 from senseshift.data.labels.spans import Span
 from senseshift.data.readers.chj_wlsp.chunagon import Hit, read_hits, restore
-from senseshift.data.readers.chj_wlsp.tokens import Token, read_samples, sentences, wlsp_number, work_of
+from senseshift.data.readers.chj_wlsp.tokens import Token, read_samples, sentences, token_starts, wlsp_number, work_of
 from senseshift.data.types import Usage, WsdDataset
 from senseshift.errors import InputError, first_few
 
@@ -117,24 +116,27 @@ def _usages(
     for sentence in sentences(tokens, work):
         text = "".join(token.surface for token in sentence)
         has_gaps = any(token.is_masked for token in sentence)
-        for token, end in zip(sentence, accumulate(len(token.surface) for token in sentence), strict=True):
+        starts = token_starts(sentence)
+        for token, start in zip(sentence, starts, strict=True):
             if not token.wlsp:
                 continue
             sense = wlsp_number(token.wlsp)
-            span: Span | None = Span(text, end - len(token.surface), end)
+            context: tuple[Span, tuple[int, ...]] | None = Span(text, start, start + len(token.surface)), starts
             if hits is not None and has_gaps:
                 hit = hits.get((sample, token.position))
-                span = hit.span(sample) if hit else None
+                context = hit.in_context(sample) if hit else None
             if token.is_masked:
                 dropped["word is masked" if hits is None else "word not matched in the Chunagon exports"] += 1
             elif sense is None:
                 dropped["sense is not one WLSP number"] += 1
             elif not (token.lemma and token.surface.strip()):
                 dropped["no lemma or surface form"] += 1
-            elif span is None:
+            elif context is None:
                 dropped["sentence not in the Chunagon exports"] += 1
             else:
-                yield Usage(f"{sample}:{token.position}", token.lemma, *span, (sense,), work, year)
+                span, own_starts = context
+                name = f"{sample}:{token.position}"
+                yield Usage(name, token.lemma, *span, (sense,), work, year, token_starts=own_starts)
 
 
 def _unique_ids(usages: Sequence[Usage]) -> list[Usage]:

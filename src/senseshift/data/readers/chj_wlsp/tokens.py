@@ -2,8 +2,9 @@
 
 import re
 from collections import defaultdict
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
+from itertools import accumulate
 from pathlib import Path
 
 from senseshift.data.io.files import kind_of
@@ -92,6 +93,11 @@ def sentences(tokens: Iterable[Token], work: str) -> Iterator[list[Token]]:
             sentence = []
     if sentence:
         yield sentence
+
+
+def token_starts(sentence: Sequence[Token]) -> tuple[int, ...]:
+    """Return where each token starts in its sentence's text, which has no spaces."""
+    return tuple(accumulate((len(token.surface) for token in sentence[:-1]), initial=0))
 
 
 def wlsp_number(cell: str) -> str | None:
