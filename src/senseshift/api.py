@@ -11,8 +11,12 @@ import pandas as pd
 from senseshift import host
 from senseshift.commands.concordance import make_concordance
 from senseshift.commands.predict import hardware_of, tag
+from senseshift.commands.report import make_report
 from senseshift.data.tabular.frames import frame_file
 from senseshift.errors import InputError
+from senseshift.report.comparison.files import frame_of
+from senseshift.report.comparison.tables import tests_frame
+from senseshift.report.comparison.verdict import verdict
 from senseshift.report.tsv import read_tsv
 from senseshift.runs.config.composer import Composer
 from senseshift.runs.config.keywords import Overrides, as_arguments
@@ -34,7 +38,19 @@ from senseshift.runs.tracking.store import Store, tracking_uri
 from senseshift.runs.tracking.tags import TASK
 from senseshift.task import Task
 
-__all__ = ["InputError", "Run", "check", "concordance", "load_runs", "load_table", "predict", "run", "sweep"]
+__all__ = [
+    "InputError",
+    "Report",
+    "Run",
+    "check",
+    "concordance",
+    "load_runs",
+    "load_table",
+    "predict",
+    "report",
+    "run",
+    "sweep",
+]
 
 
 @dataclass(frozen=True)
@@ -60,6 +76,20 @@ class Run:
                 f"The run has no table {name}, only {', '.join(f.stem for f in self.folder.glob('*.tsv'))}."
             )
         return _with_numbers(read_tsv(file), file.stem, load_task(self.task))
+
+
+@dataclass(frozen=True)
+class Report:
+    """Several runs compared, as `senseshift report` writes them."""
+
+    #: One sentence that says which row is best, and whether that is beyond chance.
+    verdict: str
+    #: The content of `table.csv`.
+    table: pd.DataFrame
+    #: The content of `tests.csv`.
+    tests: pd.DataFrame
+    #: The folder of the report's files, such as `table.tex`.
+    folder: Path
 
 
 def run(task: str, *overrides: Overrides, config_dir: str | Path | None = None, **settings: Any) -> Run:
@@ -215,6 +245,41 @@ def load_table(run: str | Run, name: str, *, uri: str | None = None) -> pd.DataF
 
 
 @host.restoring()
+def report(
+    runs: Iterable[str | Run] | None = None,
+    *,
+    sweep: str | None = None,
+    experiment: str | None = None,
+    metrics: str | Iterable[str] = (),
+    rows: str | Iterable[str] = (),
+    columns: str | Iterable[str] = (),
+    output: str | Path | None = None,
+    uri: str | None = None,
+) -> Report:
+    """Compare runs of one task, write the files of `senseshift report`, and return the table with its tests.
+
+    Args:
+        runs: `Run`s, or their ids or names. Without `runs`, `sweep` and `experiment`, the latest sweep is taken.
+        sweep: A sweep's name, id or folder.
+        experiment: An MLflow experiment, or a preset that runs were started with.
+        metrics: The metrics to show, in place of the task's usual ones. The first says which row is best.
+        rows: For a table of methods by data sets, the settings whose values make its rows.
+        columns: The settings whose values make its columns. With `rows`, the default is "dataset".
+        output: The folder to write. By default it is one under `reports/`.
+        uri: The MLflow store, as for `load_runs`.
+
+    Example:
+        found = api.report(runs, rows="measure", columns="dataset", metrics=["spearman"])
+        print(found.verdict, found.table)
+    """
+    named = None if runs is None else [_id(one) for one in ([runs] if isinstance(runs, str | Run) else runs)]
+    table, folder = make_report(
+        sweep, experiment, named, _listed(metrics), _listed(rows), _listed(columns), output, uri
+    )
+    return Report(verdict(table), frame_of(table), tests_frame(table), folder)
+
+
+@host.restoring()
 def predict(
     run: str | Run,
     text: str | Iterable[str] | pd.DataFrame | None = None,
@@ -294,6 +359,10 @@ def _with_ids(value: Any) -> Any:
     if isinstance(value, list | tuple):
         return [_with_ids(item) for item in value]
     return value.id if isinstance(value, Run) else value
+
+
+def _listed(names: str | Iterable[str]) -> list[str]:
+    return [names] if isinstance(names, str) else list(names)
 
 
 def _id(run: str | Run) -> str:

@@ -155,21 +155,22 @@ class Metric:
     usual: float | None = None
     #: A sentence to stand under a table that shows the metric.
     note: str = ""
-    higher_is_better: bool = True
+    #: None if neither end is better, as with a threshold's value. No row is then called best in it.
+    higher_is_better: bool | None = True
     #: Whether a table shows it only where rows that met the same data differ in it.
     if_varied: bool = False
 
 
 @dataclass(frozen=True)
 class Outcomes:
-    """A run's file of right and wrong answers, with a column `correct`, by which runs are tested in pairs."""
+    """A run's file with a row for each item that it answered, by which runs are tested in pairs."""
 
     file: str
     #: The columns that together name an item.
     item: list[str]
     #: The column of what was held out as a whole, such as a document.
     unit: str
-    #: The metric that is the mean of `correct`.
+    #: The metric that is the mean of the column `correct`, or "" if the file has no such column.
     accuracy: str
     #: What the reader calls the items, a unit, and what `Result.folds` stands for.
     items_are: str
@@ -179,6 +180,19 @@ class Outcomes:
     chi_square: bool = False
     #: The metrics that judge the column `score` as a ranking, each with its column of gold.
     rankings: Mapping[str, str] = field(default_factory=dict)
+    #: The metrics that are the mean of a column of their own name.
+    means: Sequence[str] = ()
+    #: The column of binary gold from which, with `correct`, the metric `f1` follows, if there is one.
+    f1_gold: str = ""
+    #: The setting that says how often a run divides its items anew, and so tests them again.
+    trials_setting: str = ""
+
+    @property
+    def by_word(self) -> dict[str, tuple[str, str]]:
+        """The metrics that are tested by swapping two runs' answers for a word, with their gold and answer columns."""
+        columns = {name: (gold, "score") for name, gold in self.rankings.items()}
+        columns |= {name: (name, name) for name in self.means}
+        return (columns | {"f1": (self.f1_gold, "correct")}) if self.f1_gold else columns
 
 
 @dataclass(frozen=True)

@@ -3,7 +3,7 @@
 import os
 import threading
 import time
-from collections.abc import Callable, Iterable, Iterator, Sequence
+from collections.abc import Callable, Container, Iterable, Iterator, Sequence
 from contextlib import contextmanager, nullcontext, suppress
 
 from rich import box
@@ -11,6 +11,7 @@ from rich.cells import cell_len, set_cell_size
 from rich.console import Console
 from rich.progress import BarColumn, Progress, TaskProgressColumn, TextColumn, TimeRemainingColumn
 from rich.table import Table
+from rich.text import Text
 
 from senseshift.pace import Pace
 
@@ -51,13 +52,16 @@ def say(message: str) -> None:
     _messages.print(message)
 
 
-def print_table(title: str, header: Sequence[str], rows: Iterable[Sequence[object]]) -> None:
-    """Print a table under a title on stdout."""
+def print_table(
+    title: str, header: Sequence[str], rows: Iterable[Sequence[object]], bold: Container[tuple[int, int]] = ()
+) -> None:
+    """Print a table under a title on stdout. `bold` has the row and column of any cells that stand out."""
     table = Table(*header, box=box.SIMPLE_HEAD, show_edge=False, pad_edge=False)
     for column in table.columns:
         column.overflow = "fold"
-    for row in rows:
-        table.add_row(*(cell_text(value) for value in row))
+    for number, row in enumerate(rows):
+        styles = ("bold" if (number, column) in bold else "" for column in range(len(row)))
+        table.add_row(*map(Text, map(cell_text, row), styles))
     console = _Console(stderr=False)
     if not console.is_terminal:
         console.width = 1000  # a log file has no edge to fold at

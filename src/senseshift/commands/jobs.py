@@ -30,7 +30,7 @@ def run_jobs(composer: Composer, flags: Namespace) -> int:
     launched = launch_plan(composer, plan)
     first = launched.jobs[0]
     if plan.is_sweep:
-        _print_sweep(plan, launched.jobs)
+        _print_sweep(plan, launched.jobs, launched.verdict)
     elif first.succeeded:
         _print_job(plan.jobs[0], first)
     _print_links(plan, launched.pages)
@@ -93,7 +93,7 @@ def _print_job(job: PlannedJob, ended: EndedJob) -> None:
     say(f"\nRun {ended.run_id}. Read {_short_path(folder / 'report.html')}")
 
 
-def _print_sweep(plan: Plan, jobs: Sequence[EndedJob]) -> None:
+def _print_sweep(plan: Plan, jobs: Sequence[EndedJob], verdict: str) -> None:
     """Print a table of a sweep's jobs, their errors, and which was best."""
     standings = Standings(plan, jobs)
     names = standings.metrics
@@ -101,6 +101,8 @@ def _print_sweep(plan: Plan, jobs: Sequence[EndedJob]) -> None:
     print_table(f"Jobs in {_short_path(Path(plan.config.hydra.sweep.dir))}", ["#", "job", "status", *names], rows)
     for line in standings.failures():
         say(f"Error in {line}")
+    if verdict:
+        say(f"\n{verdict}")
     if best := standings.best():
         say("\n".join(["", *best]))
     if not all(ended.succeeded for ended in jobs):

@@ -2,6 +2,7 @@
 
 import re
 import tempfile
+from collections.abc import Sequence
 from pathlib import Path
 
 from mlflow.entities import Run
@@ -9,7 +10,8 @@ from mlflow.entities import Run
 from senseshift.errors import InputError
 from senseshift.output_files import OutputFolder
 from senseshift.report.comparison.files import print_comparison, write_comparison
-from senseshift.report.comparison.rows import compare
+from senseshift.report.comparison.grid import Grid, lay_out
+from senseshift.report.comparison.rows import Comparison, compare
 from senseshift.runs.config.overrides import read_list
 from senseshift.runs.tracking.records import (
     find_run,
@@ -29,11 +31,31 @@ def report(
     sweep: str | None = None,
     experiment: str | None = None,
     runs: str | None = None,
-    metrics: str | None = None,
+    metrics: str = "",
+    rows: str = "",
+    columns: str = "",
     output: str | None = None,
     uri: str | None = None,
 ) -> None:
-    """Compare the runs of a sweep, an experiment or a list, print the table, and write it with its tests and plot.
+    """Compare the runs of a sweep, an experiment or a list, print the table, and write it with its tests and plot."""
+    named = None if runs is None else read_list(runs)
+    layout = read_list(metrics), read_list(rows), read_list(columns)
+    table, folder = make_report(sweep, experiment, named, *layout, output, uri)
+    print_comparison(table)
+    say(f"\nWrote {folder}/table.md, .tex, .csv and .html, with the tests and the ablation plot.")
+
+
+def make_report(
+    sweep: str | None,
+    experiment: str | None,
+    runs: Sequence[str] | None,
+    metrics: Sequence[str],
+    rows: Sequence[str],
+    columns: Sequence[str],
+    output: str | Path | None,
+    uri: str | None,
+) -> tuple[Comparison | Grid, Path]:
+    """Compare the runs of a sweep, an experiment or a list, write the files, and return the table and their folder.
 
     With none of the three it takes the latest sweep. A sweep's parent run also gets a copy of the files.
     """
@@ -42,7 +64,7 @@ def report(
     store = Store(tracking_uri(uri), create=False)
     parent = None
     if runs is not None:
-        chosen = [find_run(store, one) for one in read_list(runs)]
+        chosen = [find_run(store, one) for one in runs]
         name = "runs"
     elif experiment is not None:
         chosen = in_experiment(store, experiment)
@@ -52,16 +74,16 @@ def report(
         chosen = runs_by_id(store, members(parent))
         name = f"{parent.info.run_name} {parent.info.run_id[:6]}"
     records = [read_record(store, run) for run in chosen if not without_result(run)]
-    comparison = compare(records, read_list(metrics or ""), _missing_jobs(chosen, parent))
+    comparison = compare(records, metrics, _missing_jobs(chosen, parent))
+    table = lay_out(comparison, rows, columns) if rows or columns else comparison
     folder = Path(output).expanduser() if output else Path("reports", re.sub(r"\W+", "-", name).strip("-"))
     # Written aside, so that other files in the output folder are not uploaded.
     with tempfile.TemporaryDirectory() as staging:
-        write_comparison(comparison, Path(staging))
+        write_comparison(table, Path(staging))
         OutputFolder(folder).copy_folder(Path(staging))
-        print_comparison(comparison)
         if parent and store.is_writable:
             store.upload(parent, Path(staging))
-    say(f"\nWrote {folder}/table.md, .tex, .csv and .html, with the tests and the ablation plot.")
+    return table, folder
 
 
 def _missing_jobs(runs: list[Run], sweep: Run | None) -> list[str]:

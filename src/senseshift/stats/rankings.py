@@ -1,4 +1,4 @@
-"""Tests whether one ranking of words follows the gold better than another."""
+"""Tests whether one system ranks or labels some words better than another, by swapping their answers word by word."""
 
 from collections.abc import Callable, Sequence
 from typing import NamedTuple
@@ -6,14 +6,11 @@ from typing import NamedTuple
 import numpy as np
 import scipy
 
-_BATCH = 1000
-_MOST_DRAWS = 20_000
-# After so many draws as extreme as the real one, p is known to within a tenth of itself (Besag and Clifford 1991).
-_ENOUGH = 200
+from senseshift.stats.paired import drawn_p
 
 
 class Rankings(NamedTuple):
-    """Two systems' scores for the same words, under one seed."""
+    """Two systems' scores for the same words, under one seed and on one data set."""
 
     words: np.ndarray
     gold: np.ndarray
@@ -36,41 +33,46 @@ def _average_precision(gold: np.ndarray, scores: np.ndarray) -> np.ndarray:
     return (scipy.stats.rankdata(as_high, "max", axis=-1) / as_high).mean(axis=-1)
 
 
+def _f1(gold: np.ndarray, correct: np.ndarray) -> np.ndarray:
+    """Return the F1 of each row, which says of each word whether its label was right."""
+    found = correct @ gold
+    return 2 * found / np.maximum(2 * found + (1 - correct).sum(axis=-1), 1)
+
+
+_RANKINGS = {"spearman": _spearman, "average_precision": _average_precision}
 _METRICS: dict[str, Callable[[np.ndarray, np.ndarray], np.ndarray]] = {
-    "spearman": _spearman,
-    "average_precision": _average_precision,
+    **_RANKINGS,
+    "f1": _f1,
+    "mean": lambda gold, scores: scores.mean(axis=-1),
 }
 
 
-def ranking_test(metric: str, seeds: Sequence[Rankings]) -> tuple[float, float]:
+def ranking_test(metric: str, seeds: Sequence[Rankings], weights: Sequence[float] | None = None) -> tuple[float, float]:
     """Return the first system's mean lead in `metric`, and the two-sided p of a paired permutation test.
 
-    `metric` is "spearman" or "average_precision". Each word's two ranks change places at random, and in all seeds
-    together, so that more seeds are no more evidence. Ranks stand for the scores, whose scales differ between systems.
+    Each word's two scores change places at random, and in all seeds and data sets together, so that meeting a word
+    again is no more evidence.
+
+    Args:
+        metric: "spearman" or "average_precision", for which ranks stand for the scores, whose scales differ between
+            systems; "f1", for scores of 1 where a label is right and 0 where not; or "mean", for the scores' mean.
+        seeds: The scores under each seed, on each data set.
+        weights: How much each of those counts in the mean. By default they count equally.
     """
     measure = _METRICS[metric]
+    comparable = scipy.stats.rankdata if metric in _RANKINGS else np.asarray
     words = np.unique(np.concatenate([seed.words for seed in seeds]))
-    ranked = [
-        (words.searchsorted(s.words), s.gold, scipy.stats.rankdata(s.first), scipy.stats.rankdata(s.second))
-        for s in seeds
-    ]
+    ranked = [(words.searchsorted(s.words), s.gold, comparable(s.first), comparable(s.second)) for s in seeds]
 
     def leads(swaps: np.ndarray) -> np.ndarray:
-        """Return the lead for each row of `swaps`, which marks the words whose ranks change places."""
+        """Return the lead for each row of `swaps`, which marks the words whose scores change places."""
         each = []
         for places, gold, first, second in ranked:
             swapped = swaps[:, places]
             each.append(
                 measure(gold, np.where(swapped, second, first)) - measure(gold, np.where(swapped, first, second))
             )
-        return np.mean(each, axis=0)
+        return np.average(each, axis=0, weights=weights)
 
     lead = float(leads(np.zeros((1, len(words)), dtype=bool))[0])
-    rng = np.random.default_rng(0)
-    draws = 0
-    as_extreme = 0
-    while draws < _MOST_DRAWS and as_extreme < _ENOUGH:
-        swaps = rng.random((_BATCH, len(words))) < 0.5
-        as_extreme += int((np.abs(leads(swaps)) >= abs(lead) - 1e-12).sum())
-        draws += _BATCH
-    return lead, (as_extreme + 1) / (draws + 1)
+    return lead, drawn_p(lead, lambda rng, draws: leads(rng.random((draws, len(words))) < 0.5))

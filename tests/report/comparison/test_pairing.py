@@ -4,7 +4,7 @@ from itertools import product
 import numpy as np
 import pandas as pd
 import pytest
-from scipy.stats import binomtest
+from scipy.stats import binomtest, chi2_contingency
 
 from senseshift.errors import InputError
 from senseshift.report.comparison import notes, tables
@@ -106,9 +106,6 @@ def test_the_papers_chi_square():
     ("other", "reason"),
     [
         (replace(wsd_run("1-", model="z"), data="edited"), "their data differ"),
-        (wsd_run("1-", model="z", folds="other"), "their folds differ"),
-        (wsd_run("1-", model="z", seed=2), "they have no seed in common"),
-        (wsd_run("-1", model="z"), "they have no test example in common"),
         (replace(wsd_run("1-", model="z"), outcomes=None), "the answers of one of them were not recorded"),
     ],
 )
@@ -117,6 +114,39 @@ def test_a_pair_that_cannot_be_tested_says_why(other, reason):
     place = next(place for place, row in enumerate(comparison.rows) if row.settings["model"] == "z")
     assert comparison.accuracy_tests.untested[0, place] == reason
     assert f"Not tested, because {reason}: rows 1" in " ".join(notes.tests_notes(comparison))
+
+
+@pytest.mark.parametrize(
+    ("settings", "reason"), [({"folds": "other"}, "their folds differ"), ({"seed": 2}, "they have no seed in common")]
+)
+def test_models_that_cannot_be_paired_still_get_the_chi_square_test(settings, reason):
+    comparison = compare([wsd_run("1" * 80 + "0" * 20), wsd_run("1" * 180 + "0" * 120, model="svm", **settings)])
+    test = tables.tests_frame(comparison).query("a == '1: bert' and b.str.endswith('svm')").iloc[0]
+    assert test["chi_square_p"] == pytest.approx(chi2_contingency([[80, 20], [180, 120]], correction=False).pvalue)
+    assert (test["difference"], test["untested"], pd.isna(test["p"])) == (pytest.approx(0.2), reason, True)
+    assert tables.tests_table(comparison).rows[-1][2:] == ["+20.00", "100 and 300", "", "", "", "< 0.001"]
+    assert f"Only the chi-square test, because {reason}: rows 1" in " ".join(notes.tests_notes(comparison))
+
+
+@pytest.mark.parametrize("folds", ["folds", "other"])
+def test_more_trials_are_not_more_examples_for_chi_square(folds):
+    def p(trials):
+        first = wsd_run("11110" * 10 * trials, protocol_trials=trials)
+        second = wsd_run("11100" * 10 * trials, protocol_trials=trials, model="svm", folds=folds)
+        return tables.tests_frame(compare([first, second])).query("b.str.endswith('svm')")["chi_square_p"].iloc[0]
+
+    assert p(3) == p(1) == pytest.approx(chi2_contingency([[40, 10], [30, 20]], correction=False).pvalue)
+
+
+def test_f1_is_tested_on_the_labels_and_against_the_baseline():
+    runs = [
+        change_run("11111111", "11110000", metrics={"f1": 1}),
+        change_run("10001110", "11110000", model="z", metrics={"f1": 1 / 3}),
+    ]
+    tests = compare(runs).families["f1"].tests
+    assert [tests[0, 1].difference, tests[0, 2].difference] == pytest.approx([2 / 3, 1])
+    # Only swapping all four changed words, or none, gives the baseline's gap again.
+    assert tests[0, 2].p == pytest.approx(2 / 2**4, abs=0.02)
 
 
 def test_gold_that_is_drawn_by_the_seed_has_its_own_baseline():

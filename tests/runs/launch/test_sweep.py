@@ -1,6 +1,7 @@
 """Sweeps under the basic launcher, and their reports."""
 
 import errno
+import html
 import json
 import re
 from pathlib import Path
@@ -8,6 +9,7 @@ from pathlib import Path
 import pandas as pd
 import pytest
 
+from senseshift import api
 from senseshift.runs.config.composer import Composer
 from senseshift.runs.launch.standings import Standings
 from senseshift.runs.ledger import EndedJob, Ledger
@@ -87,7 +89,10 @@ def test_a_sweeps_parent_holds_the_command_the_table_and_the_best_run(senseshift
     best = f"Best run: model=ngram ({ngram.info.run_id[:8]}), with accuracy_micro {accuracy:.4g}"
     assert best in description
     assert best in ended.err
-    header, _, first, second, *_ = description.splitlines()
+    opening, _, header, _, first, second, *_ = description.splitlines()
+    assert opening.startswith("In Accuracy (%), model=ngram is best")
+    assert html.unescape(opening) in ended.err
+    assert senseshift("report").out.startswith(html.unescape(opening))
     assert header.startswith("| [Compare these runs]")
     assert "Accuracy (%)" in header
     assert ngram.info.run_id in first
@@ -158,6 +163,27 @@ def test_reports_by_sweep_experiment_and_runs(senseshift):
     assert find_sweep(store(), "first").info.run_name == "seeds"
     assert models("experiment=wsd") == {"mfs": mean, "ngram": ngram}
     assert models(f"runs=[{jobs()[2].info.run_id[:8]}]") == {"ngram": ngram}
+
+
+def test_a_sweep_over_data_sets_gives_the_table_of_methods_by_sets(senseshift):
+    for folder, lines in (("a", None), ("b", 80)):
+        Path(folder).mkdir()
+        Path(folder, "uses.tsv").write_text("".join(Path("uses.tsv").read_text().splitlines(keepends=True)[:lines]))
+    paths = ",".join(str(Path(folder, "uses.tsv").resolve()) for folder in "ab")
+    senseshift(*MFS, "-m", "model=mfs,ngram", f"dataset.path={paths}")
+    ended = senseshift("report", "rows=model", "columns=dataset", "metrics=[accuracy_micro]", "output=paper")
+    assert ended.code == 0, ended.err
+    table = pd.read_csv("paper/table.csv", encoding="utf-8-sig")
+    assert list(table) == ["model", "a/uses.tsv", "b/uses.tsv", "Mean"]
+    accuracies = [run.data.metrics["accuracy_micro"] for run in jobs() if run.data.params["model"] == "ngram"]
+    assert table.set_index("model").loc["ngram"].tolist() == pytest.approx([*accuracies, sum(accuracies) / 2])
+    assert not any(str(Path.cwd()) in file.read_text() for file in Path("paper").glob("t*"))
+
+    report = api.report(rows="model", metrics=["accuracy_micro"])
+    pd.testing.assert_frame_equal(report.table, table)
+    assert "as a mean over 2 data sets, model=ngram is best" in report.verdict
+    assert html.unescape(sweeps()[0].data.tags[DESCRIPTION]).startswith(report.verdict)
+    assert report.tests["sets"].tolist() == [2] * len(report.tests)
 
 
 def test_a_report_keeps_a_users_files_and_edits_and_replaces_only_its_own(senseshift):

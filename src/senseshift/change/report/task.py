@@ -59,17 +59,20 @@ TASK = Task(
             note="Year error is the median error of the planted years that were found, as a share of the span.",
         ),
         "year_coverage": Metric(
-            "Year coverage", "table", note="Year coverage is the share of 95% intervals that hold the planted year."
+            "Year coverage",
+            "table",
+            higher_is_better=None,
+            note="Year coverage is the share of 95% intervals that hold the planted year.",
         ),
-        "threshold": Metric("Threshold value", "table"),
+        "threshold": Metric("Threshold value", "table", higher_is_better=None),
         "coverage": Metric(
             "Coverage",
             "table",
             usual=1,
             note="An unscored target is wrong in accuracy and F1. AP and Spearman leave it out.",
         ),
-        "unchanged_accuracy": Metric(place="job"),
-        "majority_accuracy": Metric(place="job"),
+        "unchanged_accuracy": Metric(place="job", higher_is_better=None),
+        "majority_accuracy": Metric(place="job", higher_is_better=None),
     },
     text_columns=["word", "moved_in", "reason", "verdict", "event", "target", "form", "variant", "standard", "basis"],
     outcomes=Outcomes(
@@ -81,6 +84,7 @@ TASK = Task(
         unit_is="word",
         folds_are="controls",
         rankings={"average_precision": "gold_binary", "spearman": "gold_graded"},
+        f1_gold="gold_binary",
     ),
     baselines=_baselines,
     summarise=summarise,

@@ -9,7 +9,7 @@ from senseshift.induce.report.page import write_induce_report
 from senseshift.induce.report.verdict import UNCHECKED, finding_of, verdict_of
 from senseshift.induce.result import InduceResult
 from senseshift.summary import Passage, Summary
-from senseshift.task import Baseline, Metric, Task
+from senseshift.task import Baseline, Metric, Outcomes, Task
 
 #: The most senses that the terminal lists.
 _SENSES = 30
@@ -22,7 +22,8 @@ def _baselines(metrics: Mapping[str, float], outcomes: pd.DataFrame | None) -> d
     if "one_cluster_ari" not in metrics:
         return {}
     found = {name: metrics[f"one_cluster_{name}"] for name in ("ari", "bcubed_f1")}
-    return {"one cluster": Baseline(found | {"senses_mean": 1}, None)}
+    own = None if outcomes is None else outcomes.assign(**{name: outcomes[f"one_cluster_{name}"] for name in found})
+    return {"one cluster": Baseline(found | {"senses_mean": 1}, own)}
 
 
 def _summarise(result: InduceResult) -> Summary:
@@ -48,11 +49,12 @@ TASK = Task(
         "ari": Metric("ARI", note="ARI and BCubed are means over words. Unassigned uses count as one more cluster."),
         "bcubed_f1": Metric("BCubed F1"),
         "spearman": Metric("Spearman"),
-        "senses_mean": Metric("Senses a word", "table", format=".1f"),
+        "senses_mean": Metric("Senses a word", "table", format=".1f", higher_is_better=None),
         "stability_mean": Metric("Stability", "table", format=".2f"),
         "unassigned_share": Metric("Unassigned", "table", higher_is_better=False),
         "coverage": Metric("Coverage", "table", usual=1, note="Coverage is the share of targets that got a sense."),
-        "words_with_event": Metric(place="sweep"),
+        "average_precision": Metric("AP", "job"),
+        "words_with_event": Metric(place="sweep", higher_is_better=None),
         "one_cluster_ari": Metric(place="sweep"),
         "one_cluster_bcubed_f1": Metric(place="sweep"),
     },
@@ -60,6 +62,17 @@ TASK = Task(
         *("id", "word", "lemma", "sense", "target", "text", "document", "period", "old", "new", "forms", "run"),
         *("form", "group", "other_group", "author", "title", "work", "unit"),
     ],
+    outcomes=Outcomes(
+        file="scores.tsv",
+        item=["word"],
+        unit="word",
+        accuracy="",
+        items_are="Words",
+        unit_is="word",
+        folds_are="samples",
+        rankings={"spearman": "gold"},
+        means=["ari", "bcubed_f1"],
+    ),
     baselines=_baselines,
     summarise=_summarise,
 )

@@ -1,13 +1,16 @@
 """Draws the rows of a comparison as a plot, with a panel for each metric."""
 
 from dataclasses import replace
+from itertools import cycle
 from pathlib import Path
+from statistics import mean
 
 import numpy as np
 from matplotlib.axes import Axes
 from matplotlib.lines import Line2D
 from matplotlib.ticker import MaxNLocator, StrMethodFormatter
 
+from senseshift.report.comparison.grid import Grid
 from senseshift.report.comparison.notes import incompleteness
 from senseshift.report.comparison.rows import Comparison
 from senseshift.report.comparison.tables import row_names
@@ -15,6 +18,7 @@ from senseshift.report.render.figures import BLUE, GREY, INK, RED, drawable, sav
 from senseshift.task import Metric
 
 _BASELINE = "#6b727a"
+_MARKERS = "os^vPX<>"
 
 
 def draw_ablation(comparison: Comparison, stem: Path) -> None:
@@ -46,6 +50,37 @@ def draw_ablation(comparison: Comparison, stem: Path) -> None:
             figure.legend(list(legend.values()), list(legend), loc="outside lower center", ncols=3)
 
 
+def draw_grid(grid: Grid, stem: Path) -> None:
+    """Plot each method's figure on each data set and their mean, with a panel for each metric, as PNG and PDF."""
+    metrics = {name: one for name, one in grid.metrics.items() if one.place == "plot"} or grid.metrics
+    names = [drawable(name, 56) for name in grid.names]
+    headings = [drawable(heading, 40) for heading in grid.headings]
+    panels = max(len(metrics), 1)
+    width = 1.2 + 0.075 * (max(map(len, names)) + max(map(len, headings))) + max(2.2 * panels, 4.5)
+    height = max(1.1 + 0.3 * len(names), 0.6 + 0.22 * len(headings))
+    with saved_figure(stem, width, height) as figure:
+        axes = figure.subplots(1, panels, squeeze=False, sharey=True)[0]
+        for panel, (name, metric) in zip(axes, metrics.items(), strict=False):
+            for column, marker in zip(range(len(headings)), cycle(_MARKERS)):
+                cells = (row.cells.get(column) for row in grid.rows)
+                figures = [cell.metrics.get(name, []) if cell else [] for cell in cells]
+                panel.plot(_scaled_means(figures, metric), range(len(names)), marker, markersize=5, alpha=0.8)
+            means = _scaled_means([grid.means(row, name) for row in grid.rows], metric)
+            panel.plot(means, range(len(names)), "|", color=INK, markersize=14, mew=2)
+            panel.grid(axis="y")
+            _style_panel(panel, metric)
+        axes[0].set_yticks(range(len(names)), names)
+        axes[0].set_ylim(len(names) - 0.4, -0.6)
+        if warning := incompleteness(grid.comparison):
+            figure.suptitle(warning, color=RED, size=10)
+        if metrics:
+            figure.legend(axes[0].get_lines(), [*headings, "Mean"], loc="outside right center")
+
+
+def _scaled_means(rows: list[list[float]], metric: Metric) -> list[float]:
+    return [metric.scale * mean(values) if values else np.nan for values in rows]
+
+
 def _panel(axes: Axes, comparison: Comparison, name: str, metric: Metric) -> None:
     """Draw one metric: each row's mean and standard deviation, and a tick for each of its seeds."""
     rows = comparison.rows
@@ -65,6 +100,11 @@ def _panel(axes: Axes, comparison: Comparison, name: str, metric: Metric) -> Non
     seeds = [(value, place) for place, found in values.items() if len(found) > 1 for value in found]
     axes.plot([value for value, _ in seeds], [place for _, place in seeds], "|", color=INK, markersize=7, mew=0.7)
     axes.set(ylim=(len(rows) - 0.4, -0.6), yticks=[])
+    _style_panel(axes, metric)
+
+
+def _style_panel(axes: Axes, metric: Metric) -> None:
+    """Give a panel its title, and the ticks and lines of its scale."""
     axes.set_title(metric.heading, size=10)
     axes.margins(x=0.12)
     axes.xaxis.set_major_locator(MaxNLocator(4, steps=[1, 2, 5, 10]))

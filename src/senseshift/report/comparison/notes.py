@@ -1,6 +1,6 @@
 """Writes the notes that stand under a comparison's tables. They name rows by their numbers, from 1.
 
-A paper's tables have no numbers, so their notes name rows by their settings.
+A paper's tables and a grid have no numbers, so their notes name rows by their settings.
 """
 
 from collections import defaultdict
@@ -8,10 +8,10 @@ from collections.abc import Iterable, Mapping, Sequence
 from itertools import groupby
 from statistics import mean
 
+from senseshift.report.comparison.grid import Grid
 from senseshift.report.comparison.rows import Comparison
+from senseshift.report.comparison.settings import ABSENT
 
-#: What a table shows for a setting that a row does not use.
-ABSENT = "–"
 _MOST_MISSING = 20
 
 
@@ -43,8 +43,6 @@ def results_notes(comparison: Comparison) -> list[str]:
         notes.append("Brackets hold the 95% interval of one run, which does not show how much seeds differ.")
     if any(len(row.runs) > 1 for row in models):
         notes.append("Figures are the mean ± the sample standard deviation over seeds.")
-    if any(0 < len(row.metrics.get(name, ())) < len(row.runs) for row in comparison.rows for name in metrics):
-        notes.append("Where a metric is undefined for some seeds, n counts the others.")
     if twins := dict.fromkeys(row.settings["model"] for row in comparison.rows if not row.is_shown):
         notes.append(f"The baseline {' and '.join(twins)} is among the models, so it has no row of its own.")
     if any(key not in row.settings for row in models for key in comparison.columns):
@@ -53,6 +51,16 @@ def results_notes(comparison: Comparison) -> list[str]:
         notes.append(
             "The rows differ in data, control, folds or size. Each baseline stands under the rows that met the same."
         )
+    return [*notes, *common_notes(comparison)]
+
+
+def common_notes(comparison: Comparison) -> list[str]:
+    """Return the notes on metrics, options and runs that hold however the results are laid out."""
+    models = [row for row in comparison.rows if not row.is_baseline]
+    metrics = comparison.metrics
+    notes = []
+    if any(0 < len(row.metrics.get(name, ())) < len(row.runs) for row in comparison.rows for name in metrics):
+        notes.append("Where a metric is undefined for some seeds, n counts the others.")
     options = {f"{key}={value}" for row in models for key, value in row.settings.items()}
     notes += [note for option, note in comparison.task.option_notes.items() if option in options]
     notes += dict.fromkeys(metric.note for metric in metrics.values() if metric.note)
@@ -63,59 +71,89 @@ def results_notes(comparison: Comparison) -> list[str]:
     return notes
 
 
-def tests_notes(comparison: Comparison, names: Sequence[str] = ()) -> list[str]:
-    """Return the sentences under the table of tests: the verdicts, the method, and what was not tested.
-
-    Given the rows' `names`, the sentences use those in place of numbers.
-    """
-    notes = [*missing_notes(comparison)[:1], *_verdicts(comparison, names)]
-    families = comparison.families
+def tests_notes(table: Comparison | Grid, for_paper: bool = False) -> list[str]:
+    """Return the sentences under the table of tests: the verdicts, the method, and what was not tested."""
+    names = table.names if for_paper or isinstance(table, Grid) else []
+    if isinstance(table, Grid):
+        notes = missing_notes(table.comparison)[:1]
+    else:
+        notes = [*missing_notes(table)[:1], *_verdicts(table, names)]
+    families = table.families
     if not families:
-        return [*notes, "This task has no paired test."]
-    tested = {name: family.tests for name, family in families.items() if family.tests}
-    unit = comparison.outcomes.unit_is
-    outcomes = comparison.outcomes
-    if outcomes.accuracy in tested:
-        notes.append(
-            f"p is from an exact two-sided paired test of accuracy, in which each {unit} counts once, however many "
-            f"seeds met it. Holm's correction is over all tested pairs ({len(tested[outcomes.accuracy])})."
-        )
-        if outcomes.chi_square:
-            notes.append("The chi-square test is that of Komiya et al. (2022): unpaired, and not corrected.")
-    if ranked := [comparison.task.metrics[name].heading for name in tested if name in outcomes.rankings]:
-        notes.append(
-            f"For {' and '.join(ranked)}, p is from a two-sided paired permutation test, which swaps each {unit}'s two "
-            "ranks at random, in all seeds together. Holm's correction is over each metric's pairs."
-        )
-    if any(test.unshared for tests in tested.values() for test in tests.values()):
+        return [*notes, "These metrics have no paired test."]
+    notes += _methods(table)
+    if any(test.unshared for family in families.values() for test in family.tests.values()):
         notes.append("Where two rows did not keep the same examples, they are tested on those that both kept.")
-    partners = _untested_partners(comparison)
-    for cause, by_row in partners.items():
-        if len(partners) == 1 and not tested:
+    partners = _untested_partners(table)
+    has_tests = any(family.tests or family.unpaired for family in families.values())
+    for (cause, has_chi_square), by_row in partners.items():
+        if len(partners) == 1 and not has_tests:
             return [*notes, f"No pair was tested{cause}."]
         if names:
-            notes.append(f"Some pairs were not tested{cause}.")
+            outcome = "have only the chi-square test" if has_chi_square else "were not tested"
+            notes.append(f"Some pairs {outcome}{cause}.")
             continue
         pairs = [
             f"{_row_ranges(rows)} with {_row_ranges(others)}"
             for others, rows in groupby(by_row, key=by_row.__getitem__)
         ]
-        notes.append(f"Not tested{cause}: rows {'; '.join(pairs)}.")
+        outcome = "Only the chi-square test" if has_chi_square else "Not tested"
+        notes.append(f"{outcome}{cause}: rows {'; '.join(pairs)}.")
     return notes
 
 
-def _untested_partners(comparison: Comparison) -> Mapping[str, Mapping[int, list[int]]]:
-    """Return, for each cause in words and each row, the later rows that it was not tested with."""
-    families = comparison.families
-    partners: defaultdict[str, defaultdict[int, list[int]]] = defaultdict(lambda: defaultdict(list))
+def _methods(table: Comparison | Grid) -> list[str]:
+    """Return a sentence on each kind of test that the table of tests holds."""
+    outcomes = table.outcomes
+    unit = outcomes.unit_is
+    tested = [name for name, family in table.families.items() if family.tests]
+
+    def headings(names: Iterable[str]) -> str:
+        return " and ".join(table.metric(name).heading for name in names)
+
+    notes = []
+    if tested and isinstance(table, Grid):
+        notes.append(f"Two rows are tested in their mean over the {table.columns_are} that both have.")
+    if outcomes.accuracy in tested:
+        kind = "a" if isinstance(table, Grid) else "an exact"
+        notes.append(
+            f"p is from {kind} two-sided paired test of accuracy, in which each {unit} counts once, however many "
+            "seeds met it."
+        )
+    if ranked := headings(name for name in tested if name in outcomes.rankings):
+        notes.append(
+            f"For {ranked}, p is from a two-sided paired permutation test, which swaps each {unit}'s two ranks at "
+            "random, in all seeds together."
+        )
+    if others := headings(name for name in tested if name in outcomes.by_word and name not in outcomes.rankings):
+        notes.append(f"For {others}, a two-sided paired permutation test swaps each {unit}'s two results at random.")
+    if by_set := headings(name for name in tested if name not in (outcomes.accuracy, *outcomes.by_word)):
+        notes.append(
+            f"For {by_set}, only whole data sets can be swapped between two rows, so p < 0.05 takes six sets or more."
+        )
+    if tested:
+        counts = ", ".join(str(len(table.families[name].tests)) for name in tested)
+        notes.append(f"Holm's correction is over each metric's tested pairs ({counts}).")
+    if outcomes.chi_square and any(family.tests or family.unpaired for family in table.families.values()):
+        notes.append("The chi-square test is that of Komiya et al. (2022): unpaired, and not corrected.")
+    return notes
+
+
+def _untested_partners(table: Comparison | Grid) -> Mapping[tuple[str, bool], Mapping[int, list[int]]]:
+    """Return, for each cause and each row, the later rows with which it has no paired test.
+
+    A cause is its wording, and whether those pairs have the chi-square test.
+    """
+    families = table.families
+    partners: defaultdict[tuple[str, bool], defaultdict[int, list[int]]] = defaultdict(lambda: defaultdict(list))
     for name, family in families.items():
         for pair, reason in family.untested.items():
             holds_for_all_metrics = all(
                 other.untested.get(pair, reason) == reason and pair not in other.tests for other in families.values()
             )
-            where = "" if holds_for_all_metrics else f" in {comparison.task.metrics[name].heading}"
+            where = "" if holds_for_all_metrics else f" in {table.metric(name).heading}"
             first, second = pair
-            others = partners[f"{where}, because {reason}"][first]
+            others = partners[f"{where}, because {reason}", pair in family.unpaired][first]
             if second not in others:
                 others.append(second)
     return partners

@@ -1,8 +1,9 @@
 """Turns runs into the rows of one table: averaged over seeds only, beside their baselines, and tested in pairs."""
 
 from collections import defaultdict
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
+from functools import cached_property
 from itertools import combinations
 from math import isfinite
 from statistics import mean
@@ -10,14 +11,24 @@ from statistics import mean
 import pandas as pd
 
 from senseshift.errors import InputError, did_you_mean
-from senseshift.report.comparison.pairing import Answers, MetricTests, PairedTest, paired_test, read_answers
+from senseshift.report.comparison.pairing import (
+    DATA_DIFFER,
+    Answers,
+    MetricTests,
+    PairedTest,
+    paired_test,
+    read_answers,
+    unpaired_test,
+)
 from senseshift.report.comparison.settings import (
     describes_task,
     follows_from,
     natural_order,
     short_fingerprints,
     varied_settings,
+    with_short_paths,
 )
+from senseshift.stats.paired import sign_flip_p
 from senseshift.task import Baseline, Metric, Outcomes, Task
 
 #: Which GPU a job took, and who watched it, are no part of a result.
@@ -44,12 +55,19 @@ class RunRecord:
     source: str
     #: The task's file of right and wrong answers, as `read_tsv` gives it.
     outcomes: pd.DataFrame | None
+    #: The name of the data set, as its reader gave it.
+    dataset: str = ""
 
     @property
     def size(self) -> int | None:
         """The run's limit on the training examples of a word, or None if it had none."""
         typed = self.params.get(self.task.size_setting, "null")
         return None if typed == "null" else int(float(typed))
+
+    def answers(self, table: pd.DataFrame, outcomes: Outcomes, seed: str | None) -> Answers:
+        """Read the run's table of outcomes, or a baseline's that was made from it, for pairing."""
+        trials = int(float(self.params.get(outcomes.trials_setting, 1)))
+        return read_answers(table, outcomes, seed, self.data, self.folds, trials)
 
 
 @dataclass(frozen=True)
@@ -91,12 +109,30 @@ class Comparison:
     rows: list[ComparisonRow]
     #: The table's columns of figures.
     metrics: dict[str, Metric]
-    #: The paired tests, by the name of their metric.
-    families: Mapping[str, MetricTests]
+    #: The name of the metric by which a row is called best, or None if none is better for being high or low.
+    headline: str | None
     #: Runs left out for repeating an earlier one's settings, data and source.
     repeats: list[RunRecord]
     #: For each job that was asked for and has no result, why.
     missing: Sequence[str]
+
+    @property
+    def names(self) -> list[str]:
+        """Each row's labels in one line, as in "sgns, 300"."""
+        return [", ".join(row.settings[key] for key in self.columns if key in row.settings) for row in self.rows]
+
+    def metric(self, name: str) -> Metric:
+        """Return how to show a metric, which need not be among the table's columns."""
+        return self.metrics.get(name) or self.task.metrics[name]
+
+    @cached_property
+    def families(self) -> dict[str, MetricTests]:
+        """The tests between all rival rows, for each shown metric that has a paired test, or else for accuracy."""
+        outcomes = self.outcomes
+        recorded = {name for row in self.rows if not row.is_baseline for name in row.metrics}
+        testable = [outcomes.accuracy, *(name for name in outcomes.by_word if name in recorded)]
+        names = [name for name in self.metrics if name in testable] or [outcomes.accuracy]
+        return {name: _test_all_pairs(self.rows, outcomes, name) for name in names if name}
 
     @property
     def accuracy_tests(self) -> MetricTests:
@@ -105,7 +141,7 @@ class Comparison:
 
 
 def compare(runs: Sequence[RunRecord], metrics: Sequence[str] = (), missing: Sequence[str] = ()) -> Comparison:
-    """Group the runs of one task into a table's rows, add their baselines, and test the rows in pairs.
+    """Group the runs of one task into a table's rows, and add their baselines.
 
     Args:
         runs: The finished runs. Of those with the same settings, seed, data and source, the first counts.
@@ -139,23 +175,65 @@ def compare(runs: Sequence[RunRecord], metrics: Sequence[str] = (), missing: Seq
         rows += [replace(model, has_twin=any(_is_twin(one, model) for one in baselines)) for model in models]
         rows += [replace(one, has_twin=any(_is_twin(one, model) for model in models)) for one in baselines]
     shown = _chosen_metrics(task, rows, metrics) if metrics else _usual_metrics(task, rows)
-    families = _test_all_pairs(rows, shown, outcomes) if task.outcomes else {}
-    return Comparison(task, outcomes, columns, rows, shown, families, repeats, missing)
+    rows = [row for row in rows if not row.is_baseline or row.metrics.keys() & shown.keys()]
+    return Comparison(task, outcomes, columns, rows, shown, _headline(task, runs, shown, metrics), repeats, missing)
 
 
-def _test_all_pairs(rows: Sequence[ComparisonRow], shown: Iterable[str], outcomes: Outcomes) -> dict[str, MetricTests]:
-    """Test all rival rows in each shown metric that has a paired test, or in accuracy if none has."""
-    places = [place for place, row in enumerate(rows) if row.is_shown]
-    pairs = [(a, b) for a, b in combinations(places, 2) if _are_rivals(rows[a], rows[b], outcomes)]
-    # A baseline ranks nothing, so it is tested only in accuracy.
-    model_pairs = [(a, b) for a, b in pairs if not (rows[a].is_baseline or rows[b].is_baseline)]
-    rankings = {name for row in rows if not row.is_baseline for name in row.metrics if name in outcomes.rankings}
-    testable = [name for name in shown if name in (outcomes.accuracy, *rankings)] or [outcomes.accuracy]
-    families = {}
-    for name in testable:
-        tested = pairs if name == outcomes.accuracy else model_pairs
-        families[name] = MetricTests.of({(a, b): _test_rows(rows[a], rows[b], outcomes, name) for a, b in tested})
-    return families
+def compare_rows(
+    cells: Sequence[tuple[ComparisonRow, ComparisonRow]], outcomes: Outcomes, metric: str
+) -> PairedTest | str:
+    """Test two methods in one metric, given their rows on each of some data sets, or say why that cannot be done."""
+    rows = [row for pair in cells for row in pair]
+    if not all(metric in row.metrics for row in rows):
+        return "there are no gold labels to be right or wrong about" if metric == outcomes.accuracy else "one lacks it"
+    if metric != outcomes.accuracy and metric not in outcomes.by_word:
+        return _test_by_set(cells, metric)
+    if not all(row.answers for row in rows):
+        return "the answers of one of them were not recorded"
+    return paired_test([(first.answers, second.answers) for first, second in cells], outcomes, metric)
+
+
+def _test_by_set(cells: Sequence[tuple[ComparisonRow, ComparisonRow]], metric: str) -> PairedTest | str:
+    """Test a metric that is known only for whole runs, with each data set as one unit."""
+    leads: defaultdict[str, float] = defaultdict(float)
+    for first, second in cells:
+        if first.runs[0].data != second.runs[0].data:
+            return DATA_DIFFER
+        leads[first.runs[0].data] += (mean(first.metrics[metric]) - mean(second.metrics[metric])) / len(cells)
+    if len(leads) < 2:
+        return "this metric has no paired test within one data set"
+    seeds = min(len(row.metrics[metric]) for pair in cells for row in pair)
+    return PairedTest(sum(leads.values()), seeds, 0, 0, sign_flip_p(list(leads.values())), sets=len(cells))
+
+
+def _test_all_pairs(rows: Sequence[ComparisonRow], outcomes: Outcomes, metric: str) -> MetricTests:
+    """Test all rival rows in one metric. Two models on the same data get the chi-square test even if not paired."""
+    # A baseline ranks nothing, and the most frequent document names no senses.
+    places = [
+        place
+        for place, row in enumerate(rows)
+        if row.is_shown and (not row.is_baseline or (metric in row.metrics and metric not in outcomes.rankings))
+    ]
+    pairs = [(a, b) for a, b in combinations(places, 2) if _are_rivals(rows[a], rows[b])]
+    family = MetricTests.of({(a, b): compare_rows([(rows[a], rows[b])], outcomes, metric) for a, b in pairs})
+    if not (outcomes.chi_square and metric == outcomes.accuracy):
+        return family
+    models = {place for place in places if rows[place].answers and not rows[place].is_baseline}
+    unpaired = {
+        (a, b): unpaired_test(rows[a].answers, rows[b].answers)
+        for a, b in family.untested
+        if {a, b} <= models and rows[a].runs[0].data == rows[b].runs[0].data
+    }
+    return replace(family, unpaired=unpaired)
+
+
+def _headline(task: Task, runs: Sequence[RunRecord], shown: Mapping[str, Metric], chosen: Sequence[str]) -> str | None:
+    """Name the metric by which a row is called best: the user's first, the runs' own objective, or the task's first."""
+    names = [name for name, metric in shown.items() if metric.higher_is_better is not None]
+    if not chosen:
+        objectives = {task.job.objective_among(run.metrics) for run in runs}
+        names = [name for name in names if {name} == objectives] or [n for n in names if shown[n].place == "plot"]
+    return next(iter(names), None)
 
 
 def _usual_metrics(task: Task, rows: Sequence[ComparisonRow]) -> dict[str, Metric]:
@@ -179,7 +257,7 @@ def _chosen_metrics(task: Task, rows: Sequence[ComparisonRow], names: Sequence[s
         if name not in recorded:
             hint = did_you_mean(name, recorded) or f" They have {', '.join(recorded)}."
             raise InputError(f"These runs have no metric {name}.{hint}")
-        metric = task.metrics.get(name, Metric())
+        metric = task.metrics.get(name, Metric(higher_is_better=None))
         chosen[name] = replace(
             metric, heading=metric.heading or name, place=metric.place if metric.place == "table" else "plot"
         )
@@ -194,11 +272,12 @@ def _group_by_settings(
     repeats = []
     data = short_fingerprints([run.data for run in runs])
     sources = short_fingerprints([run.source for run in runs])
-    for run, its_data, its_source in zip(runs, data, sources, strict=True):
+    params = with_short_paths([run.params for run in runs])
+    for run, its_params, its_data, its_source in zip(runs, params, data, sources, strict=True):
         # Older runs say where a built-in class lived.
         settings = {
             key: value
-            for key, value in run.params.items()
+            for key, value in its_params.items()
             if key not in _INCIDENTAL and not (key.endswith("._target_") and value.startswith("senseshift."))
         }
         settings |= {"data": its_data, "source": its_source}
@@ -230,11 +309,7 @@ def _label_columns(rows: Sequence[Mapping[str, str]]) -> list[str]:
 
 
 def _model_row(settings: Mapping[str, str], runs: Sequence[RunRecord], block: int, outcomes: Outcomes) -> ComparisonRow:
-    answers = [
-        read_answers(run.outcomes, outcomes, run.params.get("seed"), run.data, run.folds)
-        for run in runs
-        if run.outcomes is not None
-    ]
+    answers = [run.answers(run.outcomes, outcomes, run.params.get("seed")) for run in runs if run.outcomes is not None]
     metrics = _by_metric([run.metrics for run in runs])
     return ComparisonRow(settings, tuple(runs), metrics, tuple(answers), is_baseline=False, block=block)
 
@@ -252,11 +327,7 @@ def _baseline_rows(models: Sequence[ComparisonRow], outcomes: Outcomes) -> list[
     rows = []
     for name, by_folds in found.items():
         sources = by_folds.values()
-        answers = [
-            read_answers(b.outcomes, outcomes, None, run.data, run.folds)
-            for run, b in sources
-            if b.outcomes is not None
-        ]
+        answers = [run.answers(b.outcomes, outcomes, None) for run, b in sources if b.outcomes is not None]
         metrics = _by_metric([baseline.metrics for _, baseline in sources])
         origins = tuple(run for run, _ in sources)
         named = {**settings, "model": name}
@@ -283,23 +354,11 @@ def _by_metric(runs: Sequence[Mapping[str, float]]) -> dict[str, list[float]]:
     return dict(values)
 
 
-def _are_rivals(first: ComparisonRow, second: ComparisonRow, outcomes: Outcomes) -> bool:
+def _are_rivals(first: ComparisonRow, second: ComparisonRow) -> bool:
     """Say whether a test between two rows would mean anything.
 
-    Baselines of different blocks are no rivals, nor are a baseline and a row of another training size. The most
-    frequent document names no senses, and so has no rival.
+    Baselines of different blocks are no rivals, nor are a baseline and a row of another training size.
     """
-    if first.is_baseline and second.is_baseline and first.block != second.block:
-        return False
-    if (first.is_baseline or second.is_baseline) and first.runs[0].size != second.runs[0].size:
-        return False
-    return all(not row.is_baseline or outcomes.accuracy in row.metrics for row in (first, second))
-
-
-def _test_rows(first: ComparisonRow, second: ComparisonRow, outcomes: Outcomes, metric: str) -> PairedTest | str:
-    """Test two rows in one metric, or give the reason why they cannot be tested."""
-    if not all(metric in row.metrics for row in (first, second)):
-        return "there are no gold labels to be right or wrong about" if metric == outcomes.accuracy else "one lacks it"
-    if not (first.answers and second.answers):
-        return "the answers of one of them were not recorded"
-    return paired_test(first.answers, second.answers, outcomes, metric)
+    if first.is_baseline and second.is_baseline:
+        return first.block == second.block
+    return not (first.is_baseline or second.is_baseline) or first.runs[0].size == second.runs[0].size

@@ -1,12 +1,17 @@
 """Finds the settings in which runs differ, and puts them in the order of a table's columns."""
 
-from collections.abc import Hashable, Mapping, Sequence
+from collections.abc import Collection, Hashable, Mapping, Sequence
+from pathlib import PurePath
 
+#: What a table shows for a setting that a row does not use.
+ABSENT = "–"
 #: The config groups that say what was tested, and not how. They lead the table, and its baselines share them.
 _TASK_GROUPS = ("dataset", "control", "protocol")
 _LEADING_GROUPS = (*_TASK_GROUPS, "model")
 #: A run from before a setting existed ran with one of these values.
 _OFF = (None, "null", "none", "false", "{}")
+#: The settings that say where a data set lies.
+_DATA_PATHS = ("dataset.path", "dataset.old", "dataset.new")
 
 
 def varied_settings(rows: Sequence[Mapping[str, str]]) -> list[str]:
@@ -45,6 +50,31 @@ def short_fingerprints(fingerprints: Sequence[str]) -> list[str]:
     while len({fingerprint[:length] for fingerprint in fingerprints}) < len(set(fingerprints)):
         length += 1
     return [fingerprint[:length] for fingerprint in fingerprints]
+
+
+def with_short_paths(rows: Sequence[Mapping[str, str]]) -> list[dict[str, str]]:
+    """Return settings in which data sets and absolute paths go by their names.
+
+    A path keeps as many of its folders as tell it from that setting's other values.
+    """
+    short = {}
+    for key in {key for row in rows for key in row}:
+        values = {row[key] for row in rows if key in row}
+        for value in values:
+            if key in _DATA_PATHS or value.startswith("~/") or PurePath(value).is_absolute():
+                short[key, value] = _shortest_ending(value, values)
+    return [{key: short.get((key, value), value) for key, value in row.items()} for row in rows]
+
+
+def _shortest_ending(path: str, others: Collection[str]) -> str:
+    """Return the fewest last parts of a path in which no other path ends. A glob keeps the folder that it searches."""
+    parts = PurePath(path).parts
+    rivals = {PurePath(other).parts for other in others} - {parts}
+    for length in range(1, len(parts)):
+        ending = parts[-length:]
+        if "*" not in ending[0] and all(rival[-length:] != ending for rival in rivals):
+            return "/".join(ending)
+    return str(PurePath(path))
 
 
 def natural_order(value: str | None) -> tuple[float, str]:

@@ -1,11 +1,15 @@
 """Turns a comparison into tables, rounded for readers and exact for spreadsheets. Rows are numbered from 1."""
 
+from collections.abc import Sequence
 from statistics import mean, stdev
 
 import pandas as pd
 
-from senseshift.report.comparison.notes import ABSENT, missing_notes
-from senseshift.report.comparison.rows import Comparison, ComparisonRow
+from senseshift.report.comparison.grid import Grid
+from senseshift.report.comparison.notes import missing_notes
+from senseshift.report.comparison.pairing import PairedTest, UnpairedTest
+from senseshift.report.comparison.rows import Comparison
+from senseshift.report.comparison.settings import ABSENT
 from senseshift.report.render.tables import Table, p_value
 from senseshift.task import Metric
 
@@ -24,7 +28,9 @@ def results_table(comparison: Comparison, for_paper: bool = False) -> Table:
         columns["Seeds"] = ["" if row.is_baseline and not row.runs[0].folds else str(len(row.runs)) for row in rows]
     for name, metric in comparison.metrics.items():
         heading = f"{name} value" if metric.heading in columns else metric.heading
-        columns[heading] = [_metric_cell(row, name, metric) for row in rows]
+        columns[heading] = [
+            format_figures(row.metrics.get(name, []), metric, len(row.runs), row.interval(name)) for row in rows
+        ]
     sections = [(row.block, row.is_baseline) for row in rows]
     rules = frozenset(index for index in range(1, len(rows)) if sections[index] != sections[index - 1])
     cells = [list(row) for row in zip(*columns.values(), strict=True)]
@@ -35,53 +41,57 @@ def results_table(comparison: Comparison, for_paper: bool = False) -> Table:
     return Table(header, cells, numeric, rules=rules)
 
 
-def tests_table(comparison: Comparison, for_paper: bool = False) -> Table:
-    """Format the paired tests for display, with a line for each tested pair of rows and metric.
+def tests_table(table: Comparison | Grid, for_paper: bool = False) -> Table:
+    """Format the tests for display, with a line for each tested pair of rows and metric.
 
     With `for_paper`, rows are named without their numbers, and no column says one seed throughout.
     """
-    outcomes = comparison.outcomes
-    names = row_names(comparison, numbered=not for_paper)
-    metrics = {name: comparison.task.metrics[name] for name in comparison.families}
-    header = ["A", "B"]
-    if len(metrics) == 1:
-        header += [f"{metric.heading}, A minus B" for metric in metrics.values()]
-    else:
-        header += ["Metric", "A minus B"]
-    header += [outcomes.items_are, "Seeds", "p", "p (Holm)"]
-    if outcomes.chi_square:
-        header.append("p (chi-square)")
-
-    rows: list[list[str]] = []
+    outcomes = table.outcomes
+    names = table.names if for_paper else row_names(table)
+    metrics = {name: table.metric(name) for name in table.families}
+    lines: list[dict[str, str]] = []
     rules = set()
     for name, metric in metrics.items():
-        family = comparison.families[name]
-        rules.add(len(rows))
-        for (first, second), test in family.tests.items():
-            cells = [names[first], names[second]]
-            if len(metrics) > 1:
-                cells.append(metric.heading)
-            items = f"{test.shared:,}" + (f" of {test.shared + test.unshared:,}" if test.unshared else "")
-            cells += [f"{metric.scale * test.difference:+{metric.format}}", items, str(test.seeds)]
-            cells += [p_value(test.p), p_value(family.holm[first, second])]
-            if outcomes.chi_square:
-                cells.append("" if test.chi_square_p is None else p_value(test.chi_square_p))
-            rows.append(cells)
+        family = table.families[name]
+        rules.add(len(lines))
+        results: list[tuple[tuple[int, int], PairedTest | UnpairedTest]] = [
+            *family.tests.items(),
+            *family.unpaired.items(),
+        ]
+        for (first, second), test in results:
+            line = {"A": names[first], "B": names[second], "Metric": metric.heading}
+            line["A minus B"] = f"{metric.scale * test.difference:+{metric.format}}"
+            line["p (chi-square)"] = "" if test.chi_square_p is None else p_value(test.chi_square_p)
+            if isinstance(test, UnpairedTest):
+                line[outcomes.items_are] = " and ".join(f"{size:,}" for size in test.sizes)
+            else:
+                of_all = f" of {test.shared + test.unshared:,}" if test.unshared else ""
+                line[outcomes.items_are] = f"{test.shared:,}{of_all}" if test.shared else ""
+                line |= {"Sets": str(test.sets), "Seeds": str(test.seeds)}
+                line |= {"p": p_value(test.p), "p (Holm)": p_value(family.holm[first, second])}
+            lines.append(line)
 
-    seeds_column = header.index("Seeds")
-    if for_paper and all(row[seeds_column] == "1" for row in rows):
-        for row in [header, *rows]:
-            del row[seeds_column]
-    numeric = [name not in ("A", "B", "Metric") for name in header]
+    is_shown = {
+        "Metric": len(metrics) != 1,
+        "Sets": isinstance(table, Grid),
+        "Seeds": not for_paper or any(line.get("Seeds", "1") != "1" for line in lines),
+        "p (chi-square)": outcomes.chi_square,
+    }
+    every = ["A", "B", "Metric", "A minus B", "Sets", outcomes.items_are, "Seeds", "p", "p (Holm)", "p (chi-square)"]
+    columns = [column for column in every if is_shown.get(column, True)]
+    header = list(columns)
+    if len(metrics) == 1:
+        header[columns.index("A minus B")] = f"{next(iter(metrics.values())).heading}, A minus B"
+    rows = [[line.get(column, "") for column in columns] for line in lines]
+    numeric = [column not in ("A", "B", "Metric") for column in columns]
     return Table(header, rows, numeric, rules=frozenset(rules - {0}))
 
 
-def row_names(comparison: Comparison, numbered: bool = True) -> list[str]:
-    """Return a name for each row, made of its number and the settings that label it, as in "2: sgns, 300"."""
-    names = [
-        ", ".join(row.settings[key] for key in comparison.columns if key in row.settings) for row in comparison.rows
-    ]
-    return [f"{number}: {name}" for number, name in enumerate(names, 1)] if numbered else names
+def row_names(table: Comparison | Grid) -> list[str]:
+    """Return a name for each row, as in "2: sgns, 300". The rows of a grid have no numbers."""
+    if isinstance(table, Grid):
+        return table.names
+    return [f"{number}: {name}" for number, name in enumerate(table.names, 1)]
 
 
 def results_frame(comparison: Comparison) -> pd.DataFrame:
@@ -100,34 +110,41 @@ def results_frame(comparison: Comparison) -> pd.DataFrame:
     return frame.assign(incomplete=" ".join(missing_notes(comparison))) if comparison.missing else frame
 
 
-def tests_frame(comparison: Comparison) -> pd.DataFrame:
-    """Return a row for each pair of rows, with its unrounded test or the reason why it was not tested.
+def tests_frame(table: Comparison | Grid) -> pd.DataFrame:
+    """Return a row for each pair of rows, with its unrounded test or the reason why it has no paired one.
 
-    The columns of a ranking metric start with that metric's name.
+    The columns of any metric but accuracy start with that metric's name.
     """
-    names = row_names(comparison)
-    outcomes = comparison.outcomes
-    figures = ["difference", "shared", "unshared", "seeds", "p", "p_holm"]
+    names = row_names(table)
+    outcomes = table.outcomes
+    figures = [
+        "difference",
+        *(["sets"] if isinstance(table, Grid) else []),
+        "shared",
+        "unshared",
+        "seeds",
+        "p",
+        "p_holm",
+    ]
     columns = ["row_a", "row_b", "a", "b", *figures, *(["chi_square_p"] if outcomes.chi_square else []), "untested"]
     records: dict[tuple[int, int], dict[str, object]] = {}
-    for metric, family in comparison.families.items():
+    for metric, family in table.families.items():
         prefix = "" if metric == outcomes.accuracy else f"{metric}_"
         if prefix:
             columns += [prefix + name for name in (*figures, "untested")]
         for a, b in (*family.tests, *family.untested):
             found: dict[str, object] = {"p_holm": family.holm.get((a, b)), "untested": family.untested.get((a, b))}
-            if (a, b) in family.tests:
-                found |= vars(family.tests[a, b])
+            if test := family.tests.get((a, b)) or family.unpaired.get((a, b)):
+                found |= vars(test)
             record = records.setdefault((a, b), {"row_a": a + 1, "row_b": b + 1, "a": names[a], "b": names[b]})
             record |= {prefix + name: value for name, value in found.items()}
-    counts = [name for name in columns if name.endswith(("shared", "seeds"))]
+    counts = [name for name in columns if name.endswith(("shared", "seeds", "sets"))]
     frame = pd.DataFrame([records[pair] for pair in sorted(records)], columns=columns)
     return frame.astype(dict.fromkeys(counts, "Int64"))
 
 
-def _metric_cell(row: ComparisonRow, name: str, metric: Metric) -> str:
-    """Format a row's mean in one metric, with its interval or its standard deviation over seeds."""
-    values = row.metrics.get(name)
+def format_figures(values: Sequence[float], metric: Metric, seeds: int, interval: Sequence[float] = ()) -> str:
+    """Format the mean of a metric's values in so many seeds, with an interval or else their standard deviation."""
     if not values:
         return ""
     # A threshold is on its model's own scale, which may be tiny.
@@ -135,8 +152,8 @@ def _metric_cell(row: ComparisonRow, name: str, metric: Metric) -> str:
     spec = ".2e" if is_tiny else metric.format
     scale = metric.scale
     text = f"{scale * mean(values):{spec}}"
-    if interval := row.interval(name):
+    if interval:
         text += f" [{scale * interval[0]:{spec}}, {scale * interval[1]:{spec}}]"
     elif len(values) > 1 and (metric.place == "plot" or len(set(values)) > 1):
         text += f" ± {scale * stdev(values):{spec}}"
-    return text if len(values) == len(row.runs) else f"{text} (n={len(values)})"
+    return text if len(values) == seeds else f"{text} (n={len(values)})"

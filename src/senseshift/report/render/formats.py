@@ -2,7 +2,7 @@
 
 import re
 import textwrap
-from collections.abc import Sequence
+from collections.abc import Container, Sequence
 from pathlib import Path
 
 import pandas as pd
@@ -39,16 +39,19 @@ _LATEX = str.maketrans(
 )
 
 
-def markdown(table: Table, notes: Sequence[str]) -> str:
-    """Return the table in Markdown, with its columns lined up, and each note as a paragraph under it."""
+def markdown(table: Table, notes: Sequence[str], opening: str = "") -> str:
+    """Return the table in Markdown, with its columns lined up, any opening above it, and each note under it."""
     lines = [list(map(_markdown_text, row)) for row in [table.header, *table.rows]]
+    for row, column in table.bold:
+        lines[row + 1][column] = f"**{lines[row + 1][column]}**"
     widths = [max(3, *map(cell_len, column)) for column in zip(*lines, strict=True)]
     layout = list(zip(widths, table.numeric, strict=True))
     rule = ["-" * (width - 1) + (":" if is_numeric else "-") for width, is_numeric in layout]
     lines.insert(1, rule)
     rows = [" | ".join(_pad(cell, *column) for cell, column in zip(line, layout, strict=True)) for line in lines]
     body = "".join(f"| {row} |\n" for row in rows)
-    return body + "".join(f"\n{_markdown_text(note)}\n" for note in notes)
+    above = f"{_markdown_text(opening)}\n\n" if opening else ""
+    return above + body + "".join(f"\n{_markdown_text(note)}\n" for note in notes)
 
 
 def latex(table: Table, notes: Sequence[str], warning: str = "") -> str:
@@ -69,20 +72,21 @@ def latex(table: Table, notes: Sequence[str], warning: str = "") -> str:
     for index, row in enumerate(table.rows):
         if index in table.rules:
             lines.append(r"\midrule")
-        lines += _latex_row(row, table.numeric)
+        lines += _latex_row(row, table.numeric, {column for number, column in table.bold if number == index})
     lines.append(r"\bottomrule")
     if warning:
         lines.append(rf"\multicolumn{{{len(table.header)}}}{{l}}{{{_latex_cell(warning, False)}}} \\")
     return "\n".join([*lines, r"\end{tabular}}%", _FIT_TO_LINE, ""])
 
 
-def _latex_row(cells: Sequence[str], numeric: Sequence[bool]) -> list[str]:
+def _latex_row(cells: Sequence[str], numeric: Sequence[bool], bold: Container[int]) -> list[str]:
     """Return a row's lines. Intervals get a line of their own, so that figures line up and the table fits a page."""
     figures = []
     intervals = []
-    for cell, is_numeric in zip(cells, numeric, strict=True):
+    for column, (cell, is_numeric) in enumerate(zip(cells, numeric, strict=True)):
         figure, _, interval = cell.partition(" [") if is_numeric else (cell, "", "")
-        figures.append(_latex_cell(figure, is_numeric))
+        text = _latex_cell(figure, is_numeric)
+        figures.append(rf"\textbf{{{text}}}" if column in bold else text)
         intervals.append(rf"{{\scriptsize [{_latex_cell(interval, True)}}}" if interval else "")
     lines = [figures, intervals] if any(intervals) else [figures]
     return [" & ".join(line) + r" \\" for line in lines]

@@ -22,6 +22,8 @@ class Table:
     left_out: int = 0
     #: The positions of the rows that have a line above them.
     rules: frozenset[int] = frozenset()
+    #: The row and the column of each cell that is set in bold.
+    bold: frozenset[tuple[int, int]] = frozenset()
 
 
 def readable(frame: pd.DataFrame, *, shares: Collection[str] = (), limit: int = SHOWN_ROWS) -> Table:

@@ -5,12 +5,16 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import cached_property
 
+from senseshift.errors import InputError
+from senseshift.report.comparison.rows import compare
 from senseshift.report.comparison.settings import describes_task
+from senseshift.report.comparison.verdict import verdict
 from senseshift.runs.ledger import EndedJob
 from senseshift.runs.plan import Plan
 from senseshift.runs.tasks import load_task
 from senseshift.runs.tracking import descriptions as markdown
 from senseshift.runs.tracking.links import run_page, table_page
+from senseshift.runs.tracking.records import read_record, runs_by_id, without_result
 from senseshift.runs.tracking.store import Store
 from senseshift.task import Metric, Task
 
@@ -64,6 +68,18 @@ class Standings:
         jobs = [distinct[key] for key in dict.fromkeys(job.key for job in self.jobs)]
         return sorted(jobs, key=lambda job: (not self._is_ranked(job), sign * job.metrics.get(name, 0)))
 
+    def verdict(self, store: Store) -> str:
+        """Return the sentence with which a report of these jobs opens, or "" if they have nothing to be ranked by."""
+        ids = list(dict.fromkeys(job.run_id for job in self.jobs if job.run_id and self._is_ranked(job)))
+        if not ids:
+            return ""
+        try:
+            records = [read_record(store, run) for run in runs_by_id(store, ids) if not without_result(run)]
+            return verdict(compare(records, [self.objective] if self.objective else []))
+        except InputError:
+            # Only trials are left, or the store cannot be read. Neither is a reason to fail a finished sweep.
+            return ""
+
     def best(self) -> list[str]:
         """Return sentences that name the best job. Jobs on other data are no rivals."""
         if not self.ranked_by:
@@ -107,16 +123,16 @@ class Standings:
         settings = ["model.epochs" if key == "trainer.max_epochs" else key for key in self.plan.varied]
         return table_page(store, experiment_id, view, list(self.metrics), settings, self._ascending, condition)
 
-    def description(self, experiment_id: str, table_link: str, stop: str) -> str:
-        """Write the Markdown of the sweep's page. MLflow folds away all but four lines, so the table leads."""
+    def description(self, experiment_id: str, table_link: str, stop: str, opening: str = "") -> str:
+        """Write the Markdown of the sweep's page. MLflow folds away all but four lines, so the notes come last."""
         failures = [f"- {markdown.text(line)[:300]}" for line in self.failures()]
         headline = f"**Failed: {len(failures)} of {len(self.jobs)} jobs.**" if failures else ""
-        trouble = f"{headline} {markdown.text(stop)}".strip()
+        lead = " ".join(filter(None, [markdown.text(opening), headline, markdown.text(stop)]))
         notes = [*map(markdown.text, self.best()[:8]), "\n".join(failures[:5]), markdown.code(self.plan.command[:1500])]
         # A long table gives way to the notes, since its link leads to all of it.
-        room = markdown.LONGEST - len(markdown.joined(trouble, *notes)) - len("\n\n")
+        room = markdown.LONGEST - len(markdown.joined(lead, *notes)) - len("\n\n")
         table = markdown.joined(self._table(experiment_id, table_link), room=max(room, _LEAST_TABLE))
-        return markdown.joined(trouble, table, *notes)
+        return markdown.joined(lead, table, *notes)
 
     def _table(self, experiment_id: str, table_link: str) -> str:
         """Make the table of jobs, best first. It is kept narrow, so that a row takes one line."""

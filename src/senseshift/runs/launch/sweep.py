@@ -46,6 +46,8 @@ class EndedCommand:
     stop: BaseException | None
     #: Links into MLflow's UI, by what they show.
     pages: dict[str, str]
+    #: For a sweep, the sentence that says which of its settings are best, if they can be compared.
+    verdict: str = ""
 
 
 def launch_plan(composer: Composer, plan: Plan) -> EndedCommand:
@@ -108,8 +110,10 @@ def _run_sweep(composer: Composer, plan: Plan, context: HydraContext, store: Sto
         raise stop
     is_cancelled = isinstance(stop, INTERRUPTS) and config.hydra.launcher._target_.endswith(".SlurmLauncher")
     _close_dead_runs(store, worker, jobs, _SLURM_KILL_SECONDS if is_cancelled else 0)
-    table = _close_parent(store, experiment_id, parent_id, Standings(plan, jobs), stop)
-    return EndedCommand(jobs, stop, {"The sweep": run_page(experiment_id, parent_id), "Its runs": table})
+    standings = Standings(plan, jobs)
+    verdict = "" if stop else standings.verdict(store)
+    table = _close_parent(store, experiment_id, parent_id, standings, verdict, stop)
+    return EndedCommand(jobs, stop, {"The sweep": run_page(experiment_id, parent_id), "Its runs": table}, verdict)
 
 
 def _make_worker(composer: Composer, plan: Plan, experiment_id: str, ledger: Ledger, parent_id: str | None) -> Worker:
@@ -195,7 +199,7 @@ def _open_parent(store: Store, experiment_id: str, plan: Plan, folder: Path) -> 
 
 
 def _close_parent(
-    store: Store, experiment_id: str, parent_id: str, standings: Standings, stop: BaseException | None
+    store: Store, experiment_id: str, parent_id: str, standings: Standings, verdict: str, stop: BaseException | None
 ) -> str:
     """Give the sweep's parent run its status and its page, and return the link to the table of its jobs' runs."""
     if isinstance(stop, INTERRUPTS):
@@ -210,5 +214,5 @@ def _close_parent(
     table = standings.table_page(store, experiment_id, parent_id)
     with suppress(TrackingError), store.guarded():
         store.client.set_terminated(parent_id, status)
-        store.client.set_tag(parent_id, DESCRIPTION, standings.description(experiment_id, table, cause))
+        store.client.set_tag(parent_id, DESCRIPTION, standings.description(experiment_id, table, cause, verdict))
     return table

@@ -1,5 +1,6 @@
 """Finding stored runs by what users call them, and reading them back."""
 
+import json
 import re
 import tempfile
 from collections import defaultdict
@@ -163,7 +164,10 @@ def read_record(store: Store, run: Run) -> RunRecord:
     task = task_of(run)
     outcomes = read_run_table(store, run, task.outcomes.file) if task.outcomes else None
     names = run.info.run_id, run.info.run_name, task
-    return RunRecord(*names, run.data.params, final_metrics(run), tags[DATA], tags[FOLDS], tags[SOURCE], outcomes)
+    digests = tags[DATA], tags[FOLDS], tags[SOURCE]
+    with store.guarded(), tempfile.TemporaryDirectory() as folder:
+        dataset = json.loads(store.download(run, "data.json", Path(folder)).read_bytes())["name"]
+    return RunRecord(*names, run.data.params, final_metrics(run), *digests, outcomes, dataset)
 
 
 def final_metrics(run: Run) -> dict[str, float]:
