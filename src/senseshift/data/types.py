@@ -124,6 +124,8 @@ class Usage:
     subset: str | None = field(default=None, kw_only=True)
     #: Where each token of `text` starts, if the data came divided into tokens.
     token_starts: tuple[int, ...] = field(default=(), kw_only=True)
+    #: Whether its lemma is only the likeliest for its form, so that a model which reads the context may choose another.
+    is_lemma_guessed: bool = field(default=False, kw_only=True)
     #: What else is known of it or of its document, such as the `author` and the `title`, by column.
     metadata: Mapping[str, str] = field(default_factory=dict, kw_only=True, compare=False)
 

@@ -43,7 +43,10 @@ class SenseTagger:
                 raise InputError(
                     f"Row {number} has {len(uses)} uses of {lemma or 'known words'}. Mark one with start and end."
                 )
-            usages.append(Usage(str(number), uses[0][0], *uses[0][1], document=rows[number].get("document")))
+            [(word, span)] = uses
+            is_guessed = not lemma and word not in self._search.ways
+            document = rows[number].get("document")
+            usages.append(Usage(str(number), word, *span, document=document, is_lemma_guessed=is_guessed))
         columns = ["lemma", "sense", "probability"]
         found = pd.concat(tagged(self._model, usages))[columns] if usages else pd.DataFrame(columns=columns)
         return found.set_axis(model_input.index)

@@ -33,6 +33,8 @@ class Guess(NamedTuple):
     probability: float | None = None
     #: The document that the model takes the use to come from, if it guesses that too.
     document: str | None = None
+    #: The word that the sense belongs to, if the model chooses that too.
+    lemma: str | None = None
 
 
 @dataclass(frozen=True)
@@ -229,6 +231,10 @@ class WsdModel(Model):
     def forms_to_pass_over(self, study: Study, forms: Forms, is_japanese: bool) -> list[str]:
         """Return those of the saved model's forms that it should leave unlabelled in new text."""
         return []
+
+    def raw_text_split(self, study: Study) -> Split | None:
+        """Return the split that the saved weights trained on, if the rest of it is to calibrate them for raw text."""
+        return None
 
     def tuned_encoder(self) -> TunedEncoder | None:
         """Return the encoder that a loaded model has tuned for all words, if other runs can start from it."""

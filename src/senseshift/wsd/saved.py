@@ -28,6 +28,7 @@ from senseshift.wsd.models.gloss.model import Gloss
 from senseshift.wsd.models.linear import Hybrid, Ngram
 from senseshift.wsd.models.neural import Frozen, Joint, Multitask, Simple
 from senseshift.wsd.tagging.finder import Finder
+from senseshift.wsd.tagging.raw_text import Phrases, found_uses
 from senseshift.wsd.tagging.ways import remembered_ways
 
 #: The version of the saved files. Raise it, and convert older files on loading, when a model gains a field or when a
@@ -53,9 +54,7 @@ def save_model(model: WsdModel, study: Study, held_out: HeldOutResults, folder: 
     own_class = f"{type(model).__module__}:{type(model).__name__}"
     kind = next((name for name, built_in in _KINDS.items() if type(model) is built_in), own_class)
     settings = dataclasses.asdict(model)  # type: ignore[call-overload]
-    description = {"format": FORMAT, "kind": kind, "settings": settings}
-    if held_out.calibration:
-        description["calibration"] = vars(held_out.calibration)
+    description: dict[str, Any] = {"format": FORMAT, "kind": kind, "settings": settings}
     if isinstance(model, Encoded):
         encoder = model.pretrained
         settings["encoder"] = encoder.pinned()
@@ -75,9 +74,19 @@ def save_model(model: WsdModel, study: Study, held_out: HeldOutResults, folder: 
     description["forms"] = forms
     description["found_by"] = {word: str(way) for word, way in remembered_ways(study.usages).items()}
     description["is_japanese"] = is_japanese
-    if passed_over := model.forms_to_pass_over(study, forms, is_japanese):
-        description["passed_over"] = passed_over
-    (folder / _DESCRIPTION).write_text(json.dumps(description, ensure_ascii=False, indent=1), encoding="utf-8")
+    description["passed_over"] = model.forms_to_pass_over(study, forms, is_japanese)
+    if split := model.raw_text_split(study):
+        phrases = Phrases.of(study.at(split.train), forms)
+        description["phrases"] = vars(phrases)
+        description["passed_over"] += phrases.mostly_split()
+        # Described without a calibration, the model gives its own probabilities.
+        _write_description(description, folder)
+        uncalibrated = SavedModel(folder, hardware=study.hardware, threads=study.workspace.threads)
+        unseen = study.at(split.dev if len(split.dev) else split.test)
+        description["raw_text_calibration"] = vars(_raw_text_calibration(uncalibrated, unseen))
+    if held_out.calibration:
+        description["calibration"] = vars(held_out.calibration)
+    _write_description(description, folder)
 
 
 class SavedModel:
@@ -112,7 +121,11 @@ class SavedModel:
         self._model = kind(**settings)
         self._folder = folder
         self._threads = threads
-        self._calibration = Calibration(**description["calibration"]) if "calibration" in description else None
+        self._calibration, self._raw_text_calibration = (
+            Calibration(**description[key]) if key in description else None
+            for key in ("calibration", "raw_text_calibration")
+        )
+        self._phrases = Phrases(**description.get("phrases", {"shares": {}, "unseen": 1}))
         self._is_japanese = description.get("is_japanese", False)
         self._passed_over = description.get("passed_over", ())
         #: The id of the run whose encoder the model started from, if any.
@@ -148,14 +161,32 @@ class SavedModel:
             workspace = Workspace(Cache(Path(scratch)), 0, self._threads)
             study = Study([usages[row] for row in known], [], workspace, self._hardware)
             guesses = self._model.tag(study, self._folder)
-        by_row = {row: self._calibrated(guesses[number]) for number, row in enumerate(known)}
+        by_row = {row: self._calibrated(guesses[number], usages[row]) for number, row in enumerate(known)}
         return [by_row.get(row) for row in range(len(usages))]
 
-    def _calibrated(self, guess: Guess | None) -> Guess | None:
+    def _calibrated(self, guess: Guess | None, usage: Usage) -> Guess | None:
         """Return a guess with its probability calibrated, if it has one and the model has a calibration."""
-        if not (guess and self._calibration) or guess.probability is None:
+        if not guess or guess.probability is None:
             return guess
-        return guess._replace(probability=float(self._calibration(guess.probability)))
+        probability = guess.probability
+        calibration = self._calibration
+        if usage.is_lemma_guessed:
+            probability *= self._phrases.share(usage)
+            calibration = self._raw_text_calibration or calibration
+        return guess._replace(probability=float(calibration(probability)) if calibration else probability)
+
+
+def _raw_text_calibration(model: SavedModel, examples: Sequence[Usage]) -> Calibration:
+    """Fit a calibration to a model's guesses where it must find the examples in their sentences by itself."""
+    found = list(found_uses(model.finder, examples))
+    guesses = model.tag([one.use for one in found])
+    answered = [(one, guess) for one, guess in zip(found, guesses, strict=True) if guess]
+    correct = [one.accepts(guess) for one, guess in answered]
+    return Calibration.fit([guess.probability for _, guess in answered], correct)
+
+
+def _write_description(description: dict[str, Any], folder: Path) -> None:
+    (folder / _DESCRIPTION).write_text(json.dumps(description, ensure_ascii=False, indent=1), encoding="utf-8")
 
 
 def _read_description(folder: Path) -> dict[str, Any]:

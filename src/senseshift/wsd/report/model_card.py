@@ -5,7 +5,7 @@ from pathlib import PurePath
 
 import yaml
 
-_DATA = {"path": "Training", "glosses": "Glosses", "dev": "Dev", "test": "Test"}
+_DATA = {"name": "Download", "path": "Training", "glosses": "Glosses", "dev": "Dev", "test": "Test"}
 _SCORES = {
     "f1": "F1",
     "f1_without_dev": "F1 without the dev sentences",

@@ -10,6 +10,7 @@ import regex
 from senseshift.data.corpus.tokenise import JAPANESE, KANA, UNSPACED, japanese_pieces, pieces, word_spans
 from senseshift.data.corpus.typography import plain_marks, typed_marks, written_places
 from senseshift.data.labels.spans import Span
+from senseshift.data.types import Usage
 
 #: With up to `_FEW_FORMS` forms, the search looks for so many of their first letters, and otherwise for one.
 _START_LETTERS = 4
@@ -43,7 +44,7 @@ class Finder:
         self._lemmas: dict[str, dict[str, int]] = defaultdict(dict)
         for lemma, counts in forms.items():
             for form, count in {lemma: 0, **counts}.items():
-                own = self._lemmas[folded(" ".join(form.split()))]
+                own = self._lemmas[form_key(form)]
                 own[lemma] = own.get(lemma, 0) + count
         self._forms = sorted(filter(None, self._lemmas))
         # Folded again, since a model may have been saved when fewer marks were folded.
@@ -85,7 +86,7 @@ class Finder:
                 continue
             taken_until = end
             if lemma is None or lemma in lemmas:
-                found.append((lemma or max(lemmas, key=lemmas.__getitem__), Span(text, start, end)))
+                found.append((lemma or self._likeliest(form), Span(text, start, end)))
         return found
 
     def narrowed(self, without: Collection[str], more: Mapping[str, Iterable[str]]) -> "Finder | None":
@@ -102,8 +103,13 @@ class Finder:
 
     def lemma_of(self, form: str) -> str | None:
         """Return the lemma that most often had this form in training, or None for an unknown form."""
-        lemmas = self._lemmas.get(folded(" ".join(form.split())))
-        return max(lemmas, key=lemmas.__getitem__) if lemmas else None
+        key = form_key(form)
+        return self._likeliest(key) if key in self._lemmas else None
+
+    def _likeliest(self, form: str) -> str:
+        """Return the lemma that most often had a known form. Among equals, it is the one that is spelt so."""
+        counts = self._lemmas[form]
+        return max(counts, key=lambda lemma: (counts[lemma], lemma == form))
 
     def _forms_at(self, text: str, first: int) -> list[tuple[int, str]]:
         """Return the end and the spelling of each form that starts at offset `first`, the shortest first."""
@@ -148,6 +154,16 @@ class _WordBoundaries:
     @cached_property
     def _japanese_words(self) -> list[tuple[int, int]]:
         return word_spans(japanese_pieces(self._text)[0])
+
+
+def form_key(form: str) -> str:
+    """Return a written form as it is looked up: folded, and with single spaces."""
+    return folded(" ".join(form.split()))
+
+
+def form_of(use: Usage) -> str:
+    """Return a use's written form as it is looked up."""
+    return form_key(use.text[use.start : use.end])
 
 
 def folded(text: str) -> str:

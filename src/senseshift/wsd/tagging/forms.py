@@ -1,7 +1,7 @@
 """The written forms by which a saved model finds its words."""
 
 from collections import Counter, defaultdict
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 
 from senseshift.data.inventory import Inventory
 from senseshift.data.types import Usage
@@ -12,7 +12,7 @@ Forms = dict[str, dict[str, int]]
 #: An ending counts as regular once so many words have shown it.
 _REGULAR = 5
 #: Shorter words get no endings, which would make other words of them, such as "his" of "hi".
-_SHORTEST_STEM = 4
+_SHORTEST_STEM = 3
 #: A form is a function word if the training text has it `_OFTEN` times, and under the share `_SELDOM` is labelled.
 _OFTEN = 10
 _SELDOM = 0.15
@@ -27,23 +27,34 @@ def seen_forms(usages: Iterable[Usage]) -> Forms:
 
 
 def with_unseen_forms(usages: Sequence[Usage], inventory: Inventory) -> Forms:
-    """Return the examples' forms, and with a count of 0 the dictionary's words and their regular forms.
-
-    The regular endings are learnt from the examples.
-    """
+    """Return the examples' forms, and with a count of 0 the other forms of the dictionary's words."""
     forms = seen_forms(usages)
-    endings = _regular_endings(usages)
-    words = sorted({(sense.lemma, sense.pos) for sense in inventory.senses})
-    taken = {lemma.replace("_", " ") for lemma, _ in words} | {form.lower() for own in forms.values() for form in own}
-    for lemma, pos in words:
+    for form, lemma, _ in dictionary_forms(usages, inventory):
         own = forms.setdefault(lemma, {})
-        word = lemma.replace("_", " ")
-        if word != lemma:
-            own.setdefault(word, 0)
-        if len(word.rpartition(" ")[2]) >= _SHORTEST_STEM:
-            made = (word[:-cut] + ending for cut in (1, 2, 3) for ending in endings.get((pos, word[-cut:]), ()))
-            own.update((form, 0) for form in made if form not in taken)
+        if form != lemma:
+            own.setdefault(form, 0)
     return forms
+
+
+def dictionary_forms(usages: Sequence[Usage], inventory: Inventory) -> Iterator[tuple[str, str, str]]:
+    """Yield each form that a dictionary's word can have, with its lemma and part of speech.
+
+    These are the word itself, the irregular forms that the dictionary lists, and the regular ones, whose endings are
+    learnt from the examples. A phrase inflects its last word, or its first if it is a verb, and may have hyphens.
+    """
+    endings = _regular_endings(usages)
+    irregular = inventory.irregular_forms
+    for lemma, pos in sorted({(sense.lemma, sense.pos) for sense in inventory.senses}):
+        words = lemma.split("_")
+        at = 0 if pos == "v" else len(words) - 1
+        head = words[at]
+        inflected = list(irregular.get((head, pos), ()))
+        if len(head) >= _SHORTEST_STEM:
+            inflected += (head[:-cut] + ending for cut in (1, 2, 3) for ending in endings.get((pos, head[-cut:]), ()))
+        forms = [" ".join([*words[:at], one, *words[at + 1 :]]) for one in (head, *inflected)]
+        forms.append("-".join(words))
+        forms += (form.replace("_", " ") for form in irregular.get((lemma, pos), ()))
+        yield from ((form, lemma, pos) for form in dict.fromkeys(forms))
 
 
 def _regular_endings(usages: Sequence[Usage]) -> dict[tuple[str, str], list[str]]:

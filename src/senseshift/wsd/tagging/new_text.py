@@ -73,7 +73,7 @@ class NewText:
                     raise InputError(f"Text {number} is {text!r:.40}, and not a string.")
             found = self._found([nfc(text.strip()) for _, text in batch], [None] * len(batch))
             for (number, _), own in zip(batch, found, strict=True):
-                yield from _numbered(str(number), own)
+                yield from map(self._by_form, _numbered(str(number), own))
 
     def in_files(
         self, path: Path, columns: Mapping[str, str | None], sheet: str | None, encoding: str, metadata: Path | None
@@ -100,7 +100,7 @@ class NewText:
             empty = dict.fromkeys(headers, "")
             undated: dict[str, None] = {}
             in_tables = self._in_tables(tables, columns, sheet, encoding, has_prefix=len(files) > 1)
-            for name, use in chain(((use.document or "", use) for use in corpus.uses), in_tables):
+            for name, use in chain(((use.document or "", self._by_form(use)) for use in corpus.uses), in_tables):
                 if use.year is None:
                     undated[name] = None
                 yield replace(use, metadata={**empty, **use.metadata})
@@ -151,7 +151,7 @@ class NewText:
                     )
                 for use in _numbered(prefix + (row["id"] or str(number)), found):
                     yield replace(
-                        use,
+                        use if row["lemma"] else self._by_form(use),
                         senses=(row["sense"],) if is_kept else (),
                         document=row["document"] or None,
                         year=year,
@@ -175,6 +175,10 @@ class NewText:
                 spans = [read.span] if read.span else occurrences(read.row["text"], word, ignore_case=True)
                 found = [(lemma or name or word, span) for span in spans]
             yield found
+
+    def _by_form(self, use: Usage) -> Usage:
+        """Mark the lemma of a use that was found in text as a guess, unless a search for that very word found it."""
+        return replace(use, is_lemma_guessed=use.lemma not in self.search.ways)
 
     def _found(self, texts: Sequence[str], lemmas: Sequence[str | None]) -> list[list[tuple[str, Span]]]:
         """Find the model's words in each text, or only its own lemma. A long text is first split into sentences."""

@@ -36,7 +36,8 @@ def tagged(model: SavedModel, usages: Iterable[Usage], run: str | None = None) -
                 sense = use.senses[0] if use.senses else None
                 probability = None
             place = use.text[use.start : use.end], use.start, use.end, use.text, use.document, use.year
-            rows.append((use.id, use.lemma, sense, probability, *place, run if guess else None, use.period))
+            lemma = guess.lemma if guess and guess.lemma else use.lemma
+            rows.append((use.id, lemma, sense, probability, *place, run if guess else None, use.period))
         table = pd.DataFrame(rows, columns=TAGGED_COLUMNS).astype({"probability": float, "year": "Int64"})
         if model.inventory.has_glosses:
             table["gloss"] = list(map(model.inventory.gloss, table["lemma"], table["sense"]))

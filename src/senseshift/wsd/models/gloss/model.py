@@ -7,7 +7,8 @@ import functools
 import json
 import math
 import shutil
-from collections.abc import Callable, Collection
+import tempfile
+from collections.abc import Callable, Collection, Sequence
 from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated, ClassVar, Literal
@@ -16,6 +17,7 @@ import numpy as np
 from pydantic import Field, NonNegativeFloat, PositiveFloat, PositiveInt
 from safetensors.numpy import load_file, save_file
 
+from senseshift.cache import Cache
 from senseshift.data.inventory import Inventory, Sense
 from senseshift.data.types import Usage
 from senseshift.defaults import FROM_YAML, defaults_from
@@ -30,17 +32,21 @@ from senseshift.training.optimisation import Optimisation
 from senseshift.wsd.fit_results import FitResult, curve_rows, report_curves
 from senseshift.wsd.model import Guess, Outcome, Part, Study
 from senseshift.wsd.models.encoded import TUNED_WEIGHTS, Encoded
+from senseshift.wsd.models.gloss.lexicon import Lexicon
 from senseshift.wsd.models.gloss.senses import SenseTable
+from senseshift.wsd.splits import Split
 from senseshift.wsd.tagging.forms import Forms, seldom_labelled, with_unseen_forms
 
 if TYPE_CHECKING:
-    from senseshift.wsd.models.gloss.scorer import Candidates
+    from senseshift.wsd.models.gloss.tagger import Tagger
 
 _FIT = "fit.json"
 _SENSES = "senses.json"
 _GLOSSES = "glosses.safetensors"
 #: A gloss is cut off after so many tokens.
 _GLOSS_TOKENS = 48
+#: The choice of lemma and part of speech is learned from at most so many training sentences.
+_CHOOSER_SENTENCES = 3000
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -109,7 +115,7 @@ class Gloss(Encoded):
         return outcome
 
     def keep(self, study: Study, outcome: Outcome, folder: Path) -> None:
-        """Save the tuned layers, the scorer, the whole dictionary and its glosses' vectors in a folder."""
+        """Save the tuned layers, the scorer, the whole dictionary with its vectors and its lexicon in a folder."""
         from senseshift.wsd.models.gloss.tuning import SCORER_WEIGHTS
 
         part = self._saved_part(study)
@@ -119,18 +125,24 @@ class Gloss(Encoded):
         senses = self._senses(study, part, whole=True)
         senses.save(folder / _SENSES)
         save_file({"glosses": self._gloss_vectors(study, senses.glosses)}, folder / _GLOSSES)
+        self._keep_entries(study, part, folder)
 
     def saved_forms(self, study: Study) -> Forms:
         """Return the forms that training saw, and the likely forms of the dictionary's other words."""
         part = self._saved_part(study)
         known = self._senses(study, part, whole=True).inventory
-        uses = study.at(study.splits[part.fold].train) if len(part.test) else study.usages
-        listed = Inventory(sense for sense in study.inventory.senses if known.of(sense.lemma))
-        return with_unseen_forms([use for use in uses if known.of(use.lemma)], listed)
+        listed = (sense for sense in study.inventory.senses if known.of(sense.lemma))
+        uses = [use for use in _seen_uses(study, part) if known.of(use.lemma)]
+        return with_unseen_forms(uses, Inventory(listed, study.inventory.irregular_forms))
+
+    def raw_text_split(self, study: Study) -> Split | None:
+        """Return the split of a lone fit, if the model tags a dictionary's words."""
+        part = self._saved_part(study)
+        return study.splits[part.fold] if len(part.test) and study.inventory else None
 
     def forms_to_pass_over(self, study: Study, forms: Forms, is_japanese: bool) -> list[str]:
         """Return the forms that the training text mostly leaves unlabelled, such as `in`."""
-        return seldom_labelled(study.usages, forms, is_japanese)
+        return seldom_labelled(_seen_uses(study, self._saved_part(study)), forms, is_japanese)
 
     def tuned_encoder(self) -> TunedEncoder | None:
         """Return the encoder with its tuned layers, once the model has been loaded from a folder."""
@@ -139,28 +151,36 @@ class Gloss(Encoded):
 
     def saved_inventory(self, folder: Path) -> Inventory:
         """Return the senses and glosses that are saved in a folder."""
-        return self._loaded(folder).senses.inventory
+        return self._loaded(folder).inventory
 
     def tag(self, study: Study, folder: Path) -> dict[int, Guess | None]:
         """Guess each use's sense, by its position, with the model that is saved in a folder."""
-        from senseshift.wsd.models.gloss.tuning import guess_with_saved
-
         vectors = self.encoding(study).target_vectors([-1], study.workspace)
-        return dict(enumerate(guess_with_saved(study.usages, vectors, self._loaded(folder), folder)))
+        return dict(enumerate(self._loaded(folder).guess(study.usages, vectors)))
 
     @functools.cached_property
-    def _loaded(self) -> "Callable[[Path], Candidates]":
-        """Return a function that reads a saved model's senses, once for each folder.
+    def _loaded(self) -> "Callable[[Path], Tagger]":
+        """Return a function that reads a saved model's senses and weights, once for each folder.
 
         A dictionary takes seconds to read, and `tag` is called for each piece of a long text.
         """
-        from senseshift.wsd.models.gloss.scorer import Candidates
+        return functools.cache(_load_tagger)
 
-        @functools.cache
-        def load(folder: Path) -> Candidates:
-            return Candidates(SenseTable.load(folder / _SENSES), load_file(folder / _GLOSSES)["glosses"])
-
-        return load
+    def _keep_entries(self, study: Study, part: Part, folder: Path) -> None:
+        """Teach the model in a folder to choose the lemma and the part of speech, from some of its training uses."""
+        tagger = _load_tagger(folder)
+        known = Inventory(tagger.inventory.senses, study.inventory.irregular_forms)
+        lexicon = Lexicon.of(_seen_uses(study, part), known)
+        doubtful = lexicon.doubtful(study.at(part.train), _CHOOSER_SENTENCES)
+        vectors = np.zeros((0, 0), np.float32)
+        if doubtful:
+            tuned = TunedEncoder("", self.pretrained.base, folder / TUNED_WEIGHTS)
+            # An encoder without a run has no name by which the job's cache could tell it from another.
+            with tempfile.TemporaryDirectory() as scratch:
+                workspace = replace(study.workspace, cache=Cache(Path(scratch)))
+                sample = Study(doubtful, [], workspace, study.hardware)
+                vectors = replace(self, encoder=tuned).encoding(sample).target_vectors([-1], workspace)  # type: ignore[arg-type]
+        tagger.learn_entries(lexicon, doubtful, vectors)
 
     def _top_layers(self) -> int:
         """Return the number of layers that train, and refuse more than the encoder has."""
@@ -248,6 +268,21 @@ class Gloss(Encoded):
                 found = encoding.target_vectors([-1], study.workspace)
                 vectors |= dict(zip(texts, found.astype(np.float16), strict=True))
         return np.array([vectors[gloss] for gloss in glosses])
+
+
+def _load_tagger(folder: Path) -> "Tagger":
+    """Read the senses and the weights above the encoder from a saved model's folder."""
+    from senseshift.wsd.models.gloss.scorer import Candidates
+    from senseshift.wsd.models.gloss.tagger import Tagger
+    from senseshift.wsd.models.gloss.tuning import SCORER_WEIGHTS
+
+    candidates = Candidates(SenseTable.load(folder / _SENSES), load_file(folder / _GLOSSES)["glosses"])
+    return Tagger(candidates, folder / SCORER_WEIGHTS)
+
+
+def _seen_uses(study: Study, part: Part) -> Sequence[Usage]:
+    """Return the uses from which a saved model learns its forms. They include those of the words that are left out."""
+    return study.at(study.splits[part.fold].train) if len(part.test) else study.usages
 
 
 def _senses_of_words(study: Study) -> list[Sense]:

@@ -43,10 +43,14 @@ class SenseScorer(nn.Module):
         with torch.autocast(vectors.device.type, enabled=False):  # 16 bits would make ties
             glosses = normalize((choices["glosses"] - self.gloss_centre) @ self.projection, dim=1)
             learned = nn.functional.embedding(choices["learned"], self.learned, padding_idx=0).sum(dim=1)
-            uses = normalize((vectors.float() - self.centre) / self.scale, dim=1)
+            uses = self.standardised(vectors)
             likeness = _SHARPNESS * uses @ (glosses * choices["has_gloss"][:, None] + learned).T
             scores = likeness.gather(1, choices["columns"]) + choices["features"] @ self.prior
         return scores.masked_fill(~choices["is_candidate"], ABSENT), likeness
+
+    def standardised(self, vectors: Tensor) -> Tensor:
+        """Return the uses' vectors with each dimension standardised, at length 1."""
+        return normalize((vectors.float() - self.centre) / self.scale, dim=1)
 
 
 class Candidates:

@@ -1,15 +1,13 @@
-"""Trains the bi-encoder on one part, and guesses senses with its weights."""
+"""Trains the bi-encoder on one part, and guesses the senses of its test examples."""
 
-from collections.abc import Sequence
 from dataclasses import replace
 from itertools import chain
 from pathlib import Path
 
 import numpy as np
 import torch
-from safetensors.torch import load_file, save_file
+from safetensors.torch import save_file
 
-from senseshift.data.types import Usage
 from senseshift.encoder.tunable import TunableEncoder
 from senseshift.encoder.vectors import Encoding
 from senseshift.errors import InputError
@@ -28,7 +26,6 @@ from senseshift.wsd.models.gloss.scorer import Candidates, SenseScorer
 SCORER_WEIGHTS = "scorer.safetensors"
 #: So many training sentences give the mean and the spread of the uses' vectors.
 _SAMPLED_SENTENCES = 256
-_USES_AT_ONCE = 256
 
 
 # A program that calls senseshift keeps its own random numbers.
@@ -86,17 +83,3 @@ def _new_scorer(data: SentenceData) -> SenseScorer:
     if len(trained) > 1:
         scorer.gloss_centre.copy_(torch.from_numpy(glosses[np.array(sorted(trained)) - 1].mean(0, np.float32)))
     return scorer
-
-
-@torch.no_grad()
-def guess_with_saved(usages: Sequence[Usage], vectors: np.ndarray, candidates: Candidates, folder: Path) -> list[Guess]:
-    """Guess each use's sense from its vector, with the scorer that is saved in a folder."""
-    with torch.device("meta"):
-        scorer = SenseScorer(vectors.shape[1], candidates.gloss_vectors.shape[1], len(candidates.senses.learned))
-    scorer.load_state_dict(load_file(folder / SCORER_WEIGHTS), assign=True)
-    guesses = []
-    for start in range(0, len(usages), _USES_AT_ONCE):
-        batch = slice(start, start + _USES_AT_ONCE)
-        scores, _ = scorer(torch.from_numpy(vectors[batch]), candidates.choices(usages[batch]))
-        guesses += candidates.guesses(usages[batch], scores)
-    return guesses
