@@ -180,9 +180,13 @@ def _raw_text_calibration(model: SavedModel, examples: Sequence[Usage]) -> Calib
     """Fit a calibration to a model's guesses where it must find the examples in their sentences by itself."""
     found = list(found_uses(model.finder, examples))
     guesses = model.tag([one.use for one in found])
-    answered = [(one, guess) for one, guess in zip(found, guesses, strict=True) if guess]
-    correct = [one.accepts(guess) for one, guess in answered]
-    return Calibration.fit([guess.probability for _, guess in answered], correct)
+    probabilities = []
+    correct = []
+    for one, guess in zip(found, guesses, strict=True):
+        if guess and guess.probability is not None:
+            probabilities.append(guess.probability)
+            correct.append(one.accepts(guess))
+    return Calibration.fit(probabilities, correct)
 
 
 def _write_description(description: dict[str, Any], folder: Path) -> None:

@@ -39,11 +39,12 @@ class Tagger:
         self._candidates = candidates
         self._folder = scorer_weights.parent
         weights = load_file(scorer_weights)
+        gloss_width, width = weights["projection"].shape
         with torch.device("meta"):
-            self._scorer = SenseScorer(*weights["projection"].T.shape, len(candidates.senses.learned))
+            self._scorer = SenseScorer(width, gloss_width, len(candidates.senses.learned))
         self._scorer.load_state_dict(weights, assign=True)
         self._pos_numbers = {pos: number for number, pos in enumerate(sorted({s.pos for s in self.inventory.senses}))}
-        self._chooser = EntryChooser(len(self._scorer.centre), len(self._pos_numbers))
+        self._chooser = EntryChooser(width, len(self._pos_numbers))
         if (self._folder / _CHOOSER).exists():
             self._chooser.load_state_dict(load_file(self._folder / _CHOOSER))
 
