@@ -41,8 +41,8 @@ class Calibration:
             # The logistic loss and its gradient, with a penalty for leaving the identity.
             scores = inputs @ weights
             away = weights - identity
-            value = np.logaddexp(0, scores).sum() - targets @ scores + away @ away / 4
-            return value, inputs.T @ (scipy.special.expit(scores) - targets) + away / 2
+            value = np.logaddexp(0, scores).sum() - targets @ scores + away @ away
+            return value, inputs.T @ (scipy.special.expit(scores) - targets) + 2 * away
 
         slope, intercept = scipy.optimize.minimize(
             loss, identity, jac=True, bounds=[(_LEAST_SLOPE, None), (None, None)]
