@@ -147,13 +147,7 @@ class Usage:
     @property
     def digest(self) -> str:
         """A digest of its word and its text, which is the same in any file, whatever its id, label or spacing there."""
-        parts = (self.lemma, self.text[: self.start], self.text[self.start : self.end], self.text[self.end :])
-        # Printable text has no white space but the plain one, which is much faster to remove.
-        if self.text.isprintable() and self.lemma.isprintable():
-            solid = "\t".join(parts).encode().translate(None, b" ")
-        else:
-            solid = "\t".join("".join(part.split()) for part in parts).encode()
-        return hashlib.sha256(solid).hexdigest()[:16]
+        return use_digest(self.lemma, self.text, self.start, self.end)
 
 
 @dataclass(frozen=True)
@@ -297,6 +291,17 @@ class WsdDataset:
         """Return what tells a job on this dataset from a job on another."""
         # As text, the usages are described ten times sooner than field by field.
         return vars(self) | {"usages": repr(self.usages)}
+
+
+def use_digest(lemma: str, text: str, start: int, end: int) -> str:
+    """Return the `digest` that a use of this word at this place in this text has."""
+    parts = (lemma, text[:start], text[start:end], text[end:])
+    # Printable text has no white space but the plain one, which is much faster to remove.
+    if text.isprintable() and lemma.isprintable():
+        solid = "\t".join(parts).encode().translate(None, b" ")
+    else:
+        solid = "\t".join("".join(part.split()) for part in parts).encode()
+    return hashlib.sha256(solid).hexdigest()[:16]
 
 
 def digest_of(usages: Iterable[Usage]) -> str:

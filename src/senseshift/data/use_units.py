@@ -74,9 +74,9 @@ def _works(uses: pd.DataFrame, documents: pd.Series, may_divide: bool) -> pd.Ser
     Only with `may_divide` can a document hold several works.
     """
     works = pd.Series(None, uses.index, dtype=object) if may_divide else documents
-    if "title" in uses:
+    if "title" in uses and uses["title"].notna().any():
         works = _coarsened(works, _titles(uses))
-    if "work" in uses:
+    if "work" in uses and uses["work"].notna().any():
         works = _coarsened(works, uses["work"].astype(object).where(_are_known(uses["work"])))
     works = works.combine_first(documents).astype(object)
     if "copy_of" in uses and uses["copy_of"].notna().any():

@@ -5,6 +5,7 @@ from dataclasses import dataclass, field
 from functools import cached_property
 from pathlib import Path
 
+import numpy as np
 import pandas as pd
 
 from senseshift.data.labels.origin import INDUCED, UNNAMED
@@ -30,6 +31,8 @@ class UseTable:
     uses: pd.DataFrame
     #: Streams those of the uses in some rows whose target can be found in their text, each after its row.
     with_text: Callable[[Collection[int]], Iterable[tuple[int, Usage]]]
+    #: Streams the digests of those same uses, each after its row.
+    digests: Callable[[Collection[int]], Iterable[tuple[int, str]]]
     #: Gives the uses in some rows for quoting, by row. It refuses none: a text may be empty, or have no marked target.
     quote: Callable[[Collection[int]], dict[int, Usage]]
     #: Every file that was read.
@@ -61,6 +64,7 @@ class UseTable:
             dataset.name,
             table[columns].assign(period=periods, run=None).astype("category"),
             with_text=lambda rows: ((row, usages[row]) for row in rows),
+            digests=lambda rows: ((row, usages[row].digest) for row in rows),
             quote=lambda rows: {row: usages[row] for row in rows},
             files=dataset.files,
             notes=dataset.notes,
@@ -87,7 +91,8 @@ class UseTable:
     @cached_property
     def use_digests(self) -> pd.Series:
         """The digest of each use's text by its row, by which a run knows its own examples."""
-        return pd.Series({row: use.digest for row, use in self.with_text(self.uses.index)}, dtype=object)
+        found = np.fromiter(self.digests(self.uses.index), [("row", int), ("digest", object)])
+        return pd.Series(found["digest"], found["row"], dtype="string")
 
     def fingerprint(self) -> object:
         """Return what tells a job on this table from a job on another."""

@@ -3,7 +3,6 @@
 import numpy as np
 import scipy
 from numpy.typing import ArrayLike
-from sklearn.metrics.cluster import adjusted_rand_score, contingency_matrix
 
 
 def cluster_metrics(gold: ArrayLike, found: ArrayLike) -> dict[str, float]:
@@ -11,6 +10,8 @@ def cluster_metrics(gold: ArrayLike, found: ArrayLike) -> dict[str, float]:
 
     Both arguments have a label for each use.
     """
+    # A timeline needs only the distance below, and would wait a second for this.
+    from sklearn.metrics.cluster import adjusted_rand_score, contingency_matrix
 
     senses = np.unique(np.asarray(gold), return_inverse=True)[1]
     clusters = np.unique(np.asarray(found), return_inverse=True)[1]

@@ -43,7 +43,7 @@ def count_words(
     unit = uses["unit"].cat.codes.to_numpy(int)
     year = uses["year"].to_numpy(float)
     is_guess = uses["label"].isna().to_numpy()
-    runs = uses["run"].to_numpy(object)
+    runs, run_names = pd.factorize(uses["run"])
     tests_of = {run: dict(list(table.groupby("lemma"))) for run, table in tests.items()}
     further_of = dict(list(further.groupby("lemma")))
 
@@ -53,7 +53,7 @@ def count_words(
     for lemma, rows in sorted(rows_of.items()):
         own_runs = runs[rows]
         is_label = ~is_guess[rows]
-        guessers = sorted(set(own_runs[~is_label]))
+        guessers = sorted(run_names[np.unique(own_runs[~is_label])])
         senses = np.unique(given[rows])
         if (more := further_of.get(lemma)) is not None:
             senses = np.union1d(senses, names.get_indexer(more["sense"][more["run"].isin(["", *guessers])]))
@@ -70,7 +70,7 @@ def count_words(
         )
         for run in guessers:
             own_tests = _counted_tests(tests_of[run].get(lemma, tests[run][:0]), names[senses])
-            guessed.append(_GuessedUses(lemma, ~is_label & (own_runs == run), own_tests))
+            guessed.append(_GuessedUses(lemma, ~is_label & (own_runs == run_names.get_loc(run)), own_tests))
 
     leanings = estimate_leanings([word.by_document for word in words.values()])
     words = {word.lemma: replace(word, leaning=leaning) for word, leaning in zip(words.values(), leanings, strict=True)}

@@ -19,13 +19,20 @@ from senseshift.data.labels.selection import requested, require_words, wsd_datas
 from senseshift.data.labels.senses import checked_names
 from senseshift.data.labels.spans import OffsetCheck
 from senseshift.data.readers.pseudowords import read_sotu_pseudowords, speech_of
-from senseshift.data.readers.use_cells import source_of, span_of, table_columns, usage_of, verdict_on_spans
+from senseshift.data.readers.use_cells import (
+    SPAN_COLUMNS,
+    source_of,
+    span_of,
+    table_columns,
+    usage_of,
+    verdict_on_spans,
+)
 from senseshift.data.readers.use_rows import UseRows, note_on_copies
 from senseshift.data.readers.wug import ADDRESSES, read_wug
 from senseshift.data.tabular.odd_rows import OddRows
 from senseshift.data.tabular.rows import Columns, Row, read_rows
 from senseshift.data.tabular.whole import WholeTable
-from senseshift.data.types import Usage, UsageSample, WsdDataset
+from senseshift.data.types import Usage, UsageSample, WsdDataset, use_digest
 from senseshift.data.uses import UseTable
 from senseshift.errors import InputError
 
@@ -63,7 +70,7 @@ def read_dated_uses(
     headers = table_columns(columns, ["lemma"], "period")
     rows = UseRows.read(path, headers, sheet, encoding, where, is_asked=bool(by) or unit != "auto")
     table = rows.table
-    if not by and table.cells.columns.intersection(["year", "period"]).empty:
+    if not by and table.cells.keys().isdisjoint(["year", "period"]):
         raise InputError(
             f"{path} has no column year, only: {', '.join(table.cells)[:200]}. Name the right header with "
             "dataset.columns.year=..., or compare the values of a column with dataset.by."
@@ -79,6 +86,7 @@ def read_dated_uses(
         path.name,
         uses[_COUNTED],
         with_text=partial(_with_text, table),
+        digests=partial(_digests, table),
         quote=partial(_quoted, table),
         files=(path,),
         notes=(*table.odd.notes(), *rows.notes, *note_on_copies(is_copy), *doubts),
@@ -118,6 +126,17 @@ def _with_text(table: WholeTable, numbers: Collection[int]) -> Iterator[tuple[in
         offsets.add([use for _, use in part])
         yield from part
     verdict_on_spans(table.path, offsets)
+
+
+def _digests(table: WholeTable, numbers: Collection[int]) -> Iterator[tuple[int, str]]:
+    """Stream the digests of the uses that `_with_text` would make of some rows, in half its time."""
+    odd = OddRows(table.path, rows=len(numbers))
+
+    def read(numbered: tuple[int, Row]) -> tuple[int, str]:
+        number, row = numbered
+        return number, use_digest(row["lemma"], *span_of(row, odd))
+
+    return odd.sound(table.rows(numbers, SPAN_COLUMNS), read)
 
 
 def read_dated_pseudowords(

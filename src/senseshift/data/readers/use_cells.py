@@ -13,6 +13,8 @@ from senseshift.data.years import is_no_date, parse_year
 from senseshift.errors import InputError
 
 _COLUMNS = ("lemma", "sense", "text", "start", "end", "left", "target", "right", "document", "year", "split", "id")
+#: The columns that `span_of` reads.
+SPAN_COLUMNS = ("lemma", "text", "start", "end", "left", "target", "right")
 #: These only describe a use, like any further column, but are known under other spellings and can be renamed.
 _DESCRIPTIVE = ("author", "title", "work", "line", "annotator", "drawn", "status")
 # As Sketch Engine, AntConc and CQPweb head their concordances.

@@ -95,7 +95,7 @@ def _columns_of(table: WholeTable, with_all_metadata: bool) -> pd.DataFrame:
 
 def _use_numbers(table: WholeTable, uses: pd.DataFrame) -> pd.Series:
     """Return a number for each row, which it shares with other annotators' rows for the same use."""
-    if uses["annotator"].isna().all() or table.cells.columns.intersection(["id", "text", "target"]).empty:
+    if uses["annotator"].isna().all() or table.cells.keys().isdisjoint(["id", "text", "target"]):
         return uses.index.to_series()
     keys = pd.Series([_key_of_use(row) for _, row in table.rows(uses.index)], dtype=object)
     return pd.Series(pd.factorize(keys)[0], uses.index)
@@ -116,10 +116,10 @@ def _originals(table: WholeTable, uses: pd.DataFrame) -> pd.Series:
     originals = uses.index.to_series()
     place = pd.Series(table.kinds(*_PLACE))[uses.index]
     repeated = uses[place.duplicated(keep=False)]
-    texts = table.cells.loc[repeated.index, table.cells.columns.intersection(["text", "left", "right"])]
-    lengths = pd.DataFrame({name: cells.str.len() for name, cells in texts.items()}, repeated.index)
-    length = lengths["text"] if "text" in lengths else lengths.sum(axis=1)
-    repeated = repeated[length.to_numpy(int) >= _LEAST_COPIED_CHARACTERS]
+    firsts = place[repeated.index].drop_duplicates()
+    texts = table.rows(firsts.index, ["text"] if "text" in table.cells else ["left", "right"])
+    long = [number for number, row in texts if sum(map(len, row.cells.values())) >= _LEAST_COPIED_CHARACTERS]
+    repeated = repeated[place[repeated.index].isin(firsts[long])]
     ranks = {
         "is_picked": repeated["drawn"] == PICKED,
         "lacks_sense": repeated["sense"].isna(),
