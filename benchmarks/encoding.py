@@ -2,9 +2,12 @@
 
 python benchmarks/encoding.py [FOLDER] samples the uses of a WUG data set, in place of synthetic ones.
 Both sides read the same token ids and give the same layers. The clock starts when the weights are loaded.
+It then runs again as on a CPU that has only AVX2.
 """
 
+import os
 import random
+import subprocess
 import sys
 import tempfile
 import time
@@ -14,6 +17,7 @@ from typing import Any
 
 import numpy as np
 import torch
+from timing import AVX2
 from torch.nn.utils.rnn import pad_sequence
 
 from senseshift.cache import Cache
@@ -27,7 +31,7 @@ from senseshift.encoder.vectors import Encoding, load_frozen
 from senseshift.terminal import print_table
 from senseshift.workspace import Workspace
 
-ENCODER, USES = Encoder("FacebookAI/xlm-roberta-base"), 400
+ENCODER, USES = Encoder("FacebookAI/xlm-roberta-base"), 160
 #: The defaults of `model=contextual`.
 WINDOW, LAYERS = 44, [11, 12]
 
@@ -69,7 +73,8 @@ def cosines(one: np.ndarray, other: np.ndarray) -> list[float]:
     return [found.mean().item(), found.min().item()]
 
 
-def main() -> None:
+def compare(cpu: str) -> None:
+    """Time the plain script and each precision, and print a table."""
     torch.set_num_threads(1)
     with tempfile.TemporaryDirectory() as folder:
         workspace = Workspace(Cache(Path(folder)), 1, 1)
@@ -82,7 +87,18 @@ def main() -> None:
             name = f"senseshift, {hardware.precision}" + (" (auto)" if hardware == settled else "")
             rows.append([name, took, baseline / took, *cosines(found, expected)])
     source = f"uses of {Path(sys.argv[1]).name}" if sys.argv[1:] else "synthetic uses"
-    print_table(f"Encoding {USES} {source}", ["", "CPU seconds", "ratio", "mean cosine", "least cosine"], rows)
+    header = ["", "CPU seconds", "ratio", "mean cosine", "least cosine"]
+    print_table(f"Encoding {USES} {source}, {cpu}", header, rows)
+
+
+def main() -> None:
+    """Compare on this CPU, and then with only AVX2, which takes a new process since torch asks once."""
+    if AVX2.items() <= os.environ.items():
+        compare("with only AVX2")
+    else:
+        compare("on this CPU")
+        sys.stdout.flush()
+        subprocess.run([sys.executable, *sys.argv], env=os.environ | AVX2, check=True)
 
 
 if __name__ == "__main__":

@@ -1,4 +1,7 @@
-"""`timeline` on large synthetic tables: python benchmarks/timeline.py"""
+"""`timeline` on large synthetic tables, beside pandas: python benchmarks/timeline.py
+
+pandas only reads each table and counts the shares. It gives no intervals, tests, figures or page, so it is a floor.
+"""
 
 import tempfile
 from pathlib import Path
@@ -14,6 +17,12 @@ _TRAIN = """
 from senseshift import api
 run = api.run("wsd", "dataset=table", "dataset.path=annotated.tsv", "model=ngram")
 open("run", "w").write(run.id)
+"""
+_PANDAS = """
+import sys
+import pandas as pd
+uses = pd.read_csv(sys.argv[1], sep="\\t")
+uses.groupby(["lemma", uses["year"] // 10])["sense"].value_counts(normalize=True).to_csv("shares.csv")
 """
 
 
@@ -32,17 +41,17 @@ def synthetic_uses(uses: int, words: int, seed: int = 0) -> pd.DataFrame:
     return pd.DataFrame(columns, pd.RangeIndex(seed * uses, (seed + 1) * uses, name="id"))
 
 
-def write_table(file: Path, uses: int, words: int, **cells: str) -> str:
+def write_table(file: Path, uses: int, words: int, **cells: str) -> Path:
     """Write a table in parts, since a command's peak memory starts from that of this process."""
     for part in range(uses // _PART):
         synthetic_uses(_PART, words, part).assign(**cells).to_csv(file, sep="\t", mode="a", header=not part)
-    return f"dataset.path={file}"
+    return file
 
 
-def timeline(folder: Path, table: str) -> tuple[Cost, float]:
+def timeline(folder: Path, table: Path) -> tuple[Cost, float]:
     """Return the cost of a timeline, and its page's size in megabytes."""
     output = Path(tempfile.mkdtemp(dir=folder))
-    command = "-m", "senseshift", "timeline", "dataset=table", table, f"hydra.run.dir={output}"
+    command = "-m", "senseshift", "timeline", "dataset=table", f"dataset.path={table}", f"hydra.run.dir={output}"
     return measure(folder, *command), (output / "report.html").stat().st_size / 1e6
 
 
@@ -53,15 +62,17 @@ def main() -> None:
         measure(folder, "-c", _TRAIN)
         run = (folder / "run").read_text()
         tables = {
+            "100,000 uses": write_table(folder / "tenth.tsv", 100_000, 20),
             "a million uses": write_table(folder / "million.tsv", 1_000_000, 20),
             "the same, guessed": write_table(folder / "guessed.tsv", 1_000_000, 20, run=run),
-            "2,000 words": write_table(folder / "words.tsv", 200_000, 2000),
+            "100,000 of 1,000 words": write_table(folder / "words.tsv", 100_000, 1000),
         }
         rows = []
         for title, table in tables.items():
             cost, page = timeline(folder, table)
-            rows.append([title, *cost, page])
-    header = ["table", "seconds", "CPU seconds", "MB", "page, MB"]
+            floor = measure(folder, "-c", _PANDAS, str(table)).cpu_seconds
+            rows.append([title, *cost, page, floor, floor / cost.cpu_seconds])
+    header = ["table", "seconds", "CPU seconds", "MB", "page, MB", "pandas, CPU seconds", "ratio"]
     print_table("timeline on synthetic tables", header, rows)
 
 

@@ -11,6 +11,9 @@ from typing import NamedTuple
 
 from senseshift.corpus.index import Index
 
+#: With these variables, torch computes as on a CPU that has nothing newer than AVX2.
+AVX2 = {"ONEDNN_MAX_CPU_ISA": "AVX2", "ATEN_CPU_CAPABILITY": "avx2", "MKL_ENABLE_INSTRUCTIONS": "AVX2"}
+
 
 class Cost(NamedTuple):
     """The time and the memory that a process took."""
@@ -32,9 +35,9 @@ def time_command(folder: Path, *arguments: str) -> float:
     return measure(folder, "-m", "senseshift", *arguments).seconds
 
 
-def measure(folder: Path, *arguments: str) -> Cost:
-    """Run Python with these arguments in a folder, and return what it cost."""
-    environment = {name: value for name, value in os.environ.items() if name != "MLFLOW_TRACKING_URI"}
+def measure(folder: Path, *arguments: str, **variables: str) -> Cost:
+    """Run Python with these arguments in a folder, with further environment variables, and return what it cost."""
+    environment = {name: value for name, value in os.environ.items() if name != "MLFLOW_TRACKING_URI"} | variables
     with tempfile.TemporaryFile("w+") as output:
         start = time.perf_counter()
         child = subprocess.Popen(

@@ -1,6 +1,7 @@
 """Whole-encoder fine-tuning on the CPU beside a plain transformers script, each a whole process.
 
 python benchmarks/wsd.py [OVERRIDE ...] takes another dataset, encoder or size. Give paths as absolute ones.
+With dataset.examples=120 model.epochs=3, it makes six longer fits, which take a quarter of an hour.
 """
 
 import json
@@ -21,9 +22,11 @@ from senseshift.terminal import print_table
 from senseshift.workspace import Workspace
 from senseshift.wsd.model import Study
 
-# Without standardising, which the plain script lacks. A lone trial would make further fits, to calibrate on.
-JOB = ["model=bert_simple", "model.epochs=3", "model.standardise=false", "protocol=random_split", "protocol.trials=2"]
-JOB += ["protocol.test_share=0.4", "trainer.accelerator=cpu", *(sys.argv[1:] or ["dataset.examples=120"])]
+#: A size that takes about a minute, in which starting and loading weigh more than in a real job.
+SMALL = ["dataset.pairs=[money-peace]", "dataset.examples=26", "model.epochs=2"]
+# Without standardising, which the plain script lacks. A lone trial would make one more fit a word, to calibrate on.
+JOB = ["model=bert_simple", "model.standardise=false", "protocol=random_split", "protocol.trials=2"]
+JOB += ["protocol.test_share=0.4", "trainer.accelerator=cpu", *(sys.argv[1:] or SMALL)]
 
 
 def baseline(folder: Path) -> tuple[float, float]:
