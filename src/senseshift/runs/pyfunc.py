@@ -9,7 +9,7 @@ from senseshift.data.io.text import nfc
 from senseshift.data.labels.spans import Span
 from senseshift.data.types import Usage
 from senseshift.errors import InputError
-from senseshift.runs.launch.resources import usable_threads
+from senseshift.workers import usable_cores
 from senseshift.wsd.saved import SavedModel
 from senseshift.wsd.tagging.model_search import ModelSearch
 from senseshift.wsd.tagging.tagger import tagged
@@ -66,4 +66,4 @@ def _marked(number: int, row: dict[str, Any]) -> Span | None:
 
 def _load_pyfunc(path: str) -> SenseTagger:
     """Load a saved model. MLflow calls the function of this name."""
-    return SenseTagger(SavedModel(Path(path), threads=usable_threads()))
+    return SenseTagger(SavedModel(Path(path), threads=usable_cores()))

@@ -26,13 +26,3 @@ def test_jobs_side_by_side_share_out_eight_cores(tmp_path, monkeypatch, launcher
     sharing = resources.Sharing.under(OmegaConf.create(launcher), jobs)
     with ExitStack() as running:
         assert [running.enter_context(sharing.take_slot(tmp_path)) for _ in shares] == shares
-
-
-@pytest.mark.parametrize("name", ["OMP_NUM_THREADS", "SLURM_CPUS_PER_TASK"])
-def test_a_tool_keeps_to_the_threads_that_it_is_allowed(monkeypatch, name):
-    monkeypatch.setattr(resources, "cpu_count", lambda: 8)
-    monkeypatch.delenv("OMP_NUM_THREADS", raising=False)
-    monkeypatch.delenv("SLURM_CPUS_PER_TASK", raising=False)
-    assert resources.usable_threads() == 8
-    monkeypatch.setenv(name, "3")
-    assert resources.usable_threads() == 3

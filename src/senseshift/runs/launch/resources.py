@@ -33,7 +33,8 @@ class Sharing:
         at_once = 1 if kind in ("BasicLauncher", "SlurmLauncher") else None
         if launcher and (workers := launcher.get("n_jobs")):
             at_once = workers if workers > 0 else max(cpu_count() + 1 + workers, 1)
-        return cls(at_once, jobs, _thread_limit())
+        limit = os.environ.get("OMP_NUM_THREADS", "")
+        return cls(at_once, jobs, int(limit) if limit.isdecimal() else None)
 
     def slots(self) -> int:
         """Return how many jobs run side by side on this machine."""
@@ -60,17 +61,6 @@ class Sharing:
             with held:
                 yield slot, threads
             return
-
-
-def usable_threads() -> int:
-    """Return how many threads a command may use that is no job, and so shares the machine with none."""
-    return min(_cores(), _thread_limit() or _cores())
-
-
-def _thread_limit() -> int | None:
-    """Return the user's OMP_NUM_THREADS, if it is set."""
-    limit = os.environ.get("OMP_NUM_THREADS", "")
-    return int(limit) if limit.isdecimal() else None
 
 
 def _cores() -> int:

@@ -17,10 +17,10 @@ from pydantic import TypeAdapter
 from senseshift.encoder.device import Hardware
 from senseshift.errors import InputError
 from senseshift.fingerprint import fingerprint
-from senseshift.runs.launch.resources import usable_threads
 from senseshift.runs.tracking.relocation import local_path
 from senseshift.runs.tracking.store import Store, require_finished
 from senseshift.runs.tracking.tags import MODEL
+from senseshift.workers import usable_cores
 from senseshift.wsd.saved import SavedModel
 
 #: The name under which a run logs its model.
@@ -101,4 +101,4 @@ def saved_model(
         if not (folder := local_path(location)):
             with store.guarded():
                 folder = download_artifacts(location, dst_path=scratch, tracking_uri=store.uri)
-        yield SavedModel(Path(folder) / _DATA, encoder, hardware, usable_threads())
+        yield SavedModel(Path(folder) / _DATA, encoder, hardware, usable_cores())
