@@ -17,6 +17,8 @@ from senseshift.wsd.model import Guess
 
 #: Up to so many examples, it is quicker to solve in the span of the examples, which gives the same weights.
 _MOST_FOR_SPAN = 2500
+#: The n-grams that more than this share of the examples have are multiplied sooner as a dense matrix.
+_DENSE_SHARE = 0.05
 #: A prior so wide that it leaves the bias as free as the fit does.
 _BIAS_VARIANCE = 1000
 
@@ -119,7 +121,13 @@ class Regression:
 
 def _gram(ngrams: sparse.csr_array, others: np.ndarray) -> np.ndarray:
     """Return the inner product of each two examples' features."""
-    return (ngrams @ ngrams.T).toarray() + others @ others.T
+    by_column = ngrams.tocsc()
+    is_common = np.diff(by_column.indptr) > _DENSE_SHARE * len(others)
+    rare = by_column[:, ~is_common]
+    dense = np.hstack([by_column[:, is_common].toarray(), others])
+    gram = dense @ dense.T
+    gram += (rare @ rare.T).toarray()
+    return gram
 
 
 def _solve(ngrams: sparse.csr_array, others: np.ndarray, labels: np.ndarray, c: float) -> tuple[np.ndarray, np.ndarray]:
