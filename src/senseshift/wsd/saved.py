@@ -82,7 +82,7 @@ def save_model(model: WsdModel, study: Study, held_out: HeldOutResults, folder: 
         # Described without a calibration, the model gives its own probabilities.
         _write_description(description, folder)
         uncalibrated = SavedModel(folder, hardware=study.hardware, threads=study.workspace.threads)
-        unseen = study.at(split.dev if len(split.dev) else split.test)
+        unseen = study.at(split.dev) + study.at(split.test)
         description["raw_text_calibration"] = vars(_raw_text_calibration(uncalibrated, unseen))
     if held_out.calibration:
         description["calibration"] = vars(held_out.calibration)
