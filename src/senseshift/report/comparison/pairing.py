@@ -221,7 +221,7 @@ def _shared_items(a: Answers, b: Answers) -> _SharedItems:
     return _SharedItems(a.correct[in_a], b.correct[in_b], a.units[in_a], a.identities[in_a], unshared)
 
 
-def _leads_by_unit(sets: Sequence[Sequence[_SharedItems]]) -> NDArray[np.floating]:
+def _leads_by_unit(sets: Sequence[Sequence[_SharedItems]]) -> np.ndarray:
     """Return what each unit adds to the first row's lead in accuracy, summed over the data sets.
 
     Two columns of a table may hold the same items, as two protocols on one corpus do. Units that share an item are
