@@ -8,14 +8,16 @@ from array import array
 from collections import defaultdict
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
-from functools import partial
+from functools import cached_property, partial
 from pathlib import Path
 from typing import Any, NamedTuple
 
 import numpy as np
+import pandas as pd
 
 from senseshift.cache import Cache
-from senseshift.corpus.source import SourceWriter, source_writer
+from senseshift.corpus.index import Index
+from senseshift.corpus.source import SourceWriter, source_writer, stored_source
 from senseshift.corpus.writer import IndexWriter, index_writer
 from senseshift.data.corpus.blocks import SentenceBlock
 from senseshift.data.corpus.detection import markup_in
@@ -43,6 +45,11 @@ class StoredCorpus:
     broken: np.ndarray
     #: How each of those words is spelt if the hyphen is its own.
     compounds: np.ndarray
+
+    @cached_property
+    def index(self) -> Index:
+        """All of its text, without a name or a table of documents, which depend on the period."""
+        return Index.load("", self.folder, pd.DataFrame(), stored_source(self.folder))
 
 
 def stored_corpus(texts: Texts, cache: Cache) -> StoredCorpus:

@@ -3,7 +3,7 @@
 import itertools
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
-from pathlib import Path
+from functools import partial
 
 import numpy as np
 import pandas as pd
@@ -11,19 +11,17 @@ import pandas as pd
 from senseshift.cache import Cache
 from senseshift.corpus.attribution import with_units
 from senseshift.corpus.documents import document_ids, documents_table
+from senseshift.corpus.excerpts import write_excerpts
 from senseshift.corpus.index import Index
 from senseshift.corpus.period import Period
 from senseshift.corpus.reading import StoredCorpus, stored_corpus
 from senseshift.corpus.rewriting import rewritten
-from senseshift.corpus.source import joined_source, stored_source
+from senseshift.corpus.source import joined_source
 from senseshift.corpus.works import folders_of_works, works_of
-from senseshift.corpus.writer import index_writer
 from senseshift.data.corpus.selection import Selection, described
 from senseshift.data.corpus.tokenise import keeps_hyphen
 from senseshift.data.types import Texts, UsageSample
 from senseshift.errors import InputError, first_few
-
-_SENTENCES_AT_ONCE = 1 << 14
 
 
 @dataclass(frozen=True)
@@ -82,8 +80,7 @@ def _select(corpus: StoredCorpus, ids: Sequence[str], period: Texts, cache: Cach
         for position, document in documents.items()
         if corpus.markup[position]
     )
-    whole = Index.load(period.name, corpus.folder, table, stored_source(corpus.folder))
-    whole = replace(whole, notes=tuple(itertools.islice(notes, 1)))
+    whole = replace(corpus.index, name=period.name, documents=table, notes=tuple(itertools.islice(notes, 1)))
     if len(documents) == len(corpus.documents):
         return _Selected(whole, corpus.broken, corpus.compounds)
 
@@ -137,31 +134,14 @@ def dated_part(index: Index, cache: Cache) -> Index:
 
 def _with_only(whole: Index, is_chosen: np.ndarray, table: pd.DataFrame, cache: Cache) -> Index:
     """Return an index of the chosen documents, which `table` describes."""
-    key = _write_documents, whole, whole.document_bounds, is_chosen
-    folder = cache.entry("index", key, lambda folder: _write_documents(whole, is_chosen, folder))
-    sentences = whole.document_bounds.tolist()
-    positions = np.flatnonzero(is_chosen).tolist()
-    source = joined_source([(whole.source, sentences[position], sentences[position + 1]) for position in positions])
+    # Each run of chosen documents starts and ends where the choice changes.
+    edges = np.flatnonzero(np.diff(is_chosen, prepend=False, append=False))
+    runs = whole.document_bounds[edges].reshape(-1, 2).tolist()
+    bounds = np.append(0, np.cumsum(np.diff(whole.document_bounds)[is_chosen]))
+    build = partial(write_excerpts, [(whole, first, last) for first, last in runs], bounds)
+    folder = cache.entry("index", (_with_only, whole, whole.document_bounds, is_chosen), build)
+    source = joined_source([(whole.source, first, last) for first, last in runs])
     return replace(Index.load(whole.name, folder, table, source), notes=whole.notes)
-
-
-def _write_documents(corpus: Index, is_chosen: np.ndarray, folder: Path) -> None:
-    """Write an index of some of a corpus's documents.
-
-    Its words are numbered as they first occur in it, so that what a model learns from a period does not depend on
-    which other documents the corpus has.
-    """
-    numbers = np.full(len(corpus.words), -1, np.int32)
-    with index_writer(folder) as writer:
-        for first in range(0, corpus.sentence_count, _SENTENCES_AT_ONCE):
-            sentences = np.arange(first, min(first + _SENTENCES_AT_ONCE, corpus.sentence_count))
-            documents = np.searchsorted(corpus.document_bounds, sentences, side="right") - 1
-            tokens, bounds = corpus.gather(sentences[is_chosen[documents]])
-            new_words = pd.unique(tokens[numbers[tokens] < 0])
-            numbers[new_words] = len(writer.words) + np.arange(len(new_words))
-            writer.words += [corpus.words[word] for word in new_words.tolist()]
-            writer.add_sentences(numbers[tokens], bounds)
-        writer.document_bounds = [0, *np.cumsum(np.diff(corpus.document_bounds)[is_chosen]).tolist()]
 
 
 def _with_hyphens(periods: Sequence[_Selected], cache: Cache) -> list[Index]:

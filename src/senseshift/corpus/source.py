@@ -2,7 +2,9 @@
 
 import bisect
 import itertools
+import os
 import struct
+import weakref
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass, field
@@ -78,6 +80,8 @@ def _marks(text: str) -> str:
 
 #: Gives a sentence of an index as it was written, by the sentence's number.
 Source = Callable[[int], Written]
+#: A source, its first sentence, and the one after its last.
+Passage = tuple[Source, int, int]
 #: Takes the marked text of some sentences in UTF-8, their bounds in it, and the line of each.
 SourceWriter = Callable[[bytes, np.ndarray, np.ndarray], None]
 
@@ -99,15 +103,41 @@ class Quotation(Usage):
         return [*self.before[-count:], *self.after[:count]]
 
 
+class _StoredBytes:
+    """The bytes of an array that `growing_npy` has written."""
+
+    def __init__(self, path: Path) -> None:
+        array = np.load(path, mmap_mode="r")
+        self.size = array.nbytes
+        self._header = path.stat().st_size - self.size
+        self._descriptor = os.open(path, os.O_RDONLY)
+        weakref.finalize(self, os.close, self._descriptor)
+
+    def read(self, start: int, end: int) -> bytes:
+        return os.pread(self._descriptor, end - start, self._header + start)
+
+
 class _StoredSource:
+    """Reads sentences from disk. A mapped file would keep much memory busy for a few scattered quotations."""
+
     def __init__(self, folder: Path) -> None:
         self._folder = folder
-        self._texts = memoryview(np.load(folder / "texts.npy", mmap_mode="r"))
-        self._ends_and_lines = np.asarray(np.load(folder / "places.npy", mmap_mode="r"))
+        self._texts = _StoredBytes(folder / "texts.npy")
+        self._ends_and_lines = _StoredBytes(folder / "places.npy")
+        self.sentence_count = self._ends_and_lines.size // _END_AND_LINE.size - 1
 
     def __call__(self, sentence: int) -> Written:
-        start, _, end, line = self._ends_and_lines[2 * sentence : 2 * sentence + 4].tolist()
-        return Written(Sentence.pieces(str(self._texts[start:end], "utf-8")), line)
+        rows = self._ends_and_lines.read(sentence * _END_AND_LINE.size, (sentence + 2) * _END_AND_LINE.size)
+        (start, _), (end, line) = _END_AND_LINE.iter_unpack(rows)
+        return Written(Sentence.pieces(self._texts.read(start, end).decode()), line)
+
+    def pieces(self, first: int, last: int) -> list[list[str]]:
+        """Return the pieces of the sentences from `first` up to `last`, which are read in one go."""
+        rows = self._ends_and_lines.read(first * _END_AND_LINE.size, (last + 1) * _END_AND_LINE.size)
+        ends = np.frombuffer(rows, np.int64)[::2]
+        text = self._texts.read(ends[0], ends[-1])
+        spans = itertools.pairwise((ends - ends[0]).tolist())
+        return [Sentence.pieces(text[start:end].decode()) for start, end in spans]
 
     def fingerprint(self) -> str:
         """Identify the text for the cache. Its folder is named by a digest of all that it was read from."""
@@ -115,7 +145,7 @@ class _StoredSource:
 
 
 class _JoinedSource:
-    def __init__(self, passages: Sequence[tuple[Source, int, int]]) -> None:
+    def __init__(self, passages: Sequence[Passage]) -> None:
         self._passages = passages
         self._ends = list(itertools.accumulate(last - first for _, first, last in passages))
 
@@ -123,6 +153,16 @@ class _JoinedSource:
         passage = bisect.bisect(self._ends, sentence)
         source, _, last = self._passages[passage]
         return source(last - (self._ends[passage] - sentence))
+
+    def passages(self, first: int, last: int) -> Iterator[Passage]:
+        """Yield the passages of other sources that make up its sentences from `first` up to `last`."""
+        while first < last:
+            passage = bisect.bisect(self._ends, first)
+            source, _, own_last = self._passages[passage]
+            end = min(self._ends[passage], last)
+            shift = own_last - self._ends[passage]
+            yield source, first + shift, end + shift
+            first = end
 
     def fingerprint(self) -> str:
         """Identify the text for the cache by its passages."""
@@ -135,9 +175,30 @@ def stored_source(folder: Path) -> Source:
     return _StoredSource(folder)
 
 
-def joined_source(passages: Sequence[tuple[Source, int, int]]) -> Source:
-    """Join passages of other sources into one. Each is a source, its first sentence, and the one after its last."""
+def joined_source(passages: Sequence[Passage]) -> Source:
+    """Join passages of other sources into one."""
     return _JoinedSource(passages)
+
+
+def origins(source: Source, first: int, last: int) -> Iterator[Passage]:
+    """Yield the passages that some sentences of a source come from, in sources that are not themselves joined."""
+    if isinstance(source, _JoinedSource):
+        for passage in source.passages(first, last):
+            yield from origins(*passage)
+    else:
+        yield source, first, last
+
+
+def known_length(source: Source) -> int:
+    """Return how many sentences a source has if it is a corpus's own, and otherwise 0."""
+    return source.sentence_count if isinstance(source, _StoredSource) else 0
+
+
+def written_words(source: Source, first: int, last: int) -> list[list[str]]:
+    """Return the words of each of some sentences of a source, as they are written."""
+    if isinstance(source, _StoredSource):
+        return [pieces[1::2] for pieces in source.pieces(first, last)]
+    return [source(sentence).pieces[1::2] for sentence in range(first, last)]
 
 
 @contextmanager

@@ -1,8 +1,7 @@
 """Writing an index to disk as its text streams by."""
 
 import json
-from array import array
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
 from typing import BinaryIO
@@ -16,55 +15,42 @@ _ARRAYS = ("bounds.npy", "tokens.npy")
 
 
 class IndexWriter:
-    """Collects the sentences of an `Index`, and writes them in large blocks. `index_writer` makes one."""
+    """Writes the sentences of an `Index` as they come. `index_writer` makes one."""
 
     def __init__(self, tokens: BinaryIO, bounds: BinaryIO) -> None:
         self.words: list[str] = []
-        self.counts = np.zeros(0, dtype=np.int64)
         self.document_bounds = [0]
-        self._files = tokens, bounds
-        self._tokens = array("i")
-        self._bounds = array("q", [0])
-        self._tokens_written = 0
+        #: How many tokens have been added.
+        self.size = 0
+        self._tokens = tokens
+        self._bounds = bounds
+        self._bounds.write(np.zeros(1, np.int64).data)
+        #: How often each word has been used. It may be longer than the vocabulary.
+        self._counts = np.zeros(0, np.int64)
         self._sentences = 0
 
-    def add_sentence(self, tokens: Iterable[int]) -> None:
-        """Add one sentence, whose tokens are positions in `words`."""
-        self._tokens.fromlist(list(tokens))  # faster than extend
-        self._bounds.append(self._tokens_written + len(self._tokens))
-        self._sentences += 1
-        if len(self._tokens) > _BUFFER:
-            self.flush()
-
     def add_sentences(self, tokens: np.ndarray, bounds: np.ndarray) -> None:
-        """Add several sentences, of which sentence i is `tokens[bounds[i] : bounds[i + 1]]`."""
-        self._bounds.extend((bounds[1:] + self.size).tolist())
-        self._tokens.frombytes(tokens.astype(np.int32).tobytes())
+        """Add some sentences, of which sentence i is `tokens[bounds[i] : bounds[i + 1]]`.
+
+        The tokens are positions in `words`.
+        """
+        self._bounds.write((bounds[1:].astype(np.int64) + self.size).data)
+        self._tokens.write(np.ascontiguousarray(tokens, np.int32).data)
+        if (highest := tokens.max(initial=0)) >= len(self._counts):
+            self._counts = np.pad(self._counts, (0, highest + 1))
+        np.add.at(self._counts, tokens, 1)
+        self.size += len(tokens)
         self._sentences += len(bounds) - 1
-        if len(self._tokens) > _BUFFER:
-            self.flush()
+
+    def end_document(self) -> None:
+        """Make a document of the sentences since the last one, if there were any."""
+        if self._sentences > self.document_bounds[-1]:
+            self.document_bounds.append(self._sentences)
 
     @property
-    def size(self) -> int:
-        """How many tokens have been added."""
-        return self._tokens_written + len(self._tokens)
-
-    def end_document(self) -> bool:
-        """Make a document of the sentences since the last one, and return whether there were any."""
-        if self._sentences == self.document_bounds[-1]:
-            return False
-        self.document_bounds.append(self._sentences)
-        return True
-
-    def flush(self) -> None:
-        """Count the words of the sentences that are waiting, and write them to disk."""
-        counts = np.bincount(np.array(self._tokens), minlength=max(len(self.counts), len(self.words)))
-        counts[: len(self.counts)] += self.counts
-        self.counts = counts
-        self._tokens_written += len(self._tokens)
-        for buffer, file in zip((self._tokens, self._bounds), self._files, strict=True):
-            file.write(buffer)
-            del buffer[:]
+    def counts(self) -> np.ndarray:
+        """How often each of `words` has been used."""
+        return np.pad(self._counts, (0, len(self.words)))[: len(self.words)]
 
 
 @contextmanager
@@ -76,7 +62,6 @@ def index_writer(folder: Path) -> Iterator[IndexWriter]:
     ):
         writer = IndexWriter(tokens, bounds)
         yield writer
-        writer.flush()
     stored = {
         "words": writer.words,
         "counts": writer.counts.tolist(),

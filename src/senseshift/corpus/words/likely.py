@@ -1,20 +1,22 @@
 """Forms that probably belong to a target and were not taken. The corpus itself shows them, in any language."""
 
+import itertools
 import re
 import shlex
-import sys
 import unicodedata
-from bisect import bisect_left
 from collections import Counter, defaultdict
 from collections.abc import Iterator, Mapping, Sequence
 from functools import cache, cached_property
+from typing import Any
 
 import numpy as np
 import pandas as pd
+import regex
 from scipy import sparse
 
 from senseshift.corpus.index import Index
 from senseshift.data.labels.targets import Target
+from senseshift.data.types import Sentence
 from senseshift.errors import first_few
 
 COLUMNS = ["target", "form", "uses", "reason", "setting"]
@@ -23,7 +25,8 @@ _NAMED_FORMS = 8
 _NAMED_TARGETS = 10
 
 #: A part-of-speech tag or a homograph number at the end of a word, as in attack_nn or dico#2.
-_TAG = re.compile(r"(?<=.)[_#]\w{1,5}$")
+_TAG = re.compile(r"[_#](?<=[^\0].)\w{1,5}(?![^\0])")
+_ACCENT = regex.compile(r"\P{Canonical_Combining_Class=0}")
 _SHORTEST_STEM = 3
 _LONGEST_ENDING = 3
 #: Only words of so many letters show which endings are regular.
@@ -59,14 +62,20 @@ def likely_forms(
         key: The setting by which the user names targets.
     """
     vocabulary = _Vocabulary(written)
-    left = Counter(vocabulary.counts)
+    claimed: Counter[str] = Counter()
     forms_of = defaultdict(list)
     for (name, form), count in taken.items():
-        left[form] -= count
+        claimed[form] += count
         forms_of[name].append(form)
+    commonest = {target.name: _commonest(vocabulary, target, forms_of[target.name]) for target in targets}
+    spellings = vocabulary.spellings([form for name in commonest if forms_of[name] for form in commonest[name]])
     rows = []
     for target in targets:
-        reasons = _candidates(vocabulary, target, forms_of[target.name])
+        own = forms_of[target.name]
+        # Where the whole word is absent, any similar word may be how the texts spell it.
+        similar = (spellings[form] if own else vocabulary.near(form) for form in commonest[target.name])
+        reasons = _candidates(vocabulary, target, own, list(itertools.chain.from_iterable(similar)))
+        left = {form: vocabulary.count(form) - claimed[form] for form in reasons}
         forms = sorted((form for form in reasons if left[form] > 0), key=lambda form: (-left[form], form))
         for form in forms[:_NAMED_FORMS]:
             rows.append((target.name, form, left[form], reasons[form], _setting(key, target, [form])))
@@ -94,7 +103,12 @@ def skeleton(word: str) -> str:
     plain = _TAG.sub("", word).casefold().replace("’", "'").replace("-", "").replace(" ", "")
     # Unicode takes these two for letters of their own.
     plain = plain.replace("œ", "oe").replace("æ", "ae")
-    return "".join(letter for letter in unicodedata.normalize("NFKD", plain) if not unicodedata.combining(letter))
+    return _ACCENT.sub("", unicodedata.normalize("NFKD", plain), concurrent=False)
+
+
+def skeletons(words: Sequence[str]) -> list[str]:
+    """Return the `skeleton` of each word. They are made as one text, which is several times quicker."""
+    return skeleton(Sentence.MARK.join(words)).split(Sentence.MARK) if len(words) else []
 
 
 def _setting(key: str, target: Target, forms: Sequence[str]) -> str:
@@ -102,16 +116,23 @@ def _setting(key: str, target: Target, forms: Sequence[str]) -> str:
     return f'{key}=["{typed}"]' if re.search(r"[,\[\](){}]", typed) else f"{key}=[{typed}]"
 
 
-def _candidates(vocabulary: "_Vocabulary", target: Target, taken: Sequence[str]) -> dict[str, str]:
-    """Return the written forms that may belong to a target, each with the reason to think so."""
+def _commonest(vocabulary: "_Vocabulary", target: Target, taken: Sequence[str]) -> list[str]:
+    """Return a target's commonest forms. A pattern's many words would bring more neighbours than anybody reads."""
+    return sorted(dict.fromkeys([*target.forms, *taken]), key=lambda form: -vocabulary.count(form))[:_NAMED_FORMS]
+
+
+def _candidates(
+    vocabulary: "_Vocabulary", target: Target, taken: Sequence[str], variants: Sequence[str]
+) -> dict[str, str]:
+    """Return the written forms that may belong to a target, each with the reason to think so.
+
+    `variants` are the words that may be other spellings of its forms.
+    """
     known = list(dict.fromkeys([*target.forms, *taken]))
     reasons = dict.fromkeys(known, "another lemma")
     for form in known:
-        for other in vocabulary.forms.get(skeleton(form), ()):
+        for other in vocabulary.forms(skeleton(form)):
             reasons.setdefault(other, "case or accents")
-    # A pattern's many words would bring more neighbours than anybody reads.
-    commonest = sorted(known, key=lambda form: -vocabulary.counts.get(form, 0))[:_NAMED_FORMS]
-    variants = [variant for form in commonest for variant in vocabulary.spellings(form, is_absent=not taken)]
     for form in target.forms:
         for other in vocabulary.inflections(form):
             reasons.setdefault(other, "inflection")
@@ -122,35 +143,47 @@ def _candidates(vocabulary: "_Vocabulary", target: Target, taken: Sequence[str])
     return reasons
 
 
-def _starting_with(start: str, words: list[str]) -> list[str]:
-    """Return those words of a sorted list that begin in a given way."""
-    return words[bisect_left(words, start) : bisect_left(words, start + chr(sys.maxunicode))]
-
-
 class _Vocabulary:
-    """The written words of some texts, which tells which of them are related."""
+    """The written words of some texts, which tells which of them are related.
+
+    There may be millions, so they are kept in arrays, and only those that resemble a target are looked at singly.
+    """
 
     def __init__(self, texts: Sequence[Index]) -> None:
+        # Like the readers of tables, this imports it late so that the models run without it.
+        import pyarrow as pa
+
         self._texts = texts
-        #: How often each word is used.
-        self.counts: Counter[str] = Counter()
-        for text in texts:
-            self.counts.update(dict(zip(text.words, text.counts.tolist(), strict=True)))
-        #: The words by their skeletons.
-        self.forms: dict[str, list[str]] = {}
-        for word in +self.counts:
-            self.forms.setdefault(skeleton(word), []).append(word)
-        self._skeletons = sorted(self.forms)
-        self._reversed = sorted(word[::-1] for word in self.forms)
-        self._stems = cache(self._find_stems)
+        frequencies = pd.concat([text.frequencies[text.counts > 0] for text in texts])
+        numbers, self._words = frequencies.index.factorize()
+        self._counts = np.bincount(numbers, frequencies.to_numpy()).astype(int)
+        of_words, self._skeletons = pd.Index(skeletons(self._words.tolist()), dtype=object).factorize()
+        #: The words of skeleton i are those at `_by_skeleton[_firsts[i] : _firsts[i + 1]]`.
+        self._by_skeleton = np.argsort(of_words, kind="stable")
+        self._firsts = np.append(0, np.cumsum(np.bincount(of_words)))
+        self._array = pa.array(self._skeletons.to_numpy(), pa.large_string())
+        self._starting_with = cache(self._find_starting_with)
+        self._stem_array = cache(self._find_stems)
+        self._stems = cache(lambda ending: set(self._stem_array(ending).to_pylist()))
         self._regularity = cache(self._find_regularity)
+
+    def count(self, word: str) -> int:
+        """Return how often a word is used."""
+        return int(self._counts[self._words.get_loc(word)]) if word in self._words else 0
+
+    def forms(self, bare: str) -> list[str]:
+        """Return the words that have a skeleton."""
+        if bare not in self._skeletons:
+            return []
+        number = self._skeletons.get_loc(bare)
+        return [self._words[one] for one in self._by_skeleton[self._firsts[number] : self._firsts[number + 1]]]
 
     def inflections(self, form: str) -> Iterator[str]:
         """Yield the words that differ from a form by an ending that many words of the corpus change in that way."""
         word = skeleton(form)
         for cut in range(max(len(word) - _LONGEST_ENDING, _SHORTEST_STEM), len(word) + 1):
             is_added = cut == len(word)
-            for other in _starting_with(word[:cut], self._skeletons):
+            for other in self._starting_with(word[:cut]).to_pylist():
                 is_other_ending = other[cut : cut + 1] != word[cut : cut + 1] and len(other) - cut <= _LONGEST_ENDING
                 # A form that merely loses a long ending is mostly another word, as toile is beside toilette.
                 if not is_other_ending or len(word) - len(other) == _LONGEST_ENDING:
@@ -159,78 +192,111 @@ class _Vocabulary:
                 starts = range(cut - 2, cut + is_added)
                 share = _ADDED_SHARE if is_added else _REPLACED_SHARE
                 if any(self._regularity(word[start:], other[start:]) >= share for start in starts):
-                    yield from self.forms[other]
+                    yield from self.forms(other)
 
-    def spellings(self, form: str, is_absent: bool) -> Iterator[str]:
-        """Yield the words that differ from a form by one letter, and that are used where it is not, as thier is.
-
-        If its whole word `is_absent` from the texts, any such word may be how they spell it.
-        """
+    def near(self, form: str) -> list[str]:
+        """Return the words that differ from a form by one letter."""
         word = skeleton(form)
-        if len(word) < _SHORTEST_STEM or not (is_absent or self.counts[form]):
-            return
+        if len(word) < _SHORTEST_STEM:
+            return []
         edits = {
             word[:at] + letter + word[at + dropped :]
             for at in range(len(word) + 1)
             for dropped in (0, 1)
             for letter in ("", *self._letters)
         }
-        for edit in sorted(edits.intersection(self.forms) - {word}):
-            # Few long words differ by one letter before their ending, so there the likeness itself is proof.
-            is_alike = len(word) >= _TELLING_WORD and edit[-_LONGEST_ENDING:] == word[-_LONGEST_ENDING:]
-            yield from (other for other in self.forms[edit] if is_absent or self._take_turns(form, other, is_alike))
+        numbers = self._skeletons.get_indexer(pd.Index(list(edits - {word}), dtype=object))
+        return [other for edit in sorted(self._skeletons[numbers[numbers >= 0]]) for other in self.forms(edit)]
+
+    def spellings(self, forms: Sequence[str]) -> dict[str, list[str]]:
+        """Return for each form the words that are `near` it, and that are used where it is not, as thier is."""
+        near = {form: self.near(form) if self.count(form) else [] for form in forms}
+        words = list({word: None for form, others in near.items() if others for word in (form, *others)})
+        if not words:
+            return near
+        table, sizes = self._by_stretch(words)
+        rows = {word: row for row, word in enumerate(words)}
+
+        def uses(word: str) -> np.ndarray:
+            own = slice(*table.indptr[rows[word] : rows[word] + 2])
+            return np.bincount(table.indices[own], table.data[own], len(sizes))
+
+        return {
+            form: [other for other in others if _take_turns(uses(form), uses(other), sizes, _are_alike(form, other))]
+            for form, others in near.items()
+        }
 
     def _find_regularity(self, one: str, other: str) -> float:
         """Return the share of the stems with the rarer of two endings that also have the other, or 0 for too few."""
-        stems = self._stems(one), self._stems(other)
+        least = len(self._skeletons) / _WORDS_A_PAIR
+        rarer = min(len(self._stem_array(one)), len(self._stem_array(other)))
+        if rarer + 1 < least:
+            return 0
         # The pair in question counts too, so that a small text, which shows no paradigms, hides no form.
-        shared = len(stems[0] & stems[1]) + 1
-        return shared / (min(map(len, stems)) + 1) if shared >= len(self.forms) / _WORDS_A_PAIR else 0
+        shared = len(self._stems(one) & self._stems(other)) + 1
+        return shared / (rarer + 1) if shared >= least else 0
 
-    def _find_stems(self, ending: str) -> set[str]:
+    def _find_starting_with(self, start: str) -> Any:
+        """Return the skeletons that begin in a given way."""
+        import pyarrow.compute as pc
+
+        wider = self._starting_with(start[:-1]) if len(start) > 1 else self._array
+        return wider.filter(pc.starts_with(wider, start))
+
+    def _find_stems(self, ending: str) -> Any:
         """Return the stems that stand before an ending. Short words are left out, since they agree by chance."""
-        words = (word[::-1] for word in _starting_with(ending[::-1], self._reversed))
-        return {word.removesuffix(ending) for word in words if len(word) >= _TELLING_WORD}
+        import pyarrow.compute as pc
 
-    def _take_turns(self, one: str, other: str, is_alike: bool) -> bool:
-        """Tell whether two words are about as frequent as each other where they are used, but seldom in one text.
-
-        A book keeps to one spelling, whereas two different words, such as tier and bier, meet in many books.
-        """
-        table, sizes = self._by_stretch
-        rarer, commoner = sorted((table[[self._rows[word]]].toarray()[0] for word in (one, other)), key=np.sum)
-        expected = np.minimum(rarer, sizes * commoner.sum() / sizes.sum()).sum()
-        ratio = (rarer.sum() / sizes[rarer > 0].sum()) / (commoner.sum() / sizes[commoner > 0].sum())
-        meetings = np.minimum(rarer, commoner).sum()
-        is_as_frequent = 1 / _RATE_RATIO <= ratio <= _RATE_RATIO
-        # A word that is rare anyway may miss the other's books by chance.
-        is_telling = is_alike or expected >= _EXPECTED_MEETINGS * min(sizes.sum() / _STRETCH, 1)
-        return bool(is_as_frequent and is_telling and meetings <= _MEETINGS * expected)
+        if not ending:
+            return self._array.filter(pc.greater_equal(pc.utf8_length(self._array), _TELLING_WORD))
+        longer = self._stem_array(ending[1:])
+        return pc.utf8_slice_codeunits(longer.filter(pc.ends_with(longer, ending[0])), 0, -1)
 
     @cached_property
     def _letters(self) -> list[str]:
-        return [letter for letter, _ in Counter("".join(self._skeletons)).most_common(_LETTERS)]
+        points = np.frombuffer("".join(self._skeletons.tolist()).encode("utf-32-le"), np.uint32)
+        counts = np.bincount(points)
+        return [chr(point) for point in np.argsort(-counts, kind="stable")[:_LETTERS] if counts[point]]
 
-    @cached_property
-    def _rows(self) -> dict[str, int]:
-        return {word: row for row, word in enumerate(self.counts)}
-
-    @cached_property
-    def _by_stretch(self) -> tuple[sparse.csr_array, np.ndarray]:
-        """How often each word is used in each stretch of text, and the stretches' sizes."""
+    def _by_stretch(self, words: Sequence[str]) -> tuple[sparse.csr_array, np.ndarray]:
+        """Return how often each of some words is used in each stretch of text, and the stretches' sizes."""
         years = pd.concat([text.documents["year"] for text in self._texts]).astype(float).fillna(0).to_numpy()
         lengths = np.concatenate([np.diff(text.token_bounds) for text in self._texts])
         order = np.argsort(years, kind="stable")
         middles = (np.cumsum(lengths[order]) - lengths[order] / 2)[np.argsort(order)]
         _, stretches = np.unique(middles // min(_STRETCH, lengths.sum() / _STRETCHES), return_inverse=True)
-        shape = len(self.counts), stretches.max() + 1
-        table = sparse.csr_array(shape, dtype=np.int64)
+        sizes = np.bincount(stretches, lengths)
+        found = []
         earlier = 0
         for text in self._texts:
-            rows = text.rows(list(self.counts))
+            rows = text.rows(words).astype(np.int64)
+            is_wanted = rows >= 0
             for offset, tokens, _ in text.blocks():
-                documents = text.documents_at(offset + np.arange(len(tokens)))
-                cells = rows[tokens], stretches[earlier + documents]
-                table += sparse.csr_array((np.ones(len(tokens), np.int64), cells), shape)
+                places = np.flatnonzero(is_wanted.take(tokens))
+                own = stretches[earlier + text.documents_at(offset + places)]
+                found.append(np.unique(rows[tokens[places]] * len(sizes) + own, return_counts=True))
             earlier += len(text.documents)
-        return table, table.sum(axis=0)
+        cells, counts = np.hstack(found)
+        return sparse.csr_array((counts, np.divmod(cells, len(sizes))), (len(words), len(sizes))), sizes
+
+
+def _are_alike(one: str, other: str) -> bool:
+    """Tell whether two words are long and have one ending. Such words seldom differ by one letter by chance."""
+    word = skeleton(one)
+    return len(word) >= _TELLING_WORD and skeleton(other)[-_LONGEST_ENDING:] == word[-_LONGEST_ENDING:]
+
+
+def _take_turns(one: np.ndarray, other: np.ndarray, sizes: np.ndarray, are_alike: bool) -> bool:
+    """Tell whether two words are about as frequent as each other where they are used, but seldom in one text.
+
+    A book keeps to one spelling, whereas two different words, such as tier and bier, meet in many books. The arrays
+    have the words' uses in each stretch of text, and the stretches' sizes.
+    """
+    rarer, commoner = sorted((one, other), key=np.sum)
+    expected = np.minimum(rarer, sizes * commoner.sum() / sizes.sum()).sum()
+    ratio = (rarer.sum() / sizes[rarer > 0].sum()) / (commoner.sum() / sizes[commoner > 0].sum())
+    meetings = np.minimum(rarer, commoner).sum()
+    is_as_frequent = 1 / _RATE_RATIO <= ratio <= _RATE_RATIO
+    # A word that is rare anyway may miss the other's books by chance.
+    is_telling = are_alike or expected >= _EXPECTED_MEETINGS * min(sizes.sum() / _STRETCH, 1)
+    return bool(is_as_frequent and is_telling and meetings <= _MEETINGS * expected)

@@ -56,7 +56,9 @@ def matching(pattern: str, words: Iterable[str]) -> list[str]:
     first, *middle, last = map(regex.escape, pattern.split("*"))
     # The earliest place of each middle part is as good as any, and trying others would take exponential time.
     compiled = regex.compile(first + "".join(rf"(?>\w*?{part})" for part in middle) + rf"\w*{last}")
-    return list(filter(compiled.fullmatch, words))
+    # This spares the slower expression all but a few words.
+    longest = max(pattern.split("*"), key=len)
+    return [word for word in words if longest in word and compiled.fullmatch(word)]
 
 
 def is_claimed(word: str, targets: Iterable[str]) -> bool:
