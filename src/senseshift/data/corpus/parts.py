@@ -11,7 +11,7 @@ from senseshift.data.types import Document, Sentence
 Item = TypeVar("Item")
 
 #: A part has about so many characters.
-PART = 3_000_000
+PART = 4_000_000
 #: To open a document takes about as long as to read so many characters.
 OPENING = 2000
 #: A worker takes half a second to start, so each needs so many characters ahead to be worth starting.

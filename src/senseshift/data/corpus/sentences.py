@@ -1,7 +1,7 @@
 """From lines of text to sentences and words, as a corpus's settings have it."""
 
 from collections import deque
-from collections.abc import Callable, Iterable, Iterator, Sequence
+from collections.abc import Callable, Collection, Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from functools import lru_cache
 from typing import Literal
@@ -104,12 +104,23 @@ class Layout:
             return self.cased(Sentence(words, Sentence.MARK.join(pieces), line))
         pieces = tokenise.pieces(text, has_lost_letters=self.format == "tei")
         forms = pieces[1::2]
-        counted = _counted_forms(self)
-        compounds = []
+        compounds = {}
         if tokenise.has_break(text):
-            broken = [(at, form) for at, form in enumerate(forms) if "\n" in form or "\v" in form]
-            compounds = [(at, counted[tokenise.mended(form, keep_hyphens=True)]) for at, form in broken]
-        return Sentence(map(counted.__getitem__, forms), Sentence.MARK.join(pieces), line, compounds)
+            for at, form in enumerate(forms):
+                if "\n" in form or "\v" in form:
+                    forms[at] = tokenise.mended(form)
+                    compounds[at] = tokenise.mended(form, keep_hyphens=True)
+        counted_compounds = list(zip(compounds, self._counted(compounds.values()), strict=True))
+        return Sentence(self._counted(forms), Sentence.MARK.join(pieces), line, counted_compounds)
+
+    def _counted(self, forms: Collection[str]) -> list[str]:
+        """Return the word as which each written form counts. They are spelt as one text, which is much quicker."""
+        if not forms:
+            return []
+        text = plain_marks(Sentence.MARK.join(forms))
+        if self.layer == "lemma" and self.language:
+            text = Sentence.MARK.join(map(_lemmas(self.language).__getitem__, text.split(Sentence.MARK)))
+        return self.spell(text).split(Sentence.MARK)
 
     def _around_given(self, text: str, done: int, end: int, left: deque[MarkedWord], line: int) -> Sentence:
         """Make a sentence of `text[done:end]`, taking marked words off `left` and splitting the text between them."""
@@ -200,16 +211,9 @@ class _Remembered(dict[str, str]):
 
 
 @lru_cache(2)
-def _counted_forms(layout: Layout) -> dict[str, str]:
-    """Return a mapping from each form as it is written to the word as which a layout counts it."""
-
-    def word(form: str) -> str:
-        form = plain_marks(tokenise.mended(form))
-        if layout.layer == "lemma" and layout.language:
-            form = nfc(lemmatise(form, layout.language))
-        return layout.spell(form)
-
-    return _Remembered(word)
+def _lemmas(language: str) -> dict[str, str]:
+    """Return a mapping from each form of a language to its lemma."""
+    return _Remembered(lambda form: nfc(lemmatise(form, language)))
 
 
 @lru_cache(2)

@@ -3,6 +3,8 @@
 import glob
 import os
 import unicodedata
+from collections.abc import Iterator
+from contextlib import suppress
 from pathlib import Path
 
 from senseshift.errors import InputError, did_you_mean
@@ -38,42 +40,50 @@ def find_files(path: Path) -> dict[str, Path]:
     Hidden files, backups and the operating system's own files are left out. Finding none is an error.
     """
     if path.is_file():
-        root = path.parent
-        found = [path]
+        found = {path.name: path}
     elif path.is_dir():
-        root = path
-        found = _matches(f"{glob.escape(str(path))}/**")
+        found = dict(_files_below(path, ""))
     elif glob.has_magic(str(path)):
         root = next(parent for parent in path.parents if not glob.has_magic(str(parent)))
-        found = [file for match in _matches(str(path)) for file in _below(match)]
+        found = {}
+        # Unlike Path.glob, this follows linked folders and passes over names that start with a dot.
+        for match in map(Path, glob.glob(str(path), recursive=True)):  # noqa: PTH207
+            name = Path(os.path.relpath(match, root)).as_posix()
+            if any(part in _SYSTEM_FILES for part in match.parts):
+                continue
+            if match.is_dir():
+                found.update(_files_below(match, "" if name == "." else f"{name}/"))
+            elif not _is_backup(match.name):
+                found[name] = require_file(match)
     else:
         raise _missing(path)
-    named = {
-        unicodedata.normalize("NFC", Path(os.path.relpath(file, root)).as_posix()): file
-        for file in found
-        if not file.is_dir() and (file == path or _is_visible(file))
-    }
+    named = {unicodedata.normalize("NFC", name): file for name, file in found.items()}
     if not named:
         raise InputError(f"No files in {path}. Check the path.")
     for name in named:
-        if Path(name).suffix.lower() in COMPRESSED and (unpacked := name.rpartition(".")[0]) in named:
+        if name.lower().endswith(COMPRESSED) and (unpacked := name.rpartition(".")[0]) in named:
             raise InputError(f"{path} holds both {name} and {unpacked}, so their text would count twice. Keep one.")
-    return {name: require_file(named[name]) for name in sorted(named)}
+    return {name: named[name] for name in sorted(named)}
 
 
-def _matches(pattern: str) -> list[Path]:
-    # Unlike Path.glob, this follows linked folders and passes over names that start with a dot.
-    return [Path(match) for match in glob.glob(pattern, recursive=True)]  # noqa: PTH207
+def _files_below(folder: Path, prefix: str) -> Iterator[tuple[str, Path]]:
+    """Yield each visible file at any depth in a folder or a linked one, after its path below that and a `prefix`."""
+    entries = []
+    with suppress(OSError):  # such as lost+found
+        entries = list(os.scandir(folder))
+    for entry in entries:
+        if entry.name.startswith(".") or entry.name in _SYSTEM_FILES:
+            continue
+        inside = folder / entry.name
+        is_plain_file = entry.is_file(follow_symlinks=False)
+        if not is_plain_file and inside.is_dir():
+            yield from _files_below(inside, f"{prefix}{entry.name}/")
+        elif not _is_backup(entry.name):
+            yield prefix + entry.name, inside if is_plain_file else require_file(inside)
 
 
-def _below(match: Path) -> list[Path]:
-    """Return everything inside a folder, at any depth, or else the file itself."""
-    return _matches(f"{glob.escape(str(match))}/**") if match.is_dir() else [match]
-
-
-def _is_visible(file: Path) -> bool:
-    is_backup = file.name.startswith("~$") or file.name.endswith("~")
-    return not is_backup and not any(part in _SYSTEM_FILES for part in file.parts)
+def _is_backup(name: str) -> bool:
+    return name.startswith("~$") or name.endswith("~")
 
 
 def kind_of(path: Path) -> str:
