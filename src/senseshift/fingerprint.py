@@ -73,7 +73,7 @@ def file_digest(path: Path) -> str:
     digest = hashlib.sha256()
     # hashlib.file_digest clears a large buffer for each file, which takes longer than to hash a short text.
     with path.open("rb", buffering=0) as file:
-        while block := file.read(1 << 18):
+        while block := file.read(1 << 16):
             digest.update(block)
     return digest.hexdigest()
 

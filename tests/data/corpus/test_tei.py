@@ -1,9 +1,14 @@
 """TEI as the large collections write it. Every file here is made up."""
 
+import random
+from unittest import mock
+
 import pytest
 
 from senseshift.corpus.selecting import index_periods
-from senseshift.data.corpus.tei import read_tei
+from senseshift.data.corpus.tei import read_tei, reader
+from senseshift.data.corpus.tei.running_text import RunningText
+from senseshift.data.io.xml import XmlReader
 from senseshift.data.readers.corpora import read_corpora
 from senseshift.data.readers.dated import read_dated
 from senseshift.fingerprint import fingerprint
@@ -267,3 +272,20 @@ def test_only_another_file_of_its_folder_can_be_included(tmp_path, href):
     write(tmp_path / "outside.xml", "<p>secret</p>")
     with refused(f"{href} cannot be included"):
         read_dated(write(tmp_path / "texts/a.xml", tei(XINCLUDE.format(href))), None)
+
+
+def test_plain_tokens_are_read_as_the_parser_would_have_them(tmp_path, monkeypatch):
+    pieces = ['<w lemma="a">b</w>', "<w n='1' lemma=' e\u0301 '>é</w>", "<w>c d</w>", "<pc>,</pc>", "<w>.</w>"] * 4
+    pieces += ['<w join="right">l\'</w>', "<pc join='left'>!</pc>", '<w part="F" lemma="f">g</w>', "<w> </w>"]
+    pieces += ['<w lemma="&lt;unknown&gt;">&amp;c</w>', '<w x:lemma="h" xmlns:x="x">i</w>', "<w>j-</w>", "k"]
+    pieces += [" ", "\n", "\n  ", "<lb/>", '<lb break="no"/>', "<gap/>", "</p>\n<p>"] * 2
+    around = ["{}"] * 6 + ["<!--{}-->", "<![CDATA[{}]]>", "<note><p>{}</p></note>", "<w><p>{}</p></w>"]
+    around += ['<delSpan spanTo="#z"/>{}<anchor xml:id="z"/>']
+    rng = random.Random(0)
+    body = "".join(rng.choice(around).format("".join(rng.choices(pieces, k=10))) for _ in range(500))
+    file = write(tmp_path / "a.xml", tei(f"<p>{body}</p>"))
+    with mock.patch.object(RunningText, "plain_token", autospec=True, side_effect=RunningText.plain_token) as spy:
+        paragraphs = list(read_tei(file, "utf-8", ""))
+    assert spy.call_count > 300
+    monkeypatch.setattr(reader._TeiReader, "feed", XmlReader.feed)
+    assert paragraphs == list(read_tei(file, "utf-8", ""))

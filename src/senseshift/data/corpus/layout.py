@@ -61,7 +61,8 @@ def file_samples(files: Iterable[Path], format: FormatChoice, encoding: str) -> 
         own_encoding = declared_encoding(file, encoding) if may_be_tei else encoding
         sample = read_sample(file, own_encoding)
         if may_be_tei and tei.is_tei(sample):
-            unknown = ResolvedFile(file, own_encoding).unknown_entities()
+            # Only a DTD can define entities that the file does not.
+            unknown = ResolvedFile(file, own_encoding).unknown_entities() if "<!DOCTYPE" in sample else ()
             yield FileSample(str(file), *tei.tei_sample(file, encoding), unknown)
         else:
             yield FileSample(str(file), sample if own_encoding == encoding else read_sample(file, encoding))

@@ -5,6 +5,7 @@ from collections import Counter
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import replace
 from functools import partial
+from itertools import compress
 from pathlib import Path
 from typing import TypeVar
 
@@ -55,14 +56,19 @@ def corpus_files(path: Path, cache: Cache | None) -> tuple[dict[str, Path], froz
     files = find_files(root)
     recall_digests(root, files, cache)
     xml = {name: file for name, file in files.items() if kind_of(file) in XML}
-    names = surveyed(
-        cache if xml else None,
-        (corpus_files, xml),
-        list[str],
-        lambda: [name for name, file in xml.items() if has_includes(file)],
-    )
+
+    def find() -> list[str]:
+        found: list[bool] = []
+        _look_at(list(xml.values()), _each_has_includes, found.extend)
+        return list(compress(xml, found))
+
+    names = surveyed(cache, (corpus_files, xml), list[str], find) if xml else []
     including = frozenset(xml[name] for name in names)
     return each_text_once(files, including), including
+
+
+def _each_has_includes(files: Sequence[Path]) -> list[bool]:
+    return list(map(has_includes, files))
 
 
 def recall_digests(path: Path, files: Mapping[str, Path], cache: Cache | None) -> None:

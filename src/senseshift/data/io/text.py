@@ -24,7 +24,8 @@ nfc = partial(unicodedata.normalize, "NFC")
 #: A line's number, from 1, and its text.
 Line = tuple[int, str]
 
-_BLOCK_BYTES = 1 << 18
+#: A larger buffer would be mapped anew for each read, which takes longer than to read a short file.
+_BLOCK_BYTES = 1 << 16
 _SAMPLE_CHARACTERS = 20_000
 #: Compressed text is about so many times smaller.
 _COMPRESSION = 4

@@ -3,6 +3,7 @@
 import re
 from collections.abc import Iterator, Mapping
 from functools import lru_cache
+from operator import attrgetter
 from pathlib import Path
 
 from defusedxml import DefusedXmlException
@@ -34,6 +35,9 @@ class XmlReader:
         self.encoding = declared_encoding(path, encoding)
         #: The tags of the elements that enclose the parser's place, outermost first.
         self.open_tags: list[str] = []
+        #: How many bytes the parser has been given, and where among them the last end tag starts.
+        self._fed = 0
+        self._last_end = -1
         self._parser = DefusedXMLParser(target=self)
         self._expat = self._parser.parser
         # expat calls these itself, since ElementTree's steps in between would take as long as all the rest.
@@ -57,6 +61,15 @@ class XmlReader:
         """Yield the XML in blocks. It is decoded here, since expat knows no Shift JIS or EUC."""
         return read_blocks(self.path, self.encoding)
 
+    def feed(self, xml: str) -> None:
+        """Parse the next piece of XML."""
+        self._fed += len(xml.encode())
+        self._parser.feed(xml)
+
+    def has_just_closed(self, tag: str) -> bool:
+        """Tell whether the `</tag>` that the parser was last fed is a tag, and no part of a comment or the like."""
+        return self._last_end == self._fed - len(tag) - len("</>")
+
     def parse(self) -> None:
         """Parse the whole file without pausing."""
         for _ in self.blocks():
@@ -66,7 +79,7 @@ class XmlReader:
         """Parse the file, and yield after each block, so that the caller can take what has been read so far."""
         try:
             for block in self.source():
-                yield self._parser.feed(block)
+                yield self.feed(block)
             yield self._parser.close()
         except ParseError as error:
             cause = str(error).partition(": line")[0]
@@ -77,10 +90,8 @@ class XmlReader:
         except DefusedXmlException as error:
             raise self.error("XML entities are not expanded. Replace each with its text.") from error
 
-    @property
-    def line(self) -> int:
-        """The number of the line that the parser has reached, from 1."""
-        return self._expat.CurrentLineNumber
+    #: The number of the line that the parser has reached, from 1. It is asked for too often to be a method.
+    line = property(attrgetter("_expat.CurrentLineNumber"))
 
     def error(self, message: str) -> InputError:
         """Return an error that names the file and the line that the parser has reached."""
@@ -99,6 +110,7 @@ class XmlReader:
 
     def _end(self, _: str) -> None:
         """Take an end tag from the parser, and pass it on to `closed`."""
+        self._last_end = self._expat.CurrentByteIndex
         self.closed(self.open_tags.pop())
 
 

@@ -12,7 +12,7 @@ from senseshift.data.io.text import open_bytes
 XML = (".xml", ".tei")
 _INCLUDE = re.compile(rb"""(?s)<!--.*?-->|<(?:\w+:)?include\s[^>]*?\bhref\s*=\s*["']([^"']+)""")
 _OWN_TEXT = re.compile(rb"<(?:\w+:)?text[\s>]")
-_BLOCK_BYTES = 1 << 22
+_BLOCK_BYTES = 1 << 16
 
 
 def included_file(file: Path, href: str) -> Path | None:

@@ -1,7 +1,7 @@
 """Joins the pieces of text that tags have cut apart, so that words stay whole and apart as on the page."""
 
 import unicodedata
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 
 import regex
 
@@ -50,7 +50,7 @@ class ParagraphBuilder:
         self.in_word = False
         self._word_start: int | None = None
         self._word_has_letters = False
-        self._lemmas: list[str] = []
+        self._lemmas: Sequence[str] = ()
         #: Whether a line has just ended inside that <w>.
         self._is_broken = False
 
@@ -159,7 +159,7 @@ class ParagraphBuilder:
         """Mark a gap of unknown size, which counts as a lost letter if it has letters on both sides."""
         self._has_gap = True
 
-    def open_word(self, lemmas: list[str]) -> None:
+    def open_word(self, lemmas: Sequence[str]) -> None:
         """Start a <w>, or reopen the last one if a break has cut it in two."""
         after_word = self.length - self._words[-1][1] if self._words else None
         if self._is_continued and (after_word == 0 or (after_word == 1 and self._tail[-1] in HYPHENS)):
@@ -175,7 +175,7 @@ class ParagraphBuilder:
     def close_word(self) -> None:
         """End the <w>. One that holds only punctuation is no word."""
         if self._word_start is not None and self._word_has_letters:
-            for lemma in self._lemmas or [""]:
+            for lemma in self._lemmas or ("",):
                 self._words.append((self._word_start, self.length, lemma))
         self.in_word = False
         self._is_broken = False

@@ -1,7 +1,8 @@
 """Streams a TEI file as paragraphs, each with the work that it belongs to."""
 
+import re
 from collections.abc import Iterator, Mapping
-from functools import cache
+from functools import cached_property
 from pathlib import Path
 
 import regex
@@ -23,12 +24,23 @@ _ROOT = regex.compile(
     r"(?s)\s*(?:(?:<\?.*?\?>|<!--.*?-->|<!DOCTYPE(?!\s+(?:TEI|teiCorpus)\b)[^\[>]*(?:\[.*?\]\s*)?>)\s*)*+"
     r"<(?:\w+:|!DOCTYPE\s+)?(?:TEI|teiCorpus)\b"
 )
+_VALUE = r""""[^"<&\0-\x1f]*"|'[^'<&\0-\x1f]*'"""
+#: A word or a punctuation mark on one line, with only letters inside it and no entity.
+_PLAIN_TOKEN = re.compile(
+    rf"""
+    <(w|pc)
+    (?: [ ]+ (?: lemma=({_VALUE}) | join="([a-z]*)" | (?!(?:\w+:)?(?:lemma|join|part)=) [\w:.-]+=(?:{_VALUE}) ) )*
+    > ([^<>&\0-\x1f]+) </\1>
+    """,
+    re.VERBOSE | re.ASCII,
+)
 _WORKS = ("TEI", "TEI.2", "teiCorpus")
 #: This stands for the parent of the root.
 _DOCUMENT = Element("", {}, 0)
 _SAMPLE_CHARACTERS = 20_000
-#: So much is parsed at once. It is little, since a sample or a date needs only the beginning of a file.
+#: So much is parsed at once. It is little, since a sample needs only the beginning of a file, and a date even less.
 _STEP = 1 << 14
+_STEP_TO_A_DATE = 1 << 9
 
 
 def is_tei(sample: str) -> bool:
@@ -44,7 +56,7 @@ def read_tei(path: Path, encoding: str, name: str) -> Iterator[tuple[Heading, Pa
 def tei_headings(path: Path, encoding: str) -> Iterator[Heading]:
     """Yield the date, author and title of each work. A file of one work is read only as far as its text."""
     last = None
-    for work, _ in _TeiReader(path, encoding, Heading(0, "")).paragraphs(_SAMPLE_CHARACTERS):
+    for work, _ in _TeiReader(path, encoding, Heading(0, ""), step=_STEP_TO_A_DATE).paragraphs(cut_after=0):
         if work != last:
             last = work
             yield work
@@ -71,22 +83,30 @@ class _TeiReader(XmlReader):
     """
 
     def __init__(
-        self, path: Path, encoding: str, work: Heading, including: tuple[Path, ...] = (), is_in_text: bool = False
+        self,
+        path: Path,
+        encoding: str,
+        work: Heading,
+        including: tuple[Path, ...] = (),
+        is_in_text: bool = False,
+        step: int = _STEP,
     ) -> None:
         """Prepare to read a file, whose text belongs to `work` unless it opens a work of its own.
 
         `including` are the files that take this one in, and `is_in_text` tells whether they do so in a <text>.
+        `step` is the number of characters that are parsed at once.
         """
         super().__init__(path, encoding)
         self._default_encoding = encoding
-        self._including = (*including, path.resolve())
+        self._including = (*including, path)
+        self._step = step
         #: The open works, each inside the <teiCorpus> before it.
         self._works = [work]
         self._header: list[Element] = []
         self._elements: list[Element] = []
         self._text = RunningText(
             lambda paragraph: self._ready.append((self._works[-1], paragraph)),
-            cache(lambda: spaces_its_pages(read_blocks(path, self.encoding))),
+            lambda: self._spaces_its_pages,
         )
         #: The finished paragraphs, and between them the readers of included files, in the order of the text.
         self._ready: list[tuple[Heading, Paragraph] | _TeiReader] = []
@@ -98,9 +118,41 @@ class _TeiReader(XmlReader):
         #: The id of the element at which an open <delSpan> ends.
         self._deleted_until = ""
 
+    @cached_property
+    def _spaces_its_pages(self) -> bool:
+        return spaces_its_pages(read_blocks(self.path, self.encoding))
+
     def source(self) -> Iterator[str]:
         for block in ResolvedFile(self.path, self.encoding).blocks():
-            yield from (block[start : start + _STEP] for start in range(0, len(block), _STEP))
+            yield from (block[start : start + self._step] for start in range(0, len(block), self._step))
+
+    def feed(self, xml: str) -> None:
+        """Parse the next piece of XML.
+
+        A plain token that follows another in the running text goes straight to that, which takes half as long. An
+        annotated edition consists of little else.
+        """
+        done = 0
+        # The line that the last token was on, or 0 if that was none of the running text.
+        line = 0
+        for token in _PLAIN_TOKEN.finditer(xml):
+            start, end = token.span()
+            tag, lemma, join, form = token.groups("")
+            space = xml[done:start]
+            if line and not space.strip(" \t\n"):
+                line += space.count("\n")
+                self._text.plain_token(tag, join, lemma[1:-1], space + form, line)
+            else:
+                self._catch_up(line, xml[done:end])
+                is_read = self._open_texts and not (self._skipped_depth or self._gathered_depth or self._deleted_until)
+                line = self.line if is_read and self.has_just_closed(tag) else 0
+            done = end
+        self._catch_up(line, xml[done:])
+
+    def _catch_up(self, line: int, xml: str) -> None:
+        """Parse XML that starts on a line which the parser may not have reached, since it has not seen all tokens."""
+        missed = line and line - self.line
+        super().feed("<!--" + "\n" * missed + "-->" + xml if missed else xml)
 
     def paragraphs(self, cut_after: int = limits.FIELD) -> Iterator[tuple[Heading, Paragraph]]:
         """Yield each paragraph with its work. One of more than `cut_after` characters may come in parts."""
@@ -208,7 +260,8 @@ class _TeiReader(XmlReader):
         """Queue a reader for the file that an <xi:include> names."""
         href = include.get("href")
         file = included_file(self.path, href)
-        if not file or file in self._including or include.get("xpointer") or include.get("parse") == "text":
+        is_circular = file in map(Path.resolve, self._including)
+        if not file or is_circular or include.get("xpointer") or include.get("parse") == "text":
             raise self.error(
                 f"{href} cannot be included. Only a whole XML file in this file's folder or below it can be, and "
                 "none in itself. Put it there, or remove the <xi:include>."

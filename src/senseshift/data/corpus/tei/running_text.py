@@ -1,6 +1,7 @@
 """What each TEI element does to the running text: end a paragraph, part or join words, or mark a gap."""
 
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterable, Sequence
+from functools import lru_cache
 
 import regex
 
@@ -10,6 +11,7 @@ from senseshift.data.corpus.tei.elements import Element, Text
 from senseshift.data.corpus.tei.paragraphs import ParagraphBuilder
 from senseshift.data.corpus.tei.readings import edited_content, is_text
 from senseshift.data.corpus.tokenise import LOST_LETTER
+from senseshift.data.io.text import nfc
 
 _BLOCKS = {
     *("text", "body", "p", "ab", "s", "u", "head", "lg", "sp", "stage", "item", "label", "cell", "trailer"),
@@ -94,26 +96,34 @@ class RunningText:
         self.builder = ParagraphBuilder(self._spaces_its_pages)
 
     def _read_content(self, element: Element) -> None:
-        content = element.content
-        # Most tokens hold only their letters, which leaves no choice of readings.
-        is_plain_token = element.tag in _TOKENS and len(content) == 1 and isinstance(content[0], Text)
-        for part in content if is_plain_token else edited_content(element):
+        for part in edited_content(element):
             if isinstance(part, Text):
                 self.builder.add(part.characters, part.last_line)
             else:
                 self.read(part, element.tag)
 
     def _token(self, token: Element) -> None:
-        """Read a word or a punctuation mark, and join it to its neighbours as its attributes say."""
-        join = token.attributes.get("join")
+        """Read a word or a punctuation mark."""
+        if token.tag == "w" and token.get("part") in ("M", "F"):
+            self.builder.continue_word()
+        self._open_token(token.tag, token.get("join"), _lemmas(token))
+        self._read_content(token)
+        self._close_token(token.tag, token.get("join"))
+
+    def plain_token(self, tag: str, join: str, lemma: str, text: str, line: int) -> None:
+        """Read a token that holds only `text` and is no part of a word, given its attributes `join` and `lemma`."""
+        self._open_token(tag, join, _own_lemma(lemma))
+        self.builder.add(text, line)
+        self._close_token(tag, join)
+
+    def _open_token(self, tag: str, join: str, lemmas: Sequence[str]) -> None:
         if join in ("left", "both", "overlap"):
             self.builder.glue()
-        if token.tag == "w":
-            if token.attributes.get("part") in ("M", "F"):
-                self.builder.continue_word()
-            self.builder.open_word(_lemmas(token))
-        self._read_content(token)
-        if token.tag == "w":
+        if tag == "w":
+            self.builder.open_word(lemmas)
+
+    def _close_token(self, tag: str, join: str) -> None:
+        if tag == "w":
             self.builder.close_word()
         if join in ("right", "both", "overlap"):
             self.builder.glue()
@@ -140,8 +150,15 @@ def spaces_its_pages(xml: Iterable[str]) -> bool:
     return 3 * sum(spaced) > 2 * len(spaced)
 
 
-def _lemmas(word: Element) -> list[str]:
+def _lemmas(word: Element) -> Sequence[str]:
     """Return a word's own lemma, or else those of the words inside it, as in a contraction."""
-    if own := lemma_in(word.attributes.get("lemma", "")).replace("@card@", ""):
-        return [own]
+    if own := _own_lemma(word.get("lemma")):
+        return own
     return [lemma for part in word.find("w") if (lemma := lemma_in(part.get("lemma")) or part.get("norm"))]
+
+
+@lru_cache(1 << 16)
+def _own_lemma(attribute: str) -> tuple[str, ...]:
+    """Return the lemma in a word's attribute `lemma`, if it has one."""
+    lemma = lemma_in(nfc(attribute)).replace("@card@", "")
+    return (lemma,) if lemma else ()
