@@ -44,6 +44,7 @@ def parse_year(text: str) -> int | None:
     return int(years.pop()) if len(years) == 1 and not unclear else None
 
 
+@lru_cache(1 << 16)
 def is_no_date(text: str) -> bool:
     """Tell whether a text stands for a date that is not known, as NA and 0000-00-00 do."""
     return bool(_NO_DATE.fullmatch(plain_date(text)))
@@ -64,7 +65,7 @@ class Date(NamedTuple):
     @classmethod
     def read(cls, *ends: str) -> "Date | None":
         """Read one date, or the two ends of a span. Return None if they only say that the date is not known."""
-        known = [end for end in ends if not is_no_date(end) and end.strip("0")]
+        known = [end for end in ends if end.strip("0") and not is_no_date(end)]
         if not known:
             return None
         years = sorted({year for end in known for year in _years_spanned(end)})

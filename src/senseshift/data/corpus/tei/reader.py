@@ -5,8 +5,6 @@ from collections.abc import Iterator, Mapping
 from functools import cached_property
 from pathlib import Path
 
-import regex
-
 from senseshift.data.corpus.sentences import Paragraph
 from senseshift.data.corpus.tagged import Heading
 from senseshift.data.corpus.tei.dates import date_of_work
@@ -20,7 +18,7 @@ from senseshift.data.io import limits
 from senseshift.data.io.text import read_blocks
 from senseshift.data.io.xml import XmlReader
 
-_ROOT = regex.compile(
+_ROOT = re.compile(
     r"(?s)\s*(?:(?:<\?.*?\?>|<!--.*?-->|<!DOCTYPE(?!\s+(?:TEI|teiCorpus)\b)[^\[>]*(?:\[.*?\]\s*)?>)\s*)*+"
     r"<(?:\w+:|!DOCTYPE\s+)?(?:TEI|teiCorpus)\b"
 )
@@ -68,7 +66,7 @@ def tei_sample(path: Path, encoding: str) -> tuple[str, bool]:
     """Return the beginning of a file's text, and whether that has lemmas."""
     sample = ""
     has_lemmas = False
-    for _, (_, text, words) in _TeiReader(path, encoding, Heading(0, "")).paragraphs(_SAMPLE_CHARACTERS):
+    for _, (_, text, words) in _UndatedReader(path, encoding, Heading(0, "")).paragraphs(_SAMPLE_CHARACTERS):
         sample += text + "\n"
         has_lemmas = has_lemmas or any(lemma for _, _, lemma in words)
         if len(sample) > _SAMPLE_CHARACTERS:
@@ -272,3 +270,10 @@ class _TeiReader(XmlReader):
             _TeiReader(file, self._default_encoding, self._works[-1], self._including, bool(self._open_texts))
         )
         self._skipped_depth = len(self._elements)
+
+
+class _UndatedReader(_TeiReader):
+    """Reads a file's text without making sense of its headers, which takes as long in a short file."""
+
+    def _date_work(self, language: str) -> None:
+        self._header = []
