@@ -1,7 +1,8 @@
 """How often a saved model is right on raw text, and how well its probabilities say so.
 
-python benchmarks/raw_text.py RUN ALL.data.xml [SUBSET ...] tags the file's sentences with `predict`, which is told
-nothing of their words. It leaves out the named test sets, such as semeval2007 if that was the model's dev set.
+python benchmarks/raw_text.py RUN ALL.data.xml tags that file's sentences with `predict`, which is told nothing of their
+words. It scores the uses that lie on a labelled word, outside SemEval-2007. The saved calibration has seen the run's
+test sets, so it is also fitted again without the set that is scored.
 """
 
 import sys
@@ -12,32 +13,47 @@ import pandas as pd
 from senseshift import api
 from senseshift.data.readers.all_words.reader import read_all_words
 from senseshift.terminal import print_table
-from senseshift.wsd.calibration import calibration_error
+from senseshift.wsd.calibration import Calibration, calibration_error
+
+DEV = "semeval2007"
 
 
-def figures(tagged: pd.DataFrame, gold: pd.DataFrame) -> dict[str, dict[str, float]]:
-    """Score the tagged uses that lie on a labelled word, and apart from that those that mark exactly such a word."""
+def overlaps(tagged: pd.DataFrame, gold: pd.DataFrame) -> pd.DataFrame:
+    """Pair each tagged use with the labelled words that share any of its letters."""
     pairs = tagged.dropna(subset="sense").merge(gold, on="text", suffixes=("", "_gold"))
-    pairs = pairs[(pairs["start"] < pairs["end_gold"]) & (pairs["start_gold"] < pairs["end"])]
     pairs["is_right"] = [sense in senses for sense, senses in zip(pairs["sense"], pairs["senses"], strict=True)]
-    is_exact = (pairs["start"] == pairs["start_gold"]) & (pairs["end"] == pairs["end_gold"])
-    found = {}
-    for name, own in (("overlapping", pairs), ("exact", pairs[is_exact])):
-        uses = own.groupby("id").agg({"probability": "first", "is_right": "any"})
-        found[name] = {
-            "tagged": len(uses),
-            # A labelled word that was not found counts as wrong.
-            "accuracy of all": own.loc[own["is_right"], "id_gold"].nunique() / len(gold),
-            "accuracy of tagged": uses["is_right"].mean(),
-            "mean probability": uses["probability"].mean(),
-            "calibration error": calibration_error(uses["probability"], uses["is_right"]),
-        }
-    return found
+    return pairs[(pairs["start"] < pairs["end_gold"]) & (pairs["start_gold"] < pairs["end"])]
+
+
+def recalibrated(uses: pd.DataFrame) -> dict[str, pd.Series]:
+    """Return the uses' probabilities by what they were calibrated on."""
+    # One Platt scaling after another is again one. Only the value of a certain guess, the highest, must be put back.
+    own = uses["probability"].mask(uses["probability"] == uses["probability"].max(), 1)
+
+    def fitted_on(rows: pd.Series) -> pd.Series:
+        return pd.Series(Calibration.fit(own[rows], uses["is_right"][rows])(own), uses.index)
+
+    others = pd.concat(fitted_on(uses["subset"] != name)[rows.index] for name, rows in uses.groupby("subset"))
+    return {"as saved": uses["probability"], "the other sets": others, DEV: fitted_on(uses["subset"] == DEV)}
+
+
+def report(tagged: pd.DataFrame, gold: pd.DataFrame) -> None:
+    """Print the accuracy, in which a labelled word that was not found is wrong, and the calibration errors."""
+    pairs = overlaps(tagged, gold)
+    uses = pairs.groupby("id").agg({"probability": "first", "subset": "first", "is_right": "any"})
+    correct = uses.loc[uses["subset"] != DEV, "is_right"]
+    scored = gold.loc[gold["subset"] != DEV, "id"]
+    accuracy = scored.isin(pairs.loc[pairs["is_right"], "id_gold"]).mean()
+    rows = [
+        (name, own[correct.index].mean(), correct.mean(), calibration_error(own[correct.index], correct))
+        for name, own in recalibrated(uses).items()
+    ]
+    title = f"{accuracy:.1%} of {len(scored):,} labelled words are right; {len(correct):,} uses lie on them"
+    print_table(title, ["calibrated on", "mean probability", "share right", "calibration error"], rows)
 
 
 if __name__ == "__main__":
-    run, file, *left_out = sys.argv[1:]
-    usages = [use for use in read_all_words(Path(file)).usages if use.subset not in left_out]
-    gold = pd.DataFrame(map(vars, usages))[["id", "text", "start", "end", "senses"]]
-    scores = pd.DataFrame(figures(api.predict(run, gold["text"].unique().tolist()), gold)).T.reset_index(names="span")
-    print_table(f"{len(gold):,} labelled words", list(scores), scores.itertuples(index=False))
+    run, file = sys.argv[1:]
+    labelled = pd.DataFrame(map(vars, read_all_words(Path(file)).usages))
+    labelled = labelled[["id", "text", "start", "end", "senses", "subset"]]
+    report(api.predict(run, labelled["text"].unique().tolist()), labelled)

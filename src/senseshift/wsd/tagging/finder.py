@@ -82,7 +82,7 @@ class Finder:
             if start < taken_until or not words.is_whole(start, end):
                 continue
             if lemma not in lemmas and form in self._passed_over:
-                self.skipped[form] += lemma is None and " " not in form
+                self.skipped[form] += lemma is None and not is_phrase(form)
                 continue
             taken_until = end
             if lemma is None or lemma in lemmas:
@@ -154,6 +154,11 @@ class _WordBoundaries:
     @cached_property
     def _japanese_words(self) -> list[tuple[int, int]]:
         return word_spans(japanese_pieces(self._text)[0])
+
+
+def is_phrase(form: str) -> bool:
+    """Tell whether a form has several words, which could also be found one by one."""
+    return " " in form or "-" in form
 
 
 def form_key(form: str) -> str:

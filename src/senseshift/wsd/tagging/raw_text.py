@@ -8,7 +8,7 @@ from typing import NamedTuple
 
 from senseshift.data.types import Usage
 from senseshift.wsd.model import Guess
-from senseshift.wsd.tagging.finder import Finder, form_of
+from senseshift.wsd.tagging.finder import Finder, form_of, is_phrase
 from senseshift.wsd.tagging.forms import Forms
 
 
@@ -36,7 +36,7 @@ class Phrases:
     @classmethod
     def of(cls, usages: Iterable[Usage], forms: Forms) -> "Phrases":
         """Search the texts of labelled uses for the phrases among `forms`, and see how they were labelled."""
-        phrases: Forms = {form: {} for lemma, own in forms.items() for form in (lemma, *own) if _is_phrase(form)}
+        phrases: Forms = {form: {} for lemma, own in forms.items() for form in (lemma, *own) if is_phrase(form)}
         is_whole = defaultdict(list)
         for use, labelled in found_uses(Finder(phrases), usages) if phrases else ():
             is_whole[form_of(use)].append(any((gold.start, gold.end) == (use.start, use.end) for gold in labelled))
@@ -50,7 +50,7 @@ class Phrases:
 
     def share(self, use: Usage) -> float:
         """Return the probability that a use which was found in raw text is one word."""
-        return self.shares.get(form_of(use), self.unseen) if _is_phrase(form_of(use)) else 1
+        return self.shares.get(form_of(use), self.unseen) if is_phrase(form_of(use)) else 1
 
 
 def found_uses(finder: Finder, labelled: Iterable[Usage]) -> Iterator[FoundUse]:
@@ -62,7 +62,3 @@ def found_uses(finder: Finder, labelled: Iterable[Usage]) -> Iterator[FoundUse]:
         for lemma, span in finder.find(text):
             if here := [gold for gold in own if gold.start < span.end and span.start < gold.end]:
                 yield FoundUse(Usage(here[0].id, lemma, *span, is_lemma_guessed=True), here)
-
-
-def _is_phrase(form: str) -> bool:
-    return " " in form or "-" in form
