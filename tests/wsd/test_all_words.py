@@ -76,3 +76,10 @@ def test_forms_that_annotators_passed_over_are_tagged_only_on_request():
     assert [lemma for lemma, _ in finder.find("cat in hat")] == ["cat", "hat"]
     assert finder.skipped == {"in": 1}
     assert [span.start for _, span in finder.find("cat in hat", "in")] == [4]
+
+
+def test_a_phrase_that_is_passed_over_leaves_its_words_and_a_word_leaves_nothing():
+    forms = {"be": {"'s": 1}, "s": {}, "go": {}, "go_to": {"go to": 0}}
+    finder = Finder(forms, passed_over=["'s", "go to"])
+    assert [lemma for lemma, _ in finder.find("go to Anna 's")] == ["go"]
+    assert finder.skipped == {"'s": 1}

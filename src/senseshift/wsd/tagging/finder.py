@@ -82,7 +82,10 @@ class Finder:
             if start < taken_until or not words.is_whole(start, end):
                 continue
             if lemma not in lemmas and form in self._passed_over:
-                self.skipped[form] += lemma is None and not is_phrase(form)
+                # A phrase's words are found one by one, but no part of a word is, such as the s of 's.
+                if not is_phrase(form):
+                    self.skipped[form] += lemma is None
+                    taken_until = end
                 continue
             taken_until = end
             if lemma is None or lemma in lemmas:
