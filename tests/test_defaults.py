@@ -26,7 +26,7 @@ OPTIONS = sorted(
     file.relative_to(CONF).with_suffix("").as_posix() for group in GROUPS for file in CONF.glob(f"*/{group}/*.yaml")
 )
 #: These only give other values to the class of another option.
-VARIANTS = ("sgns_500", "xl_lexeme")
+VARIANTS = ("sgns_500", "xl_lexeme", "xl_durel")
 
 
 def composed_by_hydra(option):
