@@ -16,6 +16,7 @@ defaults:
 
 min_uses: 30  # a discovery needs so many uses in the first and the last period, or on each side of its year
 adjust: none  # frequency judges each distance among words of like frequency
+max_pairs: 2000  # of each word, for a model that scores pairs of uses; 2000 allows 31 uses from each period
 
 tracking:
   experiment: change

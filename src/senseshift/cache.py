@@ -85,6 +85,17 @@ class Cache:
                     record.write_text(json.dumps(trusted))
         return {key: digest for key, (_, digest) in found.items()}
 
+    @contextmanager
+    def growing(self, stage: str, inputs: object) -> Iterator[Path]:
+        """Take an entry's lock, and yield its folder, for a result that is added to and so never finished.
+
+        `stage` and `inputs` are as for `entry`. Nothing checks the folder's files, and no library's version keys them.
+        """
+        folder = self.root / stage / f"{fingerprint(inputs)}.partial"
+        with self.lock(folder.stem):
+            folder.mkdir(parents=True, exist_ok=True)
+            yield folder
+
     def lock(self, name: str) -> FileLock:
         """Return a named lock among all processes that share this cache. It ends with its holder, even a killed one."""
         (self.root / "locks").mkdir(parents=True, exist_ok=True)

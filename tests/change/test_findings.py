@@ -63,3 +63,11 @@ def test_near_misses_follow_the_changed_words_by_their_p_values():
     rows = [("a", 1, 2, 0.001), ("thier", 1, 1.5, 0.001), ("name", 0, 9, 0.5), ("b", 0, 3, 0.01), ("tiny", 0, 0.5, 0)]
     discoveries = pd.DataFrame(rows, columns=["word", "changed", "size", "p_value"])
     assert candidates_among(discoveries, 1, {"thier"}) == ("a", "b", "name", "tiny")
+
+
+def test_a_changed_word_with_few_uses_is_a_candidate_only_if_it_is_a_target(project, workspace):
+    found = result(
+        "change", workspace, *write_dated(project, books()), PERIODS, "dataset.targets=[tawa]", "min_uses=9999"
+    )
+    assert found.scores.set_index("word")["changed"][["tawa", "tgwa"]].tolist() == [1, 1]
+    assert found.candidates == ("tawa",)

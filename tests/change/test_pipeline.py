@@ -35,12 +35,14 @@ def test_the_words_that_changed_topic_lead(settings, workspace):
 
 @pytest.mark.parametrize("measure", ["apd", "prt"])
 def test_contextual_scores_only_the_targets(measure, workspace, tiny_bert):
-    found = result(
-        "change", workspace, *samples.CHANGE, "model=contextual", f"model.encoder={tiny_bert}", f"measure={measure}"
-    )
+    settings = (*samples.CHANGE, "model=contextual", f"model.encoder={tiny_bert}")
+    found = result("change", workspace, *settings, f"measure={measure}")
     assert set(found.scores["word"]) == set(samples.TARGETS)
     if measure == "prt":
         assert found.scores["word"][0] == "mouse"  # this random encoder hardly tells bank's two topics apart
+        plain = result("change", workspace, *settings, "measure=cosine")
+        assert plain.scores.equals(found.scores)
+    assert found.pairs.groupby("word").size().tolist() == [100] * len(samples.TARGETS)
 
 
 def test_frequency_is_relative(workspace, project):
@@ -119,7 +121,7 @@ def test_own_vectors_need_no_text(workspace, project):
     ("settings", "cause"),
     [
         (("measure=apd",), "Use measure=cosine"),
-        (("model=contextual", "measure=cosine"), "Use measure=apd or prt"),
+        (("model=contextual", "measure=neighbourhood"), "Use measure=apd or prt"),
         (("model=ppmi_svd", "alignment=initialization"), "Use alignment=procrustes"),
     ],
 )
@@ -176,7 +178,12 @@ def test_a_contextual_run_is_compared_with_judged_pairs(workspace, project, tiny
     # 0 is undecided, a pair has no order, and nobody knows e.
     judged = ["a b 4", "b a 0", "a b 0", "a c 2", "c a 2", "a c 1", "a d 0", "a e 1"]
     (folder / "judgments.csv").write_text("\n".join(["identifier1 identifier2 judgment", *judged]).replace(" ", "\t"))
-    metrics = result("change", workspace, *settings).metrics
+    found = result("change", workspace, *settings)
+    assert found.pairs[["first", "second", "judgment"]].to_numpy().tolist() == [
+        ["bank:a", "bank:c", 2],
+        ["bank:a", "bank:b", 4],
+    ]
+    metrics = found.metrics
     assert metrics["judged_pairs"] == 2
     assert metrics["pair_spearman"] == pytest.approx(1)
     assert job("change", workspace, *settings).dataset.digest == digest

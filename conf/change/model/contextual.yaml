@@ -7,7 +7,7 @@ model:
   _target_: senseshift.change.models.contextual.Contextual
   encoder: FacebookAI/xlm-roberta-base  # a Hugging Face name, a folder, or run:NAME
   layer: auto  # the top sixth; or a layer, or [8,9,10] to average; -1 is the last
-  standardise: true  # scale each dimension over the uses of all targets, or of other words if those are few
+  standardise: true  # scale each dimension over the uses of ordinary words; for the score, over those of 20 or more targets
   max_uses: 200  # of each target in each period, spread over its documents
   max_length: 44  # tokens around the target
   fold_unknown: true  # replace characters that the tokenizer does not know

@@ -108,6 +108,12 @@ def discoveries_among(scores: pd.DataFrame, min_uses: int) -> pd.DataFrame:
     return ranked(scores[scores["score"].notna() & ~is_rare & ~is_number])
 
 
+def with_changed_targets(discoveries: pd.DataFrame, scores: pd.DataFrame) -> pd.DataFrame:
+    """Return the discoveries together with the changed targets, `ranked`. The user asked for those, however rare."""
+    is_changed_target = ((scores["is_target"] == 1) & (scores["changed"] == 1)).fillna(False)
+    return ranked(scores[scores["word"].isin(discoveries["word"]) | is_changed_target])
+
+
 def candidates_among(discoveries: pd.DataFrame, least_size: float, left_out: Collection[str]) -> tuple[str, ...]:
     """Return the best discoveries for a closer look, other than those `left_out`: the changed words, then near misses.
 

@@ -1,6 +1,7 @@
 """The options of `measure`: distances between a word's old and new vectors.
 
 A measure takes the old and the new matrix, in which row i is the same word, and returns one score for each row.
+Under a model of uses, a word's row is the mean of its uses, unless the measure is a `UseMeasure`.
 """
 
 from collections.abc import Callable
@@ -62,7 +63,14 @@ class Neighbourhood:
 
 
 class UseMeasure:
-    """The base of measures for which a word's row is a matrix, with one vector for each use of the word."""
+    """The base of measures for which a word's row is a matrix, with one vector for each use of the word.
+
+    Example::
+
+        class Farthest(UseMeasure):
+            def __call__(self, old, new):
+                return [cosine_distances(one, other).min(axis=0).max() for one, other in zip(old, new)]
+    """
 
 
 class Apd(UseMeasure):
@@ -79,6 +87,21 @@ class Prt(UseMeasure):
 
     def __call__(self, old: Any, new: Any) -> np.ndarray:
         """Return for each word the cosine distance between the mean of its old uses and that of its new ones."""
-        old_prototypes = np.array([uses.mean(axis=0) for uses in old])
-        new_prototypes = np.array([uses.mean(axis=0) for uses in new])
-        return cosine(old_prototypes, new_prototypes)
+        return cosine(_prototypes(old), _prototypes(new))
+
+
+def fits_rows(measure: Measure, by_use: bool) -> bool:
+    """Tell whether a measure suits a model of uses, which has no vocabulary to find neighbours in, or one of words."""
+    return not isinstance(measure, Neighbourhood if by_use else UseMeasure)
+
+
+def distances_by(measure: Measure, old: Any, new: Any) -> np.ndarray:
+    """Return a measure's score for each word. One that expects a single vector gets the mean of a word's uses."""
+    if old.dtype == object and not isinstance(measure, UseMeasure):
+        return measure(_prototypes(old), _prototypes(new))
+    return measure(old, new)
+
+
+def _prototypes(rows: Any) -> np.ndarray:
+    """Return the mean vector of each word's uses."""
+    return np.array([uses.mean(axis=0) for uses in rows])

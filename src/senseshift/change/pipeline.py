@@ -7,7 +7,7 @@ from typing import Any, Literal, NamedTuple
 
 import numpy as np
 import pandas as pd
-from pydantic import NonNegativeInt
+from pydantic import NonNegativeInt, PositiveInt
 
 from senseshift.change import findings
 from senseshift.change.alignment import Alignment
@@ -22,9 +22,9 @@ from senseshift.change.listing import words_with_evidence
 from senseshift.change.measures import Measure
 from senseshift.change.model import ChangeModel
 from senseshift.change.noise.testing import run_permutation_test
+from senseshift.change.pairs.table import pair_metrics, pairs_table
 from senseshift.change.result import ChangeResult
 from senseshift.change.scoring import ScoredWords, WordScorer, with_trajectories
-from senseshift.change.space import Space
 from senseshift.change.spellings import find_spellings
 from senseshift.change.thresholds import Rule, Scores, Threshold
 from senseshift.change.turnover import turnover
@@ -80,6 +80,8 @@ class ChangeJob(ModelJob):
     alignment: Alignment | None = None
     measure: Measure | None = None
     trainer: Hardware | None = None
+    #: The most pairs of a word's uses that a pair scorer judges to compare two periods.
+    max_pairs: PositiveInt | None = None
 
     def check(self, workspace: Workspace) -> Checks:
         """Describe the data, and find whatever would stop the job, without training."""
@@ -122,8 +124,9 @@ class ChangeJob(ModelJob):
         material, scored, threshold, table, dates, has_too_few_works = self.label(found, workspace)
         periods, targets, gold = material
         metrics = {"threshold": threshold.value} | _evaluate(table, targets, gold, workspace.seed)
-        if judgments := self._judgments()[0]:
-            metrics |= _pair_metrics(scored.spaces, judgments)
+        pairs = pairs_table(scored.spaces, [period.name for period in periods], self._judgments()[0])
+        if pairs is not None:
+            metrics |= pair_metrics(pairs)
         metrics |= self.control.metrics(table, gold)
 
         if self.adjust == "none":
@@ -147,8 +150,11 @@ class ChangeJob(ModelJob):
             scores=scores,
             discoveries=discoveries,
             vocabulary=findings.vocabulary_table(words),
-            candidates=findings.candidates_among(discoveries, threshold.value, respelt),
+            candidates=findings.candidates_among(
+                findings.with_changed_targets(discoveries, scores), threshold.value, respelt
+            ),
             drift=dates.drift if dates else None,
+            pairs=pairs,
             min_uses=self.min_uses,
             threshold=threshold,
             too_few_works=has_too_few_works,
@@ -243,7 +249,9 @@ class ChangeJob(ModelJob):
         return spellings, turned[~is_number].reset_index(drop=True)
 
     def _scorer(self) -> WordScorer:
-        return WordScorer(self.model, self.alignment, self.measure, self.trainer, self.adjust, self.min_uses)
+        return WordScorer(
+            self.model, self.alignment, self.measure, self.trainer, self.adjust, self.min_uses, self.max_pairs
+        )
 
     def _find_threshold(self, scores: Scores) -> Threshold:
         """Apply the job's rule to the scores, and return its cut. A user's rule may give a plain number."""
@@ -340,17 +348,3 @@ def _evaluate(table: pd.DataFrame, targets: Sequence[str], gold: Gold, seed: int
     if (correlation := rank_correlation(table["score"][frequency.index], frequency)) is not None:
         metrics["frequency_spearman"] = correlation
     return metrics
-
-
-def _pair_metrics(spaces: Sequence[Space], judgments: Mapping[tuple[str, str], float]) -> dict[str, float]:
-    """Return how well the cosine of two uses ranks the pairs that people judged, over all words, and their number."""
-    vectors = {
-        name: vector / max(np.linalg.norm(vector), 1e-12)
-        for space in spaces
-        for names, uses in zip(space.ids or (), space.vectors, strict=False)
-        for name, vector in zip(names, uses, strict=True)
-    }
-    pairs = [pair for pair in judgments if pair[0] in vectors and pair[1] in vectors]
-    cosines = [vectors[one] @ vectors[other] for one, other in pairs]
-    correlation = rank_correlation(cosines, [judgments[pair] for pair in pairs])
-    return {} if correlation is None else {"pair_spearman": correlation, "judged_pairs": len(pairs)}

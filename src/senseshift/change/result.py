@@ -56,6 +56,9 @@ class ChangeResult(Result):
     #: years: `word`, `first_year`, `last_year`, `drift` with its `drift_low` and `drift_high`, and `uses`.
     #: The drift is 0 for the word's use before its change, and 1 for its use after it.
     drift: pd.DataFrame | None = None
+    #: The table of `pairs.tsv`, or None for a model that has no uses. It has a row for each listed pair: `word`,
+    #: the ids `first` and `second`, `first_period`, `second_period`, the model's `similarity` and people's `judgment`.
+    pairs: pd.DataFrame | None = None
     #: The table of `forms.tsv`, with the forms that each target matched, or None without targets in running text.
     forms: pd.DataFrame | None = None
     #: The forms that probably belong to a target and were not taken, each with the setting that takes it.

@@ -11,7 +11,7 @@ import pandas as pd
 from senseshift.change.alignment import Alignment
 from senseshift.change.dating.sides import counts_around
 from senseshift.change.frequency_effect import MIN_WORDS, FrequencyEffect, effective_counts, require_counts
-from senseshift.change.measures import Measure, UseMeasure
+from senseshift.change.measures import Measure, distances_by, fits_rows
 from senseshift.change.model import ChangeModel
 from senseshift.change.space import Space
 from senseshift.corpus.index import Index
@@ -58,9 +58,10 @@ class WordScorer:
     adjust: Literal["none", "frequency"] = "none"
     #: A search prefers the years that leave a word so many uses on each side.
     min_uses: int = 0
+    max_pairs: int | None = None
 
     def __post_init__(self) -> None:
-        if self.measure and isinstance(self.measure, UseMeasure) != self.model.by_use:
+        if self.measure and not fits_rows(self.measure, self.model.by_use):
             fits = "apd or prt" if self.model.by_use else "cosine, euclidean or neighbourhood"
             raise InputError(f"This measure does not fit the model. Use measure={fits}.")
         if self.alignment and not isinstance(self.model, self.alignment.needs):
@@ -135,8 +136,8 @@ class WordScorer:
 
     @property
     def groups(self) -> dict[str, Any]:
-        """Return the alignment and the trainer by name, as far as the model uses them."""
-        groups = {"alignment": self.alignment, "trainer": self.trainer}
+        """Return the alignment, the trainer and `max_pairs` by name, as far as the model uses them."""
+        groups = {"alignment": self.alignment, "trainer": self.trainer, "max_pairs": self.max_pairs}
         return {name: group for name, group in groups.items() if name in self.model.uses}
 
     def _search(self, span: Index, workspace: Workspace) -> ScoredWords:
@@ -164,7 +165,7 @@ class WordScorer:
         """Return the distance of each word that both spaces have, by the job's measure or else by the model's own."""
         words = old.shared_with(new)
         if self.measure:
-            found = self.measure(old.select(words), new.select(words))
+            found = distances_by(self.measure, old.select(words), new.select(words))
         else:
             found = self.model.distances(old, new, words)
         scores = pd.Series(found, pd.Index(words, dtype=object), dtype=float)

@@ -103,6 +103,11 @@ class Threshold:
     #: Whether a changed word has passed a test against chance.
     is_test: ClassVar[bool] = False
 
+    @property
+    def level(self) -> float | None:
+        """The highest p-value that passes, if a test judges each word alone, and otherwise None."""
+        return None
+
     def decide(self, scores: Scores) -> pd.DataFrame:
         """Return the scores' table with a column `changed`, which is true where the score reaches `value`."""
         return scores.table.assign(changed=scores.table["score"] >= self.value)

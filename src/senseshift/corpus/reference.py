@@ -73,13 +73,17 @@ class Reference:
                 text, (start, end) = own[number]
                 name, year = dates[text]
                 uses.append(Usage(f"{word}:{number}", word, text, start, end, year=year, period=name))
-        is_general = isinstance(periods[0], Index) or max(len(one.frequencies) for one in periods) >= _MANY_TARGETS
-        return cls(uses, counts, is_general)
+        return cls(uses, counts, any(map(_is_general, periods)))
 
 
 def words_in(text: str) -> Iterator[tuple[str, int, int]]:
     """Yield each word of a text in lower case, with its start and end."""
     return ((match[0].lower(), *match.span()) for match in _WORD.finditer(text))
+
+
+def _is_general(period: Period) -> bool:
+    """Tell whether a period's sentences show its language at large."""
+    return isinstance(period, Index) or len({use.lemma for use in (*period.usages, *period.others)}) >= _MANY_TARGETS
 
 
 def _sentences(period: Period, count: int) -> dict[str, int | None]:
@@ -90,5 +94,5 @@ def _sentences(period: Period, count: int) -> dict[str, int | None]:
         years = period.documents["year"].iloc[np.searchsorted(period.document_bounds, drawn, side="right") - 1]
         texts = [on_one_line(mended("".join(period.source(one).pieces)[:_CHARACTERS])) for one in drawn.tolist()]
         return dict(zip(texts, years.to_numpy(object, na_value=None), strict=True))
-    dated = sorted({use.text[:_CHARACTERS]: use.year for use in period.usages}.items())
+    dated = sorted({use.text[:_CHARACTERS]: use.year for use in (*period.usages, *period.others)}.items())
     return dict(dated[number] for number in rng.permutation(len(dated))[:count])

@@ -160,6 +160,8 @@ class UsageSample:
 
     name: str
     usages: tuple[Usage, ...]
+    #: The period's uses of the dataset's words that are no targets. They only show what its language is like.
+    others: tuple[Usage, ...] = field(default=(), kw_only=True)
 
     #: What the user should know of its text. Only running text has any such notes.
     notes: ClassVar[tuple[str, ...]] = ()

@@ -77,7 +77,7 @@ class Tokenising:
         tokenizer = self.encoder.tokenizer()
         config = self.encoder.config()
         before, after = _special_ids(tokenizer)
-        room = min(self.max_length, _longest_input(tokenizer, config)) - len(before + after)
+        room = min(self.max_length, longest_input(tokenizer, config)) - len(before + after)
         marks = [tokenizer(mark, add_special_tokens=False)["input_ids"] for mark in self.markers or ()]
         if room <= sum(map(len, marks)):
             raise InputError(f"model.max_length={self.max_length} leaves no room for text. Raise it.")
@@ -165,7 +165,7 @@ def _special_ids(tokenizer: Any) -> tuple[list[int], list[int]]:
     return probe["input_ids"][: text[0]], probe["input_ids"][text[-1] + 1 :]
 
 
-def _longest_input(tokenizer: Any, config: Any) -> int:
+def longest_input(tokenizer: Any, config: Any) -> int:
     """Return the most tokens that an encoder can read at once."""
     # RoBERTa and its kin number their positions from 2.
     unused = 2 if "roberta" in config.model_type or config.model_type in ("camembert", "mpnet") else 0

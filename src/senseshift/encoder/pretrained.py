@@ -152,6 +152,20 @@ class Encoder:
             raise InputError(f"{self.name} tuned {strays[0]}, which {self.base} lacks. Train it again.")
         return model
 
+    def classifier(self) -> Any:
+        """Load the encoder with its head for classifying texts, in float32 and in eval mode. Refuse one without it."""
+        import torch
+
+        with self._loading() as transformers, torch.random.fork_rng(devices=[]):
+            model, loading = transformers.AutoModelForSequenceClassification.from_pretrained(
+                **self._source(), dtype="float32", output_loading_info=True, use_kernels=False
+            )
+        if loading["missing_keys"] or isinstance(self.name, TunedEncoder):
+            raise InputError(
+                f"{self.name} has no trained head for pairs of texts. Name a cross-encoder, or use model=contextual."
+            )
+        return model
+
     @property
     def _folder(self) -> Path:
         return Path(self.base).expanduser()

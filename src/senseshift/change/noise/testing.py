@@ -1,25 +1,20 @@
-"""Runs the permutation test that fits a job: on a contextual model's vectors of uses, or on the running text."""
+"""Runs the permutation test that fits a job: on a model's similarities of uses, or on the running text."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass
 
-import numpy as np
 import pandas as pd
-from sklearn.preprocessing import normalize
 
 from senseshift.change.dating.search import search_contexts
 from senseshift.change.frequency_effect import MIN_WORDS
 from senseshift.change.noise.contexts import compare_contexts, units_by_word
-from senseshift.change.noise.permutation import MIN_UNITS, Permutations, p_values, standardised_distances, unit_weights
+from senseshift.change.noise.permutation import MIN_UNITS
+from senseshift.change.noise.uses import ORDINARY_WORDS, OWN_USES, compare_uses
 from senseshift.change.space import Space
 from senseshift.corpus.index import Index
 from senseshift.corpus.period import Period, running_text
-from senseshift.corpus.units import MOST_UNITS, PASSAGES, in_units, unit_name
-from senseshift.fingerprint import fingerprint
+from senseshift.corpus.units import in_units, unit_name
 from senseshift.workspace import Workspace
-
-#: How often a target's units are permuted. It is more than for a vocabulary, since few words pool their distances.
-_PERMUTATIONS = 1000
 
 
 @dataclass(frozen=True)
@@ -30,8 +25,10 @@ class PermutationTest:
     p_values: pd.Series
     #: What was permuted: "authors", "works" and the like, or if a period lacks them "passages" or "uses".
     units: str
-    #: For a model of uses, how many standard deviations each word's distance lies above its permuted ones.
+    #: For a model of uses, the size of each word's change, which depends on no other target.
     sizes: pd.Series | None = None
+    #: What those sizes are measured against: `ORDINARY_WORDS` or `OWN_USES`.
+    sized_by: str = ""
 
 
 def run_permutation_test(
@@ -48,13 +45,15 @@ def run_permutation_test(
         periods: The periods, oldest first, or the one span whose years are searched.
         spaces: The model's space for each period.
         words: The words to test.
-        by_use: Whether the spaces hold a vector for each use. Those are then tested, and otherwise the text's contexts.
+        by_use: Whether the spaces hold each use. Those are then tested, and otherwise the text's contexts.
         min_uses: The job's setting of that name, with which a search shares its work with the model's.
         workspace: The job's cache, seed and threads.
     """
     first_and_last = [periods[0], periods[-1]]
     if by_use:
-        return _test_uses(first_and_last, [spaces[0], spaces[-1]], words, workspace.seed)
+        compared = compare_uses(first_and_last, [spaces[0], spaces[-1]], words, workspace.seed)
+        sized_by = OWN_USES if spaces[0].ordinary_distance is None else ORDINARY_WORDS
+        return PermutationTest(compared["p_value"], unit_name(first_and_last), compared["size"], sized_by)
     if not isinstance(periods[0], Index):
         return None
     if len(periods) == 1:
@@ -64,44 +63,3 @@ def run_permutation_test(
     if (units_by_word(ends).reindex(words) >= MIN_UNITS).all(axis=1).sum() < MIN_WORDS:
         return None
     return PermutationTest(compare_contexts(ends, workspace).p_values.reindex(words), unit_name(first_and_last))
-
-
-def _test_uses(
-    periods: Sequence[Period], spaces: Sequence[Space], words: pd.Index, seed: int
-) -> PermutationTest | None:
-    """Test each word on its vectors of uses in two periods, or return None if no word stands in enough units."""
-    kinds = [unit_name([period]) for period in periods]
-    rows = []
-    for word in words:
-        sides = [_unit_vectors(space, word, kind) for space, kind in zip(spaces, kinds, strict=True)]
-        vectors = np.concatenate([means for means, _ in sides])
-        weights = np.concatenate([own for _, own in sides])
-        is_new = np.repeat([0, 1], [len(means) for means, _ in sides])
-        permutations = Permutations(is_new, _PERMUTATIONS, np.random.default_rng(int(fingerprint(seed, word), 16)))
-        rows.append(standardised_distances(vectors[None], weights[None], permutations)[0])
-    standardised = np.array(rows)
-    if np.isnan(standardised[:, 0]).all():
-        return None
-    found = p_values(standardised, np.zeros(len(words)))
-    sizes = pd.Series(standardised[:, 0], words, dtype=float)
-    return PermutationTest(pd.Series(found, words), unit_name(periods), sizes)
-
-
-def _unit_vectors(space: Space, word: str, kind: str) -> tuple[np.ndarray, np.ndarray]:
-    """Group a word's uses into units of a kind, and return each unit's mean vector and its weight.
-
-    Uses come in the order of the text, so where units are too many, neighbouring ones are pooled.
-    """
-    row = space.vocabulary.get_loc(word)
-    uses = normalize(space.vectors[row])
-    unit = np.arange(len(uses))
-    if kind not in ("passages", "uses") and space.documents:
-        unit = pd.factorize(np.array([name or number for number, name in enumerate(space.documents[row])], object))[0]
-    # Copies of a use would pass for several that agree. Their vectors may differ by rounding.
-    is_first = ~np.tril(uses @ uses.T > 1 - 1e-5, -1).any(axis=1)
-    uses = uses[is_first]
-    unit = pd.factorize(unit[is_first])[0]
-    most = PASSAGES if kind == "passages" else MOST_UNITS
-    count = unit.max() + 1
-    groups = pd.DataFrame(uses).groupby(unit * min(most, count) // count)
-    return groups.mean().to_numpy(np.float32), unit_weights(groups.size().to_numpy())

@@ -23,8 +23,8 @@ SMALL = "small change"
 TOO_FEW_WORKS = "too few works to tell"
 #: The `reason` of a token with digits that is no target.
 HAS_DIGITS = "has digits"
-#: The cut's `population` where words are too few to compare, so that each is judged by its own permutations.
-OWN_PERMUTATIONS = "own permutations"
+#: A word that is judged alone must pass as if it stood in a list of which this share passes.
+_PASSING_SHARE = 0.4
 
 
 @dataclass(frozen=True)
@@ -33,11 +33,16 @@ class NoiseCut(Threshold):
 
     #: The highest q-value that passes the test.
     false_discovery_rate: float
-    #: What turns a distance into a size. It is None if each word is judged by its own permutations.
+    #: What turns a distance into a size. It is None if each word is judged alone, by the size that its test gives.
     effect: FrequencyEffect | None
 
     column = "size"
     is_test = True
+
+    @property
+    def level(self) -> float | None:
+        """The highest p-value that passes if each word is judged alone. Otherwise it is None, and q-values decide."""
+        return None if self.effect else self.false_discovery_rate * _PASSING_SHARE
 
     def decide(self, scores: Scores) -> pd.DataFrame:
         """Return the table with `changed`, `size`, `p_value`, `q_value`, and the `reason` why a word is unchanged."""
@@ -54,7 +59,7 @@ class NoiseCut(Threshold):
         applies = {
             CONCENTRATED: p.isna() & is_spread,
             TOO_FEW: p.isna(),
-            WITHIN_NOISE: q > self.false_discovery_rate,
+            WITHIN_NOISE: q > self.false_discovery_rate if self.level is None else p > self.level,
             SMALL: size < self.value,
         }
         reason = np.select(list(applies.values()), list(applies), "")
@@ -66,12 +71,16 @@ class NoiseCut(Threshold):
 class AboveNoise(Rule):
     """Calls a word changed if its contexts differ more between periods than between documents, and by a large amount.
 
-    Where the data allows no permutation test, `MeanStd` stands in.
+    Where the data allows no permutation test, `MeanStd` stands in. A model of uses scores only the targets, and judges
+    each of them alone, so that no verdict depends on the list.
 
     Args:
-        k: The least size of a change, in standard deviations above words of like frequency.
-        false_discovery_rate: The share of the words that pass the test which may do so by chance.
-        population: The words among which those of like frequency are found. "auto" takes the shared vocabulary.
+        k: The least size of a change: in standard deviations above words of like frequency or, for a word that is
+            judged alone, in multiples of a fixed size.
+        false_discovery_rate: The share of the words that pass the test which may do so by chance. A word that is judged
+            alone needs a p-value of at most 0.4 times this.
+        population: The words among which those of like frequency are found. "auto" takes the shared vocabulary, and
+            under a model of uses no other words.
     """
 
     k: float = FROM_YAML
@@ -86,8 +95,8 @@ class AboveNoise(Rule):
         peers, name = scores.rows(self.population, "vocabulary")
         if len(peers) < MIN_WORDS:
             peers, name = scores.rows("auto", "vocabulary")
-        if len(peers) < MIN_WORDS:
-            return NoiseCut(self.k, OWN_PERMUTATIONS, self.false_discovery_rate, None, units=test.units)
+        if len(peers) < MIN_WORDS or (scores.targets_only and self.population == "auto"):
+            return NoiseCut(self.k, test.sized_by, self.false_discovery_rate, None, units=test.units)
         is_signed = scores.table["distance"].min() < 0
         effect = FrequencyEffect(peers["distance"].to_numpy(), effective_counts(peers), is_signed)
         return NoiseCut(self.k, name, self.false_discovery_rate, effect, units=test.units)

@@ -72,7 +72,8 @@ def _axis_title(result: ChangeResult, is_logarithmic: bool) -> str:
     remarks = []
     if _column(result) == "size":
         title = f"size of {change}"
-        remarks.append("in standard deviations")
+        if result.threshold.level is None:
+            remarks.append("in standard deviations")
     elif result.is_adjusted:
         remarks.append("adjusted for frequency")
     if result.by:

@@ -75,7 +75,7 @@ def gold_metrics(metrics: Mapping[str, float], gold: pd.DataFrame, terms: Terms)
         "pair_spearman",
         "Spearman's ρ over pairs of uses",
         "0 by ranking at random, on average",
-        f"How well the cosine of two uses follows people's judgment. Over {metrics.get('judged_pairs', 0):,.0f} pairs.",
+        f"How well two uses' similarity follows people's judgment. Over {metrics.get('judged_pairs', 0):,.0f} pairs.",
     )
     header = ["Metric", "This run", "95% interval", "Baseline", "What it says"]
     return Table(header, rows, [False, True, True, False, False])

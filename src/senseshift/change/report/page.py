@@ -44,6 +44,7 @@ def write_change_report(
         "gold": None if gold.empty else gold,
         "turnover": result.turnover,
         "drift": result.drift,
+        "pairs": result.pairs,
         "forms": result.forms,
         "spellings": result.spellings,
     }

@@ -42,7 +42,7 @@ TASK = Task(
         "average_precision": Metric("AP"),
         "spearman": Metric("Spearman"),
         "pair_spearman": Metric(
-            "Pair Spearman", note="Pair Spearman compares the cosine of two uses with people's judgment of the pair."
+            "Pair Spearman", note="Pair Spearman compares the similarity of two uses with people's judgment of them."
         ),
         "recall": Metric("Recall", note="Rows with a recall are on synthetic change."),
         "false_discovery_rate": Metric(
@@ -74,7 +74,22 @@ TASK = Task(
         "unchanged_accuracy": Metric(place="job", higher_is_better=None),
         "majority_accuracy": Metric(place="job", higher_is_better=None),
     },
-    text_columns=["word", "moved_in", "reason", "verdict", "event", "target", "form", "variant", "standard", "basis"],
+    text_columns=[
+        "word",
+        "moved_in",
+        "reason",
+        "verdict",
+        "event",
+        "target",
+        "form",
+        "variant",
+        "standard",
+        "basis",
+        "first",
+        "second",
+        "first_period",
+        "second_period",
+    ],
     outcomes=Outcomes(
         file="gold.tsv",
         item=["word"],

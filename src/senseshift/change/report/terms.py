@@ -4,6 +4,7 @@ from collections.abc import Mapping
 from dataclasses import dataclass, field, replace
 
 from senseshift.change import verdicts
+from senseshift.change.noise.uses import ORDINARY_WORDS, OWN_USES
 from senseshift.change.result import ChangeResult
 from senseshift.report.render.periods import readable_years
 
@@ -109,12 +110,12 @@ def explanations(result: ChangeResult, terms: Terms) -> dict[str, str]:
     too_few_works = "Its uses stand in too few different texts to be tested. That says nothing either way."
     if result.too_few_works:
         too_few_works = f"A {terms.side} has too few works for any test. That says nothing either way."
+    small = "does not stand out among words of like frequency"
+    if result.threshold.population in (ORDINARY_WORDS, OWN_USES):
+        small = "by less than the least size"
     return {
         verdicts.CHANGED: changed,
-        verdicts.SMALL_CHANGE: (
-            f"Its use differs {terms.between_sides} by more than chance, but does not stand out among words of like "
-            "frequency."
-        ),
+        verdicts.SMALL_CHANGE: (f"Its use differs {terms.between_sides} by more than chance, but {small}."),
         verdicts.NO_CLEAR_EVIDENCE: (
             f"Its use does not clearly differ {terms.between_sides} by more than {noise}. {still}: these texts "
             "cannot show it."

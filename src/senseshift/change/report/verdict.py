@@ -2,7 +2,7 @@
 
 from senseshift.change.frequency_effect import MIN_WORDS
 from senseshift.change.listing import ranked
-from senseshift.change.noise.threshold import HAS_DIGITS, OWN_PERMUTATIONS
+from senseshift.change.noise.threshold import HAS_DIGITS, NoiseCut
 from senseshift.change.report.terms import terms_of
 from senseshift.change.result import ChangeResult
 from senseshift.data.units import ENOUGH_UNITS
@@ -90,8 +90,12 @@ def caveats(result: ChangeResult) -> list[str]:
             found.append(f"These targets stand in too few {threshold.units} to be tested: {first_few(words)}.")
         if len(untested) > len(words) and (changed.empty or listed.p_value.isna().mean() > _MANY_UNTESTED):
             found.append(f"{len(untested):,} of the scored words stand in too few {threshold.units} to be tested.")
-    if threshold.population == OWN_PERMUTATIONS:
-        found.append(f"With under {MIN_WORDS} targets, each word's size is judged against its own noise alone.")
+    if isinstance(threshold, NoiseCut) and threshold.level:
+        if doubtful := ranked(changed[changed.q_value > threshold.false_discovery_rate]).word.tolist():
+            found.append(
+                f"Each target is judged alone, at p ≤ {threshold.level:g}. These would fail a test that allows for the "
+                f"number of targets, and may be chance: {first_few(doubtful)}."
+            )
     elif threshold.population == "targets" and len(targets.dropna(subset="score")) < MIN_WORDS:
         found.append("A threshold drawn from so few targets means little. Read the scores, or add stable words.")
     if threshold.units in ("passages", "uses"):

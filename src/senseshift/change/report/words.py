@@ -46,9 +46,13 @@ class WordTables:
             columns["year (95% interval)"] = _cells(words, map(self._year, words.year, words.year_low, words.year_high))
             columns["drift"] = _cells(words, (self.curves[w].small if w in self.curves else "" for w in words.word))
         if has_own_size(words):
-            columns["size"] = words["size"].map("{:.1f}".format, na_action="ignore")
+            # Sizes of words that are judged alone lie close to 1.
+            pattern = "{:.2f}" if result.threshold.level else "{:.1f}"
+            columns["size"] = words["size"].map(pattern.format, na_action="ignore")
         present = {"score": True, "distance": result.is_adjusted, "spread": result.trainings > 1}
         columns |= {name: words[name] for name in present if present[name]}
+        if result.threshold.level and words.p_value.notna().any():
+            columns["p"] = words.p_value.map(p_value, na_action="ignore")
         if "q_value" in words and words.q_value.notna().any():
             columns["q"] = words.q_value.map(p_value, na_action="ignore")
         if gold is not None:
@@ -63,7 +67,8 @@ class WordTables:
             columns["stands out in" if result.by else "moved in"] = words.moved_in
         table = self._with_counts(columns, words, terms.ends)
         numeric = [
-            is_numeric or name in ("size", "q") for name, is_numeric in zip(table.header, table.numeric, strict=True)
+            is_numeric or name in ("size", "p", "q")
+            for name, is_numeric in zip(table.header, table.numeric, strict=True)
         ]
         return replace(table, numeric=numeric, rules=frozenset({int(words.changed.sum())} - {0}))
 

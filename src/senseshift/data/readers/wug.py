@@ -71,7 +71,7 @@ def read_wug(
     words = targets or sorted({*files, *gold.binary, *gold.graded})
     asked = read_targets_and_gold(words, gold_binary, gold_graded, encoding, included=gold)
     wanted = set(asked.targets)
-    samples = tuple(UsageSample(g, tuple(usage for usage in groups[g] if usage.lemma in wanted)) for g in groupings)
+    samples = tuple(_sample(grouping, groups[grouping], wanted) for grouping in groupings)
     for sample in samples:
         if not sample.usages:
             raise InputError(
@@ -85,6 +85,12 @@ def read_wug(
     judged = {nfc(file.parent.name): file for file in sorted(folder.glob("data/[!.]*/judgments.[ct]sv"))}
     own = {word: file for word, file in judged.items() if word in wanted}
     return replace(dataset, judgments=partial(read_judgments, own, encoding))
+
+
+def _sample(grouping: str, uses: Sequence[Usage], targets: set[str]) -> UsageSample:
+    """Return a grouping as a period, with the uses of the targets apart from those of the other words."""
+    own = tuple(use for use in uses if use.lemma in targets)
+    return UsageSample(grouping, own, others=tuple(use for use in uses if use.lemma not in targets))
 
 
 def _uses(path: Path, word: str, encoding: str, unmarked: list[str], notes: list[str]) -> list[tuple[str, Usage]]:
