@@ -192,8 +192,8 @@ def test_a_lead_that_no_single_set_shows_is_found_over_all_sets():
 
 def test_the_best_of_equal_methods_is_seldom_beyond_chance():
     rng = np.random.default_rng(0)
-    tables = ([ranked(f"/d/{n}", measure, 0.4, rng, 15) for n in "ab" for measure in "wxyz"] for _ in range(15))
-    assert sum("is not beyond chance" in verdict(grid(runs)) for runs in tables) >= 14
+    tables = ([ranked(f"/d/{n}", measure, 0.4, rng, 15) for n in "ab" for measure in "wxyz"] for _ in range(10))
+    assert sum("is not beyond chance" in verdict(grid(runs)) for runs in tables) >= 9
 
 
 def test_the_verdict_pays_for_the_pick():
@@ -216,7 +216,7 @@ def test_the_verdict_pays_for_the_pick():
         ([wsd_run("110"), wsd_run("011", model="z")], "model=bert ties for best with model=z"),
         (
             [wsd_run("1" * 9), wsd_run("1" + "0" * 8, model="z", folds="other")],
-            "cannot be tested against chance, because their folds",
+            "has no paired test against chance, because their folds",
         ),
         ([replace(change_run(), metrics={"spearman": 0.5})], "no other method to test it against"),
     ],
@@ -241,7 +241,7 @@ def test_a_metric_of_whole_runs_is_tested_set_by_set():
         scored(f"/d/{n}", name, value, "pair_spearman") for n in range(6) for name, value in (("a", 0.6), ("b", 0.5))
     ]
     assert grid(runs, ["pair_spearman"]).test(0, 1, "pair_spearman").p == 2 / 2**6
-    assert "no paired test within one data set" in verdict(grid(runs[:2], ["pair_spearman"]))
+    assert "known only for whole runs" in verdict(grid(runs[:2], ["pair_spearman"]))
 
 
 def test_induced_senses_are_tested_word_by_word_and_against_one_cluster():

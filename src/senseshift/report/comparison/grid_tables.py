@@ -26,7 +26,8 @@ def grid_table(grid: Grid) -> Table:
         figures = [_figures(grid, row, name) for row in shown]
         for column, values in enumerate(zip(*figures, strict=True), len(header)):
             bold |= {(len(rows) + place, column) for place in _best(list(values), metric)}
-        rules |= {len(rows), len(rows) + sum(not row.is_baseline for row in shown)}
+        # A line parts the metrics or, if there is only one, the methods from the baselines.
+        rules.add(len(rows) if len(grid.metrics) > 1 else sum(not row.is_baseline for row in shown))
         for row, own in zip(shown, figures, strict=True):
             labels = [row.settings.get(key, "") for key in grid.labels]
             seeds = [len(row.cells[column].runs) if column in row.cells else 0 for column in range(len(grid.headings))]

@@ -201,7 +201,7 @@ def _test_by_set(cells: Sequence[tuple[ComparisonRow, ComparisonRow]], metric: s
             return DATA_DIFFER
         leads[first.runs[0].data] += (mean(first.metrics[metric]) - mean(second.metrics[metric])) / len(cells)
     if len(leads) < 2:
-        return "this metric has no paired test within one data set"
+        return "this metric is known only for whole runs"
     seeds = min(len(row.metrics[metric]) for pair in cells for row in pair)
     return PairedTest(sum(leads.values()), seeds, 0, 0, sign_flip_p(list(leads.values())), sets=len(cells))
 

@@ -63,7 +63,9 @@ def _judgment(grid: Grid, metric: str, best: int, rivals: Sequence[int], figures
         closest = max(p_values, key=p_values.__getitem__)
         return f"but its lead over {named[closest]} is not beyond chance ({evidence})"
     if untested := [place for place in rivals if place not in p_values]:
-        return f"but its lead over {named[untested[0]]} cannot be tested against chance, because {results[untested[0]]}"
+        return (
+            f"but its lead over {named[untested[0]]} has no paired test against chance, because {results[untested[0]]}"
+        )
     beaten = "every other row" if len(rivals) > 1 else named[rivals[0]]
     return f"and its lead over {beaten} is beyond chance ({evidence})"
 
