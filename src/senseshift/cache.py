@@ -66,24 +66,22 @@ class Cache:
                 self._build(folder, build, resumes)
         return folder
 
-    def digests(self, name: str, files: Mapping[str, Path]) -> dict[str, str]:
-        """Return the digest of each file by its key, and read only those that changed since a call with this `name`.
+    def recall_digests(self, name: str, files: Mapping[str, Path]) -> None:
+        """Spare `fingerprint` the reading of those files that are unchanged since the last call with this `name`.
 
-        That call may have been another process's. From now on, `fingerprint` does not read the files either.
+        That call may have been another process's. The other files are read now, and recorded for the next.
         """
         record = self._record(name)
         try:
-            known = {key: (stamp, digest) for key, (stamp, digest) in json.loads(record.read_text()).items()}
-        except (OSError, ValueError, TypeError, AttributeError):
+            known = dict(json.loads(record.read_text()))
+        except (OSError, ValueError, TypeError):
             known = {}
-        found = {key: stamped_digest(file, known.get(key, ())) for key, file in files.items()}
-        if (trusted := {key: pair for key, pair in found.items() if pair[0]}) != known:
+        found = {key: stamped_digest(file, str(known.get(key, ""))) for key, file in files.items()}
+        if found != known:
             # The record only saves time, and one that is cut short is not valid JSON.
-            with suppress(OSError):
-                record.parent.mkdir(parents=True, exist_ok=True)
-                with self.lock(f"digests-{name}"):
-                    record.write_text(json.dumps(trusted))
-        return {key: digest for key, (_, digest) in found.items()}
+            with suppress(OSError), self.lock(f"digests-{name}"):
+                record.parent.mkdir(exist_ok=True)
+                record.write_text(json.dumps(found))
 
     @contextmanager
     def growing(self, stage: str, inputs: object) -> Iterator[Path]:
@@ -129,7 +127,7 @@ class Cache:
         return True
 
     def _record(self, name: str) -> Path:
-        """Return the file in which `digests` keeps what it found."""
+        """Return the file in which `recall_digests` keeps what it found."""
         return self.root / "digests" / f"{name}.json"
 
     def _build(self, folder: Path, build: Callable[[Path], None], resumes: bool) -> None:
@@ -153,7 +151,7 @@ class Cache:
         found = (file for file in folder.rglob("*") if file.is_file() and file != folder / _MANIFEST)
         files = {file.relative_to(folder).as_posix(): file for file in found}
         if sum(file.stat().st_size for file in files.values()) > _WORTH_A_RECORD:
-            return self.digests(folder.stem, files)
+            self.recall_digests(folder.stem, files)
         return {name: path_digest(file) for name, file in files.items()}
 
 

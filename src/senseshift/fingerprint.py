@@ -10,7 +10,7 @@ import os
 import stat
 import sys
 import time
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Iterator, Mapping
 from pathlib import Path
 
 import numpy as np
@@ -21,8 +21,8 @@ _REMEMBER_AFTER_SECONDS = 0.1
 # Some file systems count whole seconds, or even every second one.
 _REMEMBER_AFTER_WHOLE_SECONDS = 3
 
-#: The stamp and the digest of each file that this process has hashed, by its path.
-_remembered: dict[str, tuple[str, str]] = {}
+#: The `stamped_digest` of each file that this process has met, by its path.
+_remembered: dict[str, str] = {}
 
 
 def fingerprint(*values: object) -> str:
@@ -44,11 +44,11 @@ def path_digest(path: Path) -> str:
         files = [file.relative_to(path) for file in sorted(path.rglob("*")) if file.is_file()]
         visible = [file for file in files if not any(part.startswith(".") for part in file.parts)]
         return fingerprint([(file.as_posix(), path_digest(path / file)) for file in visible])
-    return _stamped(path, status, ())[1]
+    return _stamped(path, status, "").rpartition(":")[2]
 
 
-def stamped_digest(file: Path, known: Sequence[str]) -> tuple[str, str]:
-    """Return a file's stamp, which changes whenever the file does, and its SHA-256.
+def stamped_digest(file: Path, known: str) -> str:
+    """Return a file's stamp, which changes whenever the file does, then a colon, and then its SHA-256.
 
     `known` is what this returned earlier, in any process, or else empty. The file is not read if that still holds.
     The stamp is empty if it cannot be trusted yet.
@@ -56,15 +56,15 @@ def stamped_digest(file: Path, known: Sequence[str]) -> tuple[str, str]:
     return _stamped(file, file.stat(), known)
 
 
-def _stamped(file: Path, status: os.stat_result, known: Sequence[str]) -> tuple[str, str]:
+def _stamped(file: Path, status: os.stat_result, known: str) -> str:
     wait = _REMEMBER_AFTER_SECONDS if status.st_ctime_ns % 10**9 else _REMEMBER_AFTER_WHOLE_SECONDS
     if status.st_size < _REMEMBER_ABOVE_BYTES and time.time() - status.st_ctime < wait:
-        return "", file_digest(file)
+        return f":{file_digest(file)}"
     # No program can set the ctime back, as it can the mtime.
-    stamp = f"{status.st_dev} {status.st_ino} {status.st_size} {status.st_mtime_ns} {status.st_ctime_ns}"
+    stamp = f"{status.st_dev} {status.st_ino} {status.st_size} {status.st_mtime_ns} {status.st_ctime_ns}:"
     path = str(file)
-    if path not in _remembered or _remembered[path][0] != stamp:
-        _remembered[path] = stamp, known[1] if known and known[0] == stamp else file_digest(file)
+    if not _remembered.get(path, "").startswith(stamp):
+        _remembered[path] = known if known.startswith(stamp) else stamp + file_digest(file)
     return _remembered[path]
 
 
@@ -162,7 +162,10 @@ def _imported_files(file: Path, root: Path) -> list[Path]:
 def _imported_stems(file: Path, root: Path) -> Iterator[Path]:
     """Yield each path, without a suffix, that an import statement in a file may refer to."""
     # Read from the source, since heavy modules are imported only inside the functions that need them.
-    for node in ast.walk(ast.parse(file.read_bytes())):
+    nodes: list[ast.AST] = [ast.parse(file.read_bytes())]
+    for node in nodes:
+        # No expression holds an import, and they are most of the tree.
+        nodes += (child for child in ast.iter_child_nodes(node) if not isinstance(child, ast.expr))
         if isinstance(node, ast.Import):
             yield from (root.joinpath(*alias.name.split(".")) for alias in node.names)
         elif isinstance(node, ast.ImportFrom):

@@ -4,14 +4,18 @@ import json
 import random
 import subprocess
 import sys
+from dataclasses import replace
 
 import pytest
 
 from senseshift import workers
 from senseshift.cache import Cache
 from senseshift.corpus.reading import stored_corpus
+from senseshift.corpus.selecting import index_periods
+from senseshift.corpus.words import written
 from senseshift.data.corpus import parts
 from senseshift.data.corpus.blocks import SentenceBlock
+from senseshift.data.corpus.documents import FileCorpus
 from senseshift.data.corpus.sentences import Layout, Prose
 from senseshift.data.readers.dated import read_dated
 from senseshift.errors import InputError
@@ -90,6 +94,30 @@ def test_the_first_faulty_file_is_named_whichever_process_reads_it(tmp_path, mon
     with pytest.raises(InputError, match=r"1851.txt, line 2: this is not utf-8 text"):
         stored_corpus(corpus, Cache(tmp_path / "cache"))
     assert not list((tmp_path / "cache/index").iterdir())
+
+
+def test_a_subclass_of_the_built_in_corpus_is_read_by_its_own_documents(tmp_path):
+    class Backwards(FileCorpus):
+        def documents(self):
+            return (replace(one, sentences=[words[::-1] for words in one.sentences]) for one in super().documents())
+
+    corpus = Backwards("old", {"a": write(tmp_path / "a.txt", "One two.")}, Layout("raw"))
+    assert stored_corpus(corpus, Cache(tmp_path / "cache")).index.words == ["two", "One"]
+
+
+def test_other_periods_of_lemmas_take_their_written_forms_from_those_of_the_corpus(tmp_path, monkeypatch):
+    for year, form in ((1850, "Trains"), (1860, "train"), (1870, "trains")):
+        write(tmp_path / f"texts/{year}.vrt", f"The\tDT\tthe\n{form}\tNN\ttrain\n")
+    cache = Cache(tmp_path / "cache")
+
+    def forms_in(period):
+        [index] = index_periods(read_dated(tmp_path / "texts", [period], cache=cache).periods, cache)
+        forms = written.as_written(index, cache)
+        return [forms.words[token] for token in forms.tokens]
+
+    assert forms_in("1850-1859") == ["The", "Trains"]
+    monkeypatch.setattr(written, "written_words", pytest.fail)
+    assert forms_in("1860-1879") == ["The", "train", "The", "trains"]
 
 
 def test_a_corpus_is_opened_again_only_if_it_has_changed(tmp_path):

@@ -21,7 +21,9 @@ from senseshift.corpus.source import SourceWriter, source_writer, stored_source
 from senseshift.corpus.writer import IndexWriter, index_writer
 from senseshift.data.corpus.blocks import SentenceBlock
 from senseshift.data.corpus.detection import markup_in
-from senseshift.data.corpus.parts import DivisibleTexts, Part, in_parts, workers_for
+from senseshift.data.corpus.documents import FileCorpus
+from senseshift.data.corpus.parts import Part, in_parts, workers_for
+from senseshift.data.corpus.table import TableCorpus
 from senseshift.data.types import Document, Sentence, Texts
 from senseshift.data.years import Date
 from senseshift.terminal import progress
@@ -57,8 +59,11 @@ def stored_corpus(texts: Texts, cache: Cache) -> StoredCorpus:
     folder = cache.entry("index", (stored_corpus, texts), partial(_read, texts))
     found = json.loads((folder / "documents.json").read_text())
     broken, compounds = np.load(folder / "broken.npy").reshape(-1, 2).T
-    documents = list(map(_from_json, found["documents"]))
-    return StoredCorpus(folder, documents, found["markup"], broken, np.array(found["compounds"], object)[compounds])
+    stored = found["documents"]
+    # Each is replaced where it stands, since there may be a million.
+    for position, document in enumerate(stored):
+        stored[position] = _from_json(document)
+    return StoredCorpus(folder, stored, found["markup"], broken, np.array(found["compounds"], object)[compounds])
 
 
 class _Batch(NamedTuple):
@@ -77,7 +82,8 @@ def _read(texts: Texts, folder: Path) -> None:
 
     Its parts are split into words side by side, and joined in order. Where they were cut leaves no trace.
     """
-    if isinstance(texts, DivisibleTexts):
+    # A user's subclass may have its own `documents`, which the parts would pass over.
+    if type(texts) is FileCorpus or type(texts) is TableCorpus:
         parts = texts.parts()
         workers = workers_for(texts.size())
     else:

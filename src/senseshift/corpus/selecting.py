@@ -4,6 +4,7 @@ import itertools
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from functools import partial
+from typing import NamedTuple
 
 import numpy as np
 import pandas as pd
@@ -22,6 +23,17 @@ from senseshift.data.corpus.selection import Selection, described
 from senseshift.data.corpus.tokenise import keeps_hyphen
 from senseshift.data.types import Texts, UsageSample
 from senseshift.errors import InputError, first_few
+from senseshift.threads import in_threads
+from senseshift.workers import usable_cores
+
+
+class _Choice(NamedTuple):
+    """The documents of a corpus that belong to a period."""
+
+    corpus: StoredCorpus
+    #: The whole corpus's text, with the period's name, notes and table of documents.
+    whole: Index
+    is_chosen: np.ndarray
 
 
 @dataclass(frozen=True)
@@ -64,11 +76,12 @@ def _select_from(corpora: Sequence[Texts], periods: Sequence[Texts], cache: Cach
     every_id = iter(document_ids(document.name for one in stored.values() for document in one.documents))
     ids = {key: list(itertools.islice(every_id, len(one.documents))) for key, one in stored.items()}
     pairs = zip(map(id, corpora), periods, strict=True)
-    return _with_hyphens([_select(stored[key], ids[key], period, cache) for key, period in pairs], cache)
+    choices = [_choose(stored[key], ids[key], period) for key, period in pairs]
+    return _with_hyphens(in_threads(partial(_select, cache=cache), choices, usable_cores()), cache)
 
 
-def _select(corpus: StoredCorpus, ids: Sequence[str], period: Texts, cache: Cache) -> _Selected:
-    """Take a period's documents from a corpus, whose documents have these `ids`."""
+def _choose(corpus: StoredCorpus, ids: Sequence[str], period: Texts) -> _Choice:
+    """Find a period's documents in a corpus, whose documents have these `ids`."""
     found = period.select(corpus.documents) if isinstance(period, Selection) else enumerate(corpus.documents)
     documents = dict(found)
     if not documents:
@@ -81,12 +94,17 @@ def _select(corpus: StoredCorpus, ids: Sequence[str], period: Texts, cache: Cach
         if corpus.markup[position]
     )
     whole = replace(corpus.index, name=period.name, documents=table, notes=tuple(itertools.islice(notes, 1)))
-    if len(documents) == len(corpus.documents):
-        return _Selected(whole, corpus.broken, corpus.compounds)
-
     is_chosen = np.zeros(len(corpus.documents), bool)
     is_chosen[list(documents)] = True
-    index = _with_only(whole, is_chosen, table, cache)
+    return _Choice(corpus, whole, is_chosen)
+
+
+def _select(choice: _Choice, cache: Cache) -> _Selected:
+    """Take the chosen documents from their corpus."""
+    corpus, whole, is_chosen = choice
+    if is_chosen.all():
+        return _Selected(whole, corpus.broken, corpus.compounds)
+    index = _with_only(whole, is_chosen, whole.documents, cache)
 
     # A broken word moves up by the tokens of the documents that are left out before it.
     home = whole.documents_at(corpus.broken)

@@ -4,6 +4,7 @@ import re
 from collections import Counter
 from collections.abc import Collection, Iterable, Mapping
 from dataclasses import dataclass
+from functools import cache
 from pathlib import Path
 
 from senseshift.data.corpus.detection import is_vertical
@@ -26,6 +27,10 @@ class FileYears:
     listed: int | None = None
     #: All years that its name may give, in order.
     named: tuple[int, ...] = ()
+
+    def fingerprint(self) -> object:
+        """Describe it for the cache by its years alone, which is quicker than by its class."""
+        return self.listed, self.named
 
     def of(self, own: Date | None) -> tuple[int, ...]:
         """Return the years that a document in the file may be from, given the date that it gives itself.
@@ -50,8 +55,13 @@ def date_files(
     """
     padded = {name: int(found[1]) for name in files if (found := _PADDED.search(name))}
     are_serial = any(number < 100 for number in padded.values())
-    named = {name: _years_of(name, trust_short or (name in padded and not are_serial)) for name in files}
-    return {name: FileYears((listed or {}).get(name), tuple(sorted(named[name]))) for name in files}
+    # Files with the same years share their record, since there may be a million.
+    shared = cache(FileYears)
+    years = {}
+    for name in files:
+        named = _years_of(name, trust_short or (name in padded and not are_serial))
+        years[name] = shared((listed or {}).get(name), tuple(sorted(named)))
+    return years
 
 
 def headings_inside(file: Path, format: FormatChoice, encoding: str) -> Iterable[Heading]:

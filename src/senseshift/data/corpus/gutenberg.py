@@ -19,7 +19,8 @@ _MARK = re.compile(
 
 def has_frame(sample: str) -> bool:
     """Say whether a file that begins with `sample` has Project Gutenberg's START mark, and text after it."""
-    mark = _MARK.search(sample) if "*" in sample else None
+    may_start = "*" in sample and any(sign in sample for sign in ("***", "*E", "*e"))
+    mark = _MARK.search(sample) if may_start else None
     return bool(mark and mark["start"] and sample[mark.end() :].strip())
 
 

@@ -2,7 +2,7 @@
 
 import os
 from collections import Counter, defaultdict
-from collections.abc import Iterable, Iterator, Mapping
+from collections.abc import Callable, Iterable, Iterator, Mapping
 from dataclasses import dataclass, replace
 from functools import lru_cache
 from pathlib import Path
@@ -100,8 +100,9 @@ def read_metadata(
     years = {}
     cells = {}
     reprinted = []
+    resolved = lru_cache(1 << 10)(Path.resolve)
     for name, file in files.items():
-        matches = next((rows_by_name[one] for one in _spellings(name, file) if one in rows_by_name), None)
+        matches = next((rows_by_name[one] for one in _spellings(name, file, resolved) if one in rows_by_name), None)
         if not matches:
             continue
         rows = [row for row, _ in matches]
@@ -160,14 +161,16 @@ def _known_columns(headers: tuple[str, ...]) -> dict[str, list[int]]:
     return _KNOWN.locate(headers)
 
 
-def _spellings(name: str, file: Path) -> Iterator[str]:
-    """Yield each way in which a table may name a file, longest first."""
-    parts = [*file.resolve().parts[1 : -len(name.split("/"))], *name.split("/")]
+def _spellings(name: str, file: Path, resolved: Callable[[Path], Path]) -> Iterator[str]:
+    """Yield each way in which a table may name a file, longest first. `resolved` resolves a path."""
+    folder = resolved(file).parent if file.is_symlink() else resolved(file.parent)
+    steps = name.split("/")
+    parts = [*folder.parts[1 : max(len(folder.parts) + 1 - len(steps), 0)], *steps]
     paths = ["/".join(parts[first:]) for first in range(len(parts))]
     for spelling in (f"/{paths[0]}", *paths):
         for _ in range(3):  # a.txt.gz, a.txt, a
             yield spelling
-            spelling = spelling.removesuffix(Path(spelling).suffix)
+            spelling = os.path.splitext(spelling)[0]  # noqa: PTH122 (a Path takes ten times as long)
 
 
 def _years_in(rows: Iterable[Row], days: Mapping[str, int], odd: OddRows) -> Iterator[int]:

@@ -3,7 +3,7 @@
 from collections.abc import Callable, Iterable, Iterator
 from dataclasses import replace
 from functools import partial
-from typing import Any, NamedTuple, Protocol, TypeVar, runtime_checkable
+from typing import Any, NamedTuple, TypeVar
 
 from senseshift.data.corpus.sentences import Prose
 from senseshift.data.types import Document, Sentence
@@ -27,17 +27,6 @@ class Part(NamedTuple):
     documents: Callable[[], Iterable[Document]]
     #: Whether its first document began in the part before.
     continues: bool = False
-
-
-@runtime_checkable
-class DivisibleTexts(Protocol):
-    """Texts that can be read side by side."""
-
-    def size(self) -> int:
-        """Estimate how many characters there are to read."""
-
-    def parts(self) -> Iterator[Part]:
-        """Yield parts that together are all documents, in order."""
 
 
 def workers_for(characters: int) -> int:

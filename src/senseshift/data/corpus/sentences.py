@@ -72,10 +72,11 @@ class Layout:
     def paragraphs(self, lines: Iterable[Line], sample: str) -> Iterator[Paragraph]:
         """Yield the paragraphs in the lines of `sentences`. In tokenised text, each is one sentence."""
         if self.format != "tokenised":
-            lines = without_additions(lines, sample)
+            clean = _cleaner(sample)
+            lines = clean(lines)
             is_wrapped = self.wrapped
             if is_wrapped is None:
-                is_wrapped = tokenise.is_wrapped(own_text(sample).split("\n"))
+                is_wrapped = tokenise.is_wrapped(line for _, line in clean(enumerate(sample.split("\n"))))
             if is_wrapped:
                 lines = tokenise.unwrap(lines)
         yield from ((number, text, ()) for number, text in lines if text)
@@ -186,16 +187,23 @@ class Prose:
                 yield first_line, sentence
 
 
-def without_additions(lines: Iterable[Line], sample: str) -> Iterable[Line]:
-    """Return a text's lines without what a digital library has added to the work. `sample` is its beginning."""
-    lines = line_ids.without_ids(lines) if line_ids.has_ids(sample) else lines
-    lines = gutenberg.books(lines) if gutenberg.has_frame(sample) else lines
-    return aozora.works(lines) if aozora.has_markup(sample) else lines
+def _cleaner(sample: str) -> Callable[[Iterable[Line]], Iterable[Line]]:
+    """Return a function that takes out of a text's lines what a digital library has added. `sample` is its start."""
+    has_ids = line_ids.has_ids(sample)
+    has_frame = gutenberg.has_frame(sample)
+    has_markup = aozora.has_markup(sample)
+
+    def clean(lines: Iterable[Line]) -> Iterable[Line]:
+        lines = line_ids.without_ids(lines) if has_ids else lines
+        lines = gutenberg.books(lines) if has_frame else lines
+        return aozora.works(lines) if has_markup else lines
+
+    return clean
 
 
 def own_text(sample: str) -> str:
     """Return the beginning of a text without what a digital library has added to the work."""
-    return "\n".join(line for _, line in without_additions(enumerate(sample.split("\n")), sample))
+    return "\n".join(line for _, line in _cleaner(sample)(enumerate(sample.split("\n"))))
 
 
 class _Remembered(dict[str, str]):

@@ -4,6 +4,7 @@ import json
 from collections import Counter
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import replace
+from functools import cache as remembered
 from functools import partial
 from itertools import compress
 from pathlib import Path
@@ -28,6 +29,8 @@ from senseshift.workers import in_processes
 
 Finding = TypeVar("Finding")
 
+#: The headings of a file of plain text.
+_SAYS_NOTHING = [Heading(0, "")]
 #: At most about so many characters of a file are read to survey it.
 _BEGINNING = 100_000
 
@@ -74,7 +77,7 @@ def _each_has_includes(files: Sequence[Path]) -> list[bool]:
 def recall_digests(path: Path, files: Mapping[str, Path], cache: Cache | None) -> None:
     """Take from the cache the digests of the files at a path, so that they are not read to key its entries."""
     if cache:
-        cache.digests(fingerprint(str(path.resolve())), files)
+        cache.recall_digests(fingerprint(str(path.resolve())), files)
 
 
 def layout_of_files(
@@ -111,9 +114,10 @@ def headings_in_files(
     def find() -> dict[str, list[Heading]]:
         headings: list[list[Heading]] = []
         _look_at(list(files.values()), partial(_headings_in_each, format, encoding), headings.extend)
-        return dict(zip(files, headings, strict=True))
+        return {name: own for name, own in zip(files, headings, strict=True) if own != _SAYS_NOTHING}
 
-    return surveyed(cache, (headings_in_files, files, format, encoding), dict[str, list[Heading]], find)
+    found = surveyed(cache, (headings_in_files, files, format, encoding), dict[str, list[Heading]], find)
+    return {name: found.get(name, _SAYS_NOTHING) for name in files}
 
 
 def _headings_in_each(format: FormatChoice, encoding: str, files: Sequence[Path]) -> list[list[Heading]]:
@@ -125,7 +129,9 @@ def dates_in_files(
 ) -> dict[str, Counter[Date | None]]:
     """Count the dates that the documents in each file give themselves, by the file's name. None stands for no date."""
     headings = headings_in_files(files, format, encoding, cache)
-    return {name: Counter(one.date for one in own) for name, own in headings.items()}
+    # Files with the same dates share their count, since there may be a million.
+    counted = remembered(Counter)
+    return {name: counted(tuple(one.date for one in own)) for name, own in headings.items()}
 
 
 def _look_at(files: Sequence[Path], look: Callable[[list[Path]], Finding], take: Callable[[Finding], object]) -> None:

@@ -237,7 +237,8 @@ def files_by_period(
     """
     if not periods:
         return {None: dict(files)}
-    dates = {name: own_dates.get(name, Counter([None])) or Counter({None: 0}) for name in files}
+    undated_file = Counter[Date | None]([None])
+    dates = {name: own_dates.get(name, undated_file) or Counter({None: 0}) for name in files}
     period_of = _periods_by_year(
         {year for name in files for own in dates[name] for year in years[name].of(own)}, periods
     )
@@ -246,7 +247,7 @@ def files_by_period(
     # Documents without a single year, by their dates as they are written.
     undated: Counter[str] = Counter()
     for name, file in files.items():
-        undated_here: Counter[str] = Counter()
+        undated_here: dict[str, int] = defaultdict(int)
         for own, count in dates[name].items():
             candidates = years[name].of(own)
             homes = {period_of[year] for year in candidates}
@@ -261,12 +262,13 @@ def files_by_period(
                 dated[min(candidates)] += count
                 if home := homes.pop():
                     groups[home][name] = file
-        if undated_here and undated_here.total() == dates[name].total():
+        if undated_here and sum(undated_here.values()) == dates[name].total():
             raise InputError(
                 f"{file} {_why_undated(max(undated_here), dates[name])}, date it in a table with dataset.metadata and "
                 "dataset.columns.date, or leave the file out by a glob or by moving it."
             )
-        undated += undated_here
+        if undated_here:
+            undated.update(undated_here)
 
     documents = dated.total() + undated.total()
     notes += _check_years(source, dated, periods, "files" if documents == len(files) else "documents")
