@@ -130,7 +130,7 @@ def dates_in_files(
     """Count the dates that the documents in each file give themselves, by the file's name. None stands for no date."""
     headings = headings_in_files(files, format, encoding, cache)
     # Files with the same dates share their count, since there may be a million.
-    counted = remembered(Counter)
+    counted: Callable[[tuple[Date | None, ...]], Counter[Date | None]] = remembered(Counter)
     return {name: counted(tuple(one.date for one in own)) for name, own in headings.items()}
 
 

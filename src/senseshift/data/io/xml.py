@@ -79,7 +79,8 @@ class XmlReader:
         """Parse the file, and yield after each block, so that the caller can take what has been read so far."""
         try:
             for block in self.source():
-                yield self.feed(block)
+                self.feed(block)
+                yield
             yield self._parser.close()
         except ParseError as error:
             cause = str(error).partition(": line")[0]

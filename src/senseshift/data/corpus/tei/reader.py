@@ -258,7 +258,7 @@ class _TeiReader(XmlReader):
         """Queue a reader for the file that an <xi:include> names."""
         href = include.get("href")
         file = included_file(self.path, href)
-        is_circular = file in map(Path.resolve, self._including)
+        is_circular = file in [one.resolve() for one in self._including]
         if not file or is_circular or include.get("xpointer") or include.get("parse") == "text":
             raise self.error(
                 f"{href} cannot be included. Only a whole XML file in this file's folder or below it can be, and "
