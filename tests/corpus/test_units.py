@@ -238,3 +238,29 @@ def test_the_habits_of_books_in_chapters_are_no_change(project):
     assert change(unit="document") > 5
     assert change() == 0
     assert change("three") == 0
+
+
+def test_passages_run_through_one_authors_books_and_leave_copies_out(opened):
+    texts, periods, authors = by_authors("ABAB", "VWXYZ")
+    texts["1852.txt"] = prose("short", 200)
+    texts["1853.txt"] = texts["1851.txt"]
+    old, _ = opened(texts, periods, authors, unit="author")
+    passages = in_units(old)
+    line = " ".join(texts[f"185{book}.txt"] for book in (0, 2, 1)).split()
+    held = [set(line[start : start + 125]) for start in range(0, 1000, 125)]
+    assert passages.sizes.tolist() == [125] * 8
+    assert passages.document_frequencies.to_dict() == {word: sum(word in own for own in held) for word in old.words}
+    assert sum(len(tokens) for tokens, _ in passages.sample(1)) == 1000
+
+
+def test_copies_are_the_same_if_the_text_is_read_in_small_parts(opened, monkeypatch):
+    monkeypatch.setattr("senseshift.corpus.index._TOKENS_IN_BLOCK", 50)
+    monkeypatch.setattr("senseshift.corpus.copies._TOKENS_AT_ONCE", 300)
+    texts = {f"185{book}.txt": ".\n".join(prose((book, line), 20) for line in range(20)) for book in range(4)}
+    texts["1854.txt"] = altered(texts["1851.txt"], 0.02)
+    texts["1855.txt"] = texts["1857.txt"] = "Thank you."
+    texts["1856.txt"] = "You thank."
+    [index] = opened(texts)
+    assert copies(index) == {"1854.txt": "1851.txt", "1857.txt": "1855.txt"}
+    assert index.document_frequencies["thank"] == 3
+    assert index.document_frequencies["bas"] == sum("bas" in text for text in texts.values())
