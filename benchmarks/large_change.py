@@ -18,7 +18,7 @@ from concurrent.futures import ProcessPoolExecutor
 from pathlib import Path
 
 import pandas as pd
-from national_corpus import CHANGED, KINDS, PERIODS, word, write_corpus
+from national_corpus import KINDS, PERIODS, write_corpus
 from timing import measure, seconds
 
 from senseshift.terminal import print_table
@@ -56,8 +56,7 @@ def timed_runs(folder: Path, millions: float, options: argparse.Namespace) -> It
         project = folder / run
         project.mkdir()
         cost = measure(project, *command, *_RUNS[run], "hydra.run.dir=out")
-        scores = pd.read_csv(project / "out/scores.tsv", sep="\t", keep_default_na=False)
-        flagged = scores["word"][scores["changed"] == 1]
+        scores = pd.read_csv(project / "out/scores.tsv", sep="\t")
         yield {
             "run": run,
             "million words": millions,
@@ -65,8 +64,7 @@ def timed_runs(folder: Path, millions: float, options: argparse.Namespace) -> It
             "CPU seconds": round(cost.cpu_seconds),
             "peak MB": round(cost.peak_megabytes),
             "words scored": len(scores),
-            "flagged": len(flagged),
-            f"of {len(CHANGED)} planted": flagged.isin(map(word, CHANGED)).sum(),
+            "flagged": int(scores["changed"].sum()),
         }
         shutil.rmtree(project)
     shutil.rmtree(folder / "corpus")

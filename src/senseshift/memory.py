@@ -27,6 +27,15 @@ def keep_freed_memory() -> None:
         libc.mallopt(_M_TRIM_THRESHOLD, 1 << 30)
 
 
+def return_freed_memory() -> None:
+    """Give the memory that has been freed back to the system, at the end of a stage that used much.
+
+    glibc keeps what a thread has freed for that thread, so the next stage's memory would come on top of it.
+    """
+    if platform.libc_ver()[0] == "glibc":
+        ctypes.CDLL(None).malloc_trim(0)
+
+
 def release_pages(array: object) -> None:
     """Unload what has been read of a memory-mapped file, given a read-only array that lies in it.
 

@@ -6,10 +6,12 @@ This is the one file that uses numba's internals, `numba.core.cgutils` and the c
 why pyproject.toml has an upper bound on numba. Each intrinsic's first argument is numba's, and callers leave it out.
 """
 
+import math
 import operator
 from collections.abc import Callable
 from typing import Any
 
+import numpy as np
 from llvmlite import ir
 from numba import types
 from numba.core import cgutils
@@ -21,6 +23,13 @@ WIDTH = 8
 LINE = 16
 _VECTOR = ir.VectorType(ir.FloatType(), WIDTH)
 _INT = ir.IntType(32)
+
+
+def aligned_zeros(*shape: int) -> np.ndarray:
+    """Return an array of floats that starts with a cache line, so that its rows can lie in as few lines as possible."""
+    memory = np.zeros(math.prod(shape) + LINE, np.float32)
+    start = -memory.ctypes.data // memory.itemsize % LINE
+    return memory[start : start + math.prod(shape)].reshape(shape)
 
 
 class Float8(types.Type):

@@ -9,6 +9,7 @@ import numpy as np
 import pandas as pd
 from pydantic import NonNegativeInt, PositiveInt
 
+from senseshift.cache import Cache
 from senseshift.change import findings
 from senseshift.change.alignment import Alignment
 from senseshift.change.answers import SharedTaskAnswers
@@ -86,7 +87,7 @@ class ChangeJob(ModelJob):
     def check(self, workspace: Workspace) -> Checks:
         """Describe the data, and find whatever would stop the job, without training."""
         scorer = self._scorer()
-        found = self.find_words(workspace)
+        found = self._checked[workspace.cache] = self.find_words(workspace)
         dataset = replace(self.dataset, targets=found.targets, gold=found.gold)
         checks = check_data(dataset, found.periods, self.model.least_uses(), self.min_uses)
         tables = {**checks.tables, **self.model.describe(found.targets)}
@@ -120,7 +121,7 @@ class ChangeJob(ModelJob):
 
     def execute(self, workspace: Workspace) -> ChangeResult:
         """Train the model, label and date each word, evaluate against the gold, and gather the page's evidence."""
-        found = self.find_words(workspace)
+        found = self._checked.pop(workspace.cache, None) or self.find_words(workspace)
         material, scored, threshold, table, dates, has_too_few_works = self.label(found, workspace)
         periods, targets, gold = material
         metrics = {"threshold": threshold.value} | _evaluate(table, targets, gold, workspace.seed)
@@ -247,6 +248,11 @@ class ChangeJob(ModelJob):
             turned = turned.assign(q_value=np.nan)
         is_number = findings.has_digits(pd.Index(turned["word"]), targets).to_numpy()
         return spellings, turned[~is_number].reset_index(drop=True)
+
+    @functools.cached_property
+    def _checked(self) -> dict[Cache, FoundWords]:
+        """What `check` has opened and counted, for `execute` to take over. In a large corpus, that takes long."""
+        return {}
 
     def _scorer(self) -> WordScorer:
         return WordScorer(

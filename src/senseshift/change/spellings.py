@@ -20,6 +20,7 @@ from senseshift.corpus.index import Index
 from senseshift.corpus.period import Period, running_text
 from senseshift.index.cooccurrence import count_pairs
 from senseshift.index.period import pooled_counts
+from senseshift.memory import return_freed_memory
 from senseshift.threads import in_threads
 from senseshift.workspace import Workspace
 
@@ -124,6 +125,7 @@ class _Vocabulary:
                 yield sparse.csc_array(cells, (len(self.words), 1))
 
         by_period = in_threads(lambda end: sparse.hstack(list(columns_of(end))).tocsr(), self.ends, self.threads)
+        return_freed_memory()
         return sparse.hstack(by_period, format="csr")
 
 
@@ -140,6 +142,7 @@ def find_spellings(periods: Sequence[Period], workspace: Workspace, over_time: b
 
     def build(folder: Path) -> None:
         _spellings(_Vocabulary.of(ends, workspace.threads), over_time).to_parquet(folder / "spellings.parquet")
+        return_freed_memory()
 
     key = find_spellings, ends, [end.document_bounds for end in ends], over_time
     return pd.read_parquet(workspace.cache.entry("spellings", key, build) / "spellings.parquet")
@@ -369,6 +372,7 @@ def _count_neighbours(vocabulary: _Vocabulary) -> sparse.csr_array:
             yield rows, 2 * after + 1
 
     old, new = in_threads(lambda end: count_pairs(cells(end), shape, np.float32), vocabulary.ends, vocabulary.threads)
+    return_freed_memory()
     return old + new
 
 

@@ -1,9 +1,9 @@
 """A text whose parts are sorted into groups, such as authors, while its tokens stay where they are on disk."""
 
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from functools import cached_property
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 import pandas as pd
@@ -37,6 +37,8 @@ class GroupedText:
     groups: np.ndarray
     #: A row for each group.
     documents: pd.DataFrame
+    #: The answers of the functions that are `kept_with_index`.
+    derived: dict[object, Any] = field(default_factory=dict, init=False, repr=False)
 
     def fingerprint(self) -> object:
         """Identify it for the cache by its sentences and their groups."""

@@ -345,14 +345,15 @@ class Index:
         release_pages(self.bounds)
 
 
-def kept_with_index(function: Callable[[Index], Answer]) -> Callable[[Index], Answer]:
-    """Make a function of an index work out its answer once, as a cached property of the index would."""
+def kept_with_index(function: Callable[..., Answer]) -> Callable[..., Answer]:
+    """Make a function of some texts work out its answer once, as a cached property of the first text would."""
 
     @wraps(function)
-    def remembering(index: Index) -> Answer:
-        if function not in index.derived:
-            index.derived[function] = function(index)
-        return index.derived[function]
+    def remembering(first: Any, *others: Any) -> Answer:
+        key = function, *others
+        if key not in first.derived:
+            first.derived[key] = function(first, *others)
+        return first.derived[key]
 
     return remembering
 

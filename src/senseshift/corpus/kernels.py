@@ -10,7 +10,7 @@ from senseshift.simd import LINE, WIDTH, load, prefetch, splat, store
 
 #: How many dimensions of a vector `add_contexts` handles in one step.
 DIMENSIONS_AT_ONCE = 4 * WIDTH
-#: A context's vectors are fetched from memory while the use so many tokens before it is worked on.
+#: A token's vectors and sums are fetched from memory while the use so many tokens before it is worked on.
 _AHEAD = 12
 Array = np.ndarray
 
@@ -76,9 +76,11 @@ def add_contexts(
             if row < 0:
                 continue
             place = np.int64(unsigned)
-            coming = context_rows[tokens[min(place + _AHEAD, len(tokens) - 1)]]
-            for line in range(0, 2 * dim, LINE):
-                prefetch(flat_table, 2 * coming * dim + line)
+            coming = tokens[min(place + _AHEAD, len(tokens) - 1)]
+            for line in range(0, dim, LINE):
+                prefetch(flat_table, 2 * context_rows[coming] * dim + line)
+                prefetch(flat_table, (2 * context_rows[coming] + 1) * dim + line)
+                prefetch(flat_sums, (unit * word_count + max(word_rows[coming], 0)) * dim + line)
 
             while bounds[sentence + 1] <= place:
                 sentence += 1

@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 
+import numpy as np
 import pandas as pd
 
 from senseshift.corpus.period import Period
@@ -9,7 +10,20 @@ from senseshift.corpus.period import Period
 
 def counts_side_by_side(periods: Sequence[Period]) -> pd.DataFrame:
     """Return how often each word is used, with a row for each word and a column for each period, numbered from 0."""
-    return pd.concat([period.frequencies for period in periods], axis=1, ignore_index=True).fillna(0).astype(int)
+    # `pd.concat` would look up each word several times, which takes seconds in a large corpus.
+    words = pd.Index([], dtype=object)
+    columns = []
+    for period in periods:
+        own = period.frequencies
+        rows = words.get_indexer(own.index)
+        is_new = rows < 0
+        rows[is_new] = len(words) + np.arange(is_new.sum())
+        words = words.append(own.index[is_new]) if len(words) else own.index
+        columns.append((rows, own.to_numpy(int)))
+    counts = np.zeros((len(periods), len(words)), int)
+    for column, (rows, uses) in zip(counts, columns, strict=True):
+        column[rows] = uses
+    return pd.DataFrame(counts.T, words)
 
 
 def pooled_counts(frequencies: Sequence[pd.Series], least: float) -> pd.Series:

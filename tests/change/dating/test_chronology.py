@@ -8,7 +8,8 @@ from senseshift.change.dating.chronology import by_authors, by_works
 
 def works(years, authors=None):
     return SimpleNamespace(
-        documents=pd.DataFrame({"year": years, "unit": range(len(years)) if authors is None else authors})
+        documents=pd.DataFrame({"year": years, "unit": range(len(years)) if authors is None else authors}),
+        derived={},
     )
 
 

@@ -1,6 +1,7 @@
 import numpy as np
 import pytest
 
+from senseshift.change.dating.search import _best_cuts
 from senseshift.change.report.task import TASK
 from senseshift.errors import InputError
 from senseshift.task import Checks
@@ -106,3 +107,10 @@ def test_few_works_are_ranked_and_none_is_flagged(project, workspace):
 def test_what_cannot_be_searched_is_refused(years, setting, cause, project, workspace):
     with pytest.raises(InputError, match=cause):
         job("change", workspace, *write_dated(project, books(years, lines=5)), setting).check(workspace)
+
+
+def test_of_cuts_with_no_use_between_them_the_last_is_taken_whatever_the_rounding():
+    is_after = np.arange(8) >= np.array([[2], [3], [4], [6]])
+    uses = np.array([[9, 9, 0, 0, 9, 9, 9, 9]] * 2, np.float32)
+    distances = np.array([[3.000001, 3, 3, 1], [3, 3.000001, 3, 4]], np.float32)
+    assert _best_cuts(distances, uses, is_after, 5).tolist() == [2, 3]

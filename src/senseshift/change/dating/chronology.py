@@ -9,6 +9,7 @@ from scipy.special import expit
 
 from senseshift.change.noise.context_vectors import Units
 from senseshift.corpus.grouped import GroupedText
+from senseshift.corpus.index import kept_with_index
 
 #: The most units in the search. Its work grows with their square.
 _MOST_TESTED = 64
@@ -60,6 +61,7 @@ def by_works(works: Sequence[GroupedText]) -> Chronology:
     return _pooled(works, years, np.arange(len(years)), _MOST_DATED)
 
 
+@kept_with_index
 def by_authors(works: GroupedText) -> Chronology:
     """Order a text's works, as `in_works` returns them, with an author's neighbouring works as one, for a test.
 

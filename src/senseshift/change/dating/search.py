@@ -18,7 +18,7 @@ from senseshift.change.noise.permutation import (
     unit_weights,
 )
 from senseshift.change.space import Space
-from senseshift.corpus.index import Index
+from senseshift.corpus.index import Index, kept_with_index
 from senseshift.corpus.units import in_works
 from senseshift.data.units import ENOUGH_UNITS
 from senseshift.errors import InputError
@@ -52,6 +52,7 @@ def require_years_to_search(span: Index) -> None:
     _cuts_to_search(by_authors(in_works(span)))
 
 
+@kept_with_index
 def searchable_words(span: Index) -> pd.Index:
     """Return the words that are frequent and widespread enough to be searched, most frequent first."""
     holders = units_by_word([span]).iloc[:, 0]
@@ -150,6 +151,9 @@ def _best_cuts(distances: np.ndarray, uses: np.ndarray, is_after: np.ndarray, mi
     """
     fewer_uses = _on_thinner_side(uses, is_after)
     fewer_units = _on_thinner_side(uses > 0, is_after)
+    # Cuts with none of a word's uses between them are one and the same. The last stands for all, whatever the rounding.
+    uses_after = uses.astype(float) @ is_after.T
+    is_distinct = np.diff(uses_after, axis=1, append=-1) != 0
     # The last of these counts first.
     merits = [
         fewer_units,
@@ -157,6 +161,7 @@ def _best_cuts(distances: np.ndarray, uses: np.ndarray, is_after: np.ndarray, mi
         fewer_uses >= min_uses,
         ~np.isnan(distances),
         fewer_uses >= MIN_CONTEXT_COUNT,
+        is_distinct,
     ]
     return np.lexsort(merits, axis=1)[:, -1]
 

@@ -132,28 +132,32 @@ def _spread(words: np.ndarray, sources: np.ndarray) -> tuple[np.ndarray, np.ndar
 def _distinct_words(around: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
     """Return the row and the number of each word in a table of contexts. A word counts once in a row."""
     ordered = np.sort(around, axis=1)
-    is_new = np.diff(ordered, axis=1, prepend=-1) != 0
-    return np.nonzero(is_new)[0], ordered[is_new]
+    is_new = ordered >= 0
+    is_new[:, 1:] &= ordered[:, 1:] != ordered[:, :-1]
+    cells = np.flatnonzero(is_new)
+    return cells // around.shape[1], ordered.take(cells)
 
 
 def _examples(own: Contexts, signs: Sequence[_Sign]) -> list[Example]:
     """Return the few uses that show the signs best, from different units and with different signs if it can."""
+    # NumPy is far quicker along the first axis than along a short last one.
+    by_place = np.ascontiguousarray(own.around.T)
     # This has a row for each use and a column for each sign.
-    shows = np.zeros((len(own.around), len(signs)), dtype=bool)
+    shows = np.zeros((len(own.around), len(signs)), dtype=bool, order="F")
     for column, sign in enumerate(signs):
-        shows[:, column] = (own.around[:, sign.columns] == sign.number).any(axis=1)
+        shows[:, column] = (by_place[sign.columns] == sign.number).any(axis=0)
     weights = np.array([sign.weight for sign in signs])
     is_wanted = np.array([sign.columns == _ANYWHERE for sign in signs], dtype=bool)
-    lengths = np.count_nonzero(own.around >= 0, axis=1)
+    lengths = (by_place >= 0).sum(axis=0)
     left = np.arange(len(own.around))
-    quoted_units: list[int] = []
+    is_of_new_unit = np.ones(len(own.around), dtype=bool)
     examples: list[Example] = []
     while len(left) and len(examples) < _SENTENCES:
         richness = shows @ weights
         # Each preference decides only among the uses that the earlier ones left level.
         preferences: list[Any] = [
             richness > 0,
-            ~np.isin(own.units, quoted_units),
+            is_of_new_unit,
             lengths >= _LEAST_WORDS,
             shows[:, is_wanted].any(axis=1),
             richness,
@@ -167,8 +171,8 @@ def _examples(own: Contexts, signs: Sequence[_Sign]) -> list[Example]:
         # A sign that has been shown counts less in the next choice, and is no longer asked for.
         weights[shows[row]] /= 3
         is_wanted &= ~shows[row]
-        quoted_units.append(own.units[row])
-        left = left[(own.around[left] != own.around[row]).any(axis=1)]
+        is_of_new_unit &= own.units != own.units[row]
+        left = left[(by_place != by_place[:, [row]]).any(axis=0)[left]]
     return examples
 
 

@@ -18,6 +18,7 @@ from senseshift.change.noise.permutation import unit_weights, weighted_mean
 from senseshift.corpus.grouped import GroupedText
 from senseshift.index.cooccurrence import count_cooccurrences, positive_pmi
 from senseshift.index.period import pooled_counts
+from senseshift.memory import return_freed_memory
 from senseshift.threads import in_threads, limited_threads
 from senseshift.workspace import Workspace
 
@@ -133,6 +134,7 @@ class ContextSpace:
             with limited_threads(1):
                 answers = of_batch(words[start : start + batch_size])
             yield from answers
+        return_freed_memory()
 
     def mean_contexts(self, units: Units, words: pd.Index, threads: int) -> tuple[np.ndarray, np.ndarray]:
         """Return each word's mean context in each unit, as words × units × dimensions, and its uses there.
@@ -140,10 +142,11 @@ class ContextSpace:
         A nearer context counts more.
         """
         from senseshift.corpus.kernels import add_contexts
+        from senseshift.simd import aligned_zeros
 
         table = self._padded_table
         # A unit's sums lie together in memory, since its text does.
-        sums = np.zeros((len(units), len(words), table.shape[2]), np.float32)
+        sums = aligned_zeros(len(units), len(words), table.shape[2])
         uses = np.zeros((len(units), len(words)), np.int32)
         nearness = np.abs([*range(-self.window, 0), *range(1, self.window + 1)]).astype(np.float32) ** -0.5
         # The -1 of a word that is no context becomes the last row, which is of zeros.
@@ -163,8 +166,12 @@ class ContextSpace:
     def _padded_table(self) -> np.ndarray:
         """The table, with zeros that fill up its dimensions to a number that the compiled loop can take."""
         from senseshift.corpus.kernels import DIMENSIONS_AT_ONCE
+        from senseshift.simd import aligned_zeros
 
-        return np.pad(self.table, [(0, 0), (0, 0), (0, -self.table.shape[2] % DIMENSIONS_AT_ONCE)])
+        dim = self.table.shape[2]
+        padded = aligned_zeros(len(self.table), 2, dim + -dim % DIMENSIONS_AT_ONCE)
+        padded[..., :dim] = self.table
+        return padded
 
 
 def fit_context_space(units: Units, words: pd.Index, dim: int, window: int, workspace: Workspace) -> ContextSpace:
@@ -183,6 +190,7 @@ def fit_context_space(units: Units, words: pd.Index, dim: int, window: int, work
 
     def build(folder: Path) -> None:
         contexts, embedding = _embed_context_words(units.texts, workspace)
+        return_freed_memory()
         # A word to the left and the same word to the right are different contexts.
         zeros = np.zeros_like(embedding)
         table = np.hstack([embedding, zeros, zeros, embedding]).reshape(len(embedding), 2, -1)

@@ -18,7 +18,7 @@ from senseshift.change.noise.permutation import (
 )
 from senseshift.change.space import Space
 from senseshift.corpus.grouped import GroupedText
-from senseshift.corpus.index import Index
+from senseshift.corpus.index import Index, kept_with_index
 from senseshift.index.period import pooled_counts
 from senseshift.terminal import progress
 from senseshift.workspace import Workspace
@@ -50,6 +50,11 @@ def units_by_word(texts: Sequence[GroupedText] | Sequence[Index]) -> pd.DataFram
 
     Words that are too rare to be compared between any two periods are left out, and all if the text is too small.
     """
+    return _units_by_word(*texts)
+
+
+@kept_with_index
+def _units_by_word(*texts: GroupedText | Index) -> pd.DataFrame:
     counts = pooled_counts([text.frequencies for text in texts], 2 * LEAST_UNITS)
     units = [text.document_frequencies.reindex(counts.index, fill_value=0) for text in texts]
     table = pd.concat(units, axis=1)

@@ -7,11 +7,8 @@ import numpy as np
 
 from senseshift.change.models.sgns import fast_kernel
 from senseshift.change.models.sgns.objective import Objective
-from senseshift.simd import WIDTH
+from senseshift.simd import WIDTH, aligned_zeros
 from senseshift.threads import in_threads
-
-#: A matrix starts at a multiple of so many bytes, which is a cache line.
-_ALIGNMENT = 64
 
 
 class FastEngine:
@@ -28,10 +25,7 @@ class FastEngine:
 
     def lay_out(self, matrix: np.ndarray) -> np.ndarray:
         """Return a copy of a matrix whose rows are aligned in memory, and padded with zeros to whole SIMD vectors."""
-        size = len(matrix) * self._stride
-        memory = np.zeros(size + _ALIGNMENT, np.float32)
-        start = -memory.ctypes.data % _ALIGNMENT // memory.itemsize
-        copy = memory[start : start + size].reshape(len(matrix), self._stride)[:, : matrix.shape[1]]
+        copy = aligned_zeros(len(matrix), self._stride)[:, : matrix.shape[1]]
         copy[:] = matrix
         return copy
 
