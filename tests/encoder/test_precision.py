@@ -137,3 +137,9 @@ def test_a_torch_without_the_private_operators_gives_the_public_linear(precision
     layer = torch.nn.Linear(32, 8).requires_grad_(False)
     rows = torch.randn(5, 32)
     assert torch.allclose(frozen_linear(Hardware("cpu", precision=precision), layer)(rows), layer(rows), atol=1e-6)
+
+
+@pytest.mark.parametrize("limit", ["AVX2", "avx2_vnni", "AVX512_CORE"])
+def test_a_cpu_that_is_held_to_older_instructions_has_no_bfloat16(limit, monkeypatch):
+    monkeypatch.setenv("ONEDNN_MAX_CPU_ISA", limit)
+    assert not device._cpu_has_bfloat16.__wrapped__()

@@ -1,6 +1,7 @@
 """The device and the precision at which an encoder runs, named as in Lightning."""
 
 import functools
+import os
 import platform
 from dataclasses import dataclass, replace
 from pathlib import Path
@@ -176,7 +177,13 @@ class Hardware:
 
 @functools.cache
 def _cpu_has_bfloat16() -> bool:
-    """Tell whether Linux lists bfloat16 instructions for this CPU. torch has no public way to ask."""
+    """Tell whether Linux lists bfloat16 instructions for this CPU, and oneDNN may use them.
+
+    This does not ask torch, which a job whose vectors are cached need not wait for.
+    """
+    limit = os.environ.get("ONEDNN_MAX_CPU_ISA", "").upper()
+    if limit.startswith(("SSE", "AVX2")) or limit in ("AVX", "AVX512_CORE", "AVX512_CORE_VNNI"):
+        return False
     listing = Path("/proc/cpuinfo")
     return listing.exists() and "avx512_bf16" in listing.read_text()
 

@@ -157,7 +157,7 @@ class Encoding:
         top = max([*kept, every[state_layer or 0]])
 
         def encode(batch: list[tuple[int, ...]], spans: np.ndarray) -> _Arrays:
-            hidden = list(itertools.islice(model.states(batch), top + 1))
+            hidden = list(model.states(batch, top, spans if state_layer is None else None))
             arrays: _Arrays = {}
             if kept:
                 arrays.update(zip(map(str, kept), model.means([hidden[one] for one in kept], spans), strict=True))
