@@ -1,8 +1,8 @@
 """Times the reading of synthetic corpora, and concordances of them, beside gensim's tokenizer and Dictionary.
 
-    python -m benchmarks.reading
-    python -m benchmarks.reading --millions 300 --cases books --folder corpora   # keeps the corpus for the next time
-    python -m benchmarks.reading --against ../older/.venv/bin/python             # and another version of senseshift
+    python benchmarks/reading.py
+    python benchmarks/reading.py --millions 300 --cases books --folder corpora   # keeps the corpus for the next time
+    python benchmarks/reading.py --against ../older/.venv/bin/python             # and another version of senseshift
 
 Reading is `Corpus(path)` with an empty cache, without Python's start. The baseline gets the text with ElementTree or
 csv, and counts its words. It keeps no sentences, places or text. It is timed on a million words, and scaled.
@@ -26,7 +26,7 @@ from pathlib import Path
 from typing import Any, NamedTuple
 from xml.etree import ElementTree
 
-from benchmarks.national_corpus import PERIODS, word, write_corpus
+from national_corpus import PERIODS, word, write_corpus
 
 
 class Case(NamedTuple):

@@ -24,14 +24,14 @@ from tests.data.saving import write, write_table
 #: All that may change where a word or a sentence ends, or whose reading depends on what stands beside it.
 PIECES = [" ", " ", " ", "  ", "\n", "\v", "\t", "\xa0", "\x1c", "-", "-\n", "- \n ", "¬\n", "\xad", "'", "’", "ʼ", "•"]
 PIECES += [".", ". ", "! ", " »", ",", "。", '"', "_", "·", "<i>", "&amp;", "and", "or", "thous", "Mr", "l", "qu", "é"]
-PIECES += ["a", "Word", "well", "İ", "ſ", "1", "\u0301", "אב", "語"]
+PIECES += ["a", "Word", "well", "İ", "Σ", "ſ", "1", "\u0301", "אב", "語"]
 
 
 def scrambled(rng, length):
     return "".join(rng.choices(PIECES, k=length))
 
 
-@pytest.mark.parametrize("layout", [Layout("raw"), Layout("tei", lowercase=True)])
+@pytest.mark.parametrize("layout", [Layout("raw"), Layout("tei", lowercase=True), Layout("tokenised", lowercase=True)])
 def test_sentences_that_are_split_together_have_the_words_that_each_has_alone(layout):
     rng = random.Random(0)
     lengths = [rng.choices([0, 1, 3, 40], k=rng.randrange(5)) for _ in range(2000)]
@@ -41,7 +41,7 @@ def test_sentences_that_are_split_together_have_the_words_that_each_has_alone(la
     def described(sentences):
         return [(list(one), one.marked, one.line, list(one.compounds)) for one in sentences]
 
-    assert len(block.compounds) > 100
+    assert (len(block.compounds) > 100) == layout.is_running_text
     for number, document in enumerate(documents):
         assert described(block.sentences_of(number)) == described(document)
 

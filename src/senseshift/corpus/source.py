@@ -107,11 +107,16 @@ class _StoredBytes:
     """The bytes of an array that `growing_npy` has written."""
 
     def __init__(self, path: Path) -> None:
+        self._path = path
         array = np.load(path, mmap_mode="r")
         self.size = array.nbytes
         self._header = path.stat().st_size - self.size
         self._descriptor = os.open(path, os.O_RDONLY)
         weakref.finalize(self, os.close, self._descriptor)
+
+    def __reduce__(self) -> tuple[object, ...]:
+        """Have a copy open the file for itself."""
+        return _StoredBytes, (self._path,)
 
     def read(self, start: int, end: int) -> bytes:
         return os.pread(self._descriptor, end - start, self._header + start)

@@ -117,9 +117,7 @@ def _split_together(documents: Sequence[Sequence[Line]], layout: Layout) -> Sent
     encoded = pa.LargeStringArray.from_buffers(len(cuts) - 1, pa.py_buffer(cuts), data).dictionary_encode()
     chunks = encoded.indices.to_numpy()
 
-    distinct = layout.split(_APART.join(encoded.dictionary.to_pylist()), 0)
-    marked = distinct.marked.split(_APART)
-    word_counts = np.fromiter(map(str.count, marked, itertools.repeat(Sentence.MARK)), np.int64) // 2
+    distinct, word_counts = _split_chunks(encoded.dictionary.to_pylist(), layout)
     numbers: dict[str, int] = defaultdict(itertools.count().__next__)
     distinct_tokens = np.fromiter(map(numbers.__getitem__, distinct), np.int32)
 
@@ -136,7 +134,7 @@ def _split_together(documents: Sequence[Sequence[Line]], layout: Layout) -> Sent
     compounds = dict(distinct.compounds)
     broken = np.flatnonzero(np.isin(origins, list(compounds))) if compounds else np.zeros(0, int)
 
-    _, offsets, data = pa.array(marked, pa.large_string()).take(chunks).buffers()
+    _, offsets, data = pa.array(distinct.marked.split(_APART), pa.large_string()).take(chunks).buffers()
     text_bounds = np.frombuffer(offsets, np.int64, len(chunks) + 1)[chunk_bounds]
     return SentenceBlock(
         words=list(numbers),
@@ -148,6 +146,17 @@ def _split_together(documents: Sequence[Sequence[Line]], layout: Layout) -> Sent
         documents=np.repeat(np.arange(len(documents)), list(map(len, documents)))[is_kept],
         compounds=dict(zip(broken.tolist(), map(compounds.__getitem__, origins[broken].tolist()), strict=True)),
     )
+
+
+def _split_chunks(chunks: Sequence[str], layout: Layout) -> tuple[Sentence, np.ndarray]:
+    """Return some chunks as one sentence, with `_APART` between them in its text, and how many words each has."""
+    text = _APART.join(chunks)
+    if not layout.is_running_text:
+        words = layout.spell(" ".join(chunks)).split()
+        return Sentence(words, text), np.fromiter(map(len, map(str.split, chunks)), np.int64)
+    sentence = layout.split(text, 0)
+    marks = map(str.count, sentence.marked.split(_APART), itertools.repeat(Sentence.MARK))
+    return sentence, np.fromiter(marks, np.int64) // 2
 
 
 def _cuts(text: np.ndarray, starts: np.ndarray, sentences: Sequence[str]) -> np.ndarray:

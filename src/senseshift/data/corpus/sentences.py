@@ -172,19 +172,21 @@ class Prose:
         for line, text, given in self.paragraphs:
             if layout.is_running_text:
                 yield from layout.in_paragraph(line, text, given)
-            elif words := (_lower(text) if layout.lowercase else text).split():
+            elif words := layout.spell(text).split():
                 yield Sentence(words, text, line)
 
     def is_split_at_spaces(self) -> bool:
-        """Tell whether it is running text in which the characters between two spaces alone decide on its words."""
-        is_spaced = self.layout.is_running_text and self.layout.language != "ja"
-        return is_spaced and not any(given for _, _, given in self.paragraphs)
+        """Tell whether the characters between two spaces alone decide on its words."""
+        return self.layout.language != "ja" and not any(given for _, _, given in self.paragraphs)
 
     def unsplit(self) -> Iterator[Line]:
         """Yield the first line and the text of each sentence, where the file marks no words."""
         for line, text, _ in self.paragraphs:
-            for first_line, _, sentence in tokenise.lined_sentences(text, line):
-                yield first_line, sentence
+            if self.layout.is_running_text:
+                for first_line, _, sentence in tokenise.lined_sentences(text, line):
+                    yield first_line, sentence
+            else:
+                yield line, text
 
 
 def _cleaner(sample: str) -> Callable[[Iterable[Line]], Iterable[Line]]:

@@ -54,7 +54,7 @@ def read_tei(path: Path, encoding: str, name: str) -> Iterator[tuple[Heading, Pa
 def tei_headings(path: Path, encoding: str) -> Iterator[Heading]:
     """Yield the date, author and title of each work. A file of one work is read only as far as its text."""
     last = None
-    for work, _ in _TeiReader(path, encoding, Heading(0, ""), step=_STEP_TO_A_DATE).paragraphs(cut_after=0):
+    for work, _ in _TeiReader(path, encoding, Heading(0, ""), first_step=_STEP_TO_A_DATE).paragraphs(cut_after=0):
         if work != last:
             last = work
             yield work
@@ -87,17 +87,17 @@ class _TeiReader(XmlReader):
         work: Heading,
         including: tuple[Path, ...] = (),
         is_in_text: bool = False,
-        step: int = _STEP,
+        first_step: int = _STEP,
     ) -> None:
         """Prepare to read a file, whose text belongs to `work` unless it opens a work of its own.
 
         `including` are the files that take this one in, and `is_in_text` tells whether they do so in a <text>.
-        `step` is the number of characters that are parsed at once.
+        `first_step` is the number of characters that are parsed at once in the first block of the file.
         """
         super().__init__(path, encoding)
         self._default_encoding = encoding
         self._including = (*including, path)
-        self._step = step
+        self._first_step = first_step
         #: The open works, each inside the <teiCorpus> before it.
         self._works = [work]
         self._header: list[Element] = []
@@ -121,8 +121,11 @@ class _TeiReader(XmlReader):
         return spaces_its_pages(read_blocks(self.path, self.encoding))
 
     def source(self) -> Iterator[str]:
+        step = self._first_step
         for block in ResolvedFile(self.path, self.encoding).blocks():
-            yield from (block[start : start + self._step] for start in range(0, len(block), self._step))
+            for start in range(0, len(block), step):
+                yield block[start : start + step]
+            step = _STEP
 
     def feed(self, xml: str) -> None:
         """Parse the next piece of XML.
