@@ -51,7 +51,7 @@ CASES = {
 }
 _FIRST = [PERIODS, f"dataset.targets=[{word(20_000)},{word(21_000)}]"]
 _OTHER = [
-    "dataset.periods=[1800-1929,1930-1989]",
+    "dataset.periods=[1800-1879,1880-1989]",
     f"dataset.targets=[{word(22_000)}|{word(23_000)},{word(24_000)}*]",
     "sort=left",
 ]
