@@ -103,7 +103,7 @@ def search_dataset(
     for key in (one.partition("=")[0].lstrip("+~") for one in overrides):
         if key.partition(".")[0] not in ("dataset", "seed", "cache_dir"):
             raise InputError(f"A concordance has no setting {key}. It takes those of dataset, seed and cache_dir.")
-    plan = make_plan(Composer("change", config_dir), overrides, False)
+    plan = make_plan(Composer("change", config_dir), overrides, False, only=["dataset"])
     settings = plan.jobs[0].settings
     cache = plan.options.cache
     dataset = read_dataset(settings, cache, optional=["periods"])

@@ -96,10 +96,11 @@ class Plan:
         return fingerprint(sorted(job.settings.key for job in self.jobs), self.options.name, *sweeper)
 
 
-def make_plan(composer: Composer, arguments: Sequence[str], multirun: bool) -> Plan:
+def make_plan(composer: Composer, arguments: Sequence[str], multirun: bool, only: Sequence[str] = ()) -> Plan:
     """Turn typed `key=value` arguments into the distinct jobs that they mean. `multirun` is the flag `-m`.
 
-    It reads no data, but refuses a setting that does not exist or that no job uses.
+    It reads no data, but refuses a setting that does not exist or that no job uses. A tool that runs no job names the
+    `only` groups that it needs, which spares it the seconds that the task takes to import.
     """
     typed = composer.read(arguments)
     first = composer.compose([values[0] for values in typed])
@@ -125,7 +126,7 @@ def make_plan(composer: Composer, arguments: Sequence[str], multirun: bool) -> P
     all_settings = []
     for overrides, config in combinations:
         _make_current(config)
-        settings = used_settings(composer, config, config.hydra.runtime.choices, values_by_key.keys())
+        settings = used_settings(composer, config, config.hydra.runtime.choices, values_by_key.keys(), only)
         all_settings.append(settings)
         jobs.setdefault(settings.key, planned_job(composer, settings, overrides, varied))
     _refuse_unused(composer, [values[0] for values in typed], all_settings)

@@ -2,7 +2,7 @@
 
 import dataclasses
 import inspect
-from collections.abc import Callable, Collection, Mapping
+from collections.abc import Callable, Collection, Mapping, Sequence
 from typing import Any
 
 from omegaconf import DictConfig, OmegaConf
@@ -18,23 +18,16 @@ from senseshift.training.settings import REFUSED, is_hardware_key, lightning_arg
 
 
 def used_settings(
-    composer: Composer, config: DictConfig, chosen: Mapping[str, str], typed: Collection[str]
+    composer: Composer, config: DictConfig, chosen: Mapping[str, str], typed: Collection[str], only: Sequence[str] = ()
 ) -> Settings:
     """Return the part of a composed config that its job uses, and refuse a key in a config file that nothing reads.
 
     `chosen` has the option of each group, and `typed` the keys that the user typed. A typed key that this job does not
-    use is only dropped, since whether another job uses it is for the plan to judge.
+    use is only dropped, since whether another job uses it is for the plan to judge. `only` is as for `make_plan`.
     """
     whole = _resolved(config)
-    fields = dataclasses.fields(load_task(composer.task).job)  # type: ignore[arg-type]
-    known = {"seed", *(field.name for field in fields), *(key.partition(".")[0] for key in PLUMBING)}
-    _refuse_strays(set(map(str, whole)) - known, "", known, typed)
-    _refuse_strays({f"tracking.{key}" for key in whole["tracking"]} - set(PLUMBING), "", PLUMBING, typed)
-
+    used, model = (only, None) if only else _used_by_job(composer, whole, typed)
     presets = {name: chosen[name] for name in ("experiment", *composer.overlays) if chosen.get(name)}
-    model = _target(composer, "model", whole.get("model")) if "model" in known else None
-    # A field whose default is None is a group that only some models use.
-    used = [field.name for field in fields if field.default is not None or field.name in getattr(model, "uses", ())]
     values = {"seed": whole.get("seed", MISSING)}
     choices = {}
     for name in used:
@@ -51,6 +44,18 @@ def used_settings(
         _drop_unused_trainer_keys(values, typed)
         _move_max_epochs(values, model, typed)
     return Settings(composer.task, values, choices | presets, composer.folders)
+
+
+def _used_by_job(composer: Composer, whole: Mapping[str, Any], typed: Collection[str]) -> tuple[list[str], Any]:
+    """Import the task, and return the top-level keys that its job uses, with its model's class. Refuse strays."""
+    fields = dataclasses.fields(load_task(composer.task).job)  # type: ignore[arg-type]
+    known = {"seed", *(field.name for field in fields), *(key.partition(".")[0] for key in PLUMBING)}
+    _refuse_strays(set(map(str, whole)) - known, "", known, typed)
+    _refuse_strays({f"tracking.{key}" for key in whole["tracking"]} - set(PLUMBING), "", PLUMBING, typed)
+    model = _target(composer, "model", whole.get("model")) if "model" in known else None
+    # A field whose default is None is a group that only some models use.
+    used = [field.name for field in fields if field.default is not None or field.name in getattr(model, "uses", ())]
+    return used, model
 
 
 def _resolved(config: DictConfig) -> dict[Any, Any]:
