@@ -112,7 +112,10 @@ class TunableEncoder(nn.Module):
         given = "inputs_embeds" if self.reads_states else "input_ids"
         # On a GPU padding costs little, and a loop over sentences much.
         if self.is_bert and tokens.device.type == "cpu":
-            hidden = without_padding(self.model.encoder.layer, self.model.embeddings(**{given: tokens}), mask)
+            read = mask
+            if self.last_layer is None:
+                read = mask & torch.zeros_like(mask).index_put((sentences[:, None], targets), torch.tensor(True))
+            hidden = without_padding(self.model.encoder.layer, self.model.embeddings(**{given: tokens}), mask, read)
         else:
             # transformers reads a flat mask on the host, which then waits for the GPU. It passes a finished one on.
             ready = torch.where(mask, 0.0, -torch.inf)[:, None, None] if self.is_bert else mask
@@ -145,26 +148,36 @@ class _UsedRows(nn.Module):
         return nn.functional.embedding(torch.searchsorted(self.used, ids), self.weight)
 
 
-def without_padding(layers: Sequence[Any], hidden: Tensor, mask: Tensor) -> Tensor:
+def without_padding(layers: Sequence[Any], hidden: Tensor, mask: Tensor, read: Tensor) -> Tensor:
     """Run BERT layers on the real tokens alone, and return their output padded again.
 
-    In a random batch, half of the tokens are often padding.
+    In a random batch, half of the tokens are often padding. The last layer's output is computed only where `read` is
+    true, and is 0 elsewhere.
     """
     if not layers:
         return hidden
     packed = hidden[mask]
-    lengths = mask.sum(dim=1).tolist()
     for layer in layers:
+        wanted = read if layer is layers[-1] else mask
+        asking = packed if wanted is mask else packed[wanted[mask]]
         attention = layer.attention.self
-        heads = (attention.num_attention_heads, attention.attention_head_size)
-        projections = (
-            project(packed).unflatten(-1, heads).transpose(0, 1)[None].split(lengths, dim=2)
-            for project in (attention.query, attention.key, attention.value)
-        )
+        queries = _by_sentence(attention.query(asking), wanted, attention.num_attention_heads)
+        keys = _by_sentence(attention.key(packed), mask, attention.num_attention_heads)
+        values = _by_sentence(attention.value(packed), mask, attention.num_attention_heads)
         dropout = attention.dropout.p if attention.training else 0.0
-        mixed = [scaled_dot_product_attention(q, k, v, dropout_p=dropout) for q, k, v in zip(*projections, strict=True)]
-        packed = _rest_of_layer(layer, torch.cat([one[0].transpose(0, 1) for one in mixed]), packed)
-    return packed.new_zeros(hidden.shape).index_put((mask,), packed)
+        # On a CPU, the gradient of attention takes five times as long in bfloat16.
+        with torch.autocast("cpu", enabled=False):
+            mixed = [
+                scaled_dot_product_attention(*sentence, dropout_p=dropout)[0].transpose(0, 1)
+                for sentence in zip(queries, keys, values, strict=True)
+            ]
+        packed = _rest_of_layer(layer, torch.cat(mixed), asking)
+    return packed.new_zeros(hidden.shape).index_put((read,), packed)
+
+
+def _by_sentence(packed: Tensor, mask: Tensor, heads: int) -> Sequence[Tensor]:
+    """Split the rows of the tokens that `mask` marks into sentences, each as 1 × heads × tokens × size in float32."""
+    return packed.float().unflatten(-1, (heads, -1)).transpose(0, 1)[None].split(mask.sum(dim=1).tolist(), dim=2)
 
 
 def layer_at_targets(layer: Any, hidden: Tensor, mask: Tensor, at_targets: Tensor) -> Tensor:
