@@ -66,6 +66,11 @@ def test_glosses_answer_for_a_word_that_training_never_saw(glossed, workspace, t
     assert [guess.sense for guess in guesses] == found.predictions["predicted"].tolist()
     sure = [guess.probability for guess in guesses]
     np.testing.assert_allclose(sure, found.predictions["raw_probability"], atol=1e-3)
+    # Format 2 had no `gloss_pull`.
+    description = json.loads((folder / "model.json").read_text())
+    del description["settings"]["gloss_pull"]
+    (folder / "model.json").write_text(json.dumps(description | {"format": 2}))
+    assert SavedModel(folder).tag(tests) == guesses
 
 
 def test_without_glosses_it_learns_from_the_examples_alone(settings, workspace, tmp_path):

@@ -1,5 +1,5 @@
 # @package _global_
-# senseshift wsd experiment=sense_encoder dataset.path=semcor.tsv.gz dataset.glosses=glosses.tsv.gz dataset.dev=semeval2007.data.xml dataset.test=ALL.data.xml tracking.name=senses
+# senseshift wsd experiment=sense_encoder dataset.name=raganato dataset.glosses=WordNet-3.0/dict tracking.name=senses
 defaults:
   - override /dataset: all_words
   - override /protocol: given_split
@@ -8,6 +8,8 @@ defaults:
 save_model: true
 
 model:
+  gloss_encoder: sentence-transformers/all-MiniLM-L6-v2  # for English glosses
+  gloss_pull: 0.15  # with 1, the vectors shrink to a few directions
   epochs: 1
   learning_rate: 0.00004  # at higher rates, the encoder follows people less well on pairs of uses
   head_rate_factor: 25

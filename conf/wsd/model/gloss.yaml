@@ -8,6 +8,7 @@ trainable_layers: auto  # the top third; or the top N, or all
 gloss_encoder: sentence-transformers/paraphrase-multilingual-MiniLM-L12-v2  # frozen, and loaded only for glosses
 hierarchy: auto  # recognises WLSP's codes; or the sign between a code's levels, as '/' in plant/tree; or null
 leave_out: []  # lemmas whose examples never train
+gloss_pull: 0.0  # the weight of pulling each use towards its gloss, even where no other sense competes
 epochs: 4  # how often training goes through the examples
 learning_rate: 0.0001  # the size of the steps of training
 head_rate_factor: 10  # the senses' vectors learn this many times faster than the encoder

@@ -116,6 +116,8 @@ class SavedModel:
             self._hardware = self._hardware.nearest_to(description.get("precision", "32-true"))
         elif encoder:
             raise InputError("This model has no encoder. Leave out encoder=.")
+        if kind is Gloss and description["format"] < 3:
+            settings["gloss_pull"] = 0.0
         if description["kind"] in _KINDS:
             _require_all_settings(kind, settings)
         self._model = kind(**settings)

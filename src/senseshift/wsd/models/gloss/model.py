@@ -69,6 +69,8 @@ class Gloss(Encoded):
     hierarchy: Annotated[str, Field(min_length=1)] | None = FROM_YAML
     #: Lemmas whose examples never train.
     leave_out: list[str] = FROM_YAML
+    #: The weight of pulling each use towards its gloss, even where no other sense competes.
+    gloss_pull: NonNegativeFloat = FROM_YAML
     epochs: PositiveInt = FROM_YAML
     learning_rate: PositiveFloat = FROM_YAML
     #: The senses' vectors learn this many times faster than the encoder.
@@ -218,11 +220,13 @@ class Gloss(Encoded):
         """Return the cache's folder for a part's fit, after training or resuming it if it is not finished."""
 
         def build(folder: Path) -> None:
+            from senseshift.wsd.models.gloss.loss import SenseLoss
             from senseshift.wsd.models.gloss.scorer import Candidates
             from senseshift.wsd.models.gloss.tuning import train_and_test
 
             senses = self._senses(study, part)
             candidates = Candidates(senses, self._gloss_vectors(study, senses.glosses))
+            loss = SenseLoss(self.gloss_pull, has_codes=bool(senses.hierarchy))
             optimisation = Optimisation(
                 optimizer="adamw",
                 schedule="linear",
@@ -236,7 +240,7 @@ class Gloss(Encoded):
             layers = self._top_layers()
             with progress(title, 1) as advance:
                 found = train_and_test(
-                    study, part, candidates, encoding, layers, optimisation, self.dropout, folder, advance
+                    study, part, candidates, encoding, layers, loss, optimisation, self.dropout, folder, advance
                 )
             for file in list(folder.iterdir()):
                 if not (saves_weights and file.suffix == ".safetensors"):

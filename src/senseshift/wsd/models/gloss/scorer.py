@@ -41,12 +41,16 @@ class SenseScorer(nn.Module):
     def forward(self, vectors: Tensor, choices: dict[str, Tensor]) -> tuple[Tensor, Tensor]:
         """Return each use's scores for its own candidate senses, and its likeness to all senses in the batch."""
         with torch.autocast(vectors.device.type, enabled=False):  # 16 bits would make ties
-            glosses = normalize((choices["glosses"] - self.gloss_centre) @ self.projection, dim=1)
-            learned = nn.functional.embedding(choices["learned"], self.learned, padding_idx=0).sum(dim=1)
             uses = self.standardised(vectors)
-            likeness = _SHARPNESS * uses @ (glosses * choices["has_gloss"][:, None] + learned).T
+            likeness = _SHARPNESS * uses @ self.sense_vectors(choices).T
             scores = likeness.gather(1, choices["columns"]) + choices["features"] @ self.prior
         return scores.masked_fill(~choices["is_candidate"], ABSENT), likeness
+
+    def sense_vectors(self, choices: dict[str, Tensor]) -> Tensor:
+        """Return the vector of each distinct sense in a batch, in the space of the standardised uses."""
+        glosses = normalize((choices["glosses"] - self.gloss_centre) @ self.projection, dim=1)
+        learned = nn.functional.embedding(choices["learned"], self.learned, padding_idx=0).sum(dim=1)
+        return glosses * choices["has_gloss"][:, None] + learned
 
     def standardised(self, vectors: Tensor) -> Tensor:
         """Return the uses' vectors with each dimension standardised, at length 1."""

@@ -19,6 +19,7 @@ from senseshift.wsd.fit_results import FitResult
 from senseshift.wsd.model import Guess, Part, Study
 from senseshift.wsd.models.encoded import TUNED_WEIGHTS
 from senseshift.wsd.models.gloss.batches import SentenceData
+from senseshift.wsd.models.gloss.loss import SenseLoss
 from senseshift.wsd.models.gloss.module import BiEncoder
 from senseshift.wsd.models.gloss.scorer import Candidates, SenseScorer
 
@@ -36,6 +37,7 @@ def train_and_test(
     candidates: Candidates,
     encoding: Encoding,
     top_layers: int,
+    loss: SenseLoss,
     optimisation: Optimisation,
     dropout: float,
     folder: Path,
@@ -50,7 +52,7 @@ def train_and_test(
     data = SentenceData(study, part, candidates, encoder, encoding.inputs, states, optimisation.batch_size)
     torch.manual_seed(data.seed)
     in_rounds = replace(optimisation, epochs=optimisation.epochs * data.rounds_per_epoch)
-    module = BiEncoder(encoder, _new_scorer(data), in_rounds, dropout, bool(candidates.senses.hierarchy))
+    module = BiEncoder(encoder, _new_scorer(data), loss, in_rounds, dropout)
     runner = FitRunner(study.training, study.hardware, study.workspace)
     history = runner.fit(module, data, on_step, checkpoints=Checkpoints(folder, data.rounds_per_checkpoint))
     if not all(weight.isfinite().all() for weight in module.parameters()):
