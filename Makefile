@@ -58,5 +58,9 @@ lint: install
 notebooks: install
 	$(BIN)/pytest -q -m notebook
 
+BENCH := $(BIN)/python benchmarks
+
 bench: install
-	for name in reading sgns whole_job encoding wsd many_fits commands timeline annotation_delay neighbourhood large_store gpu; do $(BIN)/python benchmarks/$$name.py || exit; done
+	$(BENCH)/large_change.py --millions 30 100 300 --runs periods
+	$(BENCH)/reading.py --millions 30 --cases articles books tei_books tei_words
+	for name in predict encoding sgns wsd timeline commands annotation_delay neighbourhood gpu; do $(BENCH)/$$name.py || exit; done

@@ -1,6 +1,6 @@
 """Times the commands of a whole study, from the command line and from Python, on a synthetic corpus at two sizes.
 
-    python benchmarks/commands.py          # half a million words, and five million
+    python benchmarks/commands.py          # 300,000 words, and three million
     python benchmarks/commands.py 3 30
 
 The number of uses, and of the words that go to an encoder, grows with the corpus. Each way of calling starts from an
@@ -23,7 +23,7 @@ from senseshift.terminal import print_table
 _GENERATOR = str(Path(__file__).with_name("national_corpus.py"))
 _ENCODER = "model.encoder=google/bert_uncased_L-2_H-128_A-2"
 _TASKS = ("change", "induce", "wsd", "timeline")
-_ENCODED_WORDS_A_MILLION = 6
+_ENCODED_WORDS_A_MILLION = 7
 
 
 def targets(count: int) -> str:
@@ -45,6 +45,8 @@ def commands(corpus: Path, millions: float) -> dict[str, list[str]]:
         "wsd, ngram": ["wsd", "model=ngram", *labels, "save_model=true", "tracking.name=mine"],
         "predict": ["predict", "run=mine", f"input={corpus}", "output=tagged.tsv"],
         "timeline of its guesses": ["timeline", "dataset=table", "dataset.path=tagged.tsv"],
+        "wsd, mfs": ["wsd", "model=mfs", *labels],
+        "report of both": ["report", "experiment=wsd", "rows=model", "columns=dataset"],
     }
 
 
@@ -54,6 +56,8 @@ def as_python(command: list[str]) -> str:
     named = dict(setting.split("=", 1) for setting in settings)
     if name in _TASKS:
         call = f"run(*{command})"
+    elif name == "report":
+        call = f"report(**{named})"
     elif name == "concordance":
         call = f"concordance(*{settings[:-1]}, output={named['output']!r})"
     else:
@@ -97,4 +101,4 @@ def main(sizes: list[float]) -> None:
 
 
 if __name__ == "__main__":
-    main([float(size) for size in sys.argv[1:]] or [0.5, 5])
+    main([float(size) for size in sys.argv[1:]] or [0.3, 3])

@@ -6,7 +6,7 @@ from pathlib import Path
 
 from gensim.models import Word2Vec
 from threadpoolctl import threadpool_limits
-from timing import seconds, write_sentences
+from timing import seconds
 
 from senseshift.cache import Cache
 from senseshift.change.models.sgns.model import Sgns
@@ -16,6 +16,14 @@ from senseshift.data.readers.semeval import read_semeval
 from senseshift.data.readers.sotu import read_sotu
 from senseshift.terminal import print_table
 from senseshift.workspace import Workspace
+
+
+def write_sentences(index: Index, file: Path) -> str:
+    """Write a period with one sentence a line, as gensim's `corpus_file` mode needs, and return the file's name."""
+    with file.open("w", encoding="utf-8") as lines:
+        for start, end in zip(index.bounds, index.bounds[1:], strict=False):
+            lines.write(" ".join(index.words[token] for token in index.tokens[start:end]) + "\n")
+    return str(file)
 
 
 def gensim_speed(file: str, tokens: int, dim: int) -> float:

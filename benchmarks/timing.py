@@ -9,8 +9,6 @@ from collections.abc import Callable
 from pathlib import Path
 from typing import NamedTuple
 
-from senseshift.corpus.index import Index
-
 #: With these variables, torch computes as on a CPU that has nothing newer than AVX2.
 AVX2 = {"ONEDNN_MAX_CPU_ISA": "AVX2", "ATEN_CPU_CAPABILITY": "avx2", "MKL_ENABLE_INSTRUCTIONS": "AVX2"}
 
@@ -49,11 +47,3 @@ def measure(folder: Path, *arguments: str, **variables: str) -> Cost:
             output.seek(0)
             sys.exit(output.read())
     return Cost(elapsed, usage.ru_utime + usage.ru_stime, usage.ru_maxrss / 1024)
-
-
-def write_sentences(index: Index, file: Path) -> str:
-    """Write a period with one sentence a line, as gensim's `corpus_file` mode needs, and return the file's name."""
-    with file.open("w", encoding="utf-8") as lines:
-        for start, end in zip(index.bounds, index.bounds[1:], strict=False):
-            lines.write(" ".join(index.words[token] for token in index.tokens[start:end]) + "\n")
-    return str(file)
