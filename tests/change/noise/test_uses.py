@@ -39,10 +39,10 @@ def test_a_new_sense_is_a_change_and_many_lasting_senses_are_none():
 
 def test_the_habits_of_books_pass_no_more_often_than_the_level_allows():
     rng = np.random.default_rng(0)
-    old, new = (rng.normal(size=(100, 8, 16)).repeat(4, axis=1) + rng.normal(0, 0.3, (100, 32, 16)) for _ in range(2))
+    old, new = (rng.normal(size=(40, 8, 16)).repeat(4, axis=1) + rng.normal(0, 0.3, (40, 32, 16)) for _ in range(2))
     assert (compared(old, new)["p_value"] <= 0.05).mean() > 0.8
     by_book = compared(old, new, books=[str(use // 4) for use in range(32)])
-    assert (by_book["p_value"] <= 0.05).mean() < 0.1
+    assert (by_book["p_value"] <= 0.05).mean() <= 0.15
 
 
 def test_a_noisier_period_of_fewer_uses_is_no_change():

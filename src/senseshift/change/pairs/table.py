@@ -34,21 +34,21 @@ def pairs_table(
     for (one, other), judgment in judgments.items():
         judged[one][other] = judged[other][one] = judgment
     ids = [dict(zip(space.words, map(np.array, space.ids or ()), strict=True)) for space in spaces]
+    is_scorer = isinstance(spaces[0], PairSpace)
+    compared = list(itertools.combinations_with_replacement(range(len(spaces)), 2))
     parts = []
-    for earlier, later in itertools.combinations_with_replacement(range(len(spaces)), 2):
+    for earlier, later in compared if is_scorer or judgments else [(0, len(spaces) - 1)]:
         for word in spaces[earlier].shared_with(spaces[later]):
             first = ids[earlier][word]
             second = ids[later][word]
             similarities = spaces[earlier].similarities(word, spaces[later])
-            by_people = np.array(
-                [[judged[one].get(other, np.nan) for other in second.tolist()] for one in first.tolist()]
-            )
-            if isinstance(spaces[0], PairSpace):
+            by_people = _judgments_between(first, second, judged)
+            if is_scorer:
                 is_listed = np.isfinite(similarities)
             elif judgments:
                 is_listed = np.isfinite(by_people)
             else:
-                is_listed = np.outer(_a_few(len(first)), _a_few(len(second))) & (later - earlier == len(spaces) - 1)
+                is_listed = np.outer(_a_few(len(first)), _a_few(len(second)))
             rows, columns = np.nonzero(np.triu(is_listed, 1) if earlier == later else is_listed)
             part = {
                 "word": word,
@@ -68,6 +68,15 @@ def pair_metrics(pairs: pd.DataFrame) -> dict[str, float]:
     judged = pairs.dropna(subset="judgment")
     correlation = rank_correlation(judged["similarity"], judged["judgment"])
     return {} if correlation is None else {"pair_spearman": correlation, "judged_pairs": len(judged)}
+
+
+def _judgments_between(first: np.ndarray, second: np.ndarray, judged: Mapping[str, Mapping[str, float]]) -> np.ndarray:
+    """Return people's judgment of each pair of one of the `first` ids and one of the `second`, or NaN for none."""
+    matrix = np.full((len(first), len(second)), np.nan)
+    for row, one in enumerate(first.tolist()):
+        if one in judged:
+            matrix[row] = [judged[one].get(other, np.nan) for other in second.tolist()]
+    return matrix
 
 
 def _a_few(uses: int) -> np.ndarray:
