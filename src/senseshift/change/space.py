@@ -66,7 +66,8 @@ class Space:
     def is_copy(self, word: str) -> np.ndarray:
         """If rows hold uses, tell for each of a word's uses whether it repeats an earlier one."""
         # The vectors of copies may differ by rounding.
-        return np.tril(self.similarities(word, self) > 1 - 1e-5, -1).any(axis=1)
+        is_alike = self.similarities(word, self) > 1 - 1e-5
+        return np.tril(is_alike, -1).sum(axis=1) > 0
 
     def save(self, folder: Path) -> None:
         """Write the words, the dense vectors and any context vectors into a folder."""

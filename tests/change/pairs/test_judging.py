@@ -129,6 +129,13 @@ def test_a_shuffle_flags_nothing(workspace):
     assert judged(scorers.SameTopic(), workspace, *samples.CHANGE, "control=shuffled").metrics["false_alarm_rate"] == 0
 
 
+def test_planted_change_is_scored(workspace):
+    found = judged(
+        scorers.SameTopic(), workspace, *CORPUS, "control=planted", "control.words=4", "min_uses=5", max_pairs=50
+    )
+    assert set(found.pairs["word"]) >= {word for word, has_changed in found.gold.binary.items() if has_changed} != set()
+
+
 def test_each_step_is_scored_and_distant_periods_are_not(workspace, project):
     (project / "dated").mkdir()
     for seed, (year, period) in enumerate([(1800, 0), (1850, 0), (1900, 1), (1950, 1)]):
