@@ -1,5 +1,6 @@
 """Planning a command: from what was typed to its jobs, which are composed before the first one starts."""
 
+import inspect
 import itertools
 import shlex
 from collections import defaultdict
@@ -26,6 +27,7 @@ from senseshift.runs.config.search_space import aim_sweeper, corners, is_search,
 from senseshift.runs.config.settings import PLUMBING, Settings, refuse_unknown_source
 from senseshift.runs.config.used import refuse_unsupported, singular_or_plural, used_settings
 from senseshift.runs.inputs import LastDataset
+from senseshift.runs.tasks import load_task
 from senseshift.training.settings import lightning_arguments
 
 #: The names of some settings, by what other projects call them.
@@ -240,7 +242,8 @@ def _refuse_unused(composer: Composer, typed: list[Override], jobs: list[Setting
         built_in = arguments.union(
             *(keys for options in catalogue(composer.task).values() for keys in options.values())
         )
-        if group in composer.groups and any(f"{name}.".startswith(f"{key}.") for name in (group, *built_in)):
+        is_in_group = group in composer.groups and any(f"{name}.".startswith(f"{key}.") for name in (group, *built_in))
+        if is_in_group or key in inspect.signature(load_task(composer.task).job).parameters:
             owner = group if group != "trainer" and any(group in job.choices for job in jobs) else "model"
             options = ",".join(dict.fromkeys(job.choices[owner] for job in jobs if owner in job.choices))
             twin = singular_or_plural(key)
