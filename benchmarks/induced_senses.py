@@ -1,15 +1,18 @@
 """How good induced senses are, and how often one seems to rise or fall by chance.
 
     python -m benchmarks.induced_senses gold dataset=wug dataset.path=dwug_en
+    python -m benchmarks.induced_senses planted dataset=wug dataset.path=dwug_en
     python -m benchmarks.induced_senses shuffled dataset.periods=null dataset.targets=candidates.txt max_uses=40
     python -m benchmarks.induced_senses blind dataset.periods=null dataset.targets=candidates.txt max_uses=40
 
 The arguments after the part are those of `senseshift induce`. Vectors are cached in the working folder.
 """
 
+import itertools
 import json
 import random
 import sys
+from collections import Counter
 from collections.abc import Sequence
 from dataclasses import replace
 from pathlib import Path
@@ -20,8 +23,12 @@ from senseshift.cache import Cache
 from senseshift.corpus.index import Index
 from senseshift.corpus.reference import Reference
 from senseshift.data.types import Usage
+from senseshift.induce.binary import binary_change
+from senseshift.induce.clustering import Consensus, Points
 from senseshift.induce.events import find_events
+from senseshift.induce.periods import Periods
 from senseshift.induce.pipeline import InduceJob
+from senseshift.induce.word import InducedWord
 from senseshift.report.render.page import excerpt
 from senseshift.runs.building import build_job
 from senseshift.runs.config.composer import Composer
@@ -35,7 +42,9 @@ _WAYS = {
     "without their style": ["clustering.split=null"],
     "and split by them (the default)": [],
 }
-_METRICS = ["words", "ari", "one_cluster_ari", "bcubed_f1", "spearman", "senses_mean", "words_with_event"]
+_METRICS = ["ari", "bcubed_f1", "spearman", "shuffled_spearman", "accuracy", "f1", "senses_mean"]
+#: A planted sense has these shares of the last period's uses.
+_PLANTED_SHARES = (0.1, 0.2, 0.3)
 _SHUFFLES = 10
 _TOP = 20
 _SENTENCES = 8
@@ -50,16 +59,41 @@ def gold(overrides: Sequence[str]) -> None:
     print_table("Against the annotation", ["", *_METRICS], rows)
 
 
+def planted(overrides: Sequence[str]) -> None:
+    """Add a few uses of a rarer gold sense to the last period of a word's main sense, and see whether they are found.
+
+    The sentences are real, and only the dates of the planted ones are made up. A sense is found if a cluster matches
+    it with an F1 of a half.
+    """
+    job = _job(overrides)
+    periods, sampled, reference, points = _encoded(job)
+    jobs = {"without splits": replace(job, clustering=Consensus(split=None)), "with splits": job}
+    matches: dict[str, list[float]] = {name: [] for name in jobs}
+    last = periods.names[-1]
+    for lemma, uses in sampled.items():
+        senses = np.array([use.senses[0] if use.senses else "" for use in uses])
+        main, *rarer = (np.flatnonzero(senses == sense) for sense, _ in Counter(filter(None, senses)).most_common(3))
+        late = sum(uses[row].period == last for row in main)
+        for rows, share in itertools.product(rarer, _PLANTED_SHARES):
+            count = round(late * share / (1 - share))
+            if not 5 <= count <= len(rows) or len(main) - late < 20:
+                continue
+            added = np.random.default_rng(0).permutation(rows)[:count]
+            mixed = [*(uses[row] for row in main), *(replace(uses[row], period=last) for row in added)]
+            own = points[lemma].take(np.concatenate([main, added]))
+            for name, way in jobs.items():
+                matches[name].append(_match(way.induce(mixed, periods, own, reference, _WORKSPACE.seed), count))
+    table = [[name, len(found), sum(f1 >= 0.5 for f1 in found), np.mean(found)] for name, found in matches.items()]
+    print_table("Planted senses", ["", "planted", "found", "mean F1"], table)
+
+
 def shuffled(overrides: Sequence[str]) -> None:
-    """Deal the periods out among the documents at random, and count the words that get a sense that rose or fell.
+    """Deal the periods out among the documents at random, and count the words that seem to have changed.
 
     The sample and its vectors stay as they are. The splits and the tests are made anew under each shuffle.
     """
     job = _job(overrides)
-    found, periods, sampled = job.sample(_WORKSPACE)
-    reference = Reference.of(found.unmerged)
-    assert job.trainer
-    points = dict(job.model.points(sampled, reference, isinstance(found.unmerged[0], Index), job.trainer, _WORKSPACE))
+    periods, sampled, reference, points = _encoded(job)
     true = {_document(use): use.period for uses in sampled.values() for use in uses}
     counts = []
     for seed in range(_SHUFFLES + 1):
@@ -70,9 +104,10 @@ def shuffled(overrides: Sequence[str]) -> None:
             redated = [replace(use, period=dates[_document(use)]) for use in uses]
             words.append(job.induce(redated, periods, points[lemma], reference, _WORKSPACE.seed))
         split = sum(any(sense.split_p_value for sense in word.senses) for word in words)
-        counts.append([len(words), split, len({event.lemma for event in find_events(words)})])
+        changed = sum(label.changed for label in map(binary_change, words) if label)
+        counts.append([len(words), split, len({event.lemma for event in find_events(words)}), changed])
     rows = [["true dates", *counts[0]], [f"sum of {_SHUFFLES} shuffles", *np.sum(counts[1:], axis=0)]]
-    print_table("Senses that rose or fell", ["", "words", "with a split", "with an event"], rows)
+    print_table("Words that seem to have changed", ["", "words", "with a split", "with an event", "changed"], rows)
 
 
 def blind(overrides: Sequence[str]) -> None:
@@ -111,10 +146,25 @@ def _job(overrides: Sequence[str]) -> InduceJob:
     return job
 
 
+def _encoded(job: InduceJob) -> tuple[Periods, dict[str, list[Usage]], Reference, dict[str, Points]]:
+    """Return a job's periods, its sampled uses by word, its reference sample, and the uses' vectors by word."""
+    found, periods, sampled = job.sample(_WORKSPACE)
+    reference = Reference.of(found.unmerged)
+    assert job.trainer
+    points = job.model.points(sampled, reference, isinstance(found.unmerged[0], Index), job.trainer, _WORKSPACE)
+    return periods, sampled, reference, dict(points)
+
+
+def _match(word: InducedWord, count: int) -> float:
+    """Return the F1 of the sense that best matches so many of a word's last uses."""
+    hits = (np.sum(word.labels[-count:] == number) for number in range(len(word.senses)))
+    return max((2 * hit / (len(sense.uses) + count) for hit, sense in zip(hits, word.senses, strict=True)), default=0)
+
+
 def _document(use: Usage) -> str:
     """Return what is dated as a whole: a use's document, or the use itself if it has none."""
     return use.document or use.id
 
 
 if __name__ == "__main__":
-    {"gold": gold, "shuffled": shuffled, "blind": blind}[sys.argv[1]](sys.argv[2:])
+    {"gold": gold, "planted": planted, "shuffled": shuffled, "blind": blind}[sys.argv[1]](sys.argv[2:])

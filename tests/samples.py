@@ -58,11 +58,12 @@ def usages(per_word=45, seed=0):
 @functools.cache
 def _project_files():
     table = pd.DataFrame(vars(usage) | {"sense": usage.senses[0]} for usage in usages())
+    unwritten = ["senses", "split", "metadata", "token_starts", "is_lemma_guessed"]
     return {
         "old.txt": "".join(f"{line}.\n" for line in sentences(0)),
         "new.txt": "".join(f"{line}.\n" for line in sentences(1)),
         "gold.txt": "".join(f"{word}\t{int(old != new)}\n" for word, (old, new) in TARGETS.items()),
-        "uses.tsv": table.drop(columns=["senses", "split", "metadata"]).to_csv(sep="\t", index=False),
+        "uses.tsv": table.drop(columns=unwritten).to_csv(sep="\t", index=False),
     }
 
 

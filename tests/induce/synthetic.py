@@ -1,6 +1,7 @@
 """Words made of synthetic vectors, whose senses and dates are known."""
 
 from collections import Counter
+from dataclasses import replace
 
 import numpy as np
 from sklearn.preprocessing import normalize
@@ -33,8 +34,8 @@ def points_of(uses, offsets):
     return Points(normalize(CENTRES[-1] + offsets + noise), sources_of(uses), np.array([0.5]))
 
 
-def clusters_of(uses, offsets, clustering=Consensus(), periods=DECADES):  # noqa: B008
-    points = points_of(uses, offsets)
+def clusters_of(uses, offsets, clustering=Consensus(), periods=DECADES, style_gap=0):  # noqa: B008
+    points = replace(points_of(uses, offsets), style_gap=style_gap)
     found = find_senses(points, clustering, 0.02, seed=1)
     return split_by_period(found, points, Origins.of(uses, periods), clustering, 0.02, seed=1)
 

@@ -15,7 +15,7 @@ FROM_1890 = [0] * 50 + [1, 1, 0] * 10
 
 def finding(word):
     empty = pd.DataFrame()
-    result = InduceResult("", word.periods, "authors", [word], empty, find_events([word]), empty, empty, metrics={})
+    result = InduceResult("", word.periods, "authors", [word], empty, find_events([word]), {}, empty, empty, metrics={})
     return finding_of(word, result)
 
 

@@ -10,6 +10,8 @@ from tests.jobs import job, result
 
 TABLE = ("dataset=table", "dataset.path=uses.tsv")
 CORPUS = samples.CHANGE[:3]
+#: A random encoder knows a topic only by its words.
+BY_WORDS = ("model.layer=0", "model.context=10", "clustering.cut=1")
 
 
 @pytest.fixture
@@ -22,9 +24,7 @@ def rewrite(change):
 
 
 def test_senses_beat_the_baseline_and_show_which_word_changed(induce):
-    # A random encoder knows a topic only by its words.
-    by_words = "model.layer=0", "model.context=10", "clustering.cut=1"
-    found = induce(*TABLE, *by_words, "dataset.periods=[1800-1899,1900-1999]")
+    found = induce(*TABLE, *BY_WORDS, "dataset.periods=[1800-1899,1900-1999]")
     assert found.metrics["ari"] > 0.3
     assert found.metrics["one_cluster_ari"] == 0
     assert found.scores["word"].tolist() == ["bank", "mouse"]
@@ -77,6 +77,30 @@ def test_a_rare_word_keeps_its_rows_without_a_sense(induce):
     found = induce(*TABLE)
     assert found.metrics["coverage"] == 0.5
     assert found.tables()["senses"].query("lemma == 'mouse'")["sense"].isna().tolist() == [True, True]
+
+
+def test_assign_all_gives_every_row_a_sense_and_keeps_the_senses_of_the_sample(induce):
+    # The table gets a word with two uses, a row that was pasted twice, and a word that is in no period.
+    late = {"id": "late", "lemma": "rat", "year": 1999}
+    rewrite(lambda table: pd.concat([table[:47], table[:1].assign(id="copy"), table[50:51].assign(**late)]))
+    settings = *TABLE, *BY_WORDS, "max_uses=24", "dataset.periods=[1800-1899,1900-1979]"
+    sample = induce(*settings).tables()["senses"].set_index("id")["sense"].dropna()
+    found = induce(*settings, "assign_all=true")
+    every = found.tables()["senses"].set_index("id")
+    assert sorted(every.index) == sorted(pd.read_csv("uses.tsv", sep="\t", dtype=str)["id"])
+    assert every["sense"].notna().all()
+    assert sample.nunique() > 1
+    assert every["sense"][sample.index].str[0].equals(sample.str[0])
+    assert every["period"]["copy"] == ""
+    assert found.metrics["unassigned_share"] == 0
+
+
+def test_assign_all_covers_a_usage_graph(induce, project):
+    documented_files.write_all(project)
+    graph = "dataset=wug", "dataset.path=dwug_en"
+    every = induce(*graph, "max_uses=6", "assign_all=true").tables()["senses"]
+    assert every["sense"].notna().all()
+    assert sorted(every["id"]) == sorted(induce(*graph).tables()["senses"]["id"])
 
 
 def test_absent_or_unnamed_targets_are_refused_before_encoding(workspace, project):

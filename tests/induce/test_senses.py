@@ -19,7 +19,7 @@ from senseshift.induce.clustering import (
 )
 from senseshift.induce.model import without_forms
 from senseshift.induce.naming import name_senses
-from senseshift.induce.senses import find_senses, sources_of
+from senseshift.induce.senses import assign_rest, find_senses, sources_of
 from senseshift.stats.sense_metrics import cluster_metrics
 
 METHODS = [Consensus(), AverageLinkage(), Ward(max_senses=3), KMeans(max_senses=3), AffinityPropagation()]
@@ -68,6 +68,14 @@ def test_a_few_large_files_do_not_count_as_books():
     uses = [Usage(str(n), "a", f"a {n // 2}", 0, 1, document=f"file{n // 3}") for n in range(15)]
     assert sources_of(uses).tolist() == [n // 3 for n in range(15)]
     assert sources_of(uses[:6]).tolist() == [0, 0, 1, 1, 2, 2]
+
+
+def test_uses_that_were_not_clustered_join_the_sense_that_they_are_like():
+    gold = [0] * 60 + [1] * 20 + [1, 0] * 20
+    points = Points(normalize(uses_of(gold)), np.arange(len(gold)), np.array([0.5]))
+    clusters = find_senses(points.take(np.arange(80)), METHODS[0], 0.02, seed=1)
+    clusters.labels[[0, 70]] = UNASSIGNED
+    assert assign_rest(clusters, points).labels.tolist() == gold
 
 
 def test_an_inflection_makes_no_sense():

@@ -3,11 +3,12 @@
 from dataclasses import replace
 
 import numpy as np
+import pytest
 from sklearn.metrics import adjusted_rand_score
 
 from senseshift.data.types import Usage
 from senseshift.induce.clustering import Consensus, Ward
-from senseshift.induce.model import style_of_periods
+from senseshift.induce.model import gap_of_periods, style_of_periods
 from senseshift.induce.periods import Periods
 from tests.induce.synthetic import CENTRES, clusters_of, dated_uses
 
@@ -64,6 +65,16 @@ def test_a_steady_drift_is_no_second_sense():
     assert clusters_of(USES, 0.6 * np.outer(drift, CENTRES[0])).labels.max() == 0
 
 
+def test_a_close_part_that_only_grew_commoner_is_not_split_off():
+    senses = (np.where(TIME < 0.5, 0.35, 0.65) > CHANCE).astype(int)
+    halves = Periods(["old", "new"])
+    assert clusters_of(dated_uses(160, periods=halves), 0.4 * CENTRES[senses], periods=halves).labels.max() == 0
+
+
+def test_a_close_part_is_not_split_off_where_the_periods_differ_in_all_words():
+    assert clusters_of(USES, 0.4 * CENTRES[RISING], style_gap=0.03).labels.max() == 0
+
+
 def test_eight_authors_are_too_few_to_split_however_many_texts_they_wrote():
     assert clusters_of(dated_uses(160, per_author=20), 0.4 * CENTRES[RISING]).labels.max() == 0
 
@@ -79,3 +90,12 @@ def test_the_style_of_the_periods_is_what_ordinary_words_share():
     for uses in (USES, by_year):
         assert abs(style_of_periods(vectors, uses) @ CENTRES[0]) > 0.9 * np.linalg.norm(CENTRES[0])
     assert not style_of_periods(vectors, [replace(use, year=None) for use in by_year]).any()
+
+
+def test_the_gap_of_the_periods_is_the_variance_that_they_explain():
+    uses = [replace(use, lemma=f"word {number % 40}") for number, use in enumerate(USES)]
+    noise = np.random.default_rng(4).normal(size=(160, 100)) / 10
+    style = np.outer(np.where(TIME < 0.5, -0.2, 0.2), np.eye(100)[0])
+    assert gap_of_periods(noise, uses) < 0.005
+    assert gap_of_periods(noise + style, uses) == pytest.approx(0.04, abs=0.01)
+    assert gap_of_periods(noise + style, [replace(use, period=None) for use in uses]) == 0

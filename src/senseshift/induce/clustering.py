@@ -1,7 +1,7 @@
 """The options of the group `clustering`: ways to sort one word's uses into clusters."""
 
 from collections.abc import Callable, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 from typing import Annotated, Literal
 
@@ -20,6 +20,9 @@ UNASSIGNED = -1
 _CUT = 0.37
 #: What it takes with an encoder that was tuned on a dictionary's senses, which draws finer distinctions.
 _TUNED_CUT = 0.55
+#: The `style_gap` of texts that lie about 150 years apart. From there on, a split needs so many times the distance.
+_WIDE_GAP = 0.025
+_TIMES_AT_WIDE_GAP = 2.4
 AtLeastTwo = Annotated[int, Field(ge=2)]
 
 
@@ -35,6 +38,8 @@ class Points:
     usual: np.ndarray
     #: Whether the vectors come from an encoder that was tuned on senses.
     is_tuned: bool = False
+    #: How much of the distance between two uses of an ordinary word is owed to the style of their periods, as a share.
+    style_gap: float = 0
 
     def __len__(self) -> int:
         return len(self.vectors)
@@ -55,14 +60,27 @@ class Points:
         """Return a square matrix with 1 for each pair of uses from different documents, and 0 for the others."""
         return (self.sources[:, None] != self.sources).astype(np.float32)
 
-    def distance_between(self, first: np.ndarray, second: np.ndarray) -> float:
-        """Return the distance between two groups of uses, given by their positions, as `Consensus` measures it."""
-        members = np.zeros((len(self), 2), np.float32)
-        members[first, 0] = 1
-        members[second, 1] = 1
-        sums = members.T @ (self.similarities * self.independent) @ members
-        counts = members.T @ self.independent @ members
-        return float(_group_distances(sums, counts)[0, 1])
+    def likeness_to(self, members: np.ndarray) -> np.ndarray:
+        """Return each use's mean similarity to some uses, given by their positions, but not to those of its own source.
+
+        It needs no table of all pairs, so it also serves for more uses than can be clustered.
+        """
+        sums = np.zeros((self.sources.max() + 1, self.vectors.shape[1]), np.float32)
+        np.add.at(sums, self.sources[members], self.vectors[members])
+        others = len(members) - np.bincount(self.sources[members], minlength=len(sums))
+        means = (sums.sum(axis=0) - sums) / np.maximum(others, 1)[:, None]
+        return np.einsum("ij,ij->i", self.vectors, means[self.sources])
+
+    def distances_to_rest(self, parts: np.ndarray) -> np.ndarray:
+        """Return the distance between each of some masks of the uses and the rest, as `Consensus` measures it."""
+        members = np.vstack([parts, ~parts]).astype(np.float32)
+        sums = members @ (self.similarities * self.independent) @ members.T
+        counts = members @ self.independent @ members.T
+        return _group_distances(sums, counts).diagonal(len(parts))
+
+    def take(self, rows: np.ndarray) -> "Points":
+        """Return some of the uses, given by their positions."""
+        return replace(self, vectors=self.vectors[rows], sources=self.sources[rows])
 
 
 @dataclass(frozen=True)
@@ -121,8 +139,8 @@ class Consensus(Clustering):
     Args:
         cut: Groups that are further apart stay apart, so a lower cut gives more senses. It is a share of the mean
             distance between two uses of an ordinary word. "auto" chooses by whether the encoder was tuned on senses.
-        split: A cluster whose periods differ is split if its two parts are this share of `cut` apart.
-            With None, no cluster is split.
+        split: A part of a cluster that some periods all but lack is split off if it lies this share of `cut` from the
+            rest, or further where the periods differ in style. With None, no cluster is split.
     """
 
     cut: PositiveFloat | Literal["auto"] = FROM_YAML
@@ -132,7 +150,7 @@ class Consensus(Clustering):
         """Split the uses into many small groups by Ward's method, merge the similar ones, and return the labels."""
         pairs = np.ix_(rows, rows)
         group_count = max(round(len(rows) ** 0.5), 2)
-        groups = fcluster(_ward_tree(points.distances[pairs]), group_count, "maxclust") - 1
+        groups = fcluster(ward_tree(points.distances[pairs]), group_count, "maxclust") - 1
         members = _one_hot(groups)
         independent = points.independent[pairs]
         sums = members.T @ (points.similarities[pairs] * independent) @ members
@@ -147,8 +165,13 @@ class Consensus(Clustering):
         return _TUNED_CUT if points.is_tuned else _CUT
 
     def split_distance(self, points: Points) -> float | None:
-        """Return the share `split` of the cut, or None if clusters are never split."""
-        return self.split and self.split * self.cut_for(points)
+        """Return the share `split` of the cut, or None if clusters are never split.
+
+        Where all words differ between the periods, every turn of phrase is tied to one, so the dates say less and the
+        distance must say more.
+        """
+        times = float(np.interp(points.style_gap, [0, _WIDE_GAP], [1, _TIMES_AT_WIDE_GAP]))
+        return self.split and self.split * times * self.cut_for(points)
 
     def decide(self, points: Points, draws: Sequence[Draw], seed: int) -> np.ndarray:
         """Return a label for every use, such that uses stay together if most subsamples put them together."""
@@ -249,7 +272,7 @@ class Ward(Clustering):
 
     def cluster(self, points: Points, rows: np.ndarray, seed: int) -> np.ndarray:
         """Return a label for each of `rows`, from the cut of their Ward tree that has the best silhouette."""
-        tree = _ward_tree(points.distances[np.ix_(rows, rows)])
+        tree = ward_tree(points.distances[np.ix_(rows, rows)])
         return _best_by_silhouette(points, rows, self.max_senses, lambda count: fcluster(tree, count, "maxclust") - 1)
 
 
@@ -305,7 +328,7 @@ def _best_by_silhouette(
     )
 
 
-def _ward_tree(distances: np.ndarray) -> np.ndarray:
+def ward_tree(distances: np.ndarray) -> np.ndarray:
     """Return the tree of Ward's method, as SciPy's linkage matrix, from a square matrix of cosine distances."""
     # Between unit vectors, the root of the cosine distance is Euclidean up to a factor.
     return linkage(np.sqrt(squareform(distances, checks=False)), "ward")

@@ -59,7 +59,7 @@ def _test_senses(word: InducedWord) -> Iterator[Event]:
     contrasts = origins.sides()
     if not contrasts:
         return
-    tests = {name: _test_contrast(members, origins.unit, sides) for name, sides in contrasts.items()}
+    tests = {name: contrast_p_values(members, origins.unit, sides) for name, sides in contrasts.items()}
     for number, sense in enumerate(word.senses):
         period = min(tests, key=lambda name: tests[name][1][number])
         direction, one_sided = (values[number] for values in tests[period])
@@ -71,7 +71,7 @@ def _test_senses(word: InducedWord) -> Iterator[Event]:
         yield Event(word.lemma, number, period, before, after, p_value if direction * (after - before) > 0 else 1)
 
 
-def _test_contrast(members: np.ndarray, unit: np.ndarray, sides: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+def contrast_p_values(members: np.ndarray, unit: np.ndarray, sides: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
     """Return each sense's direction and one-sided p-value, from the uses × senses of 0 and 1 and each use's side."""
     is_counted = ~np.isnan(sides)
     _, first, unit, sizes = np.unique(unit[is_counted], return_index=True, return_inverse=True, return_counts=True)

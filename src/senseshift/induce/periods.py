@@ -7,6 +7,7 @@ from functools import cached_property
 
 import numpy as np
 import pandas as pd
+from numpy.typing import ArrayLike
 
 from senseshift.data.periods import YearSpan
 from senseshift.data.types import Usage
@@ -71,23 +72,30 @@ class Origins:
         return Origins(self.periods, self.period[rows], pd.factorize(self.unit[rows])[0])
 
     def sides(self) -> dict[str, np.ndarray]:
-        """Return each contrast that has enough units on both sides, as 1 or 0 for each use. Other uses have NaN.
-
-        A use has NaN if it is in no period. So has one whose unit lies mostly on the other side, since an author who
-        wrote on both sides is still one witness.
-        """
-        is_dated = self.period >= 0
+        """Return each contrast that has enough units on both sides, as `sides_between` gives it."""
         found: dict[bytes, tuple[str, np.ndarray]] = {}
         for name, is_chosen in self.periods.contrasts.items():
-            side = is_chosen[self.period]
-            lead = np.bincount(self.unit, np.where(side, 1, -1) * is_dated)
-            # Ties go to each side in turn, so that authors who wrote as much on both do not leave one side empty.
-            side_of_unit = np.where(lead == 0, np.arange(len(lead)) % 2 == 1, lead > 0)
-            is_counted = is_dated & (side == side_of_unit[self.unit])
-            if min(len(np.unique(self.unit[is_counted & (side == one)])) for one in (False, True)) >= ENOUGH_UNITS:
+            sides = self.sides_between(np.flatnonzero(~is_chosen), np.flatnonzero(is_chosen))
+            if sides is not None:
                 # Cuts on both sides of a period without uses are one contrast, which takes the later one's name.
-                found[(side & is_dated).tobytes()] = name, np.where(is_counted, side, np.nan)
+                found[(is_chosen[self.period] & (self.period >= 0)).tobytes()] = name, sides
         return dict(found.values())
+
+    def sides_between(self, first: ArrayLike, second: ArrayLike) -> np.ndarray | None:
+        """Return 0 for each use of the first periods and 1 for each of the second, or None if a side has too few units.
+
+        Other uses have NaN. So has one whose unit lies mostly on the other side, since an author who wrote on both
+        sides is still one witness.
+        """
+        side = np.isin(self.period, second)
+        is_compared = side | np.isin(self.period, first)
+        lead = np.bincount(self.unit, np.where(side, 1, -1) * is_compared)
+        # Ties go to each side in turn, so that authors who wrote as much on both do not leave one side empty.
+        side_of_unit = np.where(lead == 0, np.arange(len(lead)) % 2 == 1, lead > 0)
+        is_counted = is_compared & (side == side_of_unit[self.unit])
+        if min(len(np.unique(self.unit[is_counted & (side == one)])) for one in (False, True)) < ENOUGH_UNITS:
+            return None
+        return np.where(is_counted, side, np.nan)
 
 
 def unit_of(use: Usage) -> str | None:

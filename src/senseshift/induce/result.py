@@ -7,6 +7,7 @@ import pandas as pd
 
 from senseshift.corpus.concordance import metadata_columns
 from senseshift.data.labels.origin import INDUCED, TAGGED_COLUMNS
+from senseshift.induce.binary import BinaryChange
 from senseshift.induce.clustering import UNASSIGNED
 from senseshift.induce.events import Event
 from senseshift.induce.periods import Periods
@@ -15,7 +16,7 @@ from senseshift.stats.leaning import estimate_leanings
 from senseshift.stats.shares import share_columns
 from senseshift.task import Result
 
-_INVENTORY = ["lemma", "sense", "uses", "documents", "stability", "forms", "split"]
+_INVENTORY = ["lemma", "sense", "uses", "documents", "stability", "forms", "split", "change"]
 _SHARES = ["lemma", "period", "sense", "count", "uses", "share", "low", "high", "documents", "sense_documents"]
 _EVENTS = ["lemma", "sense", "event", "period", "share_before", "share_after", "p_value", "q_value"]
 _EVENTS_OF_GROUPS = ["lemma", "sense", "event", "group", "share_elsewhere", "share", "p_value", "q_value"]
@@ -38,6 +39,8 @@ class InduceResult(Result):
     scores: pd.DataFrame
     #: The senses that rose or fell, or that are commoner or rarer in a group, in the order of their words.
     events: list[Event]
+    #: The senses that each word gained and lost, by word. It lacks the words with too few uses or units to tell.
+    binary: dict[str, BinaryChange]
     #: The table of `forms.tsv`, with the written forms that each target matched.
     forms: pd.DataFrame
     #: The forms that probably belong to a target, and were not taken.
@@ -70,13 +73,17 @@ class InduceResult(Result):
         return pd.concat([table, metadata_columns(uses, [*TAGGED_COLUMNS, *_RESERVED])], axis=1)
 
     def _inventory(self) -> pd.DataFrame:
-        """Return a row for each sense, with its size, its stability and its commonest written forms."""
+        """Return a row for each sense, with its size, its stability, its commonest written forms and its change."""
+        gained, lost = ("missing in group", "missing in other_group") if self.periods.by else ("gained", "lost")
         rows = []
         for word in self.words:
-            for sense in word.senses:
+            binary = self.binary.get(word.lemma, BinaryChange())
+            changes = dict.fromkeys(binary.gained, gained) | dict.fromkeys(binary.lost, lost)
+            for number, sense in enumerate(word.senses):
                 forms = ", ".join(f"{form} ×{count}" for form, count in sense.forms.most_common(5))
                 sizes = len(sense.uses), len(sense.documents)
-                rows.append((word.lemma, sense.name, *sizes, sense.stability, forms, int(sense.split_p_value > 0)))
+                is_split = int(sense.split_p_value > 0)
+                rows.append((word.lemma, sense.name, *sizes, sense.stability, forms, is_split, changes.get(number)))
         return pd.DataFrame(rows, columns=_INVENTORY)
 
     def _shares(self) -> pd.DataFrame:

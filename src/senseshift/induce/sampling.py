@@ -2,7 +2,7 @@
 
 import math
 from collections import defaultdict
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import replace
 from typing import Literal
 
@@ -54,6 +54,19 @@ def draw_sample(
     for period in periods:
         drawn = (use for limit, words in words_by_limit.items() for use in _draw(period, words, limit, seed))
         samples.append(UsageSample(period.name, tuple(replace(use, period=period.name) for use in drawn)))
+    return samples
+
+
+def uses_beyond(sampled: Mapping[str, Sequence[Usage]], periods: Sequence[Period], seed: int) -> list[UsageSample]:
+    """Return the ready uses of the sampled words that the sample lacks, in the periods that `draw_sample` makes."""
+    if len(periods) == 1:
+        periods = _cut(periods[0], list(sampled), seed)
+    drawn = {(word, use.period, use.id) for word, uses in sampled.items() for use in uses}
+    samples = []
+    for period in periods:
+        uses = (replace(use, period=period.name) for use in period.uses(list(sampled), None, seed))
+        rest = tuple(use for use in uses if (use.lemma, use.period, use.id) not in drawn)
+        samples.append(UsageSample(period.name, rest))
     return samples
 
 

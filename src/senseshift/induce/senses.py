@@ -1,7 +1,7 @@
 """Finds the clusters of one word that count as senses, and measures how stable each is."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 import pandas as pd
@@ -11,7 +11,7 @@ from senseshift.data.units import ENOUGH_UNITS
 from senseshift.errors import InputError
 from senseshift.induce.clustering import UNASSIGNED, Clustering, Draw, Points
 from senseshift.induce.periods import Origins, unit_of
-from senseshift.induce.splitting import propose_splits
+from senseshift.induce.splitting import find_split
 
 #: A word with fewer uses than this is not clustered.
 LEAST_USES = 6
@@ -71,7 +71,7 @@ def find_senses(points: Points, clustering: Clustering, min_share: float, seed: 
 def split_by_period(
     clusters: Clusters, points: Points, origins: Origins, clustering: Clustering, min_share: float, seed: int
 ) -> Clusters:
-    """Split each cluster whose periods use the word in two ways, and then its parts likewise.
+    """Split from each cluster a part that some periods all but lack, and then search both parts likewise.
 
     Both parts must count as senses. A part's stability is that of its cluster, times how well it is found again there.
     """
@@ -80,15 +80,18 @@ def split_by_period(
         return clusters
 
     def parts_of(rows: np.ndarray, stability: float, p_value: float) -> list[tuple[np.ndarray, float, float]]:
-        for split in propose_splits(points, rows, origins, distance, seed):
-            halves = rows[~split.is_second], rows[split.is_second]
-            if all(_is_sense(points, half, min_share) for half in halves):
-                return [
-                    part
-                    for half, own in zip(halves, split.stability, strict=True)
-                    for part in parts_of(half, stability * own, max(p_value, split.p_value))
-                ]
-        return [(rows, stability, p_value)]
+        def is_sense(mask: np.ndarray) -> bool:
+            return _is_sense(points, rows[mask], min_share)
+
+        split = find_split(points.take(rows), origins.take(rows), distance, is_sense, seed)
+        if split is None:
+            return [(rows, stability, p_value)]
+        halves = rows[~split.is_part], rows[split.is_part]
+        return [
+            part
+            for half, own in zip(halves, split.stability, strict=True)
+            for part in parts_of(half, stability * own, max(p_value, split.p_value))
+        ]
 
     parts = []
     for cluster, stability in enumerate(clusters.stability):
@@ -98,6 +101,23 @@ def split_by_period(
     for number, (rows, _, _) in enumerate(parts):
         labels[rows] = number
     return Clusters(labels, np.array([part[1] for part in parts]), np.array([part[2] for part in parts]))
+
+
+def assign_rest(clusters: Clusters, points: Points) -> Clusters:
+    """Give each use without a sense the one that it is most like. If the word has none, its uses make one.
+
+    `points` may hold more uses than were clustered, after those that were.
+    """
+    if not len(clusters.stability):
+        return Clusters(np.zeros(len(points), int), np.full(1, np.nan), np.zeros(1))
+    likeness = []
+    for sense in range(len(clusters.stability)):
+        members = np.flatnonzero(clusters.labels == sense)
+        to_sense = points.likeness_to(members)
+        # Every use is fairly like a tight sense, which would otherwise draw in those of a varied one.
+        likeness.append(to_sense / np.sqrt(max(to_sense[members].mean(), 0.01)))
+    labels = np.pad(clusters.labels, (0, len(points) - len(clusters.labels)), constant_values=UNASSIGNED)
+    return replace(clusters, labels=np.where(labels == UNASSIGNED, np.argmax(likeness, axis=0), labels))
 
 
 def _is_sense(points: Points, rows: np.ndarray, min_share: float) -> bool:

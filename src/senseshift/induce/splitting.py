@@ -1,182 +1,192 @@
-"""Splits a cluster whose early and late uses are of two kinds, which are too alike for clustering to keep apart.
+"""Splits off a part of a cluster that history added or took away, and that was too close or small to stay apart.
 
-The periods only show where to look. A use goes to a part by its own vector, under a rule that was learnt from other
-authors or works, so its own date never decides its sense.
+The possible parts are found without dates. The dates only choose among them, and the test pays for that choice. Which
+side of the border a use falls on is then settled by the dates of other authors or works than its own.
 """
 
-from collections.abc import Callable, Iterator
+from collections.abc import Callable
 from dataclasses import dataclass
 
 import numpy as np
 import pandas as pd
 import scipy
+from scipy.cluster.hierarchy import to_tree
 
-from senseshift.induce.clustering import Points
+from senseshift.induce.clustering import Points, ward_tree
 from senseshift.induce.periods import Origins
 
-#: The units are dealt into so many folds, and each fold's uses are placed by a rule that was learnt from the others.
-_FOLDS = 5
-#: They are dealt so many times, and a use's places are averaged.
-_DEALS = 4
-#: A rule is learnt from the periods, and then so many times more from the two parts that it gave.
-_ROUNDS = 3
 #: The fewest uses that a part may have.
-_LEAST_IN_PART = 3
-#: Two parts are two humps if they fit their uses so well, by `_fit_of_two`. One hump that is cut in half has -0.19.
+_LEAST_IN_PART = 4
+#: The smallest share of its cluster that a part may start from. It keeps the parts of a large cluster few.
+_LEAST_SHARE = 0.02
+#: So many times, every use joins the part or the rest anew.
+_ROUNDS = 2
+#: A part and the rest are two humps if they fit their uses so well. One hump that is cut in half has -0.19.
 _LEAST_FIT = -0.05
-#: Parts that shade into each other must lie so many times as far apart as two humps.
+#: A part that shades into the rest must lie so many times as far off as a hump.
 _WITHOUT_HUMPS = 1.5
-#: The rules must agree so well on each part.
-_LEAST_STABILITY = 0.75
-#: The early and the late uses must differ at this level.
+#: A part, or the rest, must be so many times as common on one side of a cut between the periods as on the other.
+_TIMES_AS_COMMON = 3
+#: The part's share must differ between the periods at this level.
 _LEVEL = 0.05
-_PERMUTATIONS = 9999
-#: The test takes a random sample of so many units at most, since its cost grows with their square.
-_MOST_UNITS = 400
-
-#: A function that rates each way to cut sorted places in two, from the share below it and the variance it explains.
-Rating = Callable[[np.ndarray, np.ndarray], np.ndarray]
+#: The permutations come in so many batches of a thousand.
+_BATCHES = 10
+#: The units are dealt into so many folds, and each fold's uses are placed by the part that the others' dates choose.
+_FOLDS = 5
+#: Two parts with this Jaccard overlap are versions of one.
+_SAME_PART = 0.5
+#: So many random subsamples measure a split's stability, each with this share of the uses.
+_DRAWS = 10
+_DRAWN_SHARE = 0.8
 
 
 @dataclass(frozen=True)
 class Split:
-    """A division of a cluster's uses into two parts."""
+    """A division of a cluster's uses into a part and the rest."""
 
-    #: Whether each use is in the second part.
-    is_second: np.ndarray
-    #: For each of the two parts, its mean Jaccard overlap with the same part under each single rule.
+    #: Whether each use is in the part.
+    is_part: np.ndarray
+    #: For the rest and for the part, the mean over the subsamples of its best Jaccard overlap with one found there.
     stability: np.ndarray
-    #: The chance that the cluster's periods would differ so much if its units had been dated at random.
+    #: The chance that any part would differ so much between the periods if the units had been dated at random.
     p_value: float
 
 
-def propose_splits(points: Points, rows: np.ndarray, origins: Origins, distance: float, seed: int) -> Iterator[Split]:
-    """Yield the splits of a cluster whose periods differ, into two distinct parts that lie `distance` apart.
+def find_split(
+    points: Points, origins: Origins, distance: float, is_sense: Callable[[np.ndarray], bool], seed: int
+) -> Split | None:
+    """Return the split of a cluster whose part is most clearly tied to some periods, if it has any such part.
 
     Args:
-        points: All of the word's uses.
-        rows: The positions of the cluster's uses among them.
-        origins: The periods and the units of all of the word's uses.
-        distance: The least distance between the parts, as a share of that between two uses of an ordinary word.
-        seed: The seed of the folds and of the permutations.
+        points: The cluster's uses.
+        origins: Their periods and units.
+        distance: The least distance between the part and the rest, as a share of that between two uses of an ordinary
+            word.
+        is_sense: A function that tells whether the uses in a mask may count as a sense.
+        seed: The seed of the permutations, the folds and the subsamples.
     """
-    origins = origins.take(rows)
     contrasts = list(origins.sides().values())
     if not contrasts:
-        return
+        return None
     sides = np.column_stack(contrasts)
-    vectors = points.vectors[rows]
-    likeness = _likeness_across_units(vectors, origins.unit)
+    parts = _possible_parts(points, np.arange(len(points)))
+    parts = parts[np.array([is_sense(part) and is_sense(~part) for part in parts], bool)]
+    apart = points.distances_to_rest(parts) / points.usual.mean()
+    apart /= np.where(_are_humps(points, parts), 1, _WITHOUT_HUMPS)
+    parts = parts[apart >= distance]
+    if not len(parts):
+        return None
+
     rng = np.random.default_rng(seed)
-    # The first rating favours parts of like size. The second finds a small part beside a large one.
-    for rating in (_explained_variance, _fit_of_two):
-        places, by_rule = _cross_fit(likeness, sides, origins.unit, rating, rng)
-        is_second = places > 0
-        if min(is_second.sum(), (~is_second).sum()) < _LEAST_IN_PART:
-            continue
-        apart = points.distance_between(rows[is_second], rows[~is_second]) / points.usual.mean()
-        are_two_humps = _fit_of_two(is_second.mean(), np.corrcoef(places, is_second)[0, 1] ** 2) >= _LEAST_FIT
-        if apart < (distance if are_two_humps else _WITHOUT_HUMPS * distance):
-            continue
-        stability = np.array([_mean_overlap(~is_second, ~by_rule), _mean_overlap(is_second, by_rule)])
-        if stability.min() < _LEAST_STABILITY:
-            continue
-        p_value = _test_periods(vectors, sides, origins.unit, rng)
-        if p_value > _LEVEL:
-            return
-        yield Split(is_second, stability, p_value)
+    shares = pd.DataFrame(parts.T).groupby(origins.unit).mean().to_numpy()
+    unit_sides = pd.DataFrame(sides).groupby(origins.unit).mean().to_numpy()
+    ties = _ties_to_periods(shares, unit_sides)
+    is_lopsided = _is_lopsided(parts, sides[:, ties.argmax(axis=0)].T)
+    if not is_lopsided.any():
+        return None
+    p_values = _test_ties(shares, unit_sides, rng)
+    merit = ties.max(axis=0) * (is_lopsided & (p_values <= _LEVEL))
+    if not merit.any():
+        return None
+
+    best = merit.argmax()
+    versions = np.flatnonzero(_overlaps(parts, parts[best]) >= _SAME_PART)
+    folds = rng.permutation(len(shares)) % _FOLDS
+    is_part = np.zeros(len(points), bool)
+    for fold in range(_FOLDS):
+        by_others = _ties_to_periods(shares[folds != fold], unit_sides[folds != fold]).max(axis=0)
+        is_part |= parts[versions[by_others[versions].argmax()]] & (folds[origins.unit] == fold)
+    if not (0 < is_part.sum() < len(is_part) and is_sense(is_part) and is_sense(~is_part)):
+        return None
+    return Split(is_part, _stability(points, is_part, rng), float(p_values[best]))
 
 
-def _likeness_across_units(vectors: np.ndarray, unit: np.ndarray) -> np.ndarray:
-    """Return how much more alike each two uses are than usual in their cluster, with 0 for two uses of one unit."""
-    centred = vectors - vectors.mean(axis=0)
-    likeness = centred @ centred.T
-    is_across = unit[:, None] != unit
-    likeness -= likeness.mean(where=is_across)
-    likeness *= is_across
-    return likeness
+def _possible_parts(points: Points, drawn: np.ndarray) -> np.ndarray:
+    """Return parts × uses, with the groups that some of the uses form, whatever their dates, as masks of all uses.
 
-
-def _cross_fit(
-    likeness: np.ndarray, sides: np.ndarray, unit: np.ndarray, rating: Rating, rng: np.random.Generator
-) -> tuple[np.ndarray, np.ndarray]:
-    """Place each use by the rules that were learnt without its unit. The second part lies above 0.
-
-    Returns those places, and for each rule whether it puts each use in the second part.
+    Each branch of Ward's tree is a start. Then every use goes with the branch or with the rest, by its likeness to the
+    branch's uses from other sources. That completes a sense, and dissolves what only one writer held together.
     """
-    held_out = np.zeros(len(unit))
-    by_rule: list[np.ndarray] = []
-    for _ in range(_DEALS):
-        folds = rng.permutation(unit.max() + 1)[unit] % _FOLDS
-        for fold in range(_FOLDS):
-            places = _learn_rule(likeness, sides, folds != fold, rating)
-            # Which part a rule calls the second depends on the contrast that it took.
-            if by_rule and np.mean((places > 0) == by_rule[0]) < 0.5:
-                places = -places
-            held_out += places * (folds == fold)
-            by_rule.append(places > 0)
-    return held_out, np.array(by_rule)
-
-
-def _learn_rule(likeness: np.ndarray, sides: np.ndarray, is_guide: np.ndarray, rating: Rating) -> np.ndarray:
-    """Learn from the guiding uses what tells their periods apart, and place every use along it, with the cut at 0."""
-    weights = _contrast_weights(np.where(is_guide[:, None], sides, np.nan))
-    along_contrasts = likeness @ weights
-    places = along_contrasts[:, (weights * along_contrasts).sum(axis=0).argmax()]
+    _, nodes = to_tree(ward_tree(points.distances[np.ix_(drawn, drawn)]), rd=True)
+    least = max(_LEAST_IN_PART, _LEAST_SHARE * len(drawn))
+    starts = [drawn[node.pre_order()] for node in nodes if least <= node.count <= len(drawn) / 2]
+    parts = np.zeros((len(starts), len(points)), bool)
+    for part, rows in zip(parts, starts, strict=True):
+        part[rows] = True
     for _ in range(_ROUNDS):
-        is_second = places > _best_cut(places[is_guide], rating)
-        places = likeness @ _contrast_weights(np.where(is_guide, is_second, np.nan))
-    return (places - _best_cut(places[is_guide], rating)) / max(places.std(), 1e-12)
+        places = _places(points, parts)
+        middles = (places.mean(axis=1, where=parts) + places.mean(axis=1, where=~parts)) / 2
+        parts = np.unique(places > middles[:, None], axis=0)
+        parts = parts[np.minimum(parts.sum(axis=1), (~parts).sum(axis=1)) >= _LEAST_IN_PART]
+    return parts
 
 
-def _contrast_weights(sides: np.ndarray) -> np.ndarray:
-    """Turn each column of 1, 0 and NaN into weights that add up to 0 and have a length of 1. A NaN weighs nothing."""
-    means = np.nansum(sides, axis=0) / np.maximum(np.isfinite(sides).sum(axis=0), 1)
-    weights = np.nan_to_num(sides - means)
-    return (weights / np.maximum(np.linalg.norm(weights, axis=0), 1e-12)).astype(np.float32)
+def _places(points: Points, parts: np.ndarray) -> np.ndarray:
+    """Return parts × uses, with how much more a use is like a part's uses from other sources than is usual."""
+    centred = points.vectors - points.vectors.mean(axis=0)
+    likeness = centred @ centred.T
+    likeness -= likeness.mean(where=points.independent > 0)
+    return parts @ (likeness * points.independent)
 
 
-def _best_cut(places: np.ndarray, rating: Rating) -> float:
-    """Return the point between two neighbouring places at which a cut in two has the highest rating."""
-    ordered = np.sort(places).astype(float)
-    count = len(ordered)
-    below = np.arange(2, count - 1)
-    centred = ordered - ordered.mean()
-    between = centred.cumsum()[below - 1] ** 2 * count / (below * (count - below))
-    best = below[rating(below / count, between / max(centred @ centred, 1e-24)).argmax()]
-    return (ordered[best - 1] + ordered[best]) / 2
+def _are_humps(points: Points, parts: np.ndarray) -> np.ndarray:
+    """Tell of each part whether it and the rest are two humps, and not the two ends of one.
 
-
-def _explained_variance(share: np.ndarray, explained: np.ndarray) -> np.ndarray:
-    """Rate cuts by the share of the variance that lies between their two parts, as Otsu's method does."""
-    return explained
-
-
-def _fit_of_two(share: np.ndarray, explained: np.ndarray) -> np.ndarray:
-    """Rate cuts by how much likelier a use is under two normal humps than under one, as a mean logarithm."""
-    cost_of_naming_a_part = scipy.special.entr(share) + scipy.special.entr(1 - share)
-    return -np.log(np.maximum(1 - explained, 1e-12)) / 2 - cost_of_naming_a_part
-
-
-def _test_periods(vectors: np.ndarray, sides: np.ndarray, unit: np.ndarray, rng: np.random.Generator) -> float:
-    """Return the p-value for the units of one side being more like each other than like those of the other side.
-
-    The units are permuted, and each permutation takes its best contrast too, so that the search is paid for.
+    The fit is the mean logarithm of how much likelier a use's place is under two normal humps than under one.
     """
-    chosen = rng.permutation(unit.max() + 1)[:_MOST_UNITS]
-    means = pd.DataFrame(vectors).groupby(unit).mean().to_numpy()[chosen]
-    # A unit with one use would otherwise lie further out, and weigh more, than one with many.
-    centred = means - means.mean(axis=0)
-    directions = centred / np.maximum(np.linalg.norm(centred, axis=1, keepdims=True), 1e-12)
-    likeness = _likeness_across_units(directions, chosen)
-    orders = np.array([np.arange(len(chosen)), *(rng.permutation(len(chosen)) for _ in range(_PERMUTATIONS))])
-    best = np.full(len(orders), -np.inf)
-    for weights in _contrast_weights(pd.DataFrame(sides).groupby(unit).mean().to_numpy()[chosen]).T:
-        permuted = weights[orders]
-        best = np.maximum(best, (permuted @ likeness * permuted).sum(axis=1))
-    return float(np.mean(best >= best[0] - 1e-6))
+    explained = (_standardised(_places(points, parts).T) * _standardised(parts.T)).sum(axis=0) ** 2
+    share = parts.mean(axis=1)
+    cost_of_naming_a_part = scipy.special.entr(share) + scipy.special.entr(1 - share)
+    return -np.log(np.maximum(1 - explained, 1e-12)) / 2 - cost_of_naming_a_part >= _LEAST_FIT
 
 
-def _mean_overlap(is_member: np.ndarray, by_rule: np.ndarray) -> float:
-    """Return the mean Jaccard overlap between a part and what each rule puts in it."""
-    return float(np.mean((is_member & by_rule).sum(axis=1) / (is_member | by_rule).sum(axis=1)))
+def _ties_to_periods(shares: np.ndarray, sides: np.ndarray) -> np.ndarray:
+    """Return contrasts × parts, with the size of the correlation between a unit's side and its share of the part."""
+    return np.abs(_standardised(sides).T @ _standardised(shares))
+
+
+def _test_ties(shares: np.ndarray, sides: np.ndarray, rng: np.random.Generator) -> np.ndarray:
+    """Return each part's p-value for its tie to the periods, from permutations of the units.
+
+    Each permutation takes its best part at its best contrast, so that the search is paid for.
+    """
+    observed = _ties_to_periods(shares, sides).max(axis=0)
+    shares = _standardised(shares)
+    by_chance = []
+    for _ in range(_BATCHES):
+        orders = rng.permuted(np.tile(np.arange(len(shares)), (1000, 1)), axis=1)
+        ties = [np.abs(contrast[orders] @ shares).max(axis=1) for contrast in _standardised(sides).T]
+        by_chance.append(np.max(ties, axis=0))
+    as_high = np.concatenate(by_chance)[:, None] >= observed - 1e-6
+    return (as_high.sum(axis=0) + 1) / (len(as_high) + 1)
+
+
+def _is_lopsided(parts: np.ndarray, sides: np.ndarray) -> np.ndarray:
+    """Tell of each part whether it, or the rest, is rare on one side of its contrast. Both are parts × uses.
+
+    A period's style shifts the shares of nearly all parts a little. A sense that came or went is all but missing.
+    """
+    low, high = np.sort([parts.mean(axis=1, where=sides == side) for side in (0, 1)], axis=0)
+    return (high >= _TIMES_AS_COMMON * low) | (1 - low >= _TIMES_AS_COMMON * (1 - high))
+
+
+def _stability(points: Points, is_part: np.ndarray, rng: np.random.Generator) -> np.ndarray:
+    """Return how well the rest and the part are found again among the possible parts of random subsamples."""
+    overlaps = []
+    for _ in range(_DRAWS):
+        found = _possible_parts(points, rng.permutation(len(points))[: round(_DRAWN_SHARE * len(points))])
+        either_side = np.vstack([found, ~found])
+        overlaps.append([_overlaps(either_side, own).max(initial=0) for own in (~is_part, is_part)])
+    return np.mean(overlaps, axis=0)
+
+
+def _standardised(columns: np.ndarray) -> np.ndarray:
+    """Centre each column and scale it to length 1. A NaN becomes 0, and so weighs nothing."""
+    means = np.nansum(columns, axis=0) / np.maximum(np.isfinite(columns).sum(axis=0), 1)
+    centred = np.nan_to_num(columns - means)
+    return centred / np.maximum(np.linalg.norm(centred, axis=0), 1e-9)
+
+
+def _overlaps(masks: np.ndarray, mask: np.ndarray) -> np.ndarray:
+    """Return the Jaccard overlap of each of several masks with one."""
+    return (masks & mask).sum(axis=1) / (masks | mask).sum(axis=1)

@@ -4,7 +4,7 @@ import itertools
 import math
 from collections import Counter
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 
 import numpy as np
@@ -32,7 +32,7 @@ class InducedSense:
 
     name: str
     uses: list[Usage]
-    #: How well the cluster is found again in subsamples of the uses, from 0 to 1.
+    #: How well the cluster is found again in subsamples of the uses, from 0 to 1. It is NaN if nothing was clustered.
     stability: float
     #: The uses that are nearest to the cluster's centre in each period that has any, period by period.
     typical: list[Usage]
@@ -57,6 +57,8 @@ class Change:
     score: float
     first: str
     second: str
+    #: The numbers of the periods that each of the two names stands for.
+    periods: tuple[list[int], list[int]]
 
 
 @dataclass(frozen=True)
@@ -88,6 +90,12 @@ class InducedWord:
             senses.append(InducedSense(name, members, found.stability[number], typical, found.split_p_values[number]))
         return cls(uses[0].lemma, uses, origins, found.labels, _principal_components(points.vectors), senses)
 
+    def shuffled(self, rng: np.random.Generator) -> "InducedWord":
+        """Return the word with its senses dealt out at random among the uses that have one, to be scored again."""
+        labels = self.labels.copy()
+        labels[labels != UNASSIGNED] = rng.permutation(labels[labels != UNASSIGNED])
+        return replace(self, labels=labels)
+
     @property
     def periods(self) -> Periods:
         """The periods or groups of the whole sample, with or without uses of this word."""
@@ -118,6 +126,7 @@ class InducedWord:
                 jensen_shannon(self.counts[first].sum(axis=0), self.counts[second].sum(axis=0)),
                 self.periods.name_of(first),
                 self.periods.name_of(second),
+                (first, second),
             )
             for first, second in _compared(self.counts.sum(axis=1), self.periods)
         ]
@@ -165,8 +174,7 @@ def _pooled_ends(totals: np.ndarray) -> list[tuple[list[int], list[int]]]:
 
 def _typical_rows(points: Points, rows: np.ndarray, period: np.ndarray) -> list[int]:
     """Return the positions of a sense's most central uses in each period that has any, each from another source."""
-    likeness = (points.similarities * points.independent)[np.ix_(rows, rows)].sum(axis=1)
-    central = rows[np.argsort(-likeness, kind="stable")]
+    central = rows[np.argsort(-points.likeness_to(rows)[rows], kind="stable")]
     periods = np.unique(period[rows])
     from_each = math.ceil(_TYPICAL / len(periods))
     typical = []

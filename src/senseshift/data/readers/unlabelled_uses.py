@@ -3,7 +3,7 @@
 The periods hold every word's uses, whatever the targets are, since the reference sample is drawn from their text.
 """
 
-from dataclasses import replace
+from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Literal
 
@@ -23,6 +23,14 @@ from senseshift.data.readers.wug import ADDRESSES, read_wug
 from senseshift.data.types import ChangeDataset, Usage, UsageSample
 from senseshift.data.use_units import note_on_units, two_sides, units_of
 from senseshift.errors import InputError
+
+
+@dataclass(frozen=True)
+class TableOfUses(ChangeDataset):
+    """A table's uses by period, with the rows that are neither clustered nor counted."""
+
+    #: The copies of other uses, and the uses that are in none of the typed periods. They have no period.
+    left_out: tuple[Usage, ...] = ()
 
 
 def read_graph_uses(
@@ -97,7 +105,10 @@ def read_table_uses(
     notes += [*checked_labels(path.name, uses), *note_on_units(units, table.index)]
     samples = _samples(uses, assigned, path, notes)
     asked = read_targets_and_gold(targets or sorted({use.lemma for use in uses}), gold_binary, gold_graded, encoding)
-    return replace(asked.dataset(path.name, samples, [path], *notes), by=by, where=conditions_of(where))
+    dataset = replace(asked.dataset(path.name, samples, [path], *notes), by=by, where=conditions_of(where))
+    counted = {use.id for sample in samples for use in sample.usages}
+    left_out = tuple(replace(use, senses=(), period=None) for use in found.values() if use.id not in counted)
+    return TableOfUses(**vars(dataset), left_out=left_out)
 
 
 def _samples(uses: list[Usage], assigned: AssignedPeriods, path: Path, notes: list[str]) -> tuple[UsageSample, ...]:

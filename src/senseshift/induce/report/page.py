@@ -7,7 +7,8 @@ from pathlib import Path
 import numpy as np
 import pandas as pd
 
-from senseshift.induce.report.verdict import UNCHECKED, finding_of, verdict_of
+from senseshift.induce import binary
+from senseshift.induce.report.verdict import UNCHECKED, finding_of, label_of, verdict_of
 from senseshift.induce.result import InduceResult
 from senseshift.induce.word import ENOUGH_AT_AN_END, LEAST_IN_PERIOD, InducedWord
 from senseshift.report.render.page import write_page
@@ -53,6 +54,8 @@ def write_induce_report(
         with_events={event.lemma for event in result.events},
         shown_as=dict(zip(names, names, strict=True)) if result.periods.by else readable_periods(names),
         shares={key: list(rows.itertuples()) for key, rows in tables["shares"].groupby(["lemma", "sense"])},
+        labels={word.lemma: label_of(word, result) for word in shown},
+        rule={"most": binary.MOST_WHERE_MISSING, "times": binary.TIMES_AS_COMMON, "level": binary.LEVEL},
         least=LEAST_IN_PERIOD,
         enough=ENOUGH_AT_AN_END,
         has_workbook=has_workbook,

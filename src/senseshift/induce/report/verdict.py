@@ -28,6 +28,9 @@ def verdict_of(result: InduceResult) -> str:
         words = counted(result.metrics["words_with_event"], "word") if result.events else "no word"
         finding = f"differs by {result.periods.by}" if result.periods.by else "rose or fell"
         sentences.append(f"In {words}, the share of a sense {finding} by more than chance explains.")
+        if changed := sum(binary.changed for binary in result.binary.values()):
+            finding = "had a sense that one group all but lacks" if result.periods.by else "gained or lost a sense"
+            sentences.append(f"Tested one by one, {counted(changed, 'word')} {finding}.")
     elif len(result.periods.names) > 1:
         sentences.append(f"There are too few {result.units} to tell whether any share differs by more than chance.")
     return " ".join(sentences)
@@ -45,6 +48,17 @@ def finding_of(word: InducedWord, result: InduceResult) -> str:
     if not word.origins.sides():
         return f"Too few {result.units} to tell: a test needs {ENOUGH_UNITS} on each side."
     return "Its shares may differ by chance alone."
+
+
+def label_of(word: InducedWord, result: InduceResult) -> str:
+    """Say in a few words which senses a word gained or lost, by their numbers, or that none was shown to."""
+    binary = result.binary.get(word.lemma)
+    if not binary or not word.change:
+        return "too few to tell"
+    ends = {"gained": binary.gained, "lost": binary.lost}
+    if result.periods.by:
+        ends = {f"{word.change.first} lacks": binary.gained, f"{word.change.second} lacks": binary.lost}
+    return "; ".join(f"{verb} sense {number + 1}" for verb, own in ends.items() for number in own) or "none shown"
 
 
 def _largest(events: Sequence[Event], senses: int) -> list[Event]:
