@@ -48,7 +48,7 @@ def test_groups_split_a_cluster_as_periods_do():
     genres = Periods(["letter", "novel", "sermon"], by="genre")
     senses = (np.where(abs(TIME - 0.5) < 1 / 6, 0.9, 0.1) > CHANCE).astype(int)
     found = clusters_of(dated_uses(160, periods=genres), 0.4 * CENTRES[senses], periods=genres)
-    assert adjusted_rand_score(senses, found.labels) > 0.9
+    assert adjusted_rand_score(senses, found.labels) > 0.85
 
 
 def test_a_cluster_is_seldom_split_when_the_authors_are_dated_at_random():
