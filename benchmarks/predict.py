@@ -41,11 +41,11 @@ def main() -> None:
         folder = Path(name)
         corpus = Path(sys.argv[1]).resolve() if sys.argv[1:] else write_corpus(folder / "synthetic", WORDS, 50_000)
         run = trained_run(folder, sys.argv[2:] or [word(RANK)])
-        predict = "-m", "senseshift", "predict", f"run={run}", f"input={corpus}", "output=uses.tsv", "accelerator=cpu"
+        settings = f"run={run}", f"input={corpus}", "output=uses.tsv", "trainer.accelerator=cpu"
         script = str(Path(__file__).resolve().with_name("plain_tagging.py")), ENCODER, "uses.tsv"
         rows = []
         for cpu, variables in (("as it is", {}), ("only AVX2", AVX2)):
-            ours = measure(folder, *predict, **variables)
+            ours = measure(folder, "-m", "senseshift", "predict", *settings, **variables)
             plain = measure(folder, *script, **variables)
             rows.append([cpu, "plain transformers", *plain, 1.0])
             rows.append([cpu, "senseshift predict", *ours, plain.cpu_seconds / ours.cpu_seconds])
