@@ -5,6 +5,7 @@ import pytest
 
 from senseshift import cache as module
 from senseshift.cache import Cache
+from senseshift.commands.cache import cache as cache_command
 
 
 @pytest.fixture
@@ -92,3 +93,12 @@ def test_a_users_own_folders_are_no_entries(cache):
     for name in ("corpora/latin", f"mlartifacts/{'a' * 32}"):
         (cache.root / name).mkdir(parents=True)
     assert list(cache.entries()) == []
+
+
+def test_clearing_all_forgets_the_digests_of_files_but_not_a_users_own_file(cache):
+    (text := cache.root / "text.txt").write_text("words")
+    cache.recall_digests("a" * 32, {"text": text})
+    (own := cache.root / "digests/mine.json").write_text("{}")
+    assert len(list(own.parent.iterdir())) == 2
+    cache_command("all", str(cache.root))
+    assert list(own.parent.iterdir()) == [own]

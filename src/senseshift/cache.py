@@ -126,6 +126,13 @@ class Cache:
             return False
         return True
 
+    def forget_digests(self) -> None:
+        """Delete all that `recall_digests` has recorded, so that each file is read again."""
+        # Matching the names keeps this off a user's own files, as in `entries`.
+        for record in self.root.glob("digests/*.json"):
+            if _ENTRY_NAME.fullmatch(record.stem):
+                record.unlink(missing_ok=True)
+
     def _record(self, name: str) -> Path:
         """Return the file in which `recall_digests` keeps what it found."""
         return self.root / "digests" / f"{name}.json"

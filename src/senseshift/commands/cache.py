@@ -32,5 +32,7 @@ def _clear(opened: Cache, stages: list[str]) -> None:
     if unknown := [stage for stage in stages if stage not in choices]:
         raise InputError(f"The cache has no stage {unknown[0]}. Choose from {', '.join(choices)}.")
     removed = [opened.remove(entry) for entry in entries if "all" in stages or entry.parent.name in stages]
+    if "all" in stages:
+        opened.forget_digests()
     busy = "" if all(removed) else f" Running jobs are building {removed.count(False)} more, which stay."
     say(f"Removed {sum(removed)} entries.{busy}")
