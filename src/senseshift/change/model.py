@@ -141,7 +141,7 @@ class PairModel(ChangeModel):
 
     The job draws as many uses of each target as its setting `max_pairs` allows, and has every pair of them scored. A
     word's score is 1 minus the mean similarity of an old and a new use, which is its APD. Each answer is cached under
-    the model's code and fields and the two uses' texts and years, so it must depend on nothing else.
+    the model's code and fields and the two uses' texts, neighbours and years, so it must depend on nothing else.
 
     Example::
 

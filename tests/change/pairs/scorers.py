@@ -29,3 +29,10 @@ class Scaled(SameTopic):
 
     def similarities(self, first, second):
         return [self.high if same else self.low for same in super().similarities(first, second)]
+
+
+class BesideWater(PairModel):
+    """It reads the words as the corpus counts them."""
+
+    def similarities(self, first, second):
+        return ["water" in one.neighbours(8) + other.neighbours(8) for one, other in zip(first, second, strict=True)]

@@ -81,6 +81,14 @@ def test_other_settings_and_a_cleared_cache_score_anew(workspace):
     assert len(scorers.ASKED) == 3 * 190
 
 
+def test_pairs_whose_words_count_otherwise_are_scored_anew(workspace, project):
+    bank = (*CORPUS, "dataset.targets=[bank]")
+    (project / "spelling.tsv").write_text("variant\tstandard\nwater\tfish\n")
+    assert judged(scorers.BesideWater(), workspace, *bank, max_pairs=200).pairs["similarity"].any()
+    respelt = judged(scorers.BesideWater(), workspace, *bank, "dataset.spelling=spelling.tsv", max_pairs=200)
+    assert not respelt.pairs["similarity"].any()
+
+
 def test_a_stopped_run_goes_on_where_it_was(workspace, monkeypatch):
     answer = scorers.SameTopic.similarities
 

@@ -9,6 +9,7 @@ import numpy as np
 
 from senseshift.change.pairs.memory import Pair, PairMemory
 from senseshift.change.space import Space, UseSample, documents_of, ids_of
+from senseshift.corpus.source import Quotation
 from senseshift.data.types import Usage
 from senseshift.errors import InputError
 from senseshift.fingerprint import fingerprint
@@ -88,7 +89,7 @@ def _similarities(
 ) -> np.ndarray:
     """Return the symmetric matrix of similarities among a word's sampled uses, with NaN where a pair is not scored."""
     uses = [use for sample in samples for use in sample.get(word, ())]
-    digests = [fingerprint(use.text, use.start, use.end, use.year)[:16] for use in uses]
+    digests = list(map(_digest, uses))
     by_digest = dict(zip(digests, uses, strict=True))
     rows, columns = np.nonzero(pairs_to_score(samples, word))
     # A pair's order must not follow the periods, or a scorer that minds the order would find change everywhere.
@@ -115,6 +116,13 @@ def _similarities(
     matrix = np.full((len(uses), len(uses)), np.nan)
     matrix[rows, columns] = matrix[columns, rows] = [known[pair] for pair in pairs]
     return matrix
+
+
+def _digest(use: Usage) -> str:
+    """Return a digest of all of a use that a scorer's answer may depend on."""
+    # In a corpus, the same text has other neighbours under another spelling, layer or case.
+    counted = (use.before, use.after) if isinstance(use, Quotation) else ()
+    return fingerprint(use.text, use.start, use.end, use.year, *counted)[:16]
 
 
 def _as_numbers(answers: object, count: int) -> np.ndarray:
