@@ -199,7 +199,9 @@ def fit_context_space(units: Units, words: pd.Index, dim: int, window: int, work
         np.save(folder / "table.npy", np.tensordot(table, _axes(vectors, unit_weights(uses), dim), 1))
 
     key = (fit_context_space, units, sample.tolist(), dim, window, workspace.seed)
-    folder = workspace.cache.entry("contexts", key, build)
+    # The SVD magnifies rounding, which would differ with the number of the library's threads. They gain little here.
+    with limited_threads(1):
+        folder = workspace.cache.entry("contexts", key, build)
     contexts = pd.Index(json.loads((folder / "contexts.json").read_text()), dtype=object)
     return ContextSpace(contexts, np.load(folder / "table.npy"), window, sample)
 
