@@ -60,11 +60,11 @@ def _q_values(ends: Sequence[Index], words: pd.Index) -> np.ndarray:
 
     The test is Fisher's exact one, two-sided. Units are documents, pools of them, or long passages.
     """
-    ends = [in_units(end) for end in ends]
-    old = ends[0].document_frequencies.reindex(words, fill_value=0).to_numpy()
-    new = ends[1].document_frequencies.reindex(words, fill_value=0).to_numpy()
-    old_units = len(ends[0].documents)
-    units = old_units + len(ends[1].documents)
+    texts = [in_units(end) for end in ends]
+    old = texts[0].document_frequencies.reindex(words, fill_value=0).to_numpy()
+    new = texts[1].document_frequencies.reindex(words, fill_value=0).to_numpy()
+    old_units = len(texts[0].documents)
+    units = old_units + len(texts[1].documents)
     # These tables have a row for each number of units that hold a word, and a column for how many of those are old.
     held, held_old = np.ogrid[: units + 1, : old_units + 1]
     chances = scipy.stats.hypergeom.pmf(held_old, units, old_units, held)

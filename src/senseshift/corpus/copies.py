@@ -109,7 +109,7 @@ def _scan(indexes: Sequence[Index], word_hashes: Sequence[np.ndarray], parts: Se
                 kept = kept[np.argsort(part, kind="stable")]
                 shingles = np.column_stack([hashes[kept].view(np.int64), earlier_tokens + offset + kept])
                 for file, own in zip(files, np.split(shingles, np.cumsum(np.bincount(part))), strict=False):
-                    file.write(own)
+                    file.write(own.tobytes())
             sums.append(own_sums)
             earlier_tokens += len(index.tokens)
     return np.concatenate(sums)

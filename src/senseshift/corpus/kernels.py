@@ -76,7 +76,7 @@ def add_contexts(
             if row < 0:
                 continue
             place = np.int64(unsigned)
-            coming = tokens[min(place + _AHEAD, len(tokens) - 1)]
+            coming = tokens[place + _AHEAD if place + _AHEAD < len(tokens) else place]
             for line in range(0, dim, LINE):
                 prefetch(flat_table, 2 * context_rows[coming] * dim + line)
                 prefetch(flat_table, (2 * context_rows[coming] + 1) * dim + line)

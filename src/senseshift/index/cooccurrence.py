@@ -75,7 +75,7 @@ def count_pairs(
     total = sparse.csr_array(shape, dtype=dtype)
     # A cell is one number, with its row in the high bits, since numbers are quick to sort.
     column_bits = shape[1].bit_length()
-    cell_type = np.int32 if shape[0] << column_bits < 2**31 else np.int64
+    cell_type: type = np.int32 if shape[0] << column_bits < 2**31 else np.int64
     waiting = []
     size = 0
     for rows, columns in pairs:

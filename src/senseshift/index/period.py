@@ -31,7 +31,7 @@ def pooled_counts(frequencies: Sequence[pd.Series], least: float) -> pd.Series:
     # Most words are too rare in every text, and are not worth looking up in the others.
     candidates = [own.index[own.to_numpy() * len(frequencies) >= least] for own in frequencies]
     words = candidates[0].append(candidates[1:]).unique()
-    counts = sum(own.reindex(words, fill_value=0) for own in frequencies)
+    counts: pd.Series = sum(own.reindex(words, fill_value=0) for own in frequencies)
     counts = counts[counts >= least]
     # Python sorts strings several times as fast as pandas does.
     by_alphabet = sorted(range(len(counts)), key=counts.index.tolist().__getitem__)

@@ -219,7 +219,7 @@ def _embed_context_words(texts: Sequence[GroupedText], workspace: Workspace) -> 
         text = texts[number]
         return count_cooccurrences(text.sample(shares[number]), text.rows(counts.index), len(counts), _EMBEDDING_WINDOW)
 
-    together = sum(in_threads(count, range(len(texts)), workspace.threads))
+    together: sparse.csr_array = sum(in_threads(count, range(len(texts)), workspace.threads))
     together = positive_pmi(together + together.T, 0.75)
     dim = min(_EMBEDDING_DIM, len(counts))
     left, singular, _ = randomized_svd(together, dim, n_iter=2, random_state=workspace.seed)
