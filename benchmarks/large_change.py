@@ -18,6 +18,7 @@ from concurrent.futures import ProcessPoolExecutor
 from pathlib import Path
 
 import pandas as pd
+from gensim.models import Word2Vec
 from national_corpus import KINDS, PERIODS, write_corpus
 from timing import measure, seconds
 
@@ -29,8 +30,6 @@ _RUNS = {"periods": [PERIODS], "search": []}
 
 def train_gensim(files: Sequence[Path], sentences: Path) -> None:
     """Tokenise some files in the plainest way, and train SGNS on them in gensim's fastest mode."""
-    from gensim.models import Word2Vec
-
     with sentences.open("w", encoding="utf-8") as lines:
         for file in files:
             for sentence in file.read_text(encoding="utf-8").lower().split("."):
