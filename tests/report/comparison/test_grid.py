@@ -65,6 +65,12 @@ def test_methods_by_sets_with_a_mean_the_best_in_bold_and_no_empty_baseline():
     assert [row[1] for row in results_table(compare(RUNS, ["spearman"])).rows] == ["en", "en", "es", "es"]
 
 
+def test_with_sets_as_rows_the_best_is_still_a_method():
+    layout = grid(RUNS, rows=["dataset"], columns=["measure"])
+    assert shown(layout)[1:] == [["en", "*0.600", "0.500", "0.550"], ["es", "0.200", "*0.400", "0.300"]]
+    assert "as a mean over 2 data sets, measure=prt is best" in verdict(layout)
+
+
 def test_every_format_has_the_grid_and_opens_with_the_verdict(tmp_path):
     layout = grid(RUNS)
     write_comparison(layout, tmp_path)

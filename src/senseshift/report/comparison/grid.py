@@ -57,6 +57,11 @@ class Grid:
         return replace(self.comparison.outcomes, chi_square=False)
 
     @property
+    def has_sets_as_rows(self) -> bool:
+        """Whether the table is turned, so that its rows are no rivals: an easy set is not a better one."""
+        return any(key in self.labels for key in ("dataset", "dataset.path"))
+
+    @property
     def names(self) -> list[str]:
         """Each row's labels in one line."""
         return [", ".join(row.settings[key] for key in self.labels if key in row.settings) for row in self.rows]

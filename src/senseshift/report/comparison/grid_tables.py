@@ -24,8 +24,7 @@ def grid_table(grid: Grid) -> Table:
     for name, metric in grid.metrics.items():
         shown = [row for row in grid.rows if not row.is_baseline or row.columns_with(name)]
         figures = [_figures(grid, row, name) for row in shown]
-        for column, values in enumerate(zip(*figures, strict=True), len(header)):
-            bold |= {(len(rows) + place, column) for place in _best(list(values), metric)}
+        bold |= {(len(rows) + row, len(header) + column) for row, column in _best_cells(grid, figures, metric)}
         # A line parts the metrics or, if there is only one, the methods from the baselines.
         rules.add(len(rows) if len(grid.metrics) > 1 else sum(not row.is_baseline for row in shown))
         for row, own in zip(shown, figures, strict=True):
@@ -63,7 +62,7 @@ def grid_notes(grid: Grid) -> list[str]:
         notes += [f"The figures are {metric.heading}." for metric in grid.metrics.values()]
     notes.append(f"{_MEAN} weighs all {grid.columns_are} equally.")
     if any(metric.higher_is_better is not None for metric in grid.metrics.values()):
-        notes[-1] += " The best figure of each column is in bold."
+        notes[-1] += f" The best figure of each {'row' if grid.has_sets_as_rows else 'column'} is in bold."
     if lower := [metric.heading for metric in grid.metrics.values() if metric.higher_is_better is False]:
         notes.append(f"In {' and '.join(lower)}, the lowest is the best.")
     methods = [row for row in grid.rows if not row.is_baseline]
@@ -115,9 +114,17 @@ def _figures(grid: Grid, row: GridRow, metric: str) -> list[list[float]]:
     return [*(cell.metrics.get(metric, []) if cell else [] for cell in cells), grid.means(row, metric)]
 
 
-def _best(column: list[list[float]], metric: Metric) -> list[int]:
-    """Return the positions of a column's best figure, and of any that is printed the same. A lone figure is no best."""
-    means = {place: mean(values) for place, values in enumerate(column) if values}
+def _best_cells(grid: Grid, figures: list[list[list[float]]], metric: Metric) -> list[tuple[int, int]]:
+    """Return the row and the column of the best figure on each data set, given each row's `_figures`."""
+    if grid.has_sets_as_rows:
+        return [(row, column) for row, own in enumerate(figures) for column in _best(own[:-1], metric)]
+    columns = zip(*figures, strict=True)
+    return [(row, column) for column, own in enumerate(columns) for row in _best(list(own), metric)]
+
+
+def _best(rivals: list[list[float]], metric: Metric) -> list[int]:
+    """Return the positions of the best figure, and of any that is printed the same. A lone figure is no best."""
+    means = {place: mean(values) for place, values in enumerate(rivals) if values}
     if metric.higher_is_better is None or len(means) < 2:
         return []
     best = format_figures([(max if metric.higher_is_better else min)(means.values())], metric, 1)

@@ -16,6 +16,8 @@ _LEVEL = 0.05
 def verdict(table: Comparison | Grid) -> str:
     """Return the sentence that opens a comparison. Methods that ran on several data sets go by their means."""
     grid = table if isinstance(table, Grid) else lay_out(table)
+    if grid.has_sets_as_rows:
+        grid = lay_out(grid.comparison)
     name = grid.comparison.headline
     if name is None:
         return "No row is called best, since the table has no metric in which one value is better than another."
