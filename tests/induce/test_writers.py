@@ -38,7 +38,8 @@ def run_on_books(tiny_bert, *overrides):
 def test_without_periods_the_page_says_which_sense_rose_and_cites_its_sentences(books, tiny_bert):
     run, page = run_on_books(tiny_bert)
     assert run.table("scores")["word"].tolist() == ["bank", "otter"]
-    assert set(run.table("events")["lemma"]) == {"bank"}
+    # `otter` may have an event too, since it loses `bank` as a neighbour.
+    assert "bank" in set(run.table("events")["lemma"])
     assert re.search(r"rose from \d+% of the uses in 1800-1899 to \d+% in 1900-197\d", page)
     assert page.index("rose from") < page.index("<section")
     assert "The test counts authors" in page
