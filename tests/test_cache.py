@@ -1,4 +1,5 @@
 import threading
+import time
 from concurrent.futures import ThreadPoolExecutor
 
 import pytest
@@ -97,7 +98,8 @@ def test_a_users_own_folders_are_no_entries(cache):
 
 def test_clearing_all_forgets_the_digests_of_files_but_not_a_users_own_file(cache):
     (text := cache.root / "text.txt").write_text("words")
-    cache.recall_digests("a" * 32, {"text": text})
+    time.sleep(0.1)  # a file that was just written is not recorded
+    cache.list_files("a" * 32, "", [str(text)])
     (own := cache.root / "digests/mine.json").write_text("{}")
     assert len(list(own.parent.iterdir())) == 2
     cache_command("all", str(cache.root))

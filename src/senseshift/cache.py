@@ -4,15 +4,17 @@ import functools
 import json
 import re
 import shutil
-from collections.abc import Callable, Iterator, Mapping
+from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager, nullcontext, suppress
 from dataclasses import dataclass
 from importlib.metadata import PackageNotFoundError, version
 from pathlib import Path
 
+import numpy as np
 from filelock import FileLock, Timeout
 
-from senseshift.fingerprint import fingerprint, path_digest, stamped_digest
+from senseshift.file_list import FileList
+from senseshift.fingerprint import fingerprint
 from senseshift.terminal import say
 
 _MANIFEST = "manifest.json"
@@ -66,22 +68,23 @@ class Cache:
                 self._build(folder, build, resumes)
         return folder
 
-    def recall_digests(self, name: str, files: Mapping[str, Path]) -> None:
-        """Spare `fingerprint` the reading of those files that are unchanged since the last call with this `name`.
+    def list_files(self, name: str, folder: str, paths: Sequence[str]) -> FileList:
+        """List files as `FileList.below` does, without reading those unchanged since the last call with this `name`.
 
-        That call may have been another process's. The other files are read now, and recorded for the next.
+        That call may have been another process's.
         """
         record = self._record(name)
         try:
-            known = dict(json.loads(record.read_text()))
-        except (OSError, ValueError, TypeError):
+            known = dict(np.load(record).tolist())
+        except (OSError, ValueError, TypeError, EOFError):
             known = {}
-        found = {key: stamped_digest(file, str(known.get(key, ""))) for key, file in files.items()}
-        if found != known:
-            # The record only saves time, and one that is cut short is not valid JSON.
+        files = FileList.below(folder, paths, known)
+        if (found := files.digests_by_stamp()) != known:
+            # The record only saves time, and one that is cut short does not load.
             with suppress(OSError), self.lock(f"digests-{name}"):
                 record.parent.mkdir(exist_ok=True)
-                record.write_text(json.dumps(found))
+                np.save(record, np.fromiter(found.items(), "V16,V32"))
+        return files
 
     @contextmanager
     def growing(self, stage: str, inputs: object) -> Iterator[Path]:
@@ -127,15 +130,15 @@ class Cache:
         return True
 
     def forget_digests(self) -> None:
-        """Delete all that `recall_digests` has recorded, so that each file is read again."""
+        """Delete all that `list_files` has recorded, so that each file is read again."""
         # Matching the names keeps this off a user's own files, as in `entries`.
-        for record in self.root.glob("digests/*.json"):
+        for record in self.root.glob("digests/*"):
             if _ENTRY_NAME.fullmatch(record.stem):
                 record.unlink(missing_ok=True)
 
     def _record(self, name: str) -> Path:
-        """Return the file in which `recall_digests` keeps what it found."""
-        return self.root / "digests" / f"{name}.json"
+        """Return the file in which `list_files` keeps what it found."""
+        return self.root / "digests" / f"{name}.npy"
 
     def _build(self, folder: Path, build: Callable[[Path], None], resumes: bool) -> None:
         """Fill a folder under a temporary name, list its files' digests in a manifest, and then give it its name."""
@@ -156,10 +159,10 @@ class Cache:
     def _digests_in(self, folder: Path) -> dict[str, str]:
         """Return the digest of each file in an entry, by its relative path."""
         found = (file for file in folder.rglob("*") if file.is_file() and file != folder / _MANIFEST)
-        files = {file.relative_to(folder).as_posix(): file for file in found}
-        if sum(file.stat().st_size for file in files.values()) > _WORTH_A_RECORD:
-            self.recall_digests(folder.stem, files)
-        return {name: path_digest(file) for name, file in files.items()}
+        sizes = {file.relative_to(folder).as_posix(): file.stat().st_size for file in found}
+        is_large = sum(sizes.values()) > _WORTH_A_RECORD
+        listing = functools.partial(self.list_files, folder.stem) if is_large else FileList.below
+        return dict(zip(sizes, listing(f"{folder}/", list(sizes)).digests(), strict=True))
 
 
 @contextmanager

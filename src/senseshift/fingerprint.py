@@ -5,6 +5,7 @@ import dataclasses
 import functools
 import hashlib
 import inspect
+import io
 import json
 import os
 import stat
@@ -21,8 +22,8 @@ _REMEMBER_AFTER_SECONDS = 0.1
 # Some file systems count whole seconds, or even every second one.
 _REMEMBER_AFTER_WHOLE_SECONDS = 3
 
-#: The `stamped_digest` of each file that this process has met, by its path.
-_remembered: dict[str, str] = {}
+#: The digests of files that this process has met, by the files' stamps.
+_remembered: dict[bytes, bytes] = {}
 
 
 def fingerprint(*values: object) -> str:
@@ -44,35 +45,38 @@ def path_digest(path: Path) -> str:
         files = [file.relative_to(path) for file in sorted(path.rglob("*")) if file.is_file()]
         visible = [file for file in files if not any(part.startswith(".") for part in file.parts)]
         return fingerprint([(file.as_posix(), path_digest(path / file)) for file in visible])
-    return _stamped(path, status, "").rpartition(":")[2]
+    stamp = stamp_of(str(path), status)
+    digest = remembered_digest(stamp) or bytes.fromhex(file_digest(path))
+    if stamp:
+        remember_digests({stamp: digest})
+    return digest.hex()
 
 
-def stamped_digest(file: Path, known: str) -> str:
-    """Return a file's stamp, which changes whenever the file does, then a colon, and then its SHA-256.
-
-    `known` is what this returned earlier, in any process, or else empty. The file is not read if that still holds.
-    The stamp is empty if it cannot be trusted yet.
-    """
-    return _stamped(file, file.stat(), known)
-
-
-def _stamped(file: Path, status: os.stat_result, known: str) -> str:
+def stamp_of(path: str, status: os.stat_result) -> bytes:
+    """Return 16 bytes that change whenever a file does, or none if it was written too lately for that to be sure."""
     wait = _REMEMBER_AFTER_SECONDS if status.st_ctime_ns % 10**9 else _REMEMBER_AFTER_WHOLE_SECONDS
     if status.st_size < _REMEMBER_ABOVE_BYTES and time.time() - status.st_ctime < wait:
-        return f":{file_digest(file)}"
+        return b""
     # No program can set the ctime back, as it can the mtime.
-    stamp = f"{status.st_dev} {status.st_ino} {status.st_size} {status.st_mtime_ns} {status.st_ctime_ns}:"
-    path = str(file)
-    if not _remembered.get(path, "").startswith(stamp):
-        _remembered[path] = known if known.startswith(stamp) else stamp + file_digest(file)
-    return _remembered[path]
+    stamp = f"{status.st_dev} {status.st_ino} {status.st_size} {status.st_mtime_ns} {status.st_ctime_ns} {path}"
+    return hashlib.blake2s(os.fsencode(stamp), digest_size=16).digest()
 
 
-def file_digest(path: Path) -> str:
+def remember_digests(digests: Mapping[bytes, bytes]) -> None:
+    """Spare this process the reading of some files for as long as they stay unchanged, given digests by stamps."""
+    _remembered.update(digests)
+
+
+def remembered_digest(stamp: bytes) -> bytes:
+    """Return the digest of the file with this stamp if this process knows it, and otherwise no bytes."""
+    return _remembered.get(stamp, b"")
+
+
+def file_digest(path: str | Path) -> str:
     """Read a file, and return its SHA-256."""
     digest = hashlib.sha256()
     # hashlib.file_digest clears a large buffer for each file, which takes longer than to hash a short text.
-    with path.open("rb", buffering=0) as file:
+    with io.FileIO(path) as file:
         while block := file.read(1 << 16):
             digest.update(block)
     return digest.hexdigest()
@@ -88,7 +92,7 @@ def _describe(value: object) -> object:
         return [value.name, path_digest(value)]
     if isinstance(value, set | frozenset):
         return sorted(json.dumps(_describe(item)) for item in value)
-    if isinstance(value, Mapping):
+    if isinstance(value, Mapping) and not hasattr(value, "fingerprint"):
         return sorted([str(key), _describe(item)] for key, item in value.items())
     # A user's own class may hold these, and their fields do not show their content.
     if hasattr(type(value), "__torch_function__"):

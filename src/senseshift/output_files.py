@@ -11,7 +11,7 @@ import itertools
 import json
 import os
 import shutil
-from collections.abc import Iterable, Iterator
+from collections.abc import Collection, Iterable, Iterator
 from contextlib import contextmanager, suppress
 from functools import cached_property
 from pathlib import Path
@@ -31,8 +31,8 @@ class Inputs:
     `file in inputs` tells whether a file is among them, by whatever path or link it is named.
     """
 
-    def __init__(self, paths: Iterable[str | Path | None] = ()) -> None:
-        self.paths = [Path(path).expanduser() for path in paths if path]
+    def __init__(self, *groups: Collection[str | Path | None]) -> None:
+        self._groups = groups
 
     def __contains__(self, file: Path) -> bool:
         identity = _identity(file)
@@ -41,7 +41,8 @@ class Inputs:
     @cached_property
     def _identities(self) -> set[tuple[int, int] | None]:
         # Listed only when an output is in the way, since a corpus may have very many files.
-        return {_identity(file) for path in set(self.paths) for file in _named_by(path)}
+        paths = (Path(path).expanduser() for group in self._groups for path in group if path)
+        return {_identity(file) for path in paths for file in _named_by(path)}
 
 
 class OutputFolder:
@@ -167,7 +168,8 @@ def _named_by(path: Path) -> Iterator[Path]:
     matches = [path] if _identity(path) else _matches(str(path))
     for match in matches:
         yield match
-        yield from _matches(f"{glob.escape(str(match))}/**")
+        if os.path.isdir(match):  # noqa: PTH112 (unlike Path.is_dir, it raises nothing)
+            yield from _matches(f"{glob.escape(str(match))}/**")
 
 
 def _matches(pattern: str) -> list[Path]:

@@ -4,7 +4,7 @@ import random
 
 import pytest
 
-from senseshift.change.spellings import COLUMNS, find_spellings
+from senseshift.change.spellings.finding import COLUMNS, find_spellings
 from senseshift.change.turnover import turnover
 from senseshift.corpus.selecting import index_periods
 from senseshift.data.readers.dated import read_dated

@@ -26,7 +26,7 @@ from senseshift.change.noise.testing import run_permutation_test
 from senseshift.change.pairs.table import pair_metrics, pairs_table
 from senseshift.change.result import ChangeResult
 from senseshift.change.scoring import ScoredWords, WordScorer, with_trajectories
-from senseshift.change.spellings import find_spellings
+from senseshift.change.spellings.finding import find_spellings
 from senseshift.change.thresholds import Rule, Scores, Threshold
 from senseshift.change.turnover import turnover
 from senseshift.corpus.index import Index

@@ -45,4 +45,6 @@ def verdicts(words: pd.DataFrame, has_digits: pd.Series, scores_all_words: bool)
         (pd.Series("p_value" in words, words.index), NO_CLEAR_EVIDENCE),
     ]
     conditions = [condition.to_numpy(dtype=bool) for condition, _ in applies]
-    return np.select(conditions, [verdict for _, verdict in applies], BELOW_THRESHOLD).astype(object)
+    # By number, so that a million words share a few strings.
+    first = np.select(conditions, range(len(applies)), len(applies))
+    return np.array([*(verdict for _, verdict in applies), BELOW_THRESHOLD], object)[first]

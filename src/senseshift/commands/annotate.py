@@ -28,7 +28,7 @@ from senseshift.data.tabular.rows import Row
 from senseshift.data.types import Usage
 from senseshift.errors import InputError, first_few
 from senseshift.induce.pipeline import InduceJob
-from senseshift.output_files import Inputs, require_replaceable
+from senseshift.output_files import require_replaceable
 from senseshift.runs.building import build_job
 from senseshift.runs.config.composer import Composer
 from senseshift.runs.config.instantiate import checked
@@ -100,7 +100,7 @@ def _open(
     dataset = plan.options.last_dataset.read(settings, cache)
     if not dataset.targets:
         raise InputError("Name the words to label, as in 'dataset.targets=[gare,zug|züge]'.")
-    require_replaceable(store.path, Inputs(read_inputs(settings, dataset)))
+    require_replaceable(store.path, read_inputs(settings, dataset))
     store.path.parent.mkdir(parents=True, exist_ok=True)
     with store.locked():
         labelled_ids = store.ids()

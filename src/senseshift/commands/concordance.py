@@ -109,7 +109,7 @@ def search_dataset(
     dataset = read_dataset(settings, cache, optional=["periods"])
     if not dataset.targets:
         raise InputError("Name the words to look for, as in 'dataset.targets=[gare,tout de suite]'.")
-    inputs = Inputs(read_inputs(settings, dataset))
+    inputs = read_inputs(settings, dataset)
     if output:
         require_replaceable(output, inputs)
     periods = open_periods(dataset.periods, cache)

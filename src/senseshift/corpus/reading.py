@@ -99,6 +99,8 @@ def _read(texts: Texts, folder: Path) -> None:
         joiner = _Joiner(writer, add_source)
         in_processes(partial(_split, Path(waiting)), enumerate(parts), joiner.add_saved, workers)
         joiner.finish(folder)
+    if isinstance(texts, FileCorpus):
+        texts.require_unchanged()
 
 
 def _split(folder: Path, numbered: tuple[int, Part]) -> list[Path]:

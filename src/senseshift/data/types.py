@@ -17,7 +17,8 @@ from senseshift.data.citation import cite
 from senseshift.data.inventory import Inventory
 from senseshift.data.sampling import draw_uses
 from senseshift.data.years import Date
-from senseshift.fingerprint import fingerprint, path_digest
+from senseshift.file_list import digests_of
+from senseshift.fingerprint import fingerprint
 
 
 class Sentence(list[str]):
@@ -225,7 +226,7 @@ class ChangeDataset:
     targets: tuple[str, ...] = ()
     gold: Gold = field(default_factory=Gold)
     #: Every file that was or will be read.
-    files: tuple[Path, ...] = ()
+    files: Sequence[Path] = ()
     #: Sentences for the user about what the reader decided or left out.
     notes: tuple[str, ...] = ()
     #: Reads how related people found pairs of uses, by the uses' ids.
@@ -244,7 +245,7 @@ class ChangeDataset:
     @property
     def digest(self) -> str:
         """A digest of the files, selection, periods, targets and gold, by which runs on one dataset are paired."""
-        files = list(map(path_digest, self.files))
+        files = [digest for _, digest in digests_of(self.files)]
         periods = [period.name for period in self.periods]
         # Stored runs are paired by this, so a dataset that is neither selected nor grouped adds nothing to it.
         selection = [self.where, self.by] if self.where or self.by else []

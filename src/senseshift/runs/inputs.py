@@ -8,7 +8,9 @@ from pathlib import Path
 from typing import Any
 
 from senseshift.cache import Cache
+from senseshift.file_list import FileList
 from senseshift.fingerprint import fingerprint
+from senseshift.output_files import Inputs
 from senseshift.runs.config.instantiate import checked
 from senseshift.runs.config.settings import MISSING, Settings, arguments_of
 from senseshift.task import Dataset
@@ -36,8 +38,9 @@ class LastDataset:
 
     def __init__(self) -> None:
         self._dataset: Any = None
-        #: The digest of the dataset's settings and of its files, as they were when it was read.
+        #: The digest of the dataset's settings, and its files as they were when it was read.
         self._digest = ""
+        self._files = FileList.of([])
 
     def __reduce__(self) -> tuple[object, ...]:
         """Send another process an empty one, since a dataset can be large."""
@@ -51,12 +54,13 @@ class LastDataset:
         if not self._is_current(values):
             self._dataset = None  # so that two datasets are not in memory at once
             self._dataset = read_dataset(settings, cache)
-            self._digest = fingerprint(values, self._dataset.files)
+            self._digest = fingerprint(values)
+            self._files = FileList.of(self._dataset.files)
         return self._dataset
 
     def _is_current(self, values: object) -> bool:
         try:
-            return self._dataset is not None and self._digest == fingerprint(values, self._dataset.files)
+            return self._dataset is not None and self._digest == fingerprint(values) and not self._files.changed()
         except OSError:  # a file is gone, which the reader is to report
             return False
 
@@ -75,10 +79,13 @@ def named_inputs(jobs: Iterable[Settings]) -> list[Path]:
     return paths
 
 
-def read_inputs(settings: Settings, dataset: Dataset) -> list[Path]:
-    """Return a job's inputs once its data is read. Of a folder, only the files that the reader took then count."""
+def read_inputs(settings: Settings, dataset: Dataset, others: Iterable[Settings] = ()) -> Inputs:
+    """Return a job's inputs once its data is read, with those that some other jobs name.
+
+    Of the job's own folders, only the files that the reader took count.
+    """
     named = [path for path in named_inputs([settings]) if not (dataset.files and path.is_dir())]
-    return [*dataset.files, *named]
+    return Inputs(dataset.files, named, named_inputs(others))
 
 
 def _paths_in(value: object) -> Iterator[Path]:

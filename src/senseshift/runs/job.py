@@ -112,7 +112,7 @@ class JobRunner:
             self.folder.claim(Inputs(named_inputs([settings, *others])))
             raise
         unread = [other for other in others if other.values["dataset"] != settings.values["dataset"]]
-        self.folder.claim(Inputs([*read_inputs(settings, job.dataset), *named_inputs(unread)]))
+        self.folder.claim(read_inputs(settings, job.dataset, unread))
         return job
 
     def _reuse(self, run_id: str, run_name: str, staging: Path) -> EndedJob:

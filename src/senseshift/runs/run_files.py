@@ -16,7 +16,7 @@ from mlflow.entities import Run
 from packaging.requirements import Requirement
 
 from senseshift.errors import InputError
-from senseshift.fingerprint import path_digest
+from senseshift.file_list import digests_of
 from senseshift.runs.plan import PlannedJob
 from senseshift.runs.tracking.store import Store, TrackingError
 from senseshift.summary import Summary
@@ -41,7 +41,7 @@ def write_settings(folder: Path, job: PlannedJob) -> None:
 def write_provenance(folder: Path, job: PlannedJob, dataset: Dataset, digest: str, checks: Checks) -> None:
     """Write what is known of a job before it trains."""
     write_settings(folder, job)
-    files = {str(file): path_digest(file) for file in dataset.files}
+    files = dict(digests_of(dataset.files))
     tables = (f"{title}\n{table.to_string(index=False)}" for title, table in checks.tables.items())
     (folder / "checks.txt").write_text("\n\n".join([*tables, *checks.notes]) + "\n", encoding="utf-8")
     write_json(folder / "data.json", {"name": dataset.name, "fingerprint": digest, "sha256": files})
@@ -95,7 +95,9 @@ def fetch_files(store: Store, run: Run, folder: Path) -> bool:
 
 def write_json(path: Path, value: Mapping[str, Any]) -> None:
     """Write a value as indented JSON in UTF-8."""
-    path.write_text(json.dumps(value, indent=2, ensure_ascii=False, allow_nan=False) + "\n", encoding="utf-8")
+    with path.open("w", encoding="utf-8") as file:
+        json.dump(value, file, indent=2, ensure_ascii=False, allow_nan=False)
+        file.write("\n")
 
 
 @functools.cache

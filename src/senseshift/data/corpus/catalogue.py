@@ -1,7 +1,6 @@
 """A corpus's documents with their years and metadata but without their text, which takes far less time to read."""
 
 from collections.abc import Mapping
-from pathlib import Path
 
 from senseshift.cache import Cache
 from senseshift.data.corpus.dating import FileYears
@@ -10,10 +9,11 @@ from senseshift.data.corpus.sentences import FormatChoice
 from senseshift.data.corpus.survey import headings_in_files, surveyed
 from senseshift.data.corpus.table import TableCorpus
 from senseshift.data.types import Document
+from senseshift.file_list import NamedFiles
 
 
 def catalogue_of_files(
-    files: Mapping[str, Path],
+    files: NamedFiles,
     years: Mapping[str, FileYears],
     metadata: Mapping[str, Mapping[str, str]],
     format: FormatChoice,

@@ -14,6 +14,7 @@ from senseshift.data.io.files import require_file
 from senseshift.data.periods import YearSpan, parse_periods
 from senseshift.data.types import ChangeDataset, Document
 from senseshift.errors import InputError
+from senseshift.file_list import joined
 
 
 class Group(NamedTuple):
@@ -75,5 +76,5 @@ def parse_choice(
 def with_settings(dataset: ChangeDataset, spelling: Path | None, choice: Choice | None = None) -> ChangeDataset:
     """Return a dataset of texts with its file of spellings, and with the choice by which its periods were selected."""
     if spelling:
-        dataset = replace(dataset, spelling=require_file(spelling), files=(*dataset.files, spelling))
+        dataset = replace(dataset, spelling=require_file(spelling), files=joined(dataset.files, [spelling]))
     return replace(dataset, where=choice.where, by=choice.by) if choice else dataset

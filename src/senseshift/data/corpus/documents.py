@@ -7,16 +7,20 @@ from itertools import groupby
 from operator import itemgetter
 from pathlib import Path
 
+import numpy as np
+
 from senseshift.data.corpus.dating import FileYears
-from senseshift.data.corpus.parts import OPENING, Part, in_groups, in_parts
+from senseshift.data.corpus.parts import OPENING, Part, in_parts, in_runs
 from senseshift.data.corpus.sentences import Layout, Prose
 from senseshift.data.corpus.tagged import Heading, read_conllu, read_vertical
 from senseshift.data.corpus.tei import is_tei, read_tei
 from senseshift.data.corpus.tei.includes import included_files
-from senseshift.data.io.text import read_sample, sample_and_passages, text_size
+from senseshift.data.io.text import read_sample, sample_and_passages, text_sizes
 from senseshift.data.io.xml import declared_encoding
 from senseshift.data.types import Document, Sentence
 from senseshift.data.years import single_year
+from senseshift.errors import InputError
+from senseshift.file_list import FileList, NamedFiles
 
 _TAGGED = ("vertical", "conllu")
 
@@ -43,9 +47,9 @@ class FileCorpus:
     @cached_property
     def included(self) -> tuple[Path, ...]:
         """The further files that its TEI files take in."""
-        if self.layout.format != "tei":
+        if self.layout.format != "tei" or (self.including is not None and not self.including):
             return ()
-        files = (file for file in self.files.values() if self.including is None or file in self.including)
+        files = (file for file in self._listed.files if self.including is None or file in self.including)
         return tuple(part for file in files for part in included_files(file))
 
     def fingerprint(self) -> object:
@@ -54,24 +58,34 @@ class FileCorpus:
 
     def size(self) -> int:
         """Estimate how many characters there are to read."""
-        return sum(self._sizes.values()) + sum(map(text_size, self.included))
+        return int(self._sizes.sum() + text_sizes(FileList.of(self.included)).sum())
 
     def parts(self) -> Iterator[Part]:
         """Yield groups of files, and the parts of any file that would keep one process busy while others wait."""
         # A part of a TEI file comes parsed, which is most of the work, so whole files are shared better.
         longest = 2 * self.size() // 3 if self.layout.format == "tei" else 0
-        for names in in_groups(self.files, self._sizes.__getitem__):
-            years = {name: self.years[name] for name in names if name in self.years}
-            group = FileCorpus(self.name, {name: self.files[name] for name in names}, self.layout, years)
-            is_long = len(names) == 1 and (len(self.files) == 1 or self._sizes[names[0]] > longest)
+        for run in in_runs(self._sizes):
+            files = self._listed.part(run)
+            years = {name: self.years[name] for name in files if name in self.years}
+            group = FileCorpus(self.name, files, self.layout, years)
+            is_long = len(files) == 1 and (len(self.files) == 1 or self._sizes[run.start] > longest)
             if is_long and self.layout.format not in _TAGGED:
                 yield from in_parts(group.documents())
             else:
                 yield Part(group.documents)
 
+    def require_unchanged(self) -> None:
+        """Refuse files that have changed since they were listed, since the cache knows them by what they held then."""
+        if changed := self._listed.files.changed():
+            raise InputError(f"{changed[0]} changed while the corpus was read. Run this again once it is saved.")
+
     @cached_property
-    def _sizes(self) -> dict[str, int]:
-        return {name: OPENING + text_size(file) for name, file in self.files.items()}
+    def _listed(self) -> NamedFiles:
+        return NamedFiles.of(self.files)
+
+    @cached_property
+    def _sizes(self) -> np.ndarray:
+        return OPENING + text_sizes(self._listed.files)
 
     def documents(self) -> Iterator[Document]:
         """Yield the documents of each file in turn."""

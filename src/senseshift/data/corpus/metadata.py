@@ -16,6 +16,7 @@ from senseshift.data.tabular.odd_rows import OddRows
 from senseshift.data.tabular.rows import Columns, Row, read_whole_rows
 from senseshift.data.years import is_no_date, parse_year
 from senseshift.errors import InputError, first_few
+from senseshift.file_list import NamedFiles
 
 #: The headers that a column of authors may have, best first.
 AUTHOR_HEADERS = ["author", "author name", "speaker", "speaker name"]
@@ -38,13 +39,18 @@ class Metadata:
     """What a table says of a corpus's files. Each mapping goes by the file's name."""
 
     #: The corpus's files, without the table itself.
-    files: dict[str, Path]
+    files: NamedFiles
     #: The year of each file that the table dates.
     years: dict[str, int]
     #: All cells in the row of each file that the table lists, by their headers.
     cells: dict[str, dict[str, str]]
     #: Those of the files that take in others by XInclude, if that is known.
     including: frozenset[Path] | None = None
+
+    @property
+    def undated(self) -> NamedFiles:
+        """The files that the table does not date."""
+        return self.files.where(name not in self.years for name in self.files)
 
 
 def describe_files(
@@ -73,7 +79,7 @@ def typed_headers(columns: Mapping[str, str | None] | None) -> dict[str, str | N
 
 def read_metadata(
     path: Path,
-    files: Mapping[str, Path],
+    files: NamedFiles,
     columns: Mapping[str, str | None],
     sheet: str | None,
     encoding: str,
@@ -83,8 +89,8 @@ def read_metadata(
 
     The table may name a file without its folders or its ending. `encoding` is that of the corpus's texts.
     """
-    own_status = require_file(path).stat()
-    files = {name: file for name, file in files.items() if not os.path.samestat(file.stat(), own_status)}
+    may_be_itself = files.files.sizes == require_file(path).stat().st_size
+    files = files.where(not (may and files.files[at].samefile(path)) for at, may in enumerate(may_be_itself))
     if kind_of(path) in (*WORKBOOKS, ".parquet"):
         encoding = "utf-8"
     try:
@@ -101,7 +107,7 @@ def read_metadata(
     cells = {}
     reprinted = []
     resolved = lru_cache(1 << 10)(Path.resolve)
-    for name, file in files.items():
+    for name, file in files.pairs():
         matches = next((rows_by_name[one] for one in _spellings(name, file, resolved) if one in rows_by_name), None)
         if not matches:
             continue

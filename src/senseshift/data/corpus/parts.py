@@ -5,6 +5,8 @@ from dataclasses import replace
 from functools import partial
 from typing import Any, NamedTuple, TypeVar
 
+import numpy as np
+
 from senseshift.data.corpus.sentences import Prose
 from senseshift.data.types import Document, Sentence
 
@@ -48,6 +50,12 @@ def in_groups(items: Iterable[Item], size_of: Callable[[Item], int]) -> Iterator
         total += size
     if group:
         yield group
+
+
+def in_runs(sizes: np.ndarray) -> Iterator[slice]:
+    """Yield the groups of `in_groups` as slices, given the items' sizes."""
+    for group in in_groups(range(len(sizes)), sizes.item):
+        yield slice(group[0], group[-1] + 1)
 
 
 def in_parts(documents: Iterable[Document]) -> Iterator[Part]:

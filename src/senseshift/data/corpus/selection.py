@@ -1,5 +1,6 @@
 """A period or a group as a selection of a corpus's documents."""
 
+import json
 from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import KW_ONLY, dataclass, field, replace
 
@@ -8,6 +9,7 @@ from senseshift.data.groups import Conditions, cell_text
 from senseshift.data.periods import YearSpan
 from senseshift.data.types import Document, Texts
 from senseshift.data.years import single_year
+from senseshift.fingerprint import fingerprint
 
 #: The name of the one period that holds all documents, when no periods are asked for.
 EVERY_YEAR = "all"
@@ -42,6 +44,11 @@ class Selection:
     def name(self) -> str:
         """The group's name, or the period's years, as in 1790-1899."""
         return self.label or str(self.period or EVERY_YEAR)
+
+    def fingerprint(self) -> object:
+        """Describe it by its fields. What is known of each file goes as one text, since there may be a million."""
+        by_file = fingerprint(json.dumps([self.years, self.metadata], default=vars))
+        return type(self), vars(self) | {"years": by_file, "metadata": by_file}
 
     def documents(self) -> Iterator[Document]:
         """Read the period's documents from their files."""

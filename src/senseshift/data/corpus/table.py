@@ -13,7 +13,7 @@ from senseshift.data.corpus.metadata import AUTHOR_HEADERS, as_metadata
 from senseshift.data.corpus.parts import Part, in_groups
 from senseshift.data.corpus.sentences import Layout
 from senseshift.data.io.files import kind_of
-from senseshift.data.io.text import read_sample, text_size
+from senseshift.data.io.text import read_sample, text_sizes
 from senseshift.data.periods import YearSpan, round_periods
 from senseshift.data.tabular.cells import TABLES
 from senseshift.data.tabular.dates import day_numbers, unclear_date
@@ -22,6 +22,7 @@ from senseshift.data.tabular.rows import Columns, Row, read_rows, read_whole_row
 from senseshift.data.types import Document, Sentence
 from senseshift.data.years import is_no_date, parse_year
 from senseshift.errors import InputError, first_few
+from senseshift.file_list import FileList
 
 COLUMNS = Columns(
     {"text": ["text"], "date": ["date", "year"], "title": ["title", "document", "id"], "author": AUTHOR_HEADERS},
@@ -62,7 +63,7 @@ class TableCorpus:
 
     def size(self) -> int:
         """Estimate how many characters there are to read."""
-        return text_size(self.path)
+        return int(text_sizes(FileList.of([self.path]))[0])
 
     def parts(self) -> Iterator[Part]:
         """Yield groups of rows."""

@@ -12,11 +12,13 @@ from itertools import chain
 from pathlib import Path
 from typing import IO
 
+import numpy as np
 import webencodings
 
 from senseshift.data.io import limits
 from senseshift.data.io.files import COMPRESSED, require_file
 from senseshift.errors import InputError
+from senseshift.file_list import FileList
 
 #: Returns a text in Unicode's composed form, NFC, in which all words are compared.
 nfc = partial(unicodedata.normalize, "NFC")
@@ -177,6 +179,7 @@ def _start_of(blocks: Iterator[str]) -> str:
     return start
 
 
-def text_size(path: Path) -> int:
-    """Estimate how many characters a file holds, without reading it."""
-    return path.stat().st_size * (_COMPRESSION if path.name.lower().endswith((*COMPRESSED, ".parquet")) else 1)
+def text_sizes(files: FileList) -> np.ndarray:
+    """Estimate how many characters each file holds, without reading it."""
+    is_packed = [path.lower().endswith((*COMPRESSED, ".parquet")) for path in files.paths()]
+    return files.sizes * np.where(is_packed, _COMPRESSION, 1)

@@ -11,6 +11,7 @@ from senseshift.data.labels.targets import name_of
 from senseshift.data.labels.word_lists import read_word_list
 from senseshift.data.types import ChangeDataset, Gold, Texts, UsageSample
 from senseshift.errors import InputError, first_few
+from senseshift.file_list import joined
 
 #: A file with one word a line, or the words themselves.
 Targets = Path | list[str] | None
@@ -31,7 +32,7 @@ class TargetsAndGold:
         self, name: str, periods: tuple[Texts, ...] | tuple[UsageSample, ...], files: Iterable[Path], *notes: str
     ) -> ChangeDataset:
         """Return a dataset of these targets in the given periods, with the reader's files and notes added."""
-        all_files = (*files, *self.files)
+        all_files = joined(files, self.files)
         all_notes = (*notes, *self.notes)
         return ChangeDataset(name, periods, self.targets, self.gold, all_files, all_notes, as_listed=self.as_listed)
 

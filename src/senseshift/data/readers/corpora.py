@@ -5,6 +5,7 @@ from dataclasses import replace
 from functools import partial
 from pathlib import Path
 
+import numpy as np
 from pydantic import PositiveInt
 
 from senseshift.cache import Cache
@@ -23,6 +24,7 @@ from senseshift.data.io.xml import declared_encoding
 from senseshift.data.labels.gold import Targets, read_targets_and_gold
 from senseshift.data.types import ChangeDataset
 from senseshift.errors import InputError
+from senseshift.file_list import FileList, NamedFiles, joined
 
 
 def read_corpora(
@@ -61,27 +63,34 @@ def read_corpora(
         sides[name] = describe_files(path, metadata, columns, sheet, encoding, cache, notes)
     old_files = sides["old"].files
     new_files = sides["new"].files
-    files = [*old_files.values(), *new_files.values()]
+    files = old_files.files + new_files.files
     typed = LayoutSettings(format, layer, lowercase, language, wrapped, lemma_column)
     layout, layout_notes = layout_of_files(files, typed, encoding, cache)
     for path, period in ((old, old_files), (new, new_files)):
-        if not surveyed(cache, (_has_text, period, encoding), bool, partial(_has_text, period.values(), encoding)):
+        if not surveyed(cache, (_has_text, period, encoding), bool, partial(_has_text, period.files, encoding)):
             raise InputError(f"{path} holds no text, so its period is empty. Check the path.")
-    if both := {file.resolve() for file in old_files.values()} & {file.resolve() for file in new_files.values()}:
+    if both := _in_both(old_files.files, new_files.files):
         notes.append(f"Both periods hold {min(both).name} ({len(both)} such files in all), which hides change.")
     if layout.format == "tei":
-        unlisted = {
-            name: file for side in sides.values() for name, file in side.files.items() if name not in side.years
-        }
-        inside = dates_in_files(unlisted, "tei", encoding, cache)
+        inside = {}
+        for side in sides.values():
+            inside |= dates_in_files(side.undated, "tei", encoding, cache)
         notes += notes_on_dates(inside, dict.fromkeys(inside, FileYears()))
         for name, side in sides.items():
             files += FileCorpus(name, side.files, layout, including=side.including).included
     selections = _select({"old and new": _pooled(sides)} if by else sides, choice, layout, cache, notes)
     asked = read_targets_and_gold(targets, gold_binary, gold_graded, encoding, layout.spell)
-    read = [*files, metadata] if metadata else files
+    read = joined(files, [metadata]) if metadata else files
     dataset = asked.dataset(f"{old.name} and {new.name}", tuple(selections), read, *layout_notes, *dict.fromkeys(notes))
     return with_settings(dataset, spelling, choice)
+
+
+def _in_both(old: FileList, new: FileList) -> set[Path]:
+    """Return the files that are in both lists, by whatever links."""
+    # It takes long to resolve a path, and only files with the same content can be the same.
+    shared = set(old.digests()) & set(new.digests())
+    in_old, in_new = (files[np.array([one in shared for one in files.digests()], bool)] for files in (old, new))
+    return set(map(Path.resolve, in_old)) & set(map(Path.resolve, in_new))
 
 
 def _has_text(files: Iterable[Path], encoding: str) -> bool:
@@ -90,9 +99,10 @@ def _has_text(files: Iterable[Path], encoding: str) -> bool:
 
 def _pooled(sides: Mapping[str, Metadata]) -> Metadata:
     """Return the files of both corpora as one. Each name starts with its side, since both may have the same names."""
-    pooled = Metadata({}, {}, {}, frozenset(file for listed in sides.values() for file in listed.including or ()))
+    old, new = (listed.files.files for listed in sides.values())
+    files = NamedFiles([f"{side}: {name}" for side, listed in sides.items() for name in listed.files], old + new)
+    pooled = Metadata(files, {}, {}, frozenset(file for listed in sides.values() for file in listed.including or ()))
     for side, listed in sides.items():
-        pooled.files.update({f"{side}: {name}": file for name, file in listed.files.items()})
         pooled.years.update({f"{side}: {name}": year for name, year in listed.years.items()})
         pooled.cells.update({f"{side}: {name}": cells for name, cells in listed.cells.items()})
     return pooled

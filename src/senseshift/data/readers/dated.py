@@ -6,6 +6,7 @@ from dataclasses import replace
 from pathlib import Path
 from typing import NamedTuple
 
+import numpy as np
 import pandas as pd
 from pydantic import PositiveInt
 
@@ -21,7 +22,7 @@ from senseshift.data.corpus.sentences import FormatChoice, Layer, Layout
 from senseshift.data.corpus.survey import (
     dates_in_files,
     layout_of_files,
-    recall_digests,
+    listed_files,
     surveyed,
     with_installed_tools,
 )
@@ -32,6 +33,7 @@ from senseshift.data.periods import YearSpan, assign_periods
 from senseshift.data.types import ChangeDataset
 from senseshift.data.years import Date
 from senseshift.errors import InputError
+from senseshift.file_list import NamedFiles
 
 
 class DatedTexts(NamedTuple):
@@ -40,7 +42,7 @@ class DatedTexts(NamedTuple):
     periods: tuple[Selection, ...]
     layout: Layout
     #: The files that hold the periods' text.
-    files: list[Path]
+    files: Sequence[Path]
     notes: list[str]
 
 
@@ -102,7 +104,7 @@ def dated_texts(
     notes: list[str] = []
     listed = describe_files(path, metadata, columns, sheet, encoding, cache, notes)
     if only is not None:
-        listed = replace(listed, files={name: file for name, file in listed.files.items() if name in only})
+        listed = replace(listed, files=listed.files.where(map(set(only).__contains__, listed.files)))
     return select_from_files(path, listed, periods, choice, typed, encoding, cache, notes, metadata)
 
 
@@ -110,7 +112,7 @@ def _is_table(path: Path, has_columns: bool, encoding: str, cache: Cache | None)
     """Tell whether a path is a table of texts, without opening a file that the cache knows."""
     if not path.is_file():
         return False
-    recall_digests(path, {path.name: path}, cache)
+    listed_files(path, cache)  # so that its digest is known
     return surveyed(cache, (is_table, path, has_columns, encoding), bool, lambda: is_table(path, has_columns, encoding))
 
 
@@ -167,54 +169,53 @@ def select_from_files(
     """Select periods or groups from the files at a path. `table` is the file that their `metadata` came from."""
     files = metadata.files
     years = date_files(files, metadata.years, trust_short=bool(periods))
-    unlisted = {name: file for name, file in files.items() if name not in metadata.years}
-    own_dates = dates_in_files(unlisted, typed.format, encoding, cache)
+    own_dates = dates_in_files(metadata.undated, typed.format, encoding, cache)
     notes = [*metadata_notes, *notes_on_dates(own_dates, years)]
 
     # Each selection's group, its period and the cells that its documents must have, with the files that hold them.
-    chosen: list[tuple[str | None, YearSpan | None, Conditions, dict[str, Path]]] = []
+    chosen: list[tuple[str | None, YearSpan | None, Conditions, NamedFiles]] = []
     if choice.needs_metadata:
         catalogue = catalogue_of_files(files, years, metadata.cells, typed.format, encoding, cache)
         for label, group in choice.apply(catalogue, notes).items():
             dates: dict[str, Counter[Date | None]] = defaultdict(Counter)
             for document in group.documents:
                 dates[document.file][document.date] += 1
-            own_files = {name: files[name] for name in dates}
+            own_files = files.where(name in dates for name in files)
             by_period = files_by_period(_source(path, choice), own_files, years, dates, periods, notes)
             chosen += [(label, period, group.cells, part) for period, part in by_period.items()]
     else:
         by_period = files_by_period(str(path), files, years, own_dates, periods, notes)
         chosen += [(None, period, {}, part) for period, part in by_period.items()]
 
-    needed = {name: file for *_, part in chosen for name, file in part.items()}
+    needed = NamedFiles.union([part for *_, part in chosen])
     files, layout, layout_notes = _readable(files, needed, typed, encoding, cache)
     corpus = FileCorpus(path.resolve().name, files, layout, including=metadata.including)
     selections = []
-    read = list(needed.values())
+    others: list[Path] = []
     for label, period, cells, own_files in chosen:
         part = FileCorpus(label or str(period or EVERY_YEAR), own_files, layout, including=metadata.including)
-        read += part.included
+        others += part.included
         selections.append(
             Selection(corpus, part, period, years, metadata.cells, label=label, cells=cells, unit=choice.unit)
         )
     if table:
-        read.append(table)
-    return DatedTexts(tuple(selections), layout, list(dict.fromkeys(read)), [*layout_notes, *notes])
+        others.append(table)
+    return DatedTexts(tuple(selections), layout, needed.files + dict.fromkeys(others), [*layout_notes, *notes])
 
 
 def _readable(
-    files: dict[str, Path], needed: Collection[str], typed: LayoutSettings | Layout, encoding: str, cache: Cache | None
-) -> tuple[dict[str, Path], Layout, list[str]]:
+    files: NamedFiles, needed: NamedFiles, typed: LayoutSettings | Layout, encoding: str, cache: Cache | None
+) -> tuple[NamedFiles, Layout, list[str]]:
     """Return the files to index, their layout, and notes on it. Those not `needed` are dropped if they do not fit."""
     if isinstance(typed, Layout):
         return files, typed, []
     try:
-        return files, *layout_of_files(list(files.values()), typed, encoding, cache)
+        return files, *layout_of_files(files.files, typed, encoding, cache)
     except InputError:
         if len(needed) == len(files):
             raise
-        files = {name: file for name, file in files.items() if name in needed}
-        return files, *layout_of_files(list(files.values()), typed, encoding, cache)
+        files = files.where(name in needed for name in files)
+        return files, *layout_of_files(files.files, typed, encoding, cache)
 
 
 def _source(path: Path, choice: Choice) -> str:
@@ -224,29 +225,29 @@ def _source(path: Path, choice: Choice) -> str:
 
 def files_by_period(
     source: str,
-    files: Mapping[str, Path],
+    files: NamedFiles,
     years: Mapping[str, FileYears],
     own_dates: Mapping[str, Counter[Date | None]],
     periods: Sequence[YearSpan],
     notes: list[str],
-) -> dict[YearSpan | None, dict[str, Path]]:
+) -> dict[YearSpan | None, NamedFiles]:
     """Return the files that hold documents of each period. Without periods, all files stand under None.
 
     `own_dates` counts the dates that a file's documents give themselves. A file that cannot be dated is refused, and
     so is a period without documents. Documents that are left out are counted in `notes`.
     """
     if not periods:
-        return {None: dict(files)}
+        return {None: files}
     undated_file = Counter[Date | None]([None])
     dates = {name: own_dates.get(name, undated_file) or Counter({None: 0}) for name in files}
     period_of = _periods_by_year(
         {year for name in files for own in dates[name] for year in years[name].of(own)}, periods
     )
-    groups: dict[YearSpan | None, dict[str, Path]] = {period: {} for period in periods}
+    is_in = {period: np.zeros(len(files), bool) for period in periods}
     dated: Counter[int] = Counter()
     # Documents without a single year, by their dates as they are written.
     undated: Counter[str] = Counter()
-    for name, file in files.items():
+    for position, name in enumerate(files):
         undated_here: dict[str, int] = defaultdict(int)
         for own, count in dates[name].items():
             candidates = years[name].of(own)
@@ -254,18 +255,18 @@ def files_by_period(
             if len(homes) > 1 and candidates == years[name].named:
                 either = " or ".join(map(str, candidates))
                 raise InputError(
-                    f"{file} may be from {either}, which are not in one period. Keep one year in its path."
+                    f"{files[name]} may be from {either}, which are not in one period. Keep one year in its path."
                 )
             if len(homes) != 1:
                 undated_here[own.written if own and own.is_of_text else ""] += count
             elif count:
                 dated[min(candidates)] += count
                 if home := homes.pop():
-                    groups[home][name] = file
+                    is_in[home][position] = True
         if undated_here and sum(undated_here.values()) == dates[name].total():
             raise InputError(
-                f"{file} {_why_undated(max(undated_here), dates[name])}, date it in a table with dataset.metadata and "
-                "dataset.columns.date, or leave the file out by a glob or by moving it."
+                f"{files[name]} {_why_undated(max(undated_here), dates[name])}, date it in a table with "
+                "dataset.metadata and dataset.columns.date, or leave the file out by a glob or by moving it."
             )
         if undated_here:
             undated.update(undated_here)
@@ -275,7 +276,7 @@ def files_by_period(
     if undated:
         example = f", such as that dated {max(undated)[:40]!r}" if max(undated) else ""
         notes.append(f"{undated.total()} of {documents} documents have no single year and are left out{example}.")
-    return groups
+    return {period: files.where(own) for period, own in is_in.items()}
 
 
 def _periods_by_year(years: Iterable[int], periods: Sequence[YearSpan]) -> dict[int, YearSpan | None]:

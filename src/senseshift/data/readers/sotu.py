@@ -16,6 +16,7 @@ from senseshift.data.labels.gold import Targets, read_targets_and_gold
 from senseshift.data.readers.dated import select_from_files
 from senseshift.data.types import ChangeDataset
 from senseshift.errors import InputError
+from senseshift.file_list import NamedFiles
 
 _DEFAULT_PERIODS = ("1790-1899", "1900-2026")
 
@@ -44,7 +45,7 @@ def read_sotu(
     if by and tuple(periods or ()) == _DEFAULT_PERIODS:
         periods = None
     spans, choice = parse_choice(periods, where, by, unit)
-    speeches = {file.stem: file for file in find_files(speeches_folder()).values()}
+    speeches = NamedFiles.of({file.stem: file for file in find_files(speeches_folder()).values()})
     layout = Layout("raw", lowercase=lowercase, wrapped=False)
     listed = Metadata(speeches, {}, _metadata())
     texts = select_from_files(Path("sotu"), listed, spans, choice, layout, "utf-8", None)

@@ -1,12 +1,13 @@
 """TEI files that take in other files by XInclude."""
 
 import re
-from collections.abc import Collection, Mapping
+from collections.abc import Collection
 from pathlib import Path
 from urllib.parse import unquote
 
 from senseshift.data.io.files import kind_of
 from senseshift.data.io.text import open_bytes
+from senseshift.file_list import NamedFiles
 
 #: The extensions of the files that may take in others.
 XML = (".xml", ".tei")
@@ -43,22 +44,22 @@ def has_includes(file: Path) -> bool:
     return any(_INCLUDE.findall(_xml_with_includes(file)))
 
 
-def each_text_once(files: Mapping[str, Path], including: Collection[Path]) -> dict[str, Path]:
+def each_text_once(files: NamedFiles, including: Collection[Path]) -> NamedFiles:
     """Return the files without those whose text would be read twice, since one takes in another.
 
     Of a corpus's root that only lists files that are all given, the root is left out, so each text keeps its name.
     `including` are the files for which `has_includes` holds.
     """
     if not including:
-        return dict(files)
-    given = {file.resolve() for file in files.values()}
+        return files
+    given = {file.resolve() for file in files.files}
     left_out: set[Path] = set()
     for file in including:
         if included := included_files(file):
             texts = {part for part in included if _is_whole_text(part)}
             only_lists = texts and given.issuperset(included) and not _OWN_TEXT.search(_xml_with_includes(file))
             left_out |= ({file.resolve(), *included} - texts) if only_lists else set(included)
-    return {name: file for name, file in files.items() if file.resolve() not in left_out} or dict(files)
+    return files.where(file.resolve() not in left_out for file in files.files) or files
 
 
 def _is_whole_text(file: Path) -> bool:
