@@ -65,7 +65,8 @@ def write_corpus(folder, kind):
 def leave_all_to_a_worker(monkeypatch):
     monkeypatch.setattr(parts, "_CHARACTERS_A_WORKER", 1)
     monkeypatch.setattr(workers, "usable_cores", lambda: 2)
-    monkeypatch.setattr(workers._Stream, "_do_one", lambda _: False)
+    do_one = workers._Stream._do_one
+    monkeypatch.setattr(workers._Stream, "_do_one", lambda stream: not stream._workers and do_one(stream))
 
 
 def digests_of_index(corpus, cache):

@@ -2,7 +2,8 @@
 
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass
-from functools import cached_property
+from functools import cached_property, reduce
+from operator import add
 
 import numpy as np
 import pandas as pd
@@ -114,7 +115,7 @@ class Vocabulary:
             own = cells(period, rows[self.positions[period]]) if len(wanted) else ()
             return count_pairs(own, (len(wanted), columns), dtype)
 
-        counts = sum(in_threads(in_period, range(len(self.ends)), self.threads))
+        counts = reduce(add, in_threads(in_period, range(len(self.ends)), self.threads))
         return_freed_memory()
         pointers = counts.indptr[np.searchsorted(wanted, np.arange(len(self.words) + 1))]
         return sparse.csr_array((counts.data, counts.indices, pointers), (len(self.words), columns))

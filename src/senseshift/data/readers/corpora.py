@@ -72,9 +72,7 @@ def read_corpora(
     if both := _in_both(old_files.files, new_files.files):
         notes.append(f"Both periods hold {min(both).name} ({len(both)} such files in all), which hides change.")
     if layout.format == "tei":
-        inside = {}
-        for side in sides.values():
-            inside |= dates_in_files(side.undated, "tei", encoding, cache)
+        inside = dates_in_files(NamedFiles.union([side.undated for side in sides.values()]), "tei", encoding, cache)
         notes += notes_on_dates(inside, dict.fromkeys(inside, FileYears()))
         for name, side in sides.items():
             files += FileCorpus(name, side.files, layout, including=side.including).included
