@@ -125,17 +125,17 @@ def test_own_vectors_need_no_text(workspace, project):
         (("model=ppmi_svd", "alignment=initialization"), "Use alignment=procrustes"),
     ],
 )
-def test_parts_that_do_not_fit_are_refused(settings, cause, workspace):
+def test_parts_that_do_not_fit_are_refused(settings, cause, workspace, tiny_bert):
+    if "model=contextual" in settings:
+        settings = (*settings, f"model.encoder={tiny_bert}")
     with pytest.raises(InputError, match=cause):
         job("change", workspace, *samples.CHANGE, *settings).check(workspace)
 
 
 @pytest.mark.parametrize(("rule", "cause"), [("random_words", "scores only targets"), ("calibrated", "Use another")])
-def test_a_threshold_that_does_not_fit_the_model_fails_the_checks(rule, cause, workspace):
-    assert (
-        cause
-        in job("change", workspace, *samples.CHANGE, "model=contextual", f"threshold={rule}").check(workspace).fault
-    )
+def test_a_threshold_that_does_not_fit_the_model_fails_the_checks(rule, cause, workspace, tiny_bert):
+    settings = "model=contextual", f"model.encoder={tiny_bert}", f"threshold={rule}"
+    assert cause in job("change", workspace, *samples.CHANGE, *settings).check(workspace).fault
 
 
 def test_targets_that_occur_nowhere_are_found_before_training(workspace):

@@ -103,10 +103,11 @@ def test_assign_all_covers_a_usage_graph(induce, project):
     assert sorted(every["id"]) == sorted(induce(*graph).tables()["senses"]["id"])
 
 
-def test_absent_or_unnamed_targets_are_refused_before_encoding(workspace, project):
-    assert "Did you mean bank?" in job("induce", workspace, *CORPUS, "dataset.targets=[bnak]").check(workspace).fault
+def test_absent_or_unnamed_targets_are_refused_before_encoding(workspace, project, tiny_bert):
+    settings = *CORPUS, f"model.encoder={tiny_bert}"
+    assert "Did you mean bank?" in job("induce", workspace, *settings, "dataset.targets=[bnak]").check(workspace).fault
     with pytest.raises(InputError, match="Name the words"):
-        job("induce", workspace, *CORPUS).check(workspace)
+        job("induce", workspace, *settings).check(workspace)
 
 
 def test_senses_are_plotted_and_once_renamed_train_a_model(senseshift, tiny_bert):

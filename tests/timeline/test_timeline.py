@@ -64,7 +64,7 @@ def test_a_graphs_clusters_are_its_senses(workspace, project):
     frame.drop(columns="cluster").to_csv(project / "wug/data/w/uses.csv", sep="\t", index=False)
     frame[["identifier", "cluster"]].to_csv(project / "wug/clusters/opt/w.csv", sep="\t", index=False)
     assert result("timeline", workspace, "dataset=wug", "dataset.path=wug", "min_uses=2").metrics["score_mean"] == 1
-    labelled = job("wsd", workspace, "dataset=wug", "dataset.path=wug").dataset
+    labelled = job("wsd", workspace, "model=mfs", "dataset=wug", "dataset.path=wug").dataset
     assert [usage.senses[0] for usage in labelled.usages] == ["0", "0", "1", "1"]
 
 
@@ -91,9 +91,10 @@ def test_a_word_without_two_large_periods_is_named(workspace):
 def test_a_missing_or_ambiguous_label_stops_both_commands(task, sense, cause, workspace, project):
     rows = ["bank,river,1850,a bank", f"bank,{sense},1950,the bank", "cow,x,1850,a cow", "cow,x,1950,the cow"]
     (project / "dated.csv").write_text("\n".join(["lemma,sense,year,text", *rows]))
+    settings = [*TABLE, "model=mfs"] if task == "wsd" else TABLE
     with pytest.raises(InputError, match=cause):
-        job(task, workspace, *TABLE)
-    assert job(task, workspace, *TABLE, "dataset.words=[cow]")
+        job(task, workspace, *settings)
+    assert job(task, workspace, *settings, "dataset.words=[cow]")
 
 
 @pytest.mark.parametrize(

@@ -128,8 +128,10 @@ def built(workspace, *overrides):
         ("[3,1]", [3, 1] * 2),
     ],
 )
-def test_devices_count_as_in_lightning_and_jobs_share_them_out(devices, taken, four_gpus, workspace, project):
-    hardware = built(workspace, f"trainer.devices={devices}")[1].trainer
+def test_devices_count_as_in_lightning_and_jobs_share_them_out(
+    devices, taken, four_gpus, workspace, project, tiny_bert
+):
+    hardware = built(workspace, f"model.encoder={tiny_bert}", f"trainer.devices={devices}")[1].trainer
     assert [hardware.device(slot).index for slot in range(4)] == taken
     assert hardware.name(1) == f"Card {taken[1]}"
 
