@@ -47,10 +47,12 @@ def main() -> None:
         for cpu, variables in (("as it is", {}), ("only AVX2", AVX2)):
             ours = measure(folder, "-m", "senseshift", "predict", *settings, **variables)
             plain = measure(folder, *script, **variables)
-            rows.append([cpu, "plain transformers", *plain, 1.0])
-            rows.append([cpu, "senseshift predict", *ours, plain.cpu_seconds / ours.cpu_seconds])
+            rows.append([cpu, "plain transformers", *plain, 1.0, 1.0])
+            ratios = plain.seconds / ours.seconds, plain.cpu_seconds / ours.cpu_seconds
+            rows.append([cpu, "senseshift predict", *ours, *ratios])
         uses = len(pd.read_csv(folder / "uses.tsv", sep="\t"))
-    print_table(f"Tagging {uses:,} uses in {corpus.name}", ["CPU", "", "seconds", "CPU seconds", "MB", "ratio"], rows)
+    header = ["CPU", "", "seconds", "CPU seconds", "MB", "ratio", "ratio of CPU seconds"]
+    print_table(f"Tagging {uses:,} uses in {corpus.name}", header, rows)
 
 
 if __name__ == "__main__":
