@@ -10,9 +10,11 @@ from pathlib import Path
 import psutil
 import pytest
 
-from senseshift import workers
 from senseshift.memory import group_limits
-from senseshift.workers import Team, core_share, in_processes, usable_cores
+from senseshift.workers import team
+from senseshift.workers.cores import core_share, usable_cores
+from senseshift.workers.stream import in_processes
+from senseshift.workers.team import Team
 
 
 def wait_for(is_so):
@@ -23,9 +25,9 @@ def wait_for(is_so):
 
 
 def start_at_once(monkeypatch):
-    monkeypatch.setattr(workers, "_SECONDS_A_WORKER", 1e-9)
-    monkeypatch.setattr(workers, "_SECONDS_TO_JUDGE", 0)
-    monkeypatch.setattr(workers, "room_for_processes", lambda jobs: 8)
+    monkeypatch.setattr(team, "_SECONDS_A_WORKER", 1e-9)
+    monkeypatch.setattr(team, "_SECONDS_TO_JUDGE", 0)
+    monkeypatch.setattr(team, "room_for_processes", lambda jobs: 8)
 
 
 def square(folder, fault, parent, number, on_step):
@@ -91,14 +93,14 @@ def test_a_busy_worker_ends_with_a_job_that_was_killed_outright(tmp_path):
 
 def test_quick_tasks_start_no_worker(monkeypatch):
     monkeypatch.setattr(subprocess, "Popen", pytest.fail)
-    team = Team(range(20), lambda task, do: do(), lambda share: None)
-    assert team.run(lambda task, on_step: on_step(1) or task, [list] * 4) == list(range(20))
+    quick = Team(range(20), lambda task, do: do(), lambda share: None)
+    assert quick.run(lambda task, on_step: on_step(1) or task, [list] * 4) == list(range(20))
 
 
 def test_work_that_cannot_be_sent_is_done_here(monkeypatch):
     start_at_once(monkeypatch)
     lock, said = threading.Lock(), []
-    monkeypatch.setattr(workers, "say", said.append)
+    monkeypatch.setattr(team, "say", said.append)
 
     def work(task, on_step):
         on_step(0.25)

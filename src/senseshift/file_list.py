@@ -1,7 +1,9 @@
 """Many files, each with its size and the digest of its content, looked at once and held in little memory."""
 
+import io
 import os
 from collections.abc import Iterable, Iterator, Mapping, Sequence
+from contextlib import suppress
 from functools import cached_property
 from itertools import compress
 from pathlib import Path
@@ -10,7 +12,7 @@ from typing import Any, overload
 import numpy as np
 
 from senseshift.fingerprint import file_digest, fingerprint, path_digest, remember_digests, remembered_digest, stamp_of
-from senseshift.workers import in_processes
+from senseshift.workers.stream import in_processes
 
 #: What is held of each file. Its path is its folder, which many files share, followed by its path below that.
 _ROW = np.dtype([("folder", object), ("below", object), ("size", np.int64), ("stamp", "V16"), ("digest", "V32")])
@@ -23,6 +25,9 @@ _OPENING = 40_000
 #: So many bytes are one task, and so many are worth a further process.
 _BYTES_A_TASK = 1 << 26
 _BYTES_A_WORKER = 1 << 29
+#: The disk is asked ahead for the beginnings of so many files, and for so many bytes of each.
+_FILES_AHEAD = 256
+_BYTES_AHEAD = 1 << 17
 
 
 class FileList(Sequence[Path]):
@@ -85,6 +90,19 @@ class FileList(Sequence[Path]):
         """Yield each file's path as text, which is much quicker than as a `Path`."""
         return map(str.__add__, self._rows["folder"], self._rows["below"])
 
+    def read_ahead(self) -> Iterator[str]:
+        """Yield the `paths` of files that are to be read in turn, and have the system fetch the next ones meanwhile.
+
+        Short files come from a disk several times as fast if they are asked for together.
+        """
+        for start in range(0, len(self), _FILES_AHEAD):
+            batch = self[start : start + _FILES_AHEAD]
+            paths = list(batch.paths())
+            # A pipe has no size, and must not be opened twice.
+            for path in compress(paths, batch.sizes):
+                _ask_for(path)
+            yield from paths
+
     @property
     def sizes(self) -> np.ndarray:
         """The number of bytes in each file."""
@@ -139,12 +157,19 @@ class FileList(Sequence[Path]):
         tasks = np.split(self._rows, np.flatnonzero(np.diff(done // _BYTES_A_TASK)) + 1)
         digests: list[bytes] = []
         workers = min(int(done.max(initial=0)) // _BYTES_A_WORKER, len(tasks) - 1)
-        in_processes(_read_each, (list(FileList(rows).paths()) for rows in tasks), digests.extend, workers)
+        in_processes(_read_each, map(FileList, tasks), digests.extend, workers)
         return digests
 
 
-def _read_each(paths: Sequence[str]) -> list[bytes]:
-    return [bytes.fromhex(file_digest(path)) for path in paths]
+def _read_each(files: FileList) -> list[bytes]:
+    return [bytes.fromhex(file_digest(path)) for path in files.read_ahead()]
+
+
+def _ask_for(path: str) -> None:
+    """Tell the system that a file will soon be read. Any fault is left for that reading to report."""
+    if hasattr(os, "posix_fadvise"):
+        with suppress(OSError), io.FileIO(path) as file:
+            os.posix_fadvise(file.fileno(), 0, _BYTES_AHEAD, os.POSIX_FADV_WILLNEED)
 
 
 def joined(files: Iterable[Path], more: Iterable[Path]) -> Sequence[Path]:
@@ -196,10 +221,19 @@ class NamedFiles(Mapping[str, Path]):
         """Yield each name with its file, as `items` does, but without looking the names up."""
         return zip(self.names, self.files, strict=True)
 
+    def read_ahead(self) -> Iterator[tuple[str, Path]]:
+        """Yield the `pairs` of files that are to be read in turn, as `FileList.read_ahead` does."""
+        return zip(self.names, map(Path, self.files.read_ahead()), strict=True)
+
     def where(self, is_chosen: Iterable[bool]) -> "NamedFiles":
         """Return the chosen files, given for each whether it is chosen."""
         chosen = np.fromiter(is_chosen, bool, len(self))
         return self if chosen.all() else NamedFiles(list(compress(self.names, chosen)), self.files[chosen])
+
+    def without(self, file: Path) -> "NamedFiles":
+        """Return all but one file, by whatever path or link that is named."""
+        has_its_size = self.files.sizes == file.stat().st_size
+        return self.where(not (may_be and self.files[at].samefile(file)) for at, may_be in enumerate(has_its_size))
 
     def part(self, run: slice) -> "NamedFiles":
         """Return a run of the files."""

@@ -8,7 +8,6 @@ from dataclasses import replace
 
 import pytest
 
-from senseshift import workers
 from senseshift.cache import Cache
 from senseshift.corpus.reading import stored_corpus
 from senseshift.corpus.selecting import index_periods
@@ -19,6 +18,7 @@ from senseshift.data.corpus.documents import FileCorpus
 from senseshift.data.corpus.sentences import Layout, Prose
 from senseshift.data.readers.dated import read_dated
 from senseshift.errors import InputError
+from senseshift.workers import stream
 from tests.data.saving import write, write_table
 
 #: All that may change where a word or a sentence ends, or whose reading depends on what stands beside it.
@@ -64,9 +64,9 @@ def write_corpus(folder, kind):
 
 def leave_all_to_a_worker(monkeypatch):
     monkeypatch.setattr(parts, "_CHARACTERS_A_WORKER", 1)
-    monkeypatch.setattr(workers, "usable_cores", lambda: 2)
-    do_one = workers._Stream._do_one
-    monkeypatch.setattr(workers._Stream, "_do_one", lambda stream: not stream._workers and do_one(stream))
+    monkeypatch.setattr(stream, "usable_cores", lambda: 2)
+    do_one = stream._Stream._do_one
+    monkeypatch.setattr(stream._Stream, "_do_one", lambda self: not self._workers and do_one(self))
 
 
 def digests_of_index(corpus, cache):
@@ -91,8 +91,17 @@ def test_the_first_faulty_file_is_named_whichever_process_reads_it(tmp_path, mon
         (folder / name).write_bytes(b"One.\nTw\xff.")
     monkeypatch.setattr(parts, "PART", 150)
     leave_all_to_a_worker(monkeypatch)
-    monkeypatch.setattr(workers, "_TASKS_AHEAD", 2)
+    monkeypatch.setattr(stream, "_TASKS_AHEAD", 2)
     with pytest.raises(InputError, match=r"1851.txt, line 2: this is not utf-8 text"):
+        stored_corpus(corpus, Cache(tmp_path / "cache"))
+    assert not list((tmp_path / "cache/index").iterdir())
+
+
+def test_a_file_that_changes_before_it_is_read_is_not_cached_under_its_old_content(tmp_path):
+    folder = write_corpus(tmp_path / "texts", "text")
+    corpus = read_dated(folder).periods[0].corpus
+    (folder / "1851.txt").write_text("Other words.")
+    with pytest.raises(InputError, match=r"1851.txt changed while the corpus was read"):
         stored_corpus(corpus, Cache(tmp_path / "cache"))
     assert not list((tmp_path / "cache/index").iterdir())
 

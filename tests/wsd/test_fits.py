@@ -3,8 +3,8 @@ from dataclasses import replace
 
 import pytest
 
-from senseshift import workers
 from senseshift.cache import Cache
+from senseshift.workers import team
 from senseshift.wsd import fits
 from tests import samples
 from tests.jobs import result
@@ -21,9 +21,9 @@ def by_workers(monkeypatch):
     monkeypatch.setattr(fits, "_MANY", 2)
     done = []
     said = []
-    monkeypatch.setattr(workers, "say", said.append)
+    monkeypatch.setattr(team, "say", said.append)
 
-    def team(tasks, wrapper, *rest):
+    def noting_team(tasks, wrapper, *rest):
         before = len(done)
         said.clear()
 
@@ -36,9 +36,9 @@ def by_workers(monkeypatch):
             assert not said[1:]
             return answer
 
-        return workers.Team(tasks, noting, *rest)
+        return team.Team(tasks, noting, *rest)
 
-    monkeypatch.setattr(fits, "Team", team)
+    monkeypatch.setattr(fits, "Team", noting_team)
     return done
 
 

@@ -130,15 +130,17 @@ class ChangeJob(ModelJob):
             metrics |= pair_metrics(pairs)
         metrics |= self.control.metrics(table, gold)
 
+        # This needs the most memory, so it comes before the table of every word.
+        is_search = len(periods) == 1
+        ends = outer_thirds(running_text(periods)[0], workspace.cache) if is_search else [periods[0], periods[-1]]
+        spellings, turned = self._spellings_and_turnover(ends, targets, workspace)
+
         if self.adjust == "none":
             table = table.drop(columns="distance")
         scores_all_words = self.model.reads_periods and not self.model.by_use
         words = findings.every_word(table, periods, targets, self.min_uses, scores_all_words)
         scores = findings.scores_table(words)
         discoveries = findings.discoveries_among(scores, self.min_uses)
-        is_search = len(periods) == 1
-        ends = outer_thirds(running_text(periods)[0], workspace.cache) if is_search else [periods[0], periods[-1]]
-        spellings, turned = self._spellings_and_turnover(ends, targets, workspace)
         respelt = () if spellings is None else {*spellings["variant"], *spellings["standard"]} - set(targets)
         listed = words_with_evidence(scores, discoveries, turned)
         split_years = words["split_year"][listed].to_dict() if is_search else None

@@ -30,7 +30,10 @@ def document_ids(names: Iterable[str]) -> list[str]:
     """Return a unique id for each document: its name on one line, with ~2, ~3 and so on after a name that recurs."""
     seen: Counter[str] = Counter()
     ids: dict[str, None] = {}
-    for name in (" ".join(name.split()) for name in names):
+    for written in names:
+        on_one_line = " ".join(written.split())
+        # Equal strings are shared, since there may be a million.
+        name = written if on_one_line == written else on_one_line
         unique = name
         while unique in ids:
             seen[name] += 1

@@ -27,7 +27,7 @@ from senseshift.data.corpus.table import TableCorpus
 from senseshift.data.types import Document, Sentence, Texts
 from senseshift.data.years import Date
 from senseshift.terminal import progress
-from senseshift.workers import in_processes
+from senseshift.workers.stream import in_processes
 
 #: gensim silently ignores a sentence's tokens past this number, so longer sentences are cut into several.
 MAX_SENTENCE = 10_000
@@ -190,7 +190,8 @@ def _from_json(stored: list[Any]) -> Document:
     if date:
         written, years, *rest = date
         date = Date(written, tuple(years), *rest)
-    return Document(name, (), year, file=file, date=date, metadata=metadata)
+    # Equal strings are shared, since there may be a million.
+    return Document(name, (), year, file=name if file == name else file, date=date, metadata=metadata)
 
 
 def _shortened(sentence: Sentence) -> Iterator[Sentence]:

@@ -24,7 +24,7 @@ from senseshift.data.corpus.tokenise import keeps_hyphen
 from senseshift.data.types import Texts, UsageSample
 from senseshift.errors import InputError, first_few
 from senseshift.threads import in_threads
-from senseshift.workers import usable_cores
+from senseshift.workers.cores import usable_cores
 
 
 class _Choice(NamedTuple):

@@ -38,9 +38,8 @@ class LastDataset:
 
     def __init__(self) -> None:
         self._dataset: Any = None
-        #: The digest of the dataset's settings, and its files as they were when it was read.
+        #: The digest of the dataset's settings and of its files, as they were when it was read.
         self._digest = ""
-        self._files = FileList.of([])
 
     def __reduce__(self) -> tuple[object, ...]:
         """Send another process an empty one, since a dataset can be large."""
@@ -54,13 +53,16 @@ class LastDataset:
         if not self._is_current(values):
             self._dataset = None  # so that two datasets are not in memory at once
             self._dataset = read_dataset(settings, cache)
-            self._digest = fingerprint(values)
-            self._files = FileList.of(self._dataset.files)
+            self._digest = fingerprint(values, self._dataset.files)
         return self._dataset
 
     def _is_current(self, values: object) -> bool:
+        if self._dataset is None:
+            return False
+        files = self._dataset.files
         try:
-            return self._dataset is not None and self._digest == fingerprint(values) and not self._files.changed()
+            # The fingerprint of a `FileList` stays as it was when the list was made.
+            return self._digest == fingerprint(values, files) and not (isinstance(files, FileList) and files.changed())
         except OSError:  # a file is gone, which the reader is to report
             return False
 

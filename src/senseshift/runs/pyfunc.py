@@ -9,7 +9,7 @@ from senseshift.data.io.text import nfc
 from senseshift.data.labels.spans import Span
 from senseshift.data.types import Usage
 from senseshift.errors import InputError
-from senseshift.workers import usable_cores
+from senseshift.workers.cores import usable_cores
 from senseshift.wsd.saved import SavedModel
 from senseshift.wsd.tagging.model_search import ModelSearch
 from senseshift.wsd.tagging.tagger import tagged

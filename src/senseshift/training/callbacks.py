@@ -11,7 +11,7 @@ from senseshift.errors import InputError, did_you_mean
 from senseshift.terminal import say
 from senseshift.training.history import History
 from senseshift.training.settings import REFUSED
-from senseshift.workers import OnStep
+from senseshift.workers.process import OnStep
 
 #: The figures that the modules log, each with the direction in which it gets better.
 _MODES = {"train_loss": "min", "train_document_loss": "min", "dev_loss": "min", "dev_accuracy": "max"}

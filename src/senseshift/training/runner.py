@@ -16,7 +16,7 @@ from senseshift.training.history import History
 from senseshift.training.module import ChoiceModule
 from senseshift.training.settings import PROFILE, Training
 from senseshift.training.trainer import quiet_trainer
-from senseshift.workers import OnStep
+from senseshift.workers.process import OnStep
 from senseshift.workspace import Workspace
 
 

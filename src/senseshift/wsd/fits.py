@@ -10,7 +10,8 @@ from senseshift.fingerprint import fingerprint
 from senseshift.terminal import progress
 from senseshift.threads import limited_threads
 from senseshift.training.settings import PROFILE
-from senseshift.workers import OnStep, Team, Work, Wrapper
+from senseshift.workers.process import OnStep, Work
+from senseshift.workers.team import Team, Wrapper
 from senseshift.wsd.model import Study
 
 #: From this many tasks on, each has one thread, however many run at once. Fewer follow each other on all of the job's

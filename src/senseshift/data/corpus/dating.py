@@ -17,6 +17,8 @@ from senseshift.data.years import Date, years_in_name
 from senseshift.errors import first_few
 
 _PADDED = re.compile(r"(?:^|/)(0\d{3})(?!\d)")
+#: The formats in which a file may say something of its documents.
+WITH_HEADINGS = ("auto", "tei", "vertical")
 
 
 @dataclass(frozen=True)
@@ -66,7 +68,7 @@ def date_files(
 
 def headings_inside(file: Path, format: FormatChoice, encoding: str) -> Iterable[Heading]:
     """Return what each of a file's documents says of itself. A file of plain text is one that says nothing."""
-    if format in ("auto", "tei", "vertical") and _has_tags(file):
+    if format in WITH_HEADINGS and _has_tags(file):
         sample = read_sample(file, declared_encoding(file, encoding))
         if format != "vertical" and is_tei(sample):
             return tei_headings(file, encoding)

@@ -89,7 +89,7 @@ class FileCorpus:
 
     def documents(self) -> Iterator[Document]:
         """Yield the documents of each file in turn."""
-        for name, file in self.files.items():
+        for name, file in self._listed.read_ahead():
             for heading, sentences in self._read(name, file):
                 years = self.years.get(name, FileYears()).of(heading.date)
                 yield Document(

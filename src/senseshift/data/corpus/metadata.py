@@ -89,8 +89,7 @@ def read_metadata(
 
     The table may name a file without its folders or its ending. `encoding` is that of the corpus's texts.
     """
-    may_be_itself = files.files.sizes == require_file(path).stat().st_size
-    files = files.where(not (may and files.files[at].samefile(path)) for at, may in enumerate(may_be_itself))
+    files = files.without(require_file(path))
     if kind_of(path) in (*WORKBOOKS, ".parquet"):
         encoding = "utf-8"
     try:

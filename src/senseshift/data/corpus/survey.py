@@ -3,7 +3,7 @@
 import json
 import os
 from collections import Counter
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterable
 from dataclasses import replace
 from functools import cache as remembered
 from functools import partial
@@ -14,7 +14,7 @@ import numpy as np
 from pydantic import TypeAdapter
 
 from senseshift.cache import Cache
-from senseshift.data.corpus.dating import headings_inside
+from senseshift.data.corpus.dating import WITH_HEADINGS, headings_inside
 from senseshift.data.corpus.languages import tool_versions
 from senseshift.data.corpus.layout import Findings, LayoutSettings, choose_layout, file_samples, findings_in
 from senseshift.data.corpus.parts import OPENING, in_runs, workers_for
@@ -27,7 +27,7 @@ from senseshift.data.io.text import text_sizes
 from senseshift.data.years import Date
 from senseshift.file_list import FileList, NamedFiles
 from senseshift.fingerprint import fingerprint
-from senseshift.workers import in_processes
+from senseshift.workers.stream import in_processes
 
 Finding = TypeVar("Finding")
 
@@ -71,7 +71,7 @@ def corpus_files(path: Path, cache: Cache | None) -> tuple[NamedFiles, frozenset
     return each_text_once(files, including), including
 
 
-def _each_has_includes(files: Sequence[Path]) -> list[bool]:
+def _each_has_includes(files: Iterable[Path]) -> list[bool]:
     return list(map(has_includes, files))
 
 
@@ -101,7 +101,7 @@ def layout_of_files(
     return with_installed_tools(layout), notes
 
 
-def _findings_in_files(typed: LayoutSettings, encoding: str, files: Sequence[Path]) -> Findings:
+def _findings_in_files(typed: LayoutSettings, encoding: str, files: Iterable[Path]) -> Findings:
     return findings_in(file_samples(files, typed.format, encoding), typed)
 
 
@@ -115,6 +115,9 @@ def headings_in_files(
 ) -> dict[str, list[Heading]]:
     """Return what the documents in each file say of themselves, by the file's name."""
 
+    if format not in WITH_HEADINGS:
+        return dict.fromkeys(files, _SAYS_NOTHING)
+
     def find() -> dict[str, list[Heading]]:
         headings: list[list[Heading] | None] = []
         _look_at(files.files, partial(_headings_in_each, format, encoding), headings.extend)
@@ -124,7 +127,7 @@ def headings_in_files(
     return {name: found.get(name, _SAYS_NOTHING) for name in files}
 
 
-def _headings_in_each(format: FormatChoice, encoding: str, files: Sequence[Path]) -> list[list[Heading] | None]:
+def _headings_in_each(format: FormatChoice, encoding: str, files: Iterable[Path]) -> list[list[Heading] | None]:
     """Return the headings in each file, or None for one that says nothing of itself."""
     each = (list(headings_inside(file, format, encoding)) for file in files)
     return [None if own == _SAYS_NOTHING else own for own in each]
@@ -140,7 +143,12 @@ def dates_in_files(
     return {name: counted(tuple(one.date for one in own)) for name, own in headings.items()}
 
 
-def _look_at(files: FileList, look: Callable[[FileList], Finding], take: Callable[[Finding], object]) -> None:
+def _look_at(files: FileList, look: Callable[[Iterable[Path]], Finding], take: Callable[[Finding], object]) -> None:
     """Look at the beginnings of files in groups, side by side, and hand what each group shows to `take`, in order."""
     sizes = OPENING + np.minimum(text_sizes(files), _BEGINNING)
-    in_processes(look, (files[run] for run in in_runs(sizes)), take, workers_for(int(sizes.sum())))
+    groups = (files[run] for run in in_runs(sizes))
+    in_processes(partial(_reading_ahead, look), groups, take, workers_for(int(sizes.sum())))
+
+
+def _reading_ahead(look: Callable[[Iterable[Path]], Finding], files: FileList) -> Finding:
+    return look(map(Path, files.read_ahead()))

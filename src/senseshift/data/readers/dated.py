@@ -169,13 +169,16 @@ def select_from_files(
     """Select periods or groups from the files at a path. `table` is the file that their `metadata` came from."""
     files = metadata.files
     years = date_files(files, metadata.years, trust_short=bool(periods))
-    own_dates = dates_in_files(metadata.undated, typed.format, encoding, cache)
+    common = _common_layout(files, typed, encoding, cache)
+    # Raw text has no headings, so to know the format may spare a look into every file.
+    format = common[0].format if common else typed.format
+    own_dates = dates_in_files(metadata.undated, format, encoding, cache)
     notes = [*metadata_notes, *notes_on_dates(own_dates, years)]
 
     # Each selection's group, its period and the cells that its documents must have, with the files that hold them.
     chosen: list[tuple[str | None, YearSpan | None, Conditions, NamedFiles]] = []
     if choice.needs_metadata:
-        catalogue = catalogue_of_files(files, years, metadata.cells, typed.format, encoding, cache)
+        catalogue = catalogue_of_files(files, years, metadata.cells, format, encoding, cache)
         for label, group in choice.apply(catalogue, notes).items():
             dates: dict[str, Counter[Date | None]] = defaultdict(Counter)
             for document in group.documents:
@@ -188,7 +191,10 @@ def select_from_files(
         chosen += [(None, period, {}, part) for period, part in by_period.items()]
 
     needed = NamedFiles.union([part for *_, part in chosen])
-    files, layout, layout_notes = _readable(files, needed, typed, encoding, cache)
+    if not common:
+        # The files that do not fit may be none that are needed.
+        files = files.where(name in needed for name in files)
+    layout, layout_notes = common or _layout(files, typed, encoding, cache)
     corpus = FileCorpus(path.resolve().name, files, layout, including=metadata.including)
     selections = []
     others: list[Path] = []
@@ -203,19 +209,21 @@ def select_from_files(
     return DatedTexts(tuple(selections), layout, needed.files + dict.fromkeys(others), [*layout_notes, *notes])
 
 
-def _readable(
-    files: NamedFiles, needed: NamedFiles, typed: LayoutSettings | Layout, encoding: str, cache: Cache | None
-) -> tuple[NamedFiles, Layout, list[str]]:
-    """Return the files to index, their layout, and notes on it. Those not `needed` are dropped if they do not fit."""
-    if isinstance(typed, Layout):
-        return files, typed, []
+def _layout(
+    files: NamedFiles, typed: LayoutSettings | Layout, encoding: str, cache: Cache | None
+) -> tuple[Layout, list[str]]:
+    """Return how some files are to be read, and notes on it."""
+    return (typed, []) if isinstance(typed, Layout) else layout_of_files(files.files, typed, encoding, cache)
+
+
+def _common_layout(
+    files: NamedFiles, typed: LayoutSettings | Layout, encoding: str, cache: Cache | None
+) -> tuple[Layout, list[str]] | None:
+    """Return the `_layout` of some files, or None if there is none that fits them all."""
     try:
-        return files, *layout_of_files(files.files, typed, encoding, cache)
+        return _layout(files, typed, encoding, cache)
     except InputError:
-        if len(needed) == len(files):
-            raise
-        files = files.where(name in needed for name in files)
-        return files, *layout_of_files(files.files, typed, encoding, cache)
+        return None
 
 
 def _source(path: Path, choice: Choice) -> str:

@@ -23,7 +23,7 @@ from senseshift.runs.plan import Options, PlannedJob, planned_job
 from senseshift.runs.tracking.store import tracking_uri
 from senseshift.runs.tracking.tracker import Tracker
 from senseshift.terminal import say
-from senseshift.workers import core_share
+from senseshift.workers.cores import core_share
 from senseshift.workspace import Workspace
 
 

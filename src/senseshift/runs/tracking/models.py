@@ -20,7 +20,7 @@ from senseshift.fingerprint import fingerprint
 from senseshift.runs.tracking.relocation import local_path
 from senseshift.runs.tracking.store import Store, require_finished
 from senseshift.runs.tracking.tags import MODEL
-from senseshift.workers import usable_cores
+from senseshift.workers.cores import usable_cores
 from senseshift.wsd.saved import SavedModel
 
 #: The name under which a run logs its model.

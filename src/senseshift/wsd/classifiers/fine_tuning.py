@@ -15,7 +15,7 @@ from senseshift.errors import InputError
 from senseshift.training.history import History
 from senseshift.training.optimisation import Optimisation
 from senseshift.training.runner import FitRunner
-from senseshift.workers import OnStep
+from senseshift.workers.process import OnStep
 from senseshift.wsd.classifiers.batches import Features, Labels, SenseData
 from senseshift.wsd.classifiers.classifier import SenseClassifier
 from senseshift.wsd.classifiers.scaling import centre_and_scale

@@ -19,7 +19,7 @@ from senseshift.encoder.out_of_memory import FOR_HEADS
 from senseshift.training.module import ChoiceModule, choice_losses
 from senseshift.training.optimisation import Optimisation
 from senseshift.training.runner import FitRunner
-from senseshift.workers import OnStep
+from senseshift.workers.process import OnStep
 from senseshift.wsd.classifiers.batches import Labels
 from senseshift.wsd.classifiers.scaling import centre_and_scale
 from senseshift.wsd.fit_results import FitResult

@@ -14,7 +14,7 @@ from pydantic import NonNegativeFloat, PositiveFloat
 from senseshift.data.labels.annotations import is_picked
 from senseshift.defaults import FROM_YAML, defaults_from
 from senseshift.encoder.checks import check_encoder, check_layers
-from senseshift.workers import OnStep
+from senseshift.workers.process import OnStep
 from senseshift.wsd.classifiers.ngrams import NgramCounts
 from senseshift.wsd.classifiers.regression import Regression, WordExamples
 from senseshift.wsd.fits import FitScheduler

@@ -18,7 +18,7 @@ from senseshift.errors import InputError
 from senseshift.training.checks import check_training
 from senseshift.training.optimisation import Optimisation
 from senseshift.training.settings import cut_short_by
-from senseshift.workers import OnStep
+from senseshift.workers.process import OnStep
 from senseshift.wsd.fit_results import FitResult, add_best_fit, curve_rows, report_curves, usual_choices
 from senseshift.wsd.fits import FitScheduler
 from senseshift.wsd.model import Guess, Outcome, Part, Study, weights_file

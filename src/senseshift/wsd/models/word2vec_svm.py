@@ -14,7 +14,7 @@ from senseshift.data.readers.vectors import read_vectors
 from senseshift.data.types import Usage
 from senseshift.defaults import FROM_YAML, defaults_from
 from senseshift.errors import InputError
-from senseshift.workers import OnStep
+from senseshift.workers.process import OnStep
 from senseshift.wsd.fits import FitScheduler
 from senseshift.wsd.model import Guess, Outcome, Part, Study, WsdModel
 from senseshift.wsd.splits import Split

@@ -18,6 +18,7 @@ from senseshift.data.io.files import require_file
 from senseshift.data.labels.found_by import FOUND_BY
 from senseshift.data.readers.dated import dated_texts
 from senseshift.data.types import Usage
+from senseshift.file_list import NamedFiles
 from senseshift.wsd.tagging.model_search import ModelSearch
 
 
@@ -40,7 +41,7 @@ class NewCorpus:
     def __init__(
         self,
         path: Path,
-        files: Mapping[str, Path],
+        files: NamedFiles,
         columns: Mapping[str, str | None],
         sheet: str | None,
         encoding: str,
@@ -62,13 +63,14 @@ class NewCorpus:
 
         typed = search.typed
         if metadata:
-            files = {name: file for name, file in files.items() if not file.samefile(require_file(metadata))}
+            files = files.without(require_file(metadata))
         streams = []
         headers: dict[str, None] = {}
-        for format, samples in _by_format(files, search, encoding).items():
-            column = _lemma_column(list(samples.values()), format, search)
+        for format, columns_by_file in _by_format(files, search, encoding).items():
+            found = set(columns_by_file.values())
+            column = found.pop() if len(found) == 1 else None
             layout = Layout(format, encoding, wrapped=typed.wrapped, lemma_column=column or 3)
-            index, uses = search.in_corpus(partial(read, list(samples)), layout, bool(column), cache)
+            index, uses = search.in_corpus(partial(read, list(columns_by_file)), layout, bool(column), cache)
             streams.append(uses)
             headers |= {header: None for cells in metadata_of(index.documents) for header in cells}
         #: The uses, in the order of the text.
@@ -79,30 +81,29 @@ class NewCorpus:
         self.notes = list(notes)
 
 
-def _by_format(files: Mapping[str, Path], search: ModelSearch, encoding: str) -> dict[Format, dict[str, FileSample]]:
-    """Return the beginning of each file that has text, by its format and its name."""
+def _by_format(files: NamedFiles, search: ModelSearch, encoding: str) -> dict[Format, dict[str, int | None]]:
+    """Return the `_lemma_column` of each file that has text, by its format and its name."""
     typed = search.typed.format
-    groups: dict[Format, dict[str, FileSample]] = defaultdict(dict)
-    for name, sample in zip(files, file_samples(files.values(), typed, encoding), strict=True):
+    groups: dict[Format, dict[str, int | None]] = defaultdict(dict)
+    for name, sample in zip(files, file_samples(files.files, typed, encoding), strict=True):
         if not sample.text.strip():
             continue
+        format: Format
         if sample.tei_lemmas is not None:
-            groups["tei"][name] = sample
+            format = "tei"
         else:
-            groups[format_of(sample.name, sample.text) if typed == "auto" else typed][name] = sample
+            format = format_of(sample.name, sample.text) if typed == "auto" else typed
+        groups[format][name] = _lemma_column(sample, format, search)
     return groups
 
 
-def _lemma_column(samples: Sequence[FileSample], format: Format, search: ModelSearch) -> int | None:
-    """Return the column that has the files' own lemmas, or None if some have none or the model needs none."""
+def _lemma_column(sample: FileSample, format: Format, search: ModelSearch) -> int | None:
+    """Return the column that has a file's own lemmas, or None if it has none or the model needs none."""
     if format in ("raw", "tokenised") or all(way.layer == "token" for way in search.ways.values()):
         return None
     if format == "tei":
-        return 3 if all(sample.tei_lemmas for sample in samples) else None
-    if search.typed.lemma_column:
-        return search.typed.lemma_column
-    columns = {lemma_column_of(sample.name, sample.text, format) for sample in samples}
-    return columns.pop() if len(columns) == 1 else None
+        return 3 if sample.tei_lemmas else None
+    return search.typed.lemma_column or lemma_column_of(sample.name, sample.text, format)
 
 
 def _with_period(use: Usage) -> Usage:

@@ -87,9 +87,11 @@ class NewText:
             cache = Cache(Path(scratch))
             files, _ = corpus_files(path, cache)
             tables = {
-                name: file for name, file in files.items() if not metadata and _table(file, columns, sheet, encoding)
+                name: file
+                for name, file in files.read_ahead()
+                if not metadata and _table(file, columns, sheet, encoding)
             }
-            texts = {name: file for name, file in files.items() if name not in tables}
+            texts = files.where(name not in tables for name in files)
             corpus = NewCorpus(path, texts, columns, sheet, encoding, metadata, self.search, cache)
             self.notes += corpus.notes
             headers = list(corpus.headers)

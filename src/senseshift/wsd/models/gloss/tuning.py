@@ -14,7 +14,7 @@ from senseshift.errors import InputError
 from senseshift.training.checkpoints import Checkpoints
 from senseshift.training.optimisation import Optimisation
 from senseshift.training.runner import FitRunner
-from senseshift.workers import OnStep
+from senseshift.workers.process import OnStep
 from senseshift.wsd.fit_results import FitResult
 from senseshift.wsd.model import Guess, Part, Study
 from senseshift.wsd.models.encoded import TUNED_WEIGHTS
