@@ -1,9 +1,12 @@
 """Synthetic books in which each word has neighbours of its own, and some books spell some words in an old way."""
 
 import random
+from dataclasses import replace
 
 import pytest
 
+from senseshift.cache import Cache
+from senseshift.change.spellings import contexts
 from senseshift.change.spellings.finding import COLUMNS, find_spellings
 from senseshift.change.turnover import turnover
 from senseshift.corpus.selecting import index_periods
@@ -45,6 +48,15 @@ def test_old_spellings_are_paired_and_kept_apart_from_words_that_vanished(tmp_pa
     ]
     turned = turnover(periods, 30, 5, spellings).set_index("word")["event"].to_dict()
     assert turned == {"kutsche": "vanished", "wagen": "appeared"}
+
+
+def test_contexts_that_are_counted_in_several_readings_give_the_same_table(tmp_path, workspace, monkeypatch):
+    periods = periods_of(tmp_path, workspace, old_way)
+    at_once = find_spellings(periods, workspace)
+    monkeypatch.setattr(contexts, "_CELLS_A_READING", 500)
+    in_several = find_spellings(periods, replace(workspace, cache=Cache(tmp_path / "other")))
+    assert len(at_once)
+    assert in_several.equals(at_once)
 
 
 def test_a_spelling_of_only_a_few_old_books_is_found(tmp_path, workspace):

@@ -27,7 +27,7 @@ _OF_OWN_FIT = 0.55
 _CONTEXT_WORDS = 4000
 _SMOOTHING = 200
 #: The contexts of words are counted in one reading of the text until they may fill so many cells.
-_CELLS_A_READING = 1 << 24
+_CELLS_A_READING = 12_000_000
 #: So many words have their fit to some contexts worked out at once.
 _FITS_AT_ONCE = 4096
 

@@ -55,7 +55,7 @@ def is_vertical(sample: str) -> bool:
     token_rows = sum(len(row) > 1 and all(len(cell.split()) < 4 for cell in row[:2]) for row in rows)
     if token_rows > 0.8 * len(lines):
         return True
-    is_one_column = bool(lines) and all(len(line.split()) == 1 for line in lines)
+    is_one_column = bool(lines) and all(len(line.split(maxsplit=1)) == 1 for line in lines)
     return is_one_column and (bool(_STRUCTURE.search(sample)) or (len(lines) >= 20 and not _UNSPACED.search(sample)))
 
 
